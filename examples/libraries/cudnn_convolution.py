@@ -20,7 +20,6 @@ shape = cudnn.cudnnGetConvolution2dForwardOutputDim(layer, x_desc, w_desc)
 cudnn.cudnnSetTensor4dDescriptor(y_desc, NCHW, FLOAT, *shape)
 
 with gpu.Device(0) as device, cudnn.cudnnCreate() as handle:
-    cudnn.cudnnSetStream(handle, device.default_stream)
     (best,) = cudnn.cudnnGetConvolutionForwardAlgorithm_v7(handle, x_desc, w_desc, layer, y_desc, 1)
     size = cudnn.cudnnGetConvolutionForwardWorkspaceSize(
         handle, x_desc, w_desc, layer, y_desc, best.algo

@@ -16,9 +16,6 @@ with gpu.Device(0) as device:
         cufft.cufftPlan1d(n, cufft.CUFFT_R2C, batch) as forward,
         cufft.cufftPlan1d(n, cufft.CUFFT_C2R, batch) as inverse,
     ):
-        stream = device.default_stream
-        cufft.cufftSetStream(forward, stream)
-        cufft.cufftSetStream(inverse, stream)
         cufft.cufftExecR2C(forward, signals, spectra)
         for spectrum in spectra:
             spectrum[50:51] = np.zeros(1, np.complex64)

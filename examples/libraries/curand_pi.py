@@ -9,7 +9,6 @@ n = 1 << 20
 with gpu.Device(0) as device:
     points = device.empty((2, n), np.float32)
     with curand.curandCreateGenerator(curand.CURAND_RNG_QUASI_SOBOL32) as generator:
-        curand.curandSetStream(generator, device.default_stream)
         curand.curandSetQuasiRandomGeneratorDimensions(generator, 2)
         curand.curandGenerateUniform(generator, points, points.size)
     x, y = points.to_host()

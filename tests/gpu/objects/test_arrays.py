@@ -13,9 +13,9 @@ from numpy.testing import assert_array_equal
 from cubind import driver as cu
 from cubind import gpu
 from cubind.errors import ReleasedError
-from cubind.gpu import bounce, copies, staging
+from cubind.gpu import copies, staging
 
-LARGE = copies.STAGED_BYTES
+LARGE, SNAPSHOT = copies.STAGED_BYTES, copies._LARGEST_SNAPSHOT
 
 
 @pytest.mark.parametrize("shape", [(), 0, 5, (3, 0), (2, 3, 4)])
@@ -109,43 +109,19 @@ def test_dropped_arrays_are_reused(dev):
     dev.trim()
 
 
-@pytest.mark.asynchronous
 def test_a_small_block_is_reused_only_in_stream_order(dev, slow_fill):
     one, two = dev.stream(), dev.stream()
     for user in (one, two):
-        old = dev.empty(77, "f4", one)
-        address = old.address
-        slow_fill[1, 32, user](old, 9.0, 77)
-        del old
-        new = dev.zeros(77, "f4", one)
-        assert (new.address == address) == (user is one)
+        slow_fill[1, 32, user](dev.empty(77, "f4", one), 9.0, 77)
+        new = [dev.zeros(77, "f4", stream) for stream in (one, two, None)]
         dev.synchronize()
-        assert not new.to_host().any()
-
-
-@pytest.mark.asynchronous
-def test_spare_blocks_outlast_a_synchronization_but_not_a_measurement(dev):
-    dev.trim()
-    dev.empty(77, "f4")
-    dev.synchronize()
-    assert any(dev._pool.spare.values())
-    assert dev.free_memory
-    assert not any(dev._pool.spare.values())
-
-
-@pytest.mark.asynchronous
-def test_spare_blocks_are_bounded_in_bytes(dev):
-    dev.trim()
-    arrays = [dev.empty(size << 20, "u1") for size in (*range(1, 30), 40)]
-    del arrays
-    spare = [block.nbytes for each in dev._pool.spare.values() for block in each]
-    assert 1 << 20 < sum(spare) <= 64 << 20
+        assert not any(array.to_host().any() for array in new)
 
 
 def test_trim_gives_everything_back(dev):
     def used():
         dev.trim()
-        return cu.cuMemPoolGetAttribute(dev._pool.handle, cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
+        return cu.cuMemPoolGetAttribute(dev._pool, cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
 
     gc.collect()
     before = used()
@@ -167,7 +143,7 @@ def test_a_pointer_table_keeps_and_orders_its_rows(dev, module, slow_fill):
     with pytest.raises(TypeError, match="pointer to float32, not pointer to float64"):
         scale[3, 4](dev.pointer_table(dev.zeros((3, 4), "f8")), lengths, 5.0)
     first.close()
-    with pytest.raises(ReleasedError, match="a row of scale_rows"):
+    with pytest.raises(ReleasedError, match=r"uses the CUdeviceptr at .* which was released"):
         scale[3, 4](table, lengths, 5.0)
 
 
@@ -183,14 +159,8 @@ def test_shared_memory_is_a_numpy_array_that_kernels_take(dev, saxpy, slow_fill,
     assert_array_equal(y, [[1] * 4, [7] * 4])
 
 
-def pin_the_small_buffers(dev):
-    for _ in range(bounce.COPIES_BEFORE_PINNING):
-        dev.to_device(np.zeros(1))
-
-
-@pytest.mark.parametrize("size", [1, 4097, bounce.BUFFER_BYTES, bounce.BUFFER_BYTES + 1])
+@pytest.mark.parametrize("size", [1, 4097, SNAPSHOT, SNAPSHOT + 1])
 def test_small_copies_are_done_with_their_source_and_keep_stream_order(dev, slow_fill, size):
-    pin_the_small_buffers(dev)
     host, busy, arrays = np.empty(size, "u1"), dev.zeros(32, "f4"), []
     slow_fill[1, 32](busy, 3.0, 32)
     for value in range(6):
@@ -216,7 +186,6 @@ def test_small_copies_on_several_threads_do_not_mix(dev):
 def copy_after_a_reset():
     dev = gpu.Device(0)
     for _ in range(2):
-        pin_the_small_buffers(dev)
         assert dev.to_device(np.arange(3)).to_host().tolist() == [0, 1, 2]
         cu.cuDevicePrimaryCtxReset(0)
 

@@ -1,4 +1,5 @@
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -87,4 +88,5 @@ def test_a_launch_is_traced(child):
     code = (
         'from cubind import gpu; gpu.Device().compile("__global__ void k(){}").kernel("k")[1, 1]()'
     )
-    assert "cuLaunchKernelEx(<CUfunction" in child(code, env={"CUBIND_TRACE": "1"}).stderr
+    trace = child(code, env={"CUBIND_TRACE": "1"}).stderr
+    assert re.search(r"cuLaunchKernelEx\(CUlaunchConfig.*<Kernel 0x\w+, k\(\)", trace)

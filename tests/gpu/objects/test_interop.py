@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from cubind._support.memory.layouts import Layout, layout_of
-from cubind.gpu.launch import Launch
+from cubind._support.memory.layouts import layout_of
 from tests.gpu.objects.kernels import SLOW_FILL
 
 WIDEN = """
@@ -62,24 +61,18 @@ def test_torch_parameters_are_arguments_and_misfits_are_not(saxpy, torch):
     assert y.tolist() == [2] * 4
 
 
-@pytest.mark.asynchronous
-def test_repeated_launches_on_tensors_take_the_shortcut_and_keep_them(
-    dev, module, torch, monkeypatch
-):
-    calls, general = [], Launch.general
-    monkeypatch.setattr(Launch, "general", lambda *given: calls.append(1) or general(*given))
-    saxpy, y, stream = module.kernel("saxpy"), torch.zeros(4, device="cuda"), dev.stream()
+def test_a_tensor_on_our_stream_is_not_held_and_not_reused_early(dev, saxpy, slow_fill, torch):
+    y, busy, stream = torch.zeros(4, device="cuda"), dev.empty(1, "f4"), dev.stream()
     for _ in range(5):
-        torch.cuda._sleep(10**7)
         x = torch.ones(4, device="cuda") * 3
+        slow_fill[1, 1, stream](busy, 0.0, 1)
         saxpy[1, 4, stream](2.0, x, y, 4)
-        held = weakref.ref(x)
+        dropped = weakref.ref(x)
         del x
-        assert held() is not None
+        assert dropped() is None
+        successors = [torch.full_like(y, -1) for _ in range(4)]
+        del successors
     assert y.tolist() == [30] * 4
-    assert len(calls) == 1
-    stream.synchronize()
-    assert held() is None
 
 
 def test_what_passed_before_does_not_let_a_misfit_through(dev, module):
@@ -101,16 +94,23 @@ def test_what_passed_before_does_not_let_a_misfit_through(dev, module):
     assert y.to_host().tolist() == [4] * 4 + [0] * 4
 
 
-def test_a_tensor_reads_the_same_directly_as_through_its_protocols(torch):
-    types = [torch.bool, torch.int8, torch.bfloat16, torch.float8_e5m2, torch.complex64]
-    tensors = [torch.ones(3, 4, device="cuda").to(dtype) for dtype in types]
+def test_a_tensor_has_the_layout_that_pytorch_reports(torch):
+    types = {
+        "b1": torch.bool,
+        "i1": torch.int8,
+        "bfloat16": torch.bfloat16,
+        "float8_e5m2": torch.float8_e5m2,
+        "c8": torch.complex64,
+        "f4": torch.float32,
+    }
+    tensors = [torch.ones(3, 4, device="cuda").to(dtype) for dtype in types.values()]
     tensors += [torch.nn.Parameter(torch.ones(2, device="cuda")), tensors[1][1:], tensors[1].T]
     tensors += [tensors[1][0, 0], tensors[1][:0]]
-    protocols = "__cuda_array_interface__", "__dlpack__", "__dlpack_device__", "dtype"
-    for tensor in tensors * 2:  # the second time, its type is known
-        found, told = layout_of(tensor, "x"), layout_of(Only(tensor.detach(), *protocols), "x")
-        for fact in lambda it: (it[:2], it[3:6]), Layout.contiguous, Layout.span:
-            assert fact(found) == fact(told)
+    for tensor in tensors:
+        found = layout_of(tensor, "x")
+        assert (found.address, tuple(found.shape)) == (tensor.data_ptr(), tuple(tensor.shape))
+        assert (types[found.typestr], found.readonly) == (tensor.dtype, False)
+        assert (found.contiguous(), found.span()) == (tensor.is_contiguous(), tensor.nbytes)
     with pytest.raises(ValueError, match="conjugated"):
         layout_of(tensors[4].conj(), "x")
 

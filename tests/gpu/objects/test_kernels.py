@@ -4,20 +4,16 @@ from numpy.testing import assert_array_equal
 
 from cubind import driver as cu
 from cubind.errors import ReleasedError
-from cubind.gpu.launch import Launch
 
 PAIR = np.dtype([("weight", "f8"), ("count", "i4")], align=True)
 
 
-@pytest.mark.asynchronous
-def test_a_repeated_launch_takes_the_shortcut_without_a_context(dev, module, monkeypatch):
-    calls, general = [], Launch.general
-    monkeypatch.setattr(Launch, "general", lambda *given: calls.append(1) or general(*given))
-    saxpy, x, y = module.kernel("saxpy"), dev.to_device(np.ones(4, "f4")), dev.zeros(4, "f4")
+def test_repeated_launches_need_no_context_and_leave_none(dev, saxpy):
+    x, y = dev.to_device(np.ones(4, "f4")), dev.zeros(4, "f4")
     for stream in (None, dev.stream()):
         for a in range(10):
             saxpy[1, 4, stream](float(a), x, y, 4)
-    assert len(calls) == 1  # to order the second stream
+    assert not cu.cuCtxGetCurrent()
     assert_array_equal(y.to_host(), 90)
 
 
