@@ -93,8 +93,8 @@ def test_a_buffer_needs_a_part_for_each_rank(on_rank_1_of_4, name, rest, sent, r
 
 def test_only_the_root_needs_its_buffer(on_rank_1_of_4):
     output = on_rank_1_of_4(
-        "from cubind._support import nccl_rules",
-        "print([nccl_rules.nccl_parts_at_root(comm, root, 10) for root in range(3)])",
+        "from cubind._support.rules.nccl import nccl_parts_at_root",
+        "print([nccl_parts_at_root(comm, root, 10) for root in range(3)])",
         "print(failure(nccl.ncclGather, 256, None, 10, nccl.ncclInt8, 1, comm))",
     )
     assert output.startswith("[0, 40, 0]\nncclGather: a buffer can be None only")

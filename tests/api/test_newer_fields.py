@@ -25,6 +25,9 @@ int cudaGraphAddNode(void) { abort(); }
 
 DRIVER = """
 int cuDriverGetVersion(int *version) { return report(version); }
+/* The bindings call these two whenever a handle is dropped. */
+int cuCtxGetId(void) { return 0; }
+int cuThreadExchangeStreamCaptureMode(void) { return 0; }
 static void fill(int *resource) {
     resource[0] = 1;
     resource[24] = 132;

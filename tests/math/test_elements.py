@@ -7,11 +7,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from cubind._support import elements
+from cubind._support.core.blocks import ffi
+from cubind._support.memory import elements
+from cubind._support.memory.scalars import Scalar
+from cubind._support.memory.shapes import require_no_untold_gaps
+from cubind._support.memory.typestrs import item_size
 from cubind._support.rules.math import data_type
-from cubind._support.memory.elements import require_no_untold_gaps
 from cubind.driver import CUdeviceptr
-from cubind.gpu.array import over
+from cubind.gpu import Array
 
 
 def device_array(typestr="f4", shape=(4,), strides=None, dtype=None):
@@ -81,16 +84,16 @@ def test_an_eight_bit_float_is_known_by_its_name():
 )
 def test_gaps_pass_only_if_the_call_is_told_of_them(shape, strides, steps, nbytes):
     given = device_array(shape=shape, strides=strides)
-    assert elements.typed_device(given, "x", "f4", steps).nbytes == nbytes
+    assert elements.typed_device(given, "x", "f4", steps=steps).nbytes == nbytes
     if steps:
         with pytest.raises(ValueError, match="not told of"):
-            elements.typed_device(given, "x", "f4", (1, 7))
+            elements.typed_device(given, "x", "f4", steps=(1, 7))
 
 
 def accepts(view, steps, increment):
     given = device_array(shape=view.shape, strides=view.strides)
     try:
-        elements.typed_device(given, "x", "f4", steps, increment=increment)
+        elements.typed_device(given, "x", "f4", steps=steps, increment=increment)
     except ValueError:
         return False
     return True
@@ -125,10 +128,10 @@ def test_a_longer_step_passes_if_it_lands_on_the_view(view, steps, increment, ac
 
 
 def test_a_view_from_cubind_gpu_is_judged_by_its_own_strides():
-    whole = over(None, CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
-    assert elements.typed_device(whole[::2], "x", "f4", (2,)).address == whole.address
+    whole = Array._over(None, CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
+    assert elements.typed_device(whole[::2], "x", "f4", steps=(2,)).address == whole.address
     with pytest.raises(ValueError, match="not told of"):
-        elements.typed_device(whole[::2], "x", "f4", (1,))
+        elements.typed_device(whole[::2], "x", "f4", steps=(1,))
     dense = partial(require_no_untold_gaps, ())
     assert elements.typed_device(whole[:4], "x", "f4", layout=dense).nbytes == 16
     with pytest.raises(ValueError, match="not told of"):  # the same shape as what just passed
@@ -154,17 +157,23 @@ def test_host_memory_may_be_in_fortran_order_or_plain_bytes():
     assert elements.typed_host(bytes(8), "x", "f8").nbytes == 8
 
 
+def factor(value, element):
+    """Return the bytes that C is given for a number."""
+    scalar = Scalar(value, "alpha", element, on_device=False)
+    return ffi.buffer(scalar.cdata, item_size(element))[:]
+
+
 @pytest.mark.parametrize("element", ["f2", "f4", "f8", "c8", "c16"])
 @pytest.mark.parametrize("value", [3, -0.1, np.float32(0.5), float("inf"), float("nan")])
 def test_a_real_number_is_packed_as_numpy_does(element, value):
-    assert elements.scalar(value, "x", element, False)[0] == np.array(value, element).tobytes()
+    assert factor(value, element) == np.array(value, element).tobytes()
 
 
 @pytest.mark.parametrize(
     ("value", "bits"), [(1 + 2**-8, 0x3F80), (1 + 3 * 2**-8, 0x3F82), (float("-inf"), 0xFF80)]
 )
 def test_a_bfloat16_is_rounded_to_even(value, bits):
-    assert elements.scalar(value, "x", "bfloat16", False)[0] == np.uint16(bits).tobytes()
+    assert factor(value, "bfloat16") == np.uint16(bits).tobytes()
 
 
 @pytest.mark.parametrize(
@@ -173,16 +182,15 @@ def test_a_bfloat16_is_rounded_to_even(value, bits):
 )
 def test_a_number_never_overflows_silently(element, value):
     with pytest.raises(OverflowError, match="alpha"):
-        elements.scalar(value, "alpha", element, False)
+        factor(value, element)
 
 
 def test_a_counted_result_is_a_list_even_of_one():
-    assert elements.ScalarResult(np.ones(1), "x", "f4", False, 1, initial=True).load() == [1.0]
+    assert Scalar(np.ones(1), "x", "f4", False, 1, direction="inout").load() == [1.0]
 
 
 @pytest.mark.parametrize(
     ("value", "bits"), [(1 + 2**-8 + 2**-30, 0x3F81), (1 + 2**-8, 0x3F80), (2.0**-134 * 1.001, 1)]
 )
 def test_a_bfloat16_factor_is_rounded_once(value, bits):
-    packed, _ = elements.scalar(value, "alpha", "bfloat16", False)
-    assert packed == bits.to_bytes(2, "little")
+    assert factor(value, "bfloat16") == bits.to_bytes(2, "little")

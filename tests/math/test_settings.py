@@ -7,14 +7,15 @@ from itertools import count
 import pytest
 
 from cubind import driver as cu
-from cubind._support import keep, settings
-from cubind._support.core.timelines import Lane
+from cubind._support import keep
+from cubind._support.core.resources import Uses
+from cubind._support.lifetime import descriptors
 from cubind.errors import ReleasedError
 
 _addresses = count(1 << 41, 256)
 
 
-class Thing(settings.Descriptor):
+class Thing(descriptors.Descriptor):
     __slots__ = ()
 
 
@@ -22,32 +23,34 @@ def thing():
     return Thing(next(_addresses))
 
 
+def used_by_work_on(holder):
+    return set(Uses("f").add([holder], True).resources)
+
+
 def test_work_on_a_descriptor_uses_what_its_parts_are_given_later():
-    outer, inner, lane = thing(), thing(), Lane(5, None)
+    outer, inner = thing(), thing()
     keep(outer, "inner", inner)
     keep(inner, "outer", outer)  # a cycle must not be followed for ever
-    lane.use(outer)
+    assert used_by_work_on(outer) == {outer._resource, inner._resource}
     late = thing()
     keep(inner, "late", late)
-    lane.use(outer)
-    assert late._resource.used_by() == [lane]
-    assert late._resource in outer._resource.anchored_by(outer)
+    assert used_by_work_on(outer) == {outer._resource, inner._resource, late._resource}
 
 
 def test_a_released_part_is_refused_until_it_is_replaced():
     holder, part = thing(), thing()
     keep(holder, "workspace", part)
     part._resource.retire()
-    with pytest.raises(ReleasedError, match=r"f\(handle\) refers to the Thing"):
-        settings.require_parts(holder, "f(handle)")
+    with pytest.raises(ReleasedError, match="f uses the Thing"):
+        used_by_work_on(holder)
     holder._resource.forget("workspace")
-    settings.require_parts(holder, "f(handle)")
+    assert used_by_work_on(holder) == {holder._resource}
 
 
 def test_a_borrowed_handle_keeps_its_stream():
     address, stream = next(_addresses), cu.CUstream(next(_addresses))
     watched = weakref.ref(stream)
-    settings.remember(Thing(address), "stream", stream)
+    descriptors.remember(Thing(address), "stream", stream)
     del stream
     gc.collect()
-    assert settings.setting(Thing(address), "stream") is watched() is not None
+    assert descriptors.setting(Thing(address), "stream") is watched() is not None

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from cubind import driver as cu
+from cubind._support.core.text import bytes_at
 from cubind._support.kernels.arguments import Parameters
 from cubind._support.kernels.signatures import parse
-from cubind._support.core.text import bytes_at
 
 ADDRESS = 0x7000_0000_0000
 

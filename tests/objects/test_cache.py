@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from cubind.gpu import cache, compiler
+from cubind.gpu.building import build
 from cubind.gpu.program import Program
 
 KERNEL = "template <class T> __global__ void t(T *) {} __global__ void k(int *x) { *x = VALUE; }"
@@ -23,7 +24,7 @@ def compiles(monkeypatch):
 
 
 def test_a_second_compile_comes_from_the_cache(compiles):
-    assert PLAIN.compile() == PLAIN.compile()
+    assert build(PLAIN) == build(PLAIN)
     assert len(compiles) == 1
 
 
@@ -37,7 +38,7 @@ def test_a_second_compile_comes_from_the_cache(compiles):
     ],
 )
 def test_whatever_changes_the_code_changes_the_key(change):
-    assert PLAIN.compile().image != PLAIN._replace(**change).compile().image
+    assert build(PLAIN).image != build(PLAIN._replace(**change)).image
 
 
 def test_keys_whose_hashes_collide_are_told_apart(monkeypatch):
@@ -68,7 +69,7 @@ def test_an_edit_to_a_nested_header_is_noticed(tmp_path, include, options):
     for value in (1, 2):
         inner.write_text(f"#define VALUE {value}\n")
         os.utime(inner, ns=(0, 0))  # neither size nor time tells them apart
-        images.append(program.compile().image)
+        images.append(build(program).image)
     assert images[0] != images[1]
 
 
@@ -77,10 +78,10 @@ def test_a_header_that_comes_to_shadow_another_is_noticed(tmp_path, compiles):
     first.mkdir(), second.mkdir()
     (second / "v.h").write_text("#define VALUE 1\n")
     program = Program(f"#include <v.h>\n{KERNEL}", "k.cu", (f"-I{first}", f"-I{second}"), 90)
-    before = program.compile()
-    assert program.compile() == before and len(compiles) == 1
+    before = build(program)
+    assert build(program) == before and len(compiles) == 1
     (first / "v.h").write_text("#define VALUE 2\n")
-    assert program.compile().image != before.image
+    assert build(program).image != before.image
 
 
 def test_the_toolkit_is_among_the_dependencies():
@@ -102,10 +103,10 @@ def test_a_file_that_changes_during_the_compile_is_not_stored(tmp_path):
     "damage", [lambda d: b"", lambda d: d[:-9], lambda d: d[:99] + d[100:] + b"x"]
 )
 def test_a_damaged_entry_is_replaced(cache_folder, compiles, damage):
-    good = PLAIN.compile()
+    good = build(PLAIN)
     (entry,) = cache_folder.iterdir()
     entry.write_bytes(damage(entry.read_bytes()))
-    assert PLAIN.compile() == PLAIN.compile() == good
+    assert build(PLAIN) == build(PLAIN) == good
     assert len(compiles) == 2
 
 
@@ -134,19 +135,21 @@ def test_readers_see_whole_entries_while_others_write():
 @pytest.mark.parametrize("setting", [("CUBIND_CACHE_DIR", os.devnull), ("CUBIND_CACHE_MB", "0")])
 def test_compiling_works_without_a_cache(monkeypatch, compiles, setting):
     monkeypatch.setenv(*setting)
-    assert PLAIN.compile().image == PLAIN.compile().image
+    assert build(PLAIN).image == build(PLAIN).image
     assert len(compiles) == 2
 
 
 def test_a_warm_process_loads_neither_nvrtc_nor_pathfinder():
     code = f"""
 import sys
+from cubind.gpu.building import build
 from cubind.gpu.program import Program
-Program(*{tuple(PLAIN)!r}).compile()
-print([name for name in ("cubind.nvrtc", "cuda.pathfinder") if name in sys.modules])
+build(Program(*{tuple(PLAIN)!r}))
+from cubind.nvrtc._library import _library
+print(_library.loaded is not None, "cuda.pathfinder" in sys.modules)
 """
     runs = [subprocess.check_output([sys.executable, "-c", code], text=True) for _ in range(2)]
-    assert runs == ["['cubind.nvrtc', 'cuda.pathfinder']\n", "[]\n"]
+    assert runs == ["True True\n", "False False\n"]
 
 
 def test_only_the_cache_s_own_files_are_evicted(cache_folder, monkeypatch):
@@ -155,7 +158,7 @@ def test_only_the_cache_s_own_files_are_evicted(cache_folder, monkeypatch):
     for path in theirs:
         path.write_bytes(bytes(2 << 20))
     monkeypatch.setenv("CUBIND_CACHE_MB", "1")
-    PLAIN.compile()
+    build(PLAIN)
     assert all(path.exists() for path in theirs)
     assert len(list(cache_folder.iterdir())) == len(theirs) + 1
 
@@ -164,7 +167,7 @@ def images_as_it_changes(program, header):
     images = []
     for value in (1, 1, 2):
         header.write_text(f"#define VALUE {value}\n")
-        images.append(program.compile().image)
+        images.append(build(program).image)
     return images
 
 
@@ -217,7 +220,7 @@ def test_a_link_that_comes_to_lead_elsewhere_is_noticed(linked):
     for folder in ("a", "b"):
         (linked / "chosen").unlink(missing_ok=True)
         (linked / "chosen").symlink_to(folder)
-        images.append(Program(source, str(linked / "k.cu"), (), 90).compile().image)
+        images.append(build(Program(source, str(linked / "k.cu"), (), 90)).image)
     assert images[0] != images[1]
 
 
@@ -225,5 +228,5 @@ def test_the_toolkit_s_headers_do_not_keep_a_program_out_of_the_cache(compiles):
     headers = "cuda_fp16.h", "cooperative_groups.h", "cuda/std/complex", "cub/block/block_scan.cuh"
     source = "".join(f"#include <{header}>\n" for header in headers) + "__global__ void k() {}"
     program = Program(source, "source.cu", (), 90)
-    assert program.compile() == program.compile()
+    assert build(program) == build(program)
     assert len(compiles) == 1

@@ -10,12 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from cubind import driver as cu
+from cubind._support.core.history import History
 from cubind._support.memory.layouts import Layout
-from cubind._support.core.timelines import Lane
 from cubind.gpu import copies, shapes
-from cubind.gpu.kernel import CONFIG
-from cubind.gpu.ordering import record
 
 SHAPES = arrays.array_shapes(min_dims=0, max_dims=4, min_side=1, max_side=5)
 
@@ -73,35 +70,44 @@ def test_a_sub_rectangle_takes_one_call():
 ACCESS = st.tuples(st.integers(0, 2), st.integers(0, 90), st.integers(1, 9), st.booleans())
 
 
+class Stream:
+    """Counts work that never finishes."""
+
+    finished = 0
+
+    def is_done(self, count):
+        return False
+
+
+def access(history, stream, count, start, end, writes):
+    """Record an access, and return the work that it has to wait for."""
+    earlier = history.conflicts(start, end, writes)
+    history.record(start, end, writes, stream, count)
+    return set(earlier)
+
+
 @given(st.lists(ACCESS, max_size=40) | st.lists(ACCESS, min_size=150, max_size=200))
 def test_conflicting_accesses_are_always_ordered(accesses):
-    lanes, history = [Lane(0, None) for _ in range(3)], []
-    follows = {lane: set() for lane in lanes}
-    for turn, (which, start, size, writes) in enumerate(accesses):
-        lane = lanes[which]
-        for earlier in record(history, lane, start, start + size, writes)[1]:
-            follows[lane] |= follows[earlier]
-        for past, (_, other, length, wrote) in enumerate(accesses[:turn]):
+    streams, history = [Stream() for _ in range(3)], History()
+    follows, latest = {}, dict.fromkeys(streams, frozenset())
+    for turn, (which, start, size, writes) in enumerate(accesses, 1):
+        stream = streams[which]
+        earlier = access(history, stream, turn, start, start + size, writes)
+        follows[turn] = latest[stream] = latest[stream].union(
+            [turn], *(follows[count] for _, count in earlier)
+        )
+        for past, (_, other, length, wrote) in enumerate(accesses[:turn], 1):
             if (writes or wrote) and other < start + size and start < other + length:
-                assert past in follows[lane]
-        follows[lane].add(turn)
+                assert past in follows[turn]
 
 
 def test_readers_and_separate_ranges_do_not_wait_for_each_other():
-    home, one, two = (Lane(0, None) for _ in range(3))
-    history = []
-    record(history, home, 0, 100, True)
-    assert record(history, one, 0, 50, False)[1] == record(history, two, 0, 50, False)[1] == {home}
-    assert record(history, one, 50, 60, True)[1] == record(history, two, 60, 70, True)[1] == set()
-    assert record(history, home, 0, 100, False)[1] == {one, two}
-
-
-def test_the_launch_configuration_has_the_layout_of_the_header():
-    names = [f"{what}Dim{axis}" for what in ("grid", "block") for axis in "XYZ"]
-    fields = dict(zip([*names, "sharedMemBytes", "hStream"], range(11, 19), strict=True))
-    config = cu.CUlaunchConfig(**fields, attrs=[cu.CUlaunchAttribute()] * 3)
-    *values, attributes, count = CONFIG.unpack(bytes(config))
-    assert (values, bool(attributes), count) == (list(range(11, 19)), True, 3)
+    home, one, two, history = Stream(), Stream(), Stream(), History()
+    access(history, home, 1, 0, 100, True)
+    for stream, start in ((one, 50), (two, 60)):
+        assert access(history, stream, 1, 0, 50, False) == {(home, 1)}
+        assert access(history, stream, 2, start, start + 10, True) == {(home, 1)}
+    assert access(history, home, 2, 0, 100, False) == {(home, 1), (one, 2), (two, 2)}
 
 
 def test_there_are_no_devices_without_a_driver(monkeypatch, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from cubind import nvrtc
 from cubind._support.kernels.signatures import Parameter, parse
+from cubind.gpu.building import build
 from cubind.gpu.mangling import demangle, mangle_variable
 from cubind.gpu.program import Program
 
@@ -50,7 +51,7 @@ def test_an_empty_parameter_is_refused():
 
 
 def compiled(source, *names):
-    kernels = Program(source, "source.cu", (), 90, names).compile().kernels
+    kernels = build(Program(source, "source.cu", (), 90, names)).kernels
     return {spellings[0]: (symbol, types) for symbol, spellings, types in kernels}
 
 
@@ -100,7 +101,7 @@ def test_a_symbol_that_cannot_be_read_gives_no_types(symbol):
 
 def test_a_variable_in_a_namespace_is_found_by_its_symbol():
     program = Program("namespace a { namespace b { __device__ int n; } }", "s.cu", (), 90)
-    assert mangle_variable("a::b::n").encode() in program.compile().image
+    assert mangle_variable("a::b::n").encode() in build(program).image
 
 
 def test_the_types_of_a_c_kernel_come_from_the_compiler():
@@ -144,7 +145,7 @@ def test_only_variables_that_code_uses_are_listed():
         __constant__ float table[4] = {1, 2};
         __global__ void k(float *x) { printf("%d", used); *x = sinf(table[used]); }
     """
-    assert sorted(Program(source, "s.cu", (), 90).compile().variables) == ["table", "used"]
+    assert sorted(build(Program(source, "s.cu", (), 90)).variables) == ["table", "used"]
 
 
 def test_an_error_carries_the_log():
@@ -153,4 +154,4 @@ def test_an_error_carries_the_log():
 
 
 def test_a_gpu_newer_than_nvrtc_gets_ptx():
-    assert b".entry" in Program("__global__ void k() {}", "s.cu", (), 9990).compile().image
+    assert b".entry" in build(Program("__global__ void k() {}", "s.cu", (), 9990)).image
