@@ -35,6 +35,7 @@ check: $(READY)
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
+	$(PYTHON) -c "from importlinter.cli import lint_imports_command as lint; lint()" --no-cache --no-logo
 	$(PYTHON) -m cubind generate --check
 
 # The compiled call path, in place. Without a compiler, calls go through libffi.
