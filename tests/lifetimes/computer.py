@@ -10,7 +10,7 @@ import numpy as np
 from cubind import driver as cu
 from cubind.driver.raw import ffi as c
 from tests.lifetimes.machine import INVALID_VALUE, ffi
-from tests.lifetimes.simulator import Driver
+from tests.lifetimes.simulator import Driver, as_pointer
 
 POISON = 0xEE
 _ON_DEVICE = range(1 << 44, 1 << 46)
@@ -29,10 +29,6 @@ _MIX_FORMATS = "QQII"
 
 def load_mix(device):
     return device.load(b"any module has this one kernel").kernel("mix")
-
-
-def _pointer(argument):
-    return ffi.from_buffer(argument) if isinstance(argument, bytes) else argument
 
 
 class Computer(Driver):
@@ -55,7 +51,10 @@ class Computer(Driver):
 
     def cuMemAllocFromPoolAsync(self, cell, size, pool, stream):
         self.cuMemAllocAsync(cell, size, stream)
-        self.things[cell[0]].device = self.find(pool, "pool").device
+        memory = self.things[cell[0]]
+        memory.device = self.find(pool, "pool").device
+        # Whatever is written before the stream gets here is lost.
+        self.submit(stream, [], lambda: self.contents.pop(memory, None))
 
     def bytes_at(self, address, size):
         """Return the memory that is at an address now, as a NumPy array."""
@@ -178,14 +177,14 @@ class Computer(Driver):
         size[0] = struct.calcsize(_MIX_FORMATS[index])
 
     def cuLaunchKernelEx(self, config, function, parameters, extra):
-        stream = c.cast("CUlaunchConfig *", _pointer(config)).hStream
+        stream = c.cast("CUlaunchConfig *", as_pointer(config)).hStream
         self._launch(function, int(c.cast("uintptr_t", stream)), parameters)
 
     def cuLaunchKernel(self, function, *arguments):
         self._launch(function, *arguments[7:9])
 
     def _launch(self, function, stream, parameters):
-        table = ffi.cast("char **", _pointer(parameters))
+        table = ffi.cast("char **", as_pointer(parameters))
         target, source, count, salt = (
             struct.unpack(code, ffi.buffer(table[index], struct.calcsize(code)))[0]
             for index, code in enumerate(_MIX_FORMATS)

@@ -29,10 +29,14 @@ class Thing:
     queue: deque = field(default_factory=deque)
     """A stream's work, or a graph's."""
     capture: "Thing | None" = None
+    tails: list = field(default_factory=list)
+    """The nodes that a capturing stream's next work follows."""
     detail: object = None
     device: int = 0
     blocking: bool = False
     """Whether a stream is in order with its context's legacy stream."""
+    timed: bool = False
+    """Whether an event can be timed, as none of the bindings' own can."""
 
 
 @dataclass(eq=False)
@@ -139,7 +143,9 @@ class Machine:
     def submit(self, address, uses, action=None, after=()):
         stream = self.stream(address)
         work = Work(uses, action, stream, after=[*after])
-        if not stream.capture:
+        if stream.capture:
+            work.after, stream.tails = stream.tails, [work]
+        else:
             work.after += [other.queue[-1] for other in self._in_order_with(stream) if other.queue]
         (stream.capture or stream).queue.append(work)
         return work

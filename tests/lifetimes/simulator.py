@@ -3,11 +3,13 @@
 from functools import partial
 
 from cubind import driver as cu
+from cubind._support.core import contexts
 from tests.lifetimes.machine import (
     INVALID_VALUE,
     NOT_READY,
     Machine,
     Thing,
+    Work,
     ffi,
     identities,
 )
@@ -16,12 +18,26 @@ DEVICES = 2
 _NON_BLOCKING = 1
 
 
+def as_pointer(argument):
+    return ffi.from_buffer(argument) if isinstance(argument, bytes) else argument
+
+
+class _InCapture(Work):
+    """Where an event was recorded on a capturing stream."""
+
+
 class Driver(Machine):
     """One method for each function. Any other succeeds and does nothing."""
 
     def __init__(self):
         super().__init__()
-        self.primaries = {}
+        self.primaries, self.nodes = {}, {}
+
+    def live(self, *kinds):
+        """Leave out the stream that the bindings keep for freeing memory."""
+        theirs = (context.timelines.get("releases") for context in list(contexts.known.values()))
+        kept = {timeline.address for timeline in theirs if timeline}
+        return [thing for thing in super().live(*kinds) if thing.address not in kept]
 
     def cuDeviceGetCount(self, cell):
         cell[0] = DEVICES
@@ -203,19 +219,44 @@ class Driver(Machine):
         self.reach(self.submit(address, []))
 
     def cuStreamWaitEvent(self, stream, event, flags):
-        self.submit(stream, [], after=filter(None, [self.find(event, "event").detail]))
+        position, waiting = self.find(event, "event").detail, self.stream(stream)
+        if isinstance(position, _InCapture):
+            waiting.capture = position.stream.capture
+            waiting.tails = [*waiting.tails, *position.after]
+        elif waiting.capture:
+            self.fault("a capturing stream waited for work outside its capture")
+        else:
+            self.submit(stream, [], after=filter(None, [position]))
 
     def cuEventCreate(self, cell, flags):
-        self.create("event", cell, self.current())
+        self.create("event", cell, self.current()).timed = not flags & cu.CU_EVENT_DISABLE_TIMING
 
     def cuEventDestroy(self, address):
         self.destroy(self.find(address, "event"))
 
     def cuEventRecord(self, address, stream):
-        event = self.find(address, "event")
-        if self.stream(stream).capture or event.context is not self.stream(stream).context:
+        event, queue = self.find(address, "event"), self.stream(stream)
+        if (queue.capture and not event.timed) or event.context is not queue.context:
             self.fault("an event was captured, or recorded in another context")
-        event.detail = self.submit(stream, [])
+        if queue.capture:
+            event.detail = _InCapture([], stream=queue, after=queue.tails)
+        else:
+            event.detail = self.submit(stream, [])
+
+    def _streams_of(self, context):
+        if self.captures:
+            self.fault("a whole context was fenced during a capture")
+        return [each for each in self.streams if each.context is self.context_at(context)]
+
+    def cuCtxRecordEvent(self, context, address):
+        tails = [stream.queue[-1] for stream in self._streams_of(context) if stream.queue]
+        aside = self._new_stream(Thing("stream", 0, self.context_at(context), 0, alive=False))
+        aside.queue.append(work := Work([], stream=aside, after=tails))
+        self.find(address, "event").detail = work
+
+    def cuCtxWaitEvent(self, context, address):
+        for stream in self._streams_of(context):
+            stream.queue.append(Work([], stream=stream, after=[self.find(address, "event").detail]))
 
     def cuEventQuery(self, address):
         self.unsafe()
@@ -252,15 +293,25 @@ class Driver(Machine):
 
     def cuStreamEndCapture(self, address, cell):
         stream = self.stream(address)
-        cell[0], stream.capture = stream.capture.address, None
+        graph, cell[0] = stream.capture, stream.capture.address
+        for joined in self.streams:
+            if joined.capture is graph:
+                joined.capture, joined.tails = None, []
         self.captures.discard(stream)
 
     def cuStreamIsCapturing(self, address, cell):
         cell[0] = bool(self.stream(address).capture)
 
-    def cuStreamGetCaptureInfo(self, address, status, identity, graph, *_):
-        capture = self.stream(address).capture
-        status[0], identity[0], graph[0] = 1, capture.identity, capture.address
+    def cuStreamGetCaptureInfo(self, address, status, identity, graph, nodes, edges, count):
+        stream = self.stream(address)
+        status[0], identity[0], graph[0] = 1, stream.capture.identity, stream.capture.address
+        self.nodes.update({id(node): node for node in stream.tails})
+        stream.detail = table = ffi.new("uint64_t[]", [*map(id, stream.tails)])
+        nodes[0], count[0] = int(ffi.cast("uintptr_t", table)), len(table)
+
+    def cuStreamUpdateCaptureDependencies(self, address, nodes, edges, count, flags):
+        stream, table = self.stream(address), ffi.cast("uint64_t *", as_pointer(nodes))
+        stream.tails = [*stream.tails, *(self.nodes[node] for node in table[0:count])]
 
     def cuGraphClone(self, cell, graph, *_):
         self.create("graph", cell).queue.extend(self.find(graph, "graph").queue)
@@ -273,5 +324,9 @@ class Driver(Machine):
     cuGraphExecDestroy = cuGraphDestroy
 
     def cuGraphLaunch(self, graph, stream):
-        for work in self.find(graph, "graph").queue:
-            self.submit(stream, work.uses, work.action)
+        """Of the nodes that may run, the last to be captured goes first."""
+        left = list(self.find(graph, "graph").queue)
+        while left:
+            node = next(node for node in left[::-1] if not set(node.after) & set(left))
+            left.remove(node)
+            self.submit(stream, node.uses, node.action)

@@ -7,7 +7,7 @@ import pytest
 
 from cubind import _support
 from cubind import driver as cu
-from cubind._support import settings
+from cubind._support.core.handles import own
 from cubind.driver._library import _library
 from cubind.errors import ReleasedError
 from tests.lifetimes.harness import run_simulated, settle
@@ -116,7 +116,7 @@ def test_each_counted_reference_is_an_owner(driver):
 def test_a_reference_taken_while_its_resource_is_being_collected_stays_valid(driver):
     first = cu.cuMemCreate(8, {})
     second = cu.cuMemRetainAllocationHandle(first.address)
-    first._resource.__del__()  # as if it had begun in another thread before the call above
+    first._resource.dispose()  # as if it had begun in another thread before the call above
     assert second.address == driver.live("physical")[0].address
     first.close()
     second.close()
@@ -220,7 +220,7 @@ def test_another_library_can_make_owners_that_keep_things_and_have_parents(drive
     released = []
     _library.lib.destroy = lambda plan: released.append((plan, len(driver.things))) or 0
     parent, things = cu.cuMemAlloc(8), [cu.cuMemAlloc(8), cu.cuStreamCreate()]
-    plan = Plan._own(7, _support.Release(_library, "destroy", "destroy"), (), parent._resource)
+    plan = own(Plan, 7, _support.Release(_library, "destroy", "destroy"), (), parent._resource)
     for key, thing in enumerate(things):
         _support.keep(plan, key, thing)
     existing, cycle = len(driver.things), [plan]
@@ -237,10 +237,10 @@ def test_what_an_owner_keeps_outlasts_its_work_even_if_its_release_does_not_wait
         _waits = False
 
     _library.lib.destroy = lambda descriptor: 0
-    with Descriptor._own(7, _support.Release(_library, "destroy", "destroy")) as descriptor:
+    with own(Descriptor, 7, _support.Release(_library, "destroy", "destroy")) as descriptor:
         _support.keep(descriptor, "values", cu.cuMemAlloc(8))
         cu.cuMemsetD8Async(driver.live("device")[0].address + 1, 0, 1)
-        _support.lane_of(None).use(descriptor)
+        _support.order(None, "a call", reads=[descriptor]).queued()
     assert driver.live("device")
     cu.cuStreamSynchronize(None)
     assert not driver.live("device")
@@ -295,17 +295,17 @@ def test_exit_is_silent_and_unregisters_callbacks():
     assert (finished.stdout, finished.stderr) == ("unregistered\n", "")
 
 
-@pytest.mark.parametrize("base", [_support.Handle, _support.Stream, settings.Descriptor])
+@pytest.mark.parametrize("base", [_support.Handle, _support.Stream, _support.Descriptor])
 def test_a_record_is_complete_before_another_thread_can_find_it(base):
     published = []
 
     class Registry(dict):
-        def __setitem__(self, address, held):
-            published.append(set(vars(held())))
+        def __setitem__(self, address, record):
+            published.append(set(vars(record)))
 
     class Kind(base, shares_registry=True):
         _known = Registry()
         _null = SimpleNamespace()
 
-    record = Kind._record(Kind, 64)
+    record = Kind._borrow(64)._resource
     assert published == [set(vars(record))]

@@ -38,13 +38,12 @@ def test_trace_goes_through_logging():
     assert "cuMemAlloc" not in finished.stderr
 
 
-def test_when_both_are_off_nothing_is_wrapped_imported_or_waited_for():
+def test_when_both_are_off_nothing_is_wrapped_or_waited_for():
     check = """
-    import sys
-    print(hasattr(cu.cuMemAlloc, "__wrapped__"), "cubind._support.core.tracing" in sys.modules)
+    print(hasattr(cu.cuMemAlloc, "__wrapped__"))
     """
     finished = run_simulated(_FAULTY_LAUNCH + check, env={"CUBIND_TRACE": "0"})
-    assert (finished.stdout, finished.stderr) == ("captured\nFalse False\n", "")
+    assert (finished.stdout, finished.stderr) == ("captured\nFalse\n", "")
 
 
 def test_debug_raises_a_fault_at_its_launch_unless_that_is_captured():

@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 def _hand_over(array: Array, stream: int, where: str) -> None:
     """Make the borrower's streams wait for the array, which they may then write."""
     with array.device:
-        order(cu.CUstream(stream), where, writes=(array._pointer,)).queued()
+        work = order(cu.CUstream(stream), where, writes=(array._pointer,))
+        work.queued()
+        if work.timeline:
+            work.timeline.share()
 
 
 def array_interface(array: Array) -> dict[str, Any]:

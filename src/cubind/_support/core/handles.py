@@ -265,9 +265,9 @@ def created(owner: _H, status: int = 0, parent: Resource | None = None) -> _H:
         return owner._become(cls._wrap(address, known))
     with cuda.lock:
         if known and known.live and release.counted:
-            owner._refer_to(known)
             known.references += 1
             resource.cell, resource = None, known
+            owner._refer_to(known)
         else:
             resource.address, resource.references, resource.cell = address, 1, None
     owner.raw = address

@@ -167,7 +167,8 @@ class Resource:
         with cuda.lock:
             if self.live and self.lease():
                 return  # Another thread has found it again.
-            owed = self.references and release and release.collect and not self.reusable
+            wanted = release and (release.collect or not self.live)  # It may have been closed.
+            owed = self.references and wanted and not self.reusable
             if owed and not self.escaped:
                 self.live = False
         if not (owed and release):

@@ -90,6 +90,7 @@ def or_allocating(stream: Any, pointer: Handle) -> Any:
     """For that default, give the allocating stream, or the legacy one if that may be gone."""
     if stream is not ALLOCATING:
         return stream
-    address, timeline = pointer._resource.allocated_on or (LEGACY, None)
-    usable = not timeline.closed if timeline else pointer._resource.reusable
+    resource = pointer._resource
+    address, timeline = resource.allocated_on or (LEGACY, None)
+    usable = not timeline.closed and timeline.context.alive() if timeline else resource.reusable
     return address if usable else LEGACY

@@ -8,10 +8,11 @@ from cubind._support.core import finalizers
 from cubind._support.core.driver import thread
 from cubind._support.core.handles import Claim, Handle
 from cubind._support.core.resources import NOTHING, Thing, Uses
-from cubind._support.core.timelines import Timeline
+from cubind._support.core.timelines import LEGACY, Timeline
 from cubind._support.lifetime.captures import Branch, capture_on
 from cubind._support.lifetime.producers import Partners
 from cubind._support.lifetime.streams import stream_is_capturing, timeline_of
+from cubind._support.memory import frameworks
 from cubind._support.memory.buffers import HostPointer
 
 _LEGACY_STREAM = Handle._wrap(0, NOTHING)
@@ -73,6 +74,8 @@ class Work:
         timeline = self.timeline
         if self.branch:
             self.branch.queued()
+        elif timeline and timeline.entering_capture and stream_is_capturing(self.stream):
+            pass  # This was a wait for an event, by which the stream has joined a capture.
         elif timeline:
             if max(timeline.marked, timeline.promised) >= self.count:
                 # An event that claims to follow this work was recorded before the call.
@@ -87,8 +90,10 @@ class Work:
             finalizers.collect()
 
     def _end(self, timeline: Timeline) -> None:
-        # Later, other code may have destroyed the stream or begun a capture on it.
+        # Later, other code may have added to the stream, destroyed it, or begun a capture on it.
         if timeline.shared and (self.uses.resources or (self.partners and self.partners.to_hold)):
+            timeline.mark(True)
+        elif timeline.address == LEGACY and self.uses.ranges and frameworks.any_imported():
             timeline.mark(True)
         if self.partners:
             self.partners.after(self.count)

@@ -24,6 +24,10 @@ def _of_cupy(cupy: Any, device: int) -> CurrentStream:
     return CurrentStream(stream.ptr or LEGACY, stream)
 
 
+def any_imported() -> bool:
+    return "torch" in sys.modules or "cupy" in sys.modules
+
+
 def current_streams(device: int) -> list[CurrentStream]:
     torch, cupy, streams = sys.modules.get("torch"), sys.modules.get("cupy"), []
     if torch and torch.cuda.is_initialized():

@@ -13,7 +13,7 @@ from cubind._support.core.driver import cuda, thread
 from cubind._support.core.handles import Handle
 from cubind._support.core.pointers import CUdeviceptr
 from cubind._support.core.resources import Resource
-from cubind._support.core.timelines import holding
+from cubind._support.core.timelines import LEGACY, holding
 from cubind._support.lifetime import captures, graphs, streams
 from cubind._support.lifetime.counted import ending_context, retained_primary
 from cubind._support.lifetime.work import order
@@ -60,7 +60,8 @@ def recorded_elsewhere(event: Handle) -> None:
 
 @contextmanager
 def _entering_capture(stream: Handle) -> Iterator[None]:
-    timeline = None if thread.in_callback else streams.own_timeline(stream)
+    settled = thread.in_callback or stream.raw <= LEGACY or streams.stream_is_capturing(stream)
+    timeline = None if settled else streams.timeline_of(stream)
     try:
         if timeline:
             timeline.expect_capture()
