@@ -98,7 +98,6 @@ def test_a_graph_is_launched_on_the_current_stream(dev, k, streams):
     (captured, current), x = streams, dev.zeros(32, "f4")
     with captured.capture() as graph:
         k.increment[1, 32](x, 32)
-    # A graph cannot be launched on a stream that is capturing, so this would raise if it went home.
     with counting(captured) as counts, current.current():
         graph.launch()
     assert counts == [0]

@@ -97,6 +97,18 @@ def test_work_after_an_export_is_ordered_with_torch(dev, torch, protocol, side):
 
 
 @protocols
+def test_the_stream_of_an_export_is_waited_for_after_its_block(dev, torch, protocol):
+    theirs = torch.cuda.Stream()
+    for value in ROUNDS:
+        x = dev.zeros(COUNT, "f4")
+        with torch.cuda.stream(theirs):
+            tensor = as_tensor(torch, x, protocol)
+            delay(theirs)
+            tensor.fill_(value)
+        assert_all(x, value)
+
+
+@protocols
 @sides
 def test_work_after_an_export_is_ordered_with_cupy(dev, cupy, protocol, side):
     x = dev.zeros(COUNT, "f4")

@@ -12,7 +12,7 @@ COUNT = SIDE * SIDE
 
 def chain(torch, step):
     """Return the result of many steps, the most bytes they took, and the bytes still taken."""
-    step(torch.zeros(COUNT, device="cuda"))
+    step(torch.ones(COUNT, device="cuda"))  # This loads the kernels.
     with held_back(torch.cuda.current_stream()):
         before = torch.cuda.memory_allocated()
         torch.cuda.reset_peak_memory_stats()
