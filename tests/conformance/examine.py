@@ -10,6 +10,7 @@ import traceback
 from itertools import pairwise
 from pathlib import Path
 
+from cubind import _support
 from cubind.errors import UnavailableError
 from cubind.generator import model
 from tests.conformance import layout, values
@@ -55,6 +56,9 @@ def check_struct(draw, struct):
         same(address % struct.alignment, 0, "the misalignment")
         return Cell(shape, address, struct.name)
 
+    def passed(value):
+        return cell(_support.bytes_of(_support.struct(type(value), value, struct.name)))
+
     if struct.initial:
         fresh = draw.subject[struct.name]()
         for name, value in struct.initial:
@@ -62,13 +66,13 @@ def check_struct(draw, struct):
             same(field.get() % 256**field.shape.size, value % 256**field.shape.size, field.name)
     for _ in draw.rounds():
         given = values.struct_sample(draw, struct.name, shape)
-        given.verify(cell(given.python._pass(struct.name)))
+        given.verify(passed(given.python))
         given.match(given.python, struct.name)
         for name, field in getattr(given, "fields", {}).items():
             for value, error in () if name in given.outputs else field.refused:
                 assign = getattr(given.cls, python_name(name)).__set__
                 must_refuse(lambda v, f=assign, s=given.python: f(s, v), value, error, name)
-        given.verify(cell(given.python._pass(struct.name)))  # a refusal changes nothing
+        given.verify(passed(given.python))  # a refusal changes nothing
         with draw.scope(written=True):
             written = values.struct_sample(draw, struct.name, shape)
         result = written.cls._blank()

@@ -67,7 +67,7 @@ class HostArray(Sample):
     def __init__(self, draw, element, length, writable, needed):
         buffer, self.raw = draw.host_buffer(length * size_of(element))
         self.python = np.frombuffer(buffer, "u2" if element == "bfloat16" else element or "u1")
-        self.refused = [(5.7, TypeError), (_support.DevicePointer(draw.address()), TypeError)]
+        self.refused = [(5.7, TypeError), (_support.CUdeviceptr(draw.address()), TypeError)]
         if element:
             self.refused.append((np.zeros(999, _other_than(element)), TypeError))
         if needed:
@@ -118,7 +118,7 @@ class Numbers(Sample):
             self.data = (np.array(values, "f4").view("u4") >> 16).astype("u2").tobytes()
         else:
             self.data = np.array(values, element).tobytes()
-        self.refused = [(_support.DevicePointer(draw.address()), TypeError)]
+        self.refused = [(_support.CUdeviceptr(draw.address()), TypeError)]
         wrong = {"1": TypeError, 1 << 1100: OverflowError}
         if element[0] != "c":
             wrong[1j] = TypeError

@@ -117,7 +117,7 @@ class DeviceMemory(Handle):
     """`plain` is a pointer to the start of its memory, as a function that frees it needs."""
 
     def __init__(self, draw, value, plain=False):
-        self.cls, self.raw = _support.DevicePointer, draw.address()
+        self.cls, self.raw = _support.CUdeviceptr, draw.address()
         if plain:
             self.python = self.cls(self.raw)
         elif draw.mode is Mode.HIGHEST:
@@ -145,7 +145,7 @@ class HostMemory(Handle):
             self.python, self.raw = self.cls(buffer) + _OFFSET, start + _OFFSET
         self.refused = [(5.7, TypeError)]
         if value.space == "host":
-            self.refused.append((_support.DevicePointer(draw.address()), TypeError))
+            self.refused.append((_support.CUdeviceptr(draw.address()), TypeError))
         if value.writable:
             self.refused.append((bytes(8), TypeError))
 

@@ -43,7 +43,9 @@ def _allocate_pinned(cell, nbytes, flags):
 class StandIns:
     def __init__(self, call):
         self.call, self._answers, self._waiting = call, {}, []
-        asked = [hook for role in call.roles.values() for hook in _hooks_of(role)]
+        # Two rules with equal arguments are told apart by their order, and scalars come last.
+        roles = sorted(call.roles.values(), key=lambda role: isinstance(role, model.Scalar))
+        asked = [hook for role in roles for hook in _hooks_of(role)]
         self.hooks = [hook for hook in asked if isinstance(hook, model.Hook)]
         if call.subject.checks_elements:
             self.hooks += call.function.hooks
@@ -98,7 +100,7 @@ class StandIns:
         self._waiting, self._heard = list(self.hooks), set()
         with ExitStack() as stack:
             for module, name in {(hook.module, hook.name) for hook in self.hooks}:
-                rules = import_module(f"cubind._support.{module}")
+                rules = import_module(f"cubind._support.rules.{module}")
                 stack.enter_context(mock.patch.object(rules, name, partial(self._serve, name)))
             if any(isinstance(role, model.Batch) for role in self.call.roles.values()):
                 stack.enter_context(mock.patch.object(cuda.lib, "cuMemHostAlloc", _allocate_pinned))

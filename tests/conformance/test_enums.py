@@ -54,7 +54,9 @@ def test_a_choice_behaves_like_an_enum_that_the_standard_library_built():
     with pytest.raises(AttributeError, match="reassign"):
         Ours.A = 3
     with pytest.raises(TypeError, match="cannot extend"):
-        type(Ours)("More", (Ours,), {"C": 3})
+
+        class More(Ours):
+            C = 3
 
 
 def test_members_may_have_the_names_of_attributes():

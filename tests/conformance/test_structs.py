@@ -246,7 +246,8 @@ def test_options_that_share_a_count_must_agree(addresses):
 
 def test_guard_bytes_show_an_overrun_but_not_in_an_empty_array():
     program = """
-from cubind._support import arrays, numbers
+from cubind._support.core import numbers
+from cubind._support.values import arrays
 empty, full = (arrays.output_array(numbers.UINT8, count) for count in (0, 4))
 print(empty.overrun(), full.overrun())
 full.cdata[4] = b"x"

@@ -27,7 +27,13 @@ class _Checked:
         return (storage or cls._storage()).accept(value, where)
 
 
-class Choice(_Checked, enum.IntEnum):
+class _ChoiceType(enum.EnumType):
+    def __contains__(cls, value: object) -> bool:
+        """Accept a plain number too, which Python 3.11 does not."""
+        return isinstance(value, cls) or any(value == each for each in cls.__members__.values())
+
+
+class Choice(_Checked, enum.IntEnum, metaclass=_ChoiceType):
     """One value of several. A value newer than the bindings is kept, and named by its number."""
 
     @classmethod
