@@ -115,7 +115,8 @@ def generate(
         for folder, package in packages.items():
             output.write(folder, package)
     for folder, paths in stale.items():
-        click.echo(f"{folder}: {len(paths)} of {len(packages[folder])} files changed")
+        files = packages[folder].keys() | {path.name for path in paths}  # with the deleted ones
+        click.echo(f"{folder}: {len(paths)} of {len(files)} files changed")
     if release and not check:
         listings = filter(output.is_generated, out.glob("*/listing.txt"))
         others = {path.parent.name for path in listings} - {folder.name for folder in stale}

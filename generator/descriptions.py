@@ -201,16 +201,29 @@ def behaviour(function: model.Function) -> list[str]:
     return parts + [f"{hook.when} the call: {_ask(hook)}" for hook in function.hooks]
 
 
+def _is_plain(parameter: model.Parameter, prototype: str) -> bool:
+    """Whether it is only a number, or an enum's member or a handle that the prototype names."""
+    role = parameter.role
+    if not isinstance(role, model.Input) or parameter_meaning(parameter) != describe(role.value):
+        return False
+    if isinstance(role.value, model.Member | model.Handle):
+        declared = f"{describe(role.value)} {parameter.name}"
+        return f"{declared}," in prototype or f"{declared})" in prototype
+    return isinstance(role.value, model.Number)
+
+
 def function_doc(function: model.Function) -> str:
-    lines = [function.prototype, ""]
-    lines += [f"{identifier(p.name)}: {parameter_meaning(p)}." for p in function.parameters]
+    meanings = [
+        f"{identifier(p.name)}: {parameter_meaning(p)}."
+        for p in function.parameters
+        if not _is_plain(p, function.prototype)
+    ]
     if function.false_on is not None:
-        lines.append(f"Returns True for success, and False for status {function.false_on}.")
-    facts = [f"Since {function.since}."] * bool(function.since) + [
-        "Deprecated."
-    ] * function.deprecated
-    lines += [""] * bool(function.parameters) + list(filter(None, [" ".join(facts), function.link]))
-    return docstring(lines).strip()
+        meanings.append(f"Returns True for success, and False for status {function.false_on}.")
+    facts = [f"Since {function.since}."] * bool(function.since)
+    facts += ["Deprecated."] * function.deprecated
+    lines = [function.prototype, "", *meanings, *[""] * bool(meanings)]
+    return docstring([*lines, *filter(None, [" ".join(facts), function.link])]).strip()
 
 
 def union_meaning(union: model.Union, api_enums: dict[str, model.EnumType]) -> str:

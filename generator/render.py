@@ -232,7 +232,7 @@ def _format(files: dict[str, str]) -> dict[str, str]:
             folder,
         ]
         first_party = "lint.isort.known-first-party=['cubind']"
-        sort = ["check", "--select=I,RUF022", "--fix", "--config", first_party]
+        sort = ["check", "--select=I", "--fix", "--config", first_party]
         for command in (sort, ["format"]):
             subprocess.run([find_ruff_bin(), *command, *common], check=True)
         return {name: Path(folder, name).read_text(encoding="utf-8") for name in files}

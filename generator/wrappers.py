@@ -130,15 +130,15 @@ class _Builder:
         arguments = [(probing and slots.probe) or slots.argument for _, slots in self.slots]
         return call(f"_lib.{self.function.symbol}", *arguments)
 
-    def failure(self, details: dict[str, str]) -> list[str]:
+    def failure(self, status: str, details: dict[str, str]) -> list[str]:
         error = call("_library.error", "_status", literal(self.function.name), **details)
-        return ["if _status:", f"    raise {error}"]
+        return [f"if {status}:", f"    raise {error}"]
 
     def probe(self) -> list[str]:
         for parameter, _ in self.slots:
             role = parameter.role
             if isinstance(role, model.Capacity) and role.source in ("query", "caller"):
-                lines = [f"_status = {self.c_call(probing=True)}", *self.failure({})]
+                lines = self.failure(f"_status := {self.c_call(probing=True)}", {})
                 asked = [f"if {local(parameter.name)} is None:", *indent(lines)]
                 return lines if role.source == "query" else asked
         return []
@@ -190,7 +190,9 @@ class _Builder:
             settle.append(f"_s.reraise_kept({local(function.calls_back)})")
         if function.false_on is not None:
             settle += [f"if _status == {function.false_on}:", "    return False"]
-        return [*order, *lines, *settle, *self.failure(details)]
+        if len(lines) == 1 and not settle:
+            return self.failure(f"_status := {self.c_call()}", details)
+        return [*order, *lines, *settle, *self.failure("_status", details)]
 
     def retain(self) -> list[str]:
         """Keep alive what CUDA goes on using."""

@@ -1,3 +1,4 @@
+# The manual's section CUDA Checkpointing.
 functions:
   cuCheckpointProcessGet{RestoreThreadId,State}: {tid: out, state: out}
   cuCheckpointProcess{Lock,Unlock}: {args: optional}

@@ -1,3 +1,4 @@
+# The manual's sections Primary Context Management and Context Management.
 functions:
   cuDevicePrimaryCtxRetain:
     pctx: {direction: out, release: cuDevicePrimaryCtxRelease, arguments: [dev], shared: true, lasts: true}
@@ -19,6 +20,35 @@ functions:
   cuCtxSynchronize{,_v2}: {ctx: nullable, after: {waited: []}}
   cuCtxRecordEvent: {after: {recorded_elsewhere: [hEvent]}}
   cuCtxWaitEvent:
+
+  cuCtxCreate:
+    pctx: {direction: out, release: cuCtxDestroy, lasts: true}
+    ctxCreateParams: {direction: in, nullable: true}
+    flags: {type: CUctx_flags}
+  cuCtxAttach:
+    pctx: {direction: out, release: cuCtxDetach, shared: true, lasts: true}
+    flags: zero
+  cuCtx{Destroy,Detach}: {ctx: releases}
+  cuCtxGetLimit: {pvalue: out}
+  cuCtxSetLimit:
+  cuCtxGetApiVersion: {ctx: nullable, version: out}
+  cuCtxGetStreamPriorityRange: {leastPriority: out, greatestPriority: out}
+  cuCtxResetPersistingL2Cache:
+  cuCtxGetExecAffinity: {pExecAffinity: out}
+
+  cuCtxSet{Cache,SharedMem}Config:
+  cuCtxGetCacheConfig: {pconfig: out}
+  cuCtxGetSharedMemConfig: {pConfig: out}
+
+structs:
+  CUctxCreateParams:
+    execAffinityParams: {length: numExecAffinityParams}
+    cigParams: in
+  CUctxCigParam: {sharedData: address}
+  CUexecAffinityParam:
+    param:
+      selector: type
+      cases: {CU_EXEC_AFFINITY_TYPE_SM_COUNT: smCount, CU_EXEC_AFFINITY_TYPE_MAX: null}
 
 enums:
   CUctx_flags: {flags: true, choices: CU_CTX_SCHED_MASK}

@@ -1,15 +1,37 @@
+# The manual's section Device Management.
 functions:
-  cuInit: {Flags: zero}
-  cuDriverGetVersion: {driverVersion: out}
   cuDeviceGet: {device: out}
   cuDeviceGetCount: {count: out}
   cuDeviceGetName:
     name: {like: out_string, length: len, capacity: 256}
-  cuDeviceGet{,FabricCluster}Uuid: {uuid: out}
+  cuDeviceGetUuid: {uuid: out}
   cuDeviceTotalMem: {bytes: out}
-  cuDeviceGetByPCIBusId: {dev: out, pciBusId: string}
-  cuDeviceGetPCIBusId:
-    pciBusId: {like: out_string, length: len, capacity: 32}
+
+  cuDeviceGetAttribute: {pi: out}
+  cuDeviceGetProperties: {prop: out}
+  cuDeviceComputeCapability: {major: out, minor: out}
+  cuDeviceGetLuid:
+    luid: {direction: out, length: 8}
+    deviceNodeMask: out
+
+  cuDeviceSetMemPool: {after: {device_pool_set: [dev, pool]}}
+  cuDeviceGetMemPool: {pool: out}
+  cuDeviceGetDefaultMemPool: {pool_out: out}
+
+  cuDeviceGetTexture1DLinearMaxWidth: {maxWidthInElements: out}
+  cuDeviceGetHostAtomicCapabilities:
+    capabilities: {direction: out, length: count, type: CUatomicOperationCapability}
+    operations: {direction: in, length: count}
+  cuDeviceGetNvSciSyncAttributes:
+    nvSciSyncAttrList: address              # made by NvSciSync, which cubind does not bind
+    flags: {type: CUnvSciSyncAttr_flags}
+  cuDeviceGetExecAffinitySupport: {pi: out_bool}
+  cuFlushGPUDirectRDMAWrites:
 
 structs:
   CUuuid: {opaque: true}
+
+enums:
+  CUatomicOperationCapability: {flags: true}
+  CUflushGPUDirectRDMAWritesOptions: {flags: true}
+  CUnvSciSyncAttr_flags: {flags: true, macros: CUDA_NVSCISYNC_ATTR_*}

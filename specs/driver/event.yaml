@@ -1,3 +1,4 @@
+# The manual's section Event Management.
 functions:
   cuEventCreate:
     phEvent: {direction: out, release: cuEventDestroy, context: true}

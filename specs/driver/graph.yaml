@@ -1,3 +1,4 @@
+# The manual's section Graph Management, except for what graph_nodes.yaml has.
 shorthands:
   dependencies: {direction: in, length: numDependencies, nullable: true}
   new_graph: {direction: out, release: cuGraphDestroy}
@@ -66,6 +67,18 @@ functions:
   cuDeviceSetGraphMemAttribute:
     value: {direction: in, selector: attr, cases: graph_memory_attributes}
 
+  cuUserObjectCreate:
+    object_out: {direction: out, release: cuUserObjectRelease, arguments: [1]}
+    destroy: {scope: once, closure: ptr}
+    flags: {type: CUuserObject_flags}       # zero is not valid
+    after: {object_created: [object_out, initialRefcount, destroy]}
+  cuUserObjectRetain: {after: {object_retained: [object, count]}}
+  cuUserObjectRelease: {around: {releasing_object: [object, count]}}
+  cuGraphRetainUserObject:
+    flags: {type: CUuserObjectRetain_flags, default: 0}
+    around: {moving_object: [object, count, flags]}
+  cuGraphReleaseUserObject:
+
 structs:
   CUgraphEdgeData:
     type: {type: CUgraphDependencyType}
@@ -85,3 +98,4 @@ tables:
 enums:
   CUgraph{DebugDot,Instantiate}_flags: {flags: true}
   CUgraphConditional_flags: {flags: true, macros: CU_GRAPH_COND_ASSIGN_*}
+  CUuserObject{,Retain}_flags: {flags: true}

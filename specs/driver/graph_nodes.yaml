@@ -1,3 +1,4 @@
+# The manual's section Graph Management: adding nodes, and their parameters.
 shorthands:
   new_node: {direction: out, owner: hGraph, release: cuGraphDestroyNode, lasts: true}
   # What a node's parameters point to lives as long as the graph, its clones and its executables.
@@ -55,13 +56,6 @@ functions:
     value_out: {direction: out, selector: attr, cases: launch_attributes}
   cuGraphKernelNodeSetAttribute:
     value: {direction: in, selector: attr, cases: launch_attributes}
-
-  cuStreamBeginRecaptureToGraph:
-    callbackFunc: {scope: kept, closure: userData, nullable: true, default: null, note: cuStreamEndCapture raises what it raised}
-    around: {beginning_recapture: [hStream, hGraph, callbackFunc]}
-
-callbacks:
-  CUgraphRecaptureCallback: {data: closure, originalParams: in, recaptureParams: in, on_error: CUDA_ERROR_UNKNOWN}
 
 structs:
   CUgraphNodeParams:

@@ -1,3 +1,4 @@
+# The manual's section Green Contexts.
 functions:
   cuGreenCtxCreate:
     phCtx: {direction: out, release: cuGreenCtxDestroy, lasts: true}

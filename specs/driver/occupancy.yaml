@@ -1,3 +1,4 @@
+# The manual's section Occupancy.
 functions:
   cuOccupancyMaxActiveBlocksPerMultiprocessor{,WithFlags}:
     numBlocks: out

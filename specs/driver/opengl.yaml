@@ -1,3 +1,4 @@
+# The manual's section OpenGL Interoperability.
 shorthands:
   registered_resource: {direction: out, release: cuGraphicsUnregisterResource, context: true}
 
@@ -10,6 +11,9 @@ functions:
 
   # The rest is deprecated.
   cuGLInit:
+  cuGLCtxCreate:
+    pCtx: {direction: out, release: cuCtxDestroy, lasts: true}
+    Flags: {type: CUctx_flags}
   cuGL{Register,Unregister}BufferObject:
   cuGLMapBufferObject{,Async}:
     dptr: {direction: out, size: size, note: valid until the buffer is unmapped}

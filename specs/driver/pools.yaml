@@ -1,14 +1,25 @@
+# The manual's section Stream Ordered Memory Allocator.
 shorthands:
   new_pool: {direction: out, release: cuMemPoolDestroy}
 
 functions:
+  cuMemAllocAsync:
+    dptr: &ordered {direction: out, release: cuMemFreeAsync, size: bytesize}
+    hStream: last_queue
+  cuMemAllocFromPoolAsync:
+    dptr: *ordered
+    pool: {keep: dptr}
+    hStream: last_queue
+  cuMemFreeAsync:
+    dptr: {releases: true, nullable: true}
+    hStream: {queue: true, default: allocating}
+
   cuMemPoolCreate: {pool: new_pool, poolProps: in}
   cuMemPoolDestroy: {pool: releases}
   cuMemPoolTrimTo:
-  cuDeviceSetMemPool: {after: {device_pool_set: [dev, pool]}}
   cuMemSetMemPool: {location: in, after: {location_pool_set: [location, type, pool]}}
-  cu{Device,Mem}GetMemPool: {pool: out, location: in}
-  cu{Device,Mem}GetDefaultMemPool: {pool_out: out, location: in}
+  cuMemGetMemPool: {pool: out, location: in}
+  cuMemGetDefaultMemPool: {pool_out: out, location: in}
   cuMemPoolSetAttribute:
     value: {direction: in, selector: attr, cases: pool_attributes}
   cuMemPoolGetAttribute:

@@ -1,3 +1,4 @@
+# The manual's section Profiler Control.
 functions:
   cuProfilerInitialize: {configFile: string, outputFile: string}
   cuProfiler{Start,Stop}:

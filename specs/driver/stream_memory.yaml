@@ -1,3 +1,4 @@
+# The manual's section Stream Memory Operations.
 functions:
   cuStreamWaitValue32:
     {stream: queue, addr: {memory: device, size: 4}, flags: &wait {type: CUstreamWaitValue_flags, default: 0}}

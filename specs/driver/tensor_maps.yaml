@@ -1,3 +1,4 @@
+# The manual's section Tensor Map Object Management.
 functions:
   cuTensorMapEncode{Tiled,Im2col,Im2colWide}:
     tensorMap: out

@@ -1,3 +1,4 @@
+# The manual's four sections on texture and surface objects and references.
 functions:
   cuTexObjectCreate:
     pTexObject: {direction: out, release: cuTexObjectDestroy, context: true}

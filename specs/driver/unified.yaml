@@ -1,3 +1,4 @@
+# The manual's section Unified Addressing.
 shorthands:
   managed_range: {memory: either, size: count}
 
@@ -29,10 +30,6 @@ functions:
   cuMemRangeGetAttributes:
     data: {direction: out, selector: attributes, length: numAttributes, size: dataSizes, cases: range_attributes}
     devPtr: managed_range
-  cuStreamAttachMemAsync:
-    hStream: queue
-    dptr: {memory: either, size: length}
-    flags: {type: CUmemAttach_flags}
 
 tables:
   # The header gives no width for most of these: they are what driver 580 writes.

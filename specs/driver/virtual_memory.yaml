@@ -1,9 +1,14 @@
+# The manual's section Virtual Memory Management.
 shorthands:
   physical: {direction: out, release: cuMemRelease}
   exported_handle: {direction: out, selector: handleType, cases: shareable_handles}
   imported_handle: {direction: value, selector: handleType, cases: shareable_handles}
 
 functions:
+  cuMemMapArrayAsync:
+    mapInfoList: {direction: in, length: count}
+    hStream: last_queue
+
   cuMemAddressReserve:
     ptr: {direction: out, release: cuMemAddressFree, arguments: [size], size: size}
     alignment: {default: 0}
@@ -39,20 +44,22 @@ functions:
   cuMemRetainAllocationHandle:
     handle: {like: physical, shared: true}
     addr: device
-  cuMemGetHandleForAddressRange:
-    handle: {direction: out, selector: handleType, cases: range_handles, note: the caller closes it}
-    dptr: {memory: either, size: size}
-    flags: {type: CUmemRangeFlags, default: 0}
-
-  cuMulticastCreate: {mcHandle: physical, prop: in}
-  cuMulticast{AddDevice,Unbind}:
-  cuMulticastBindMem{,_v2}: {flags: zero}
-  cuMulticastBindAddr{,_v2}:
-    memptr: {memory: device, size: size}
-    flags: zero
-  cuMulticastGetGranularity: {granularity: out, prop: in}
 
 structs:
+  CUarrayMapInfo:
+    resource:
+      selector: resourceType
+      cases:
+        CU_RESOURCE_TYPE_ARRAY: array
+        CU_RESOURCE_TYPE_MIPMAPPED_ARRAY: mipmap
+        CU_RESOURCE_TYPE_{LINEAR,PITCH2D}: null
+    subresource:
+      selector: subresourceType
+      cases:
+        CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL: sparseLevel
+        CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL: miptail
+    memHandle: {selector: memHandleType, cases: {CU_MEM_HANDLE_TYPE_GENERIC: memHandle}}
+    flags: int
   CUmemLocation:
     unions:
       - selector: type
@@ -67,9 +74,6 @@ structs:
     compressionType: {type: CUmemAllocationCompType}
     usage: {type: CUmemCreateUsage_flags}
   CUmemFabricHandle: {opaque: true}
-  CUmulticastObjectProp:
-    handleTypes: {type: CUmemAllocationHandleType}
-    flags: int
 
 tables:
   shareable_handles:
@@ -77,11 +81,7 @@ tables:
     CU_MEM_HANDLE_TYPE_WIN32{,_KMT}: uintptr_t
     CU_MEM_HANDLE_TYPE_FABRIC: CUmemFabricHandle
     CU_MEM_HANDLE_TYPE_{NONE,MAX}: null
-  range_handles:
-    CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: int
-    CU_MEM_RANGE_HANDLE_TYPE_MAX: null
 
 enums:
   CUmemAllocationHandleType: {flags: true}
-  CUmemRangeFlags: {flags: true}
   CUmemCreateUsage_flags: {flags: true, macros: CU_MEM_CREATE_USAGE_*}

@@ -15,37 +15,15 @@ from cubind.cublas.options import cublasComputeType_t, cublasGemmAlgo_t, cublasO
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "cublasCgemm3mBatched",
-    "cublasCgemm3mBatched_64",
-    "cublasCgemm3mStridedBatched",
-    "cublasCgemm3mStridedBatched_64",
-    "cublasCgemmBatched",
-    "cublasCgemmBatched_64",
-    "cublasCgemmStridedBatched",
-    "cublasCgemmStridedBatched_64",
-    "cublasDgemmBatched",
-    "cublasDgemmBatched_64",
-    "cublasDgemmGroupedBatched",
-    "cublasDgemmGroupedBatched_64",
-    "cublasDgemmStridedBatched",
-    "cublasDgemmStridedBatched_64",
-    "cublasGemmBatchedEx",
-    "cublasGemmBatchedEx_64",
-    "cublasGemmGroupedBatchedEx",
-    "cublasGemmGroupedBatchedEx_64",
-    "cublasGemmStridedBatchedEx",
-    "cublasGemmStridedBatchedEx_64",
-    "cublasSgemmBatched",
-    "cublasSgemmBatched_64",
-    "cublasSgemmGroupedBatched",
-    "cublasSgemmGroupedBatched_64",
-    "cublasSgemmStridedBatched",
-    "cublasSgemmStridedBatched_64",
-    "cublasZgemmBatched",
-    "cublasZgemmBatched_64",
-    "cublasZgemmStridedBatched",
-    "cublasZgemmStridedBatched_64",
-]
+    "cublasCgemm3mBatched", "cublasCgemm3mBatched_64", "cublasCgemm3mStridedBatched", "cublasCgemm3mStridedBatched_64",
+    "cublasCgemmBatched", "cublasCgemmBatched_64", "cublasCgemmStridedBatched", "cublasCgemmStridedBatched_64",
+    "cublasDgemmBatched", "cublasDgemmBatched_64", "cublasDgemmGroupedBatched", "cublasDgemmGroupedBatched_64",
+    "cublasDgemmStridedBatched", "cublasDgemmStridedBatched_64", "cublasGemmBatchedEx", "cublasGemmBatchedEx_64",
+    "cublasGemmGroupedBatchedEx", "cublasGemmGroupedBatchedEx_64", "cublasGemmStridedBatchedEx",
+    "cublasGemmStridedBatchedEx_64", "cublasSgemmBatched", "cublasSgemmBatched_64", "cublasSgemmGroupedBatched",
+    "cublasSgemmGroupedBatched_64", "cublasSgemmStridedBatched", "cublasSgemmStridedBatched_64", "cublasZgemmBatched",
+    "cublasZgemmBatched_64", "cublasZgemmStridedBatched", "cublasZgemmStridedBatched_64"
+]  # fmt: skip
 
 
 def cublasSgemmBatched(
@@ -70,22 +48,14 @@ def cublasSgemmBatched(
         Carray[], int ldc, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of f4, must hold op_matrix(transa,
         m, k, lda) elements, may have gaps of lda.
-    lda: int32.
     Barray: sequence of batchCount arrays, each, device memory, of f4, must hold op_matrix(transb,
         k, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of f4, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -142,22 +112,14 @@ def cublasSgemmBatched_64(
         float *const Carray[], int64_t ldc, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of f4, must hold op_matrix(transa,
         m, k, lda) elements, may have gaps of lda.
-    lda: int64.
     Barray: sequence of batchCount arrays, each, device memory, of f4, must hold op_matrix(transb,
         k, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of f4, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -214,22 +176,14 @@ def cublasDgemmBatched(
         *const Carray[], int ldc, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of f8, must hold op_matrix(transa,
         m, k, lda) elements, may have gaps of lda.
-    lda: int32.
     Barray: sequence of batchCount arrays, each, device memory, of f8, must hold op_matrix(transb,
         k, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of f8, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -286,22 +240,14 @@ def cublasDgemmBatched_64(
         double *beta, double *const Carray[], int64_t ldc, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of f8, must hold op_matrix(transa,
         m, k, lda) elements, may have gaps of lda.
-    lda: int64.
     Barray: sequence of batchCount arrays, each, device memory, of f8, must hold op_matrix(transb,
         k, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of f8, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -358,22 +304,14 @@ def cublasCgemmBatched(
         cuComplex *const Carray[], int ldc, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_matrix(transa,
         m, k, lda) elements, may have gaps of lda.
-    lda: int32.
     Barray: sequence of batchCount arrays, each, device memory, of c8, must hold op_matrix(transb,
         k, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -430,22 +368,14 @@ def cublasCgemmBatched_64(
         const cuComplex *beta, cuComplex *const Carray[], int64_t ldc, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_matrix(transa,
         m, k, lda) elements, may have gaps of lda.
-    lda: int64.
     Barray: sequence of batchCount arrays, each, device memory, of c8, must hold op_matrix(transb,
         k, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -502,22 +432,14 @@ def cublasCgemm3mBatched(
         cuComplex *const Carray[], int ldc, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_matrix(transa,
         m, k, lda) elements, may have gaps of lda.
-    lda: int32.
     Barray: sequence of batchCount arrays, each, device memory, of c8, must hold op_matrix(transb,
         k, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -574,22 +496,14 @@ def cublasCgemm3mBatched_64(
         const cuComplex *beta, cuComplex *const Carray[], int64_t ldc, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_matrix(transa,
         m, k, lda) elements, may have gaps of lda.
-    lda: int64.
     Barray: sequence of batchCount arrays, each, device memory, of c8, must hold op_matrix(transb,
         k, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -646,22 +560,14 @@ def cublasZgemmBatched(
         const cuDoubleComplex *beta, cuDoubleComplex *const Carray[], int ldc, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c16, must hold
         op_matrix(transa, m, k, lda) elements, may have gaps of lda.
-    lda: int32.
     Barray: sequence of batchCount arrays, each, device memory, of c16, must hold
         op_matrix(transb, k, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of c16, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -719,22 +625,14 @@ def cublasZgemmBatched_64(
         int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c16, must hold
         op_matrix(transa, m, k, lda) elements, may have gaps of lda.
-    lda: int64.
     Barray: sequence of batchCount arrays, each, device memory, of c16, must hold
         op_matrix(transb, k, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of c16, must hold
         matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -795,26 +693,14 @@ def cublasSgemmStridedBatched(
         *beta, float *C, int ldc, long long int strideC, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     B: device memory, of f4, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int32.
-    strideB: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int32.
-    strideC: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -871,26 +757,14 @@ def cublasSgemmStridedBatched_64(
         batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     B: device memory, of f4, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int64.
-    strideB: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int64.
-    strideC: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -946,26 +820,14 @@ def cublasDgemmStridedBatched(
         *beta, double *C, int ldc, long long int strideC, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     B: device memory, of f8, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int32.
-    strideB: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int32.
-    strideC: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1022,26 +884,14 @@ def cublasDgemmStridedBatched_64(
         batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     B: device memory, of f8, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int64.
-    strideB: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int64.
-    strideC: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1097,26 +947,14 @@ def cublasCgemmStridedBatched(
         cuComplex *beta, cuComplex *C, int ldc, long long int strideC, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     B: device memory, of c8, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int32.
-    strideB: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int32.
-    strideC: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1173,26 +1011,14 @@ def cublasCgemmStridedBatched_64(
         int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     B: device memory, of c8, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int64.
-    strideB: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int64.
-    strideC: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1248,26 +1074,14 @@ def cublasCgemm3mStridedBatched(
         cuComplex *beta, cuComplex *C, int ldc, long long int strideC, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     B: device memory, of c8, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int32.
-    strideB: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int32.
-    strideC: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1324,26 +1138,14 @@ def cublasCgemm3mStridedBatched_64(
         int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     B: device memory, of c8, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int64.
-    strideB: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int64.
-    strideC: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1400,26 +1202,14 @@ def cublasZgemmStridedBatched(
         int strideC, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     B: device memory, of c16, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int32.
-    strideB: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int32.
-    strideC: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1476,26 +1266,14 @@ def cublasZgemmStridedBatched_64(
         int64_t ldc, long long int strideC, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold strided_matrices(transa, m, k, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     B: device memory, of c16, must hold strided_matrices(transb, k, n, ldb, strideB, batchCount)
         elements, may have gaps of ldb and strideB.
-    ldb: int64.
-    strideB: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold strided_matrices(0, m, n, ldc, strideC,
         batchCount) elements, may have gaps of ldc and strideC.
-    ldc: int64.
-    strideC: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1553,28 +1331,15 @@ def cublasGemmBatchedEx(
         cublasComputeType_t computeType, cublasGemmAlgo_t algo)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of data_type(Atype), must hold
         op_matrix(transa, m, k, lda) elements, may have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     Barray: sequence of batchCount arrays, each, device memory, of data_type(Btype), must hold
         op_matrix(transb, k, n, ldb) elements, may have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int32.
     beta: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of data_type(Ctype), must
         hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
     batchCount: follows from Aarray.
-    computeType: cublasComputeType_t.
-    algo: cublasGemmAlgo_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1643,28 +1408,15 @@ def cublasGemmBatchedEx_64(
         ldc, int64_t batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of data_type(Atype), must hold
         op_matrix(transa, m, k, lda) elements, may have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     Barray: sequence of batchCount arrays, each, device memory, of data_type(Btype), must hold
         op_matrix(transb, k, n, ldb) elements, may have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int64.
     beta: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     Carray: sequence of batchCount arrays, each, device memory, written, of data_type(Ctype), must
         hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
     batchCount: follows from Aarray.
-    computeType: cublasComputeType_t.
-    algo: cublasGemmAlgo_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1737,31 +1489,14 @@ def cublasGemmStridedBatchedEx(
         long int strideC, int batchCount, cublasComputeType_t computeType, cublasGemmAlgo_t algo)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold strided_matrices(transa, m, k, lda, strideA,
         batchCount) elements, may have gaps of lda and strideA.
-    Atype: cudaDataType.
-    lda: int32.
-    strideA: int64.
     B: device memory, of data_type(Btype), must hold strided_matrices(transb, k, n, ldb, strideB,
         batchCount) elements, may have gaps of ldb and strideB.
-    Btype: cudaDataType.
-    ldb: int32.
-    strideB: int64.
     beta: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold strided_matrices(0, m, n, ldc,
         strideC, batchCount) elements, may have gaps of ldc and strideC.
-    Ctype: cudaDataType.
-    ldc: int32.
-    strideC: int64.
-    batchCount: int32.
-    computeType: cublasComputeType_t.
-    algo: cublasGemmAlgo_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1833,31 +1568,14 @@ def cublasGemmStridedBatchedEx_64(
         cublasGemmAlgo_t algo)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold strided_matrices(transa, m, k, lda, strideA,
         batchCount) elements, may have gaps of lda and strideA.
-    Atype: cudaDataType.
-    lda: int64.
-    strideA: int64.
     B: device memory, of data_type(Btype), must hold strided_matrices(transb, k, n, ldb, strideB,
         batchCount) elements, may have gaps of ldb and strideB.
-    Btype: cudaDataType.
-    ldb: int64.
-    strideB: int64.
     beta: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold strided_matrices(0, m, n, ldc,
         strideC, batchCount) elements, may have gaps of ldc and strideC.
-    Ctype: cudaDataType.
-    ldc: int64.
-    strideC: int64.
-    batchCount: int64.
-    computeType: cublasComputeType_t.
-    algo: cublasGemmAlgo_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2362,7 +2080,6 @@ def cublasGemmGroupedBatchedEx(
     ldc_array: sequence of int32, length group_count.
     group_count: follows from transa_array.
     group_size: sequence of int32, length group_count.
-    computeType: cublasComputeType_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2483,7 +2200,6 @@ def cublasGemmGroupedBatchedEx_64(
     ldc_array: sequence of int64, length group_count.
     group_count: follows from transa_array.
     group_size: sequence of int64, length group_count.
-    computeType: cublasComputeType_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """

@@ -10,37 +10,21 @@ from cubind.cublas._library import _lib, _library
 from cubind.cublas.handles import cudaStream_t
 
 __all__ = [
-    "cublasGetMatrix",
-    "cublasGetMatrixAsync",
-    "cublasGetMatrixAsync_64",
-    "cublasGetMatrix_64",
-    "cublasGetVector",
-    "cublasGetVectorAsync",
-    "cublasGetVectorAsync_64",
-    "cublasGetVector_64",
-    "cublasSetMatrix",
-    "cublasSetMatrixAsync",
-    "cublasSetMatrixAsync_64",
-    "cublasSetMatrix_64",
-    "cublasSetVector",
-    "cublasSetVectorAsync",
-    "cublasSetVectorAsync_64",
-    "cublasSetVector_64",
-]
+    "cublasGetMatrix", "cublasGetMatrixAsync", "cublasGetMatrixAsync_64", "cublasGetMatrix_64", "cublasGetVector",
+    "cublasGetVectorAsync", "cublasGetVectorAsync_64", "cublasGetVector_64", "cublasSetMatrix", "cublasSetMatrixAsync",
+    "cublasSetMatrixAsync_64", "cublasSetMatrix_64", "cublasSetVector", "cublasSetVectorAsync",
+    "cublasSetVectorAsync_64", "cublasSetVector_64"
+]  # fmt: skip
 
 
 def cublasSetVector(n: int, elemSize: int, x: HostMemory | None, incx: int, devicePtr: DeviceMemory | None, incy: int) -> None:
     """cublasStatus_t cublasSetVector(int n, int elemSize, const void *x, int incx, void *devicePtr,
         int incy)
 
-    n: int32.
-    elemSize: int32.
     x: host memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n, incx,
         elemSize) elements.
-    incx: int32.
     devicePtr: device memory, written, laid out as copied_vector(n, incy, elemSize), must hold
         vector_bytes(n, incy, elemSize) elements.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -63,14 +47,10 @@ def cublasSetVector_64(n: int, elemSize: int, x: HostMemory | None, incx: int, d
     """cublasStatus_t cublasSetVector_64(int64_t n, int64_t elemSize, const void *x, int64_t incx,
         void *devicePtr, int64_t incy)
 
-    n: int64.
-    elemSize: int64.
     x: host memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n, incx,
         elemSize) elements.
-    incx: int64.
     devicePtr: device memory, written, laid out as copied_vector(n, incy, elemSize), must hold
         vector_bytes(n, incy, elemSize) elements.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -93,14 +73,10 @@ def cublasGetVector(n: int, elemSize: int, x: DeviceMemory | None, incx: int, y:
     """cublasStatus_t cublasGetVector(int n, int elemSize, const void *x, int incx, void *y, int
         incy)
 
-    n: int32.
-    elemSize: int32.
     x: device memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n,
         incx, elemSize) elements.
-    incx: int32.
     y: host memory, written, laid out as copied_vector(n, incy, elemSize), must hold
         vector_bytes(n, incy, elemSize) elements.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -110,8 +86,7 @@ def cublasGetVector(n: int, elemSize: int, x: DeviceMemory | None, incx: int, y:
     incy = _s.INT32.accept(incy, "cublasGetVector(incy)")
     x = _s.typed_device(x, "cublasGetVector(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     y = _s.typed_host(y, "cublasGetVector(y)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True)
-    _status = _lib.cublasGetVector(n, elemSize, x.raw, incx, y.raw, incy)
-    if _status:
+    if _status := _lib.cublasGetVector(n, elemSize, x.raw, incx, y.raw, incy):
         raise _library.error(_status, "cublasGetVector")
 
 
@@ -119,14 +94,10 @@ def cublasGetVector_64(n: int, elemSize: int, x: DeviceMemory | None, incx: int,
     """cublasStatus_t cublasGetVector_64(int64_t n, int64_t elemSize, const void *x, int64_t incx,
         void *y, int64_t incy)
 
-    n: int64.
-    elemSize: int64.
     x: device memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n,
         incx, elemSize) elements.
-    incx: int64.
     y: host memory, written, laid out as copied_vector(n, incy, elemSize), must hold
         vector_bytes(n, incy, elemSize) elements.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -136,8 +107,7 @@ def cublasGetVector_64(n: int, elemSize: int, x: DeviceMemory | None, incx: int,
     incy = _s.INT64.accept(incy, "cublasGetVector_64(incy)")
     x = _s.typed_device(x, "cublasGetVector_64(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     y = _s.typed_host(y, "cublasGetVector_64(y)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True)
-    _status = _lib.cublasGetVector_64(n, elemSize, x.raw, incx, y.raw, incy)
-    if _status:
+    if _status := _lib.cublasGetVector_64(n, elemSize, x.raw, incx, y.raw, incy):
         raise _library.error(_status, "cublasGetVector_64")
 
 
@@ -145,15 +115,10 @@ def cublasSetMatrix(rows: int, cols: int, elemSize: int, A: HostMemory | None, l
     """cublasStatus_t cublasSetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void
         *B, int ldb)
 
-    rows: int32.
-    cols: int32.
-    elemSize: int32.
     A: host memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
         matrix_bytes(rows, cols, lda, elemSize) elements.
-    lda: int32.
     B: device memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
         matrix_bytes(rows, cols, ldb, elemSize) elements.
-    ldb: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -175,15 +140,10 @@ def cublasSetMatrix_64(rows: int, cols: int, elemSize: int, A: HostMemory | None
     """cublasStatus_t cublasSetMatrix_64(int64_t rows, int64_t cols, int64_t elemSize, const void *A,
         int64_t lda, void *B, int64_t ldb)
 
-    rows: int64.
-    cols: int64.
-    elemSize: int64.
     A: host memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
         matrix_bytes(rows, cols, lda, elemSize) elements.
-    lda: int64.
     B: device memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
         matrix_bytes(rows, cols, ldb, elemSize) elements.
-    ldb: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -207,15 +167,10 @@ def cublasGetMatrix(rows: int, cols: int, elemSize: int, A: DeviceMemory | None,
     """cublasStatus_t cublasGetMatrix(int rows, int cols, int elemSize, const void *A, int lda, void
         *B, int ldb)
 
-    rows: int32.
-    cols: int32.
-    elemSize: int32.
     A: device memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
         matrix_bytes(rows, cols, lda, elemSize) elements.
-    lda: int32.
     B: host memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
         matrix_bytes(rows, cols, ldb, elemSize) elements.
-    ldb: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -226,8 +181,7 @@ def cublasGetMatrix(rows: int, cols: int, elemSize: int, A: DeviceMemory | None,
     ldb = _s.INT32.accept(ldb, "cublasGetMatrix(ldb)")
     A = _s.typed_device(A, "cublasGetMatrix(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_host(B, "cublasGetMatrix(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True)
-    _status = _lib.cublasGetMatrix(rows, cols, elemSize, A.raw, lda, B.raw, ldb)
-    if _status:
+    if _status := _lib.cublasGetMatrix(rows, cols, elemSize, A.raw, lda, B.raw, ldb):
         raise _library.error(_status, "cublasGetMatrix")
 
 
@@ -235,15 +189,10 @@ def cublasGetMatrix_64(rows: int, cols: int, elemSize: int, A: DeviceMemory | No
     """cublasStatus_t cublasGetMatrix_64(int64_t rows, int64_t cols, int64_t elemSize, const void *A,
         int64_t lda, void *B, int64_t ldb)
 
-    rows: int64.
-    cols: int64.
-    elemSize: int64.
     A: device memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
         matrix_bytes(rows, cols, lda, elemSize) elements.
-    lda: int64.
     B: host memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
         matrix_bytes(rows, cols, ldb, elemSize) elements.
-    ldb: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -254,8 +203,7 @@ def cublasGetMatrix_64(rows: int, cols: int, elemSize: int, A: DeviceMemory | No
     ldb = _s.INT64.accept(ldb, "cublasGetMatrix_64(ldb)")
     A = _s.typed_device(A, "cublasGetMatrix_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_host(B, "cublasGetMatrix_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True)
-    _status = _lib.cublasGetMatrix_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb)
-    if _status:
+    if _status := _lib.cublasGetMatrix_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb):
         raise _library.error(_status, "cublasGetMatrix_64")
 
 
@@ -263,14 +211,10 @@ def cublasSetVectorAsync(n: int, elemSize: int, hostPtr: HostMemory | None, incx
     """cublasStatus_t cublasSetVectorAsync(int n, int elemSize, const void *hostPtr, int incx, void
         *devicePtr, int incy, cudaStream_t stream)
 
-    n: int32.
-    elemSize: int32.
     hostPtr: host memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n,
         incx, elemSize) elements.
-    incx: int32.
     devicePtr: device memory, written, laid out as copied_vector(n, incy, elemSize), must hold
         vector_bytes(n, incy, elemSize) elements.
-    incy: int32.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -295,14 +239,10 @@ def cublasSetVectorAsync_64(n: int, elemSize: int, hostPtr: HostMemory | None, i
     """cublasStatus_t cublasSetVectorAsync_64(int64_t n, int64_t elemSize, const void *hostPtr,
         int64_t incx, void *devicePtr, int64_t incy, cudaStream_t stream)
 
-    n: int64.
-    elemSize: int64.
     hostPtr: host memory, laid out as copied_vector(n, incx, elemSize), must hold vector_bytes(n,
         incx, elemSize) elements.
-    incx: int64.
     devicePtr: device memory, written, laid out as copied_vector(n, incy, elemSize), must hold
         vector_bytes(n, incy, elemSize) elements.
-    incy: int64.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -327,14 +267,10 @@ def cublasGetVectorAsync(n: int, elemSize: int, devicePtr: DeviceMemory | None, 
     """cublasStatus_t cublasGetVectorAsync(int n, int elemSize, const void *devicePtr, int incx, void
         *hostPtr, int incy, cudaStream_t stream)
 
-    n: int32.
-    elemSize: int32.
     devicePtr: device memory, laid out as copied_vector(n, incx, elemSize), must hold
         vector_bytes(n, incx, elemSize) elements.
-    incx: int32.
     hostPtr: host memory, written, laid out as copied_vector(n, incy, elemSize), must hold
         vector_bytes(n, incy, elemSize) elements.
-    incy: int32.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -359,14 +295,10 @@ def cublasGetVectorAsync_64(n: int, elemSize: int, devicePtr: DeviceMemory | Non
     """cublasStatus_t cublasGetVectorAsync_64(int64_t n, int64_t elemSize, const void *devicePtr,
         int64_t incx, void *hostPtr, int64_t incy, cudaStream_t stream)
 
-    n: int64.
-    elemSize: int64.
     devicePtr: device memory, laid out as copied_vector(n, incx, elemSize), must hold
         vector_bytes(n, incx, elemSize) elements.
-    incx: int64.
     hostPtr: host memory, written, laid out as copied_vector(n, incy, elemSize), must hold
         vector_bytes(n, incy, elemSize) elements.
-    incy: int64.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -391,15 +323,10 @@ def cublasSetMatrixAsync(rows: int, cols: int, elemSize: int, A: HostMemory | No
     """cublasStatus_t cublasSetMatrixAsync(int rows, int cols, int elemSize, const void *A, int lda,
         void *B, int ldb, cudaStream_t stream)
 
-    rows: int32.
-    cols: int32.
-    elemSize: int32.
     A: host memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
         matrix_bytes(rows, cols, lda, elemSize) elements.
-    lda: int32.
     B: device memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
         matrix_bytes(rows, cols, ldb, elemSize) elements.
-    ldb: int32.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -425,15 +352,10 @@ def cublasSetMatrixAsync_64(rows: int, cols: int, elemSize: int, A: HostMemory |
     """cublasStatus_t cublasSetMatrixAsync_64(int64_t rows, int64_t cols, int64_t elemSize, const
         void *A, int64_t lda, void *B, int64_t ldb, cudaStream_t stream)
 
-    rows: int64.
-    cols: int64.
-    elemSize: int64.
     A: host memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
         matrix_bytes(rows, cols, lda, elemSize) elements.
-    lda: int64.
     B: device memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
         matrix_bytes(rows, cols, ldb, elemSize) elements.
-    ldb: int64.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -459,15 +381,10 @@ def cublasGetMatrixAsync(rows: int, cols: int, elemSize: int, A: DeviceMemory | 
     """cublasStatus_t cublasGetMatrixAsync(int rows, int cols, int elemSize, const void *A, int lda,
         void *B, int ldb, cudaStream_t stream)
 
-    rows: int32.
-    cols: int32.
-    elemSize: int32.
     A: device memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
         matrix_bytes(rows, cols, lda, elemSize) elements.
-    lda: int32.
     B: host memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
         matrix_bytes(rows, cols, ldb, elemSize) elements.
-    ldb: int32.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -493,15 +410,10 @@ def cublasGetMatrixAsync_64(rows: int, cols: int, elemSize: int, A: DeviceMemory
     """cublasStatus_t cublasGetMatrixAsync_64(int64_t rows, int64_t cols, int64_t elemSize, const
         void *A, int64_t lda, void *B, int64_t ldb, cudaStream_t stream)
 
-    rows: int64.
-    cols: int64.
-    elemSize: int64.
     A: device memory, laid out as copied_matrix(rows, cols, lda, elemSize), must hold
         matrix_bytes(rows, cols, lda, elemSize) elements.
-    lda: int64.
     B: host memory, written, laid out as copied_matrix(rows, cols, ldb, elemSize), must hold
         matrix_bytes(rows, cols, ldb, elemSize) elements.
-    ldb: int64.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html

@@ -7,28 +7,12 @@ from cubind import _support as _s
 from cubind.errors import CudaError
 
 __all__ = [
-    "CUBLAS_STATUS_ALLOC_FAILED",
-    "CUBLAS_STATUS_ARCH_MISMATCH",
-    "CUBLAS_STATUS_EXECUTION_FAILED",
-    "CUBLAS_STATUS_INTERNAL_ERROR",
-    "CUBLAS_STATUS_INVALID_VALUE",
-    "CUBLAS_STATUS_LICENSE_ERROR",
-    "CUBLAS_STATUS_MAPPING_ERROR",
-    "CUBLAS_STATUS_NOT_INITIALIZED",
-    "CUBLAS_STATUS_NOT_SUPPORTED",
-    "CUBLAS_STATUS_SUCCESS",
-    "AllocFailedError",
-    "ArchMismatchError",
-    "CublasError",
-    "ExecutionFailedError",
-    "InternalError",
-    "InvalidValueError",
-    "LicenseError",
-    "MappingError",
-    "NotInitializedError",
-    "NotSupportedError",
-    "cublasStatus_t",
-]
+    "AllocFailedError", "ArchMismatchError", "CUBLAS_STATUS_ALLOC_FAILED", "CUBLAS_STATUS_ARCH_MISMATCH",
+    "CUBLAS_STATUS_EXECUTION_FAILED", "CUBLAS_STATUS_INTERNAL_ERROR", "CUBLAS_STATUS_INVALID_VALUE",
+    "CUBLAS_STATUS_LICENSE_ERROR", "CUBLAS_STATUS_MAPPING_ERROR", "CUBLAS_STATUS_NOT_INITIALIZED",
+    "CUBLAS_STATUS_NOT_SUPPORTED", "CUBLAS_STATUS_SUCCESS", "CublasError", "ExecutionFailedError", "InternalError",
+    "InvalidValueError", "LicenseError", "MappingError", "NotInitializedError", "NotSupportedError", "cublasStatus_t"
+]  # fmt: skip
 
 
 class cublasStatus_t(_s.Choice):

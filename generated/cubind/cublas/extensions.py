@@ -14,55 +14,16 @@ from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.options import cublasFillMode_t, cublasOperation_t, cublasSideMode_t
 
 __all__ = [
-    "cublasCdgmm",
-    "cublasCdgmm_64",
-    "cublasCgeam",
-    "cublasCgeam_64",
-    "cublasCgelsBatched",
-    "cublasCgeqrfBatched",
-    "cublasCgetrfBatched",
-    "cublasCgetriBatched",
-    "cublasCgetrsBatched",
-    "cublasCmatinvBatched",
-    "cublasCtpttr",
-    "cublasCtrttp",
-    "cublasDdgmm",
-    "cublasDdgmm_64",
-    "cublasDgeam",
-    "cublasDgeam_64",
-    "cublasDgelsBatched",
-    "cublasDgeqrfBatched",
-    "cublasDgetrfBatched",
-    "cublasDgetriBatched",
-    "cublasDgetrsBatched",
-    "cublasDmatinvBatched",
-    "cublasDtpttr",
-    "cublasDtrttp",
-    "cublasSdgmm",
-    "cublasSdgmm_64",
-    "cublasSgeam",
-    "cublasSgeam_64",
-    "cublasSgelsBatched",
-    "cublasSgeqrfBatched",
-    "cublasSgetrfBatched",
-    "cublasSgetriBatched",
-    "cublasSgetrsBatched",
-    "cublasSmatinvBatched",
-    "cublasStpttr",
-    "cublasStrttp",
-    "cublasZdgmm",
-    "cublasZdgmm_64",
-    "cublasZgeam",
-    "cublasZgeam_64",
-    "cublasZgelsBatched",
-    "cublasZgeqrfBatched",
-    "cublasZgetrfBatched",
-    "cublasZgetriBatched",
-    "cublasZgetrsBatched",
-    "cublasZmatinvBatched",
-    "cublasZtpttr",
-    "cublasZtrttp",
-]
+    "cublasCdgmm", "cublasCdgmm_64", "cublasCgeam", "cublasCgeam_64", "cublasCgelsBatched", "cublasCgeqrfBatched",
+    "cublasCgetrfBatched", "cublasCgetriBatched", "cublasCgetrsBatched", "cublasCmatinvBatched", "cublasCtpttr",
+    "cublasCtrttp", "cublasDdgmm", "cublasDdgmm_64", "cublasDgeam", "cublasDgeam_64", "cublasDgelsBatched",
+    "cublasDgeqrfBatched", "cublasDgetrfBatched", "cublasDgetriBatched", "cublasDgetrsBatched", "cublasDmatinvBatched",
+    "cublasDtpttr", "cublasDtrttp", "cublasSdgmm", "cublasSdgmm_64", "cublasSgeam", "cublasSgeam_64",
+    "cublasSgelsBatched", "cublasSgeqrfBatched", "cublasSgetrfBatched", "cublasSgetriBatched", "cublasSgetrsBatched",
+    "cublasSmatinvBatched", "cublasStpttr", "cublasStrttp", "cublasZdgmm", "cublasZdgmm_64", "cublasZgeam",
+    "cublasZgeam_64", "cublasZgelsBatched", "cublasZgeqrfBatched", "cublasZgetrfBatched", "cublasZgetriBatched",
+    "cublasZgetrsBatched", "cublasZmatinvBatched", "cublasZtpttr", "cublasZtrttp"
+]  # fmt: skip
 
 
 def cublasSgeam(
@@ -85,20 +46,13 @@ def cublasSgeam(
         const float *B, int ldb, float *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory or None, of f4, must hold op_matrix(transa, m, n, lda) elements, may have
         gaps of lda.
-    lda: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     B: device memory or None, of f4, must hold op_matrix(transb, m, n, ldb) elements, may have
         gaps of ldb.
-    ldb: int32.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -143,20 +97,13 @@ def cublasSgeam_64(
         int64_t lda, const float *beta, const float *B, int64_t ldb, float *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory or None, of f4, must hold op_matrix(transa, m, n, lda) elements, may have
         gaps of lda.
-    lda: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     B: device memory or None, of f4, must hold op_matrix(transb, m, n, ldb) elements, may have
         gaps of ldb.
-    ldb: int64.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -201,20 +148,13 @@ def cublasDgeam(
         const double *B, int ldb, double *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory or None, of f8, must hold op_matrix(transa, m, n, lda) elements, may have
         gaps of lda.
-    lda: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     B: device memory or None, of f8, must hold op_matrix(transb, m, n, ldb) elements, may have
         gaps of ldb.
-    ldb: int32.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -259,20 +199,13 @@ def cublasDgeam_64(
         int64_t lda, const double *beta, const double *B, int64_t ldb, double *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory or None, of f8, must hold op_matrix(transa, m, n, lda) elements, may have
         gaps of lda.
-    lda: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     B: device memory or None, of f8, must hold op_matrix(transb, m, n, ldb) elements, may have
         gaps of ldb.
-    ldb: int64.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -317,20 +250,13 @@ def cublasCgeam(
         *beta, const cuComplex *B, int ldb, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory or None, of c8, must hold op_matrix(transa, m, n, lda) elements, may have
         gaps of lda.
-    lda: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     B: device memory or None, of c8, must hold op_matrix(transb, m, n, ldb) elements, may have
         gaps of ldb.
-    ldb: int32.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -376,20 +302,13 @@ def cublasCgeam_64(
         int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory or None, of c8, must hold op_matrix(transa, m, n, lda) elements, may have
         gaps of lda.
-    lda: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     B: device memory or None, of c8, must hold op_matrix(transb, m, n, ldb) elements, may have
         gaps of ldb.
-    ldb: int64.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -435,20 +354,13 @@ def cublasZgeam(
         ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory or None, of c16, must hold op_matrix(transa, m, n, lda) elements, may have
         gaps of lda.
-    lda: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     B: device memory or None, of c16, must hold op_matrix(transb, m, n, ldb) elements, may have
         gaps of ldb.
-    ldb: int32.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -494,20 +406,13 @@ def cublasZgeam_64(
         int64_t ldb, cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory or None, of c16, must hold op_matrix(transa, m, n, lda) elements, may have
         gaps of lda.
-    lda: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     B: device memory or None, of c16, must hold op_matrix(transb, m, n, ldb) elements, may have
         gaps of ldb.
-    ldb: int64.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -537,16 +442,10 @@ def cublasSdgmm(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n:
         float *A, int lda, const float *x, int incx, float *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    mode: cublasSideMode_t.
-    m: int32.
-    n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -572,16 +471,10 @@ def cublasSdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int,
         n, const float *A, int64_t lda, const float *x, int64_t incx, float *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    mode: cublasSideMode_t.
-    m: int64.
-    n: int64.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f4, must hold op_vector(mode, m, n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -607,16 +500,10 @@ def cublasDdgmm(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n:
         double *A, int lda, const double *x, int incx, double *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    mode: cublasSideMode_t.
-    m: int32.
-    n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -642,16 +529,10 @@ def cublasDdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int,
         n, const double *A, int64_t lda, const double *x, int64_t incx, double *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    mode: cublasSideMode_t.
-    m: int64.
-    n: int64.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -677,16 +558,10 @@ def cublasCdgmm(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n:
         cuComplex *A, int lda, const cuComplex *x, int incx, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    mode: cublasSideMode_t.
-    m: int32.
-    n: int32.
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -713,16 +588,10 @@ def cublasCdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int,
         int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    mode: cublasSideMode_t.
-    m: int64.
-    n: int64.
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c8, must hold op_vector(mode, m, n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -749,16 +618,10 @@ def cublasZdgmm(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int, n:
         ldc)
 
     handle: cublasHandle_t, queues the work.
-    mode: cublasSideMode_t.
-    m: int32.
-    n: int32.
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -785,16 +648,10 @@ def cublasZdgmm_64(handle: cublasHandle_t, mode: cublasSideMode_t | int, m: int,
         cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    mode: cublasSideMode_t.
-    m: int64.
-    n: int64.
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c16, must hold op_vector(mode, m, n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -820,13 +677,10 @@ def cublasSmatinvBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemor
         lda, float *const Ainv[], int lda_inv, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, of f4, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     Ainv: sequence of batchSize arrays, each, device memory, written, of f4, must hold matrix(n,
         n, lda_inv) elements, may have gaps of lda_inv.
-    lda_inv: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
 
@@ -854,13 +708,10 @@ def cublasDmatinvBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemor
         lda, double *const Ainv[], int lda_inv, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, of f8, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     Ainv: sequence of batchSize arrays, each, device memory, written, of f8, must hold matrix(n,
         n, lda_inv) elements, may have gaps of lda_inv.
-    lda_inv: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
 
@@ -888,13 +739,10 @@ def cublasCmatinvBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemor
         int lda, cuComplex *const Ainv[], int lda_inv, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, of c8, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     Ainv: sequence of batchSize arrays, each, device memory, written, of c8, must hold matrix(n,
         n, lda_inv) elements, may have gaps of lda_inv.
-    lda_inv: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
 
@@ -922,13 +770,10 @@ def cublasZmatinvBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemor
         A[], int lda, cuDoubleComplex *const Ainv[], int lda_inv, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, of c16, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     Ainv: sequence of batchSize arrays, each, device memory, written, of c16, must hold matrix(n,
         n, lda_inv) elements, may have gaps of lda_inv.
-    lda_inv: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
 
@@ -956,11 +801,8 @@ def cublasSgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence
         int lda, float *const TauArray[], int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of f4, must hold matrix(m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     TauArray: sequence of batchSize arrays, each, device memory, written, of f4, must hold
         reflector_scales(m, n) elements.
     info: result, int32, an exception carries it.
@@ -992,11 +834,8 @@ def cublasDgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence
         Aarray[], int lda, double *const TauArray[], int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of f8, must hold matrix(m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     TauArray: sequence of batchSize arrays, each, device memory, written, of f8, must hold
         reflector_scales(m, n) elements.
     info: result, int32, an exception carries it.
@@ -1028,11 +867,8 @@ def cublasCgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence
         Aarray[], int lda, cuComplex *const TauArray[], int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of c8, must hold matrix(m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     TauArray: sequence of batchSize arrays, each, device memory, written, of c8, must hold
         reflector_scales(m, n) elements.
     info: result, int32, an exception carries it.
@@ -1064,11 +900,8 @@ def cublasZgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence
         Aarray[], int lda, cuDoubleComplex *const TauArray[], int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of c16, must hold
         matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     TauArray: sequence of batchSize arrays, each, device memory, written, of c16, must hold
         reflector_scales(m, n) elements.
     info: result, int32, an exception carries it.
@@ -1112,16 +945,10 @@ def cublasSgelsBatched(
         int *devInfoArray, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of f4, must hold matrix(m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     Carray: sequence of batchSize arrays, each, device memory, written, of f4, must hold
         least_squares_sides(m, n, nrhs, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     info: result, int32, an exception carries it.
     devInfoArray: device memory, written or None, of i4, must hold vector(batchSize) elements.
     batchSize: follows from Aarray.
@@ -1168,16 +995,10 @@ def cublasDgelsBatched(
         int *devInfoArray, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of f8, must hold matrix(m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     Carray: sequence of batchSize arrays, each, device memory, written, of f8, must hold
         least_squares_sides(m, n, nrhs, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     info: result, int32, an exception carries it.
     devInfoArray: device memory, written or None, of i4, must hold vector(batchSize) elements.
     batchSize: follows from Aarray.
@@ -1224,16 +1045,10 @@ def cublasCgelsBatched(
         *info, int *devInfoArray, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of c8, must hold matrix(m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     Carray: sequence of batchSize arrays, each, device memory, written, of c8, must hold
         least_squares_sides(m, n, nrhs, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     info: result, int32, an exception carries it.
     devInfoArray: device memory, written or None, of i4, must hold vector(batchSize) elements.
     batchSize: follows from Aarray.
@@ -1280,16 +1095,10 @@ def cublasZgelsBatched(
         int ldc, int *info, int *devInfoArray, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of c16, must hold
         matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Carray: sequence of batchSize arrays, each, device memory, written, of c16, must hold
         least_squares_sides(m, n, nrhs, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     info: result, int32, an exception carries it.
     devInfoArray: device memory, written or None, of i4, must hold vector(batchSize) elements.
     batchSize: follows from Aarray.
@@ -1324,11 +1133,8 @@ def cublasStpttr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A
         *AP, float *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1350,11 +1156,8 @@ def cublasDtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A
         *AP, double *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1376,11 +1179,8 @@ def cublasCtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A
         cuComplex *AP, cuComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1402,11 +1202,8 @@ def cublasZtpttr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A
         cuDoubleComplex *AP, cuDoubleComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1428,10 +1225,7 @@ def cublasStrttp(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A
         *A, int lda, float *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1454,10 +1248,7 @@ def cublasDtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A
         *A, int lda, double *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1480,10 +1271,7 @@ def cublasCtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A
         cuComplex *A, int lda, cuComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1506,10 +1294,7 @@ def cublasZtrttp(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, A
         cuDoubleComplex *A, int lda, cuDoubleComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1532,10 +1317,8 @@ def cublasSgetrfBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory
         int *P, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, written, of f4, must hold matrix(n, n,
         lda) elements, may have gaps of lda.
-    lda: int32.
     P: device memory, written or None, of i4, must hold matrix(n, batchSize, n) elements.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
@@ -1562,10 +1345,8 @@ def cublasDgetrfBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory
         int *P, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, written, of f8, must hold matrix(n, n,
         lda) elements, may have gaps of lda.
-    lda: int32.
     P: device memory, written or None, of i4, must hold matrix(n, batchSize, n) elements.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
@@ -1592,10 +1373,8 @@ def cublasCgetrfBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory
         lda, int *P, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, written, of c8, must hold matrix(n, n,
         lda) elements, may have gaps of lda.
-    lda: int32.
     P: device memory, written or None, of i4, must hold matrix(n, batchSize, n) elements.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
@@ -1622,10 +1401,8 @@ def cublasZgetrfBatched(handle: cublasHandle_t, n: int, A: Sequence[DeviceMemory
         int lda, int *P, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, written, of c16, must hold matrix(n, n,
         lda) elements, may have gaps of lda.
-    lda: int32.
     P: device memory, written or None, of i4, must hold matrix(n, batchSize, n) elements.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
@@ -1654,14 +1431,11 @@ def cublasSgetriBatched(
         lda, const int *P, float *const C[], int ldc, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, of f4, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     P: device memory or None, of i4, must hold matrix(n, batchSize, n) elements.
     C: sequence of batchSize arrays, each, device memory, written, of f4, must hold matrix(n, n,
         ldc) elements, may have gaps of ldc.
-    ldc: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
 
@@ -1692,14 +1466,11 @@ def cublasDgetriBatched(
         lda, const int *P, double *const C[], int ldc, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, of f8, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     P: device memory or None, of i4, must hold matrix(n, batchSize, n) elements.
     C: sequence of batchSize arrays, each, device memory, written, of f8, must hold matrix(n, n,
         ldc) elements, may have gaps of ldc.
-    ldc: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
 
@@ -1730,14 +1501,11 @@ def cublasCgetriBatched(
         int lda, const int *P, cuComplex *const C[], int ldc, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, of c8, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     P: device memory or None, of i4, must hold matrix(n, batchSize, n) elements.
     C: sequence of batchSize arrays, each, device memory, written, of c8, must hold matrix(n, n,
         ldc) elements, may have gaps of ldc.
-    ldc: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
 
@@ -1768,14 +1536,11 @@ def cublasZgetriBatched(
         A[], int lda, const int *P, cuDoubleComplex *const C[], int ldc, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     A: sequence of batchSize arrays, each, device memory, of c16, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     P: device memory or None, of i4, must hold matrix(n, batchSize, n) elements.
     C: sequence of batchSize arrays, each, device memory, written, of c16, must hold matrix(n, n,
         ldc) elements, may have gaps of ldc.
-    ldc: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from A.
 
@@ -1815,16 +1580,11 @@ def cublasSgetrsBatched(
         ldb, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    n: int32.
-    nrhs: int32.
     Aarray: sequence of batchSize arrays, each, device memory, of f4, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     devIpiv: device memory or None, of i4, must hold matrix(n, batchSize, n) elements.
     Barray: sequence of batchSize arrays, each, device memory, written, of f4, must hold matrix(n,
         nrhs, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     info: result, int32, an exception carries it.
     batchSize: follows from Aarray.
 
@@ -1868,16 +1628,11 @@ def cublasDgetrsBatched(
         int ldb, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    n: int32.
-    nrhs: int32.
     Aarray: sequence of batchSize arrays, each, device memory, of f8, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     devIpiv: device memory or None, of i4, must hold matrix(n, batchSize, n) elements.
     Barray: sequence of batchSize arrays, each, device memory, written, of f8, must hold matrix(n,
         nrhs, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     info: result, int32, an exception carries it.
     batchSize: follows from Aarray.
 
@@ -1921,16 +1676,11 @@ def cublasCgetrsBatched(
         Barray[], int ldb, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    n: int32.
-    nrhs: int32.
     Aarray: sequence of batchSize arrays, each, device memory, of c8, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     devIpiv: device memory or None, of i4, must hold matrix(n, batchSize, n) elements.
     Barray: sequence of batchSize arrays, each, device memory, written, of c8, must hold matrix(n,
         nrhs, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     info: result, int32, an exception carries it.
     batchSize: follows from Aarray.
 
@@ -1974,16 +1724,11 @@ def cublasZgetrsBatched(
         *const Barray[], int ldb, int *info, int batchSize)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    n: int32.
-    nrhs: int32.
     Aarray: sequence of batchSize arrays, each, device memory, of c16, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     devIpiv: device memory or None, of i4, must hold matrix(n, batchSize, n) elements.
     Barray: sequence of batchSize arrays, each, device memory, written, of c16, must hold
         matrix(n, nrhs, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     info: result, int32, an exception carries it.
     batchSize: follows from Aarray.
 

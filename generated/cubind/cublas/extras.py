@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = ["__half2_raw", "__half_raw", "__nv_bfloat16_raw", "__nv_bfloat162_raw"]
+__all__ = [
+    "__half2_raw", "__half_raw", "__nv_bfloat162_raw", "__nv_bfloat16_raw"
+]  # fmt: skip
 
 
 class __half_raw(_s.Struct, size=2, alignment=2):

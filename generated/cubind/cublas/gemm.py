@@ -13,36 +13,12 @@ from cubind.cublas.options import cublasComputeType_t, cublasGemmAlgo_t, cublasO
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "cublasCgemm",
-    "cublasCgemm3m",
-    "cublasCgemm3mEx",
-    "cublasCgemm3mEx_64",
-    "cublasCgemm3m_64",
-    "cublasCgemmEx",
-    "cublasCgemmEx_64",
-    "cublasCgemm_64",
-    "cublasCgemm_v2",
-    "cublasCgemm_v2_64",
-    "cublasDgemm",
-    "cublasDgemm_64",
-    "cublasDgemm_v2",
-    "cublasDgemm_v2_64",
-    "cublasGemmEx",
-    "cublasGemmEx_64",
-    "cublasSgemm",
-    "cublasSgemmEx",
-    "cublasSgemmEx_64",
-    "cublasSgemm_64",
-    "cublasSgemm_v2",
-    "cublasSgemm_v2_64",
-    "cublasUint8gemmBias",
-    "cublasZgemm",
-    "cublasZgemm3m",
-    "cublasZgemm3m_64",
-    "cublasZgemm_64",
-    "cublasZgemm_v2",
-    "cublasZgemm_v2_64",
-]
+    "cublasCgemm", "cublasCgemm3m", "cublasCgemm3mEx", "cublasCgemm3mEx_64", "cublasCgemm3m_64", "cublasCgemmEx",
+    "cublasCgemmEx_64", "cublasCgemm_64", "cublasCgemm_v2", "cublasCgemm_v2_64", "cublasDgemm", "cublasDgemm_64",
+    "cublasDgemm_v2", "cublasDgemm_v2_64", "cublasGemmEx", "cublasGemmEx_64", "cublasSgemm", "cublasSgemmEx",
+    "cublasSgemmEx_64", "cublasSgemm_64", "cublasSgemm_v2", "cublasSgemm_v2_64", "cublasUint8gemmBias", "cublasZgemm",
+    "cublasZgemm3m", "cublasZgemm3m_64", "cublasZgemm_64", "cublasZgemm_v2", "cublasZgemm_v2_64"
+]  # fmt: skip
 
 
 def cublasSgemm(
@@ -66,21 +42,13 @@ def cublasSgemm(
         int ldb, const float *beta, float *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of f4, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -129,21 +97,13 @@ def cublasSgemm_64(
         *A, int64_t lda, const float *B, int64_t ldb, const float *beta, float *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of f4, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -192,21 +152,13 @@ def cublasDgemm(
         *B, int ldb, const double *beta, double *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of f8, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -256,21 +208,13 @@ def cublasDgemm_64(
         int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of f8, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -319,21 +263,13 @@ def cublasCgemm(
         cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c8, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -383,21 +319,13 @@ def cublasCgemm_64(
         cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c8, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -446,21 +374,13 @@ def cublasCgemm3m(
         int lda, const cuComplex *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c8, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -507,21 +427,13 @@ def cublasCgemm3m_64(
         cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c8, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -571,25 +483,14 @@ def cublasCgemm3mEx(
         *beta, void *C, cudaDataType Ctype, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(transa, m, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     B: device memory, of data_type(Btype), must hold op_matrix(transb, k, n, ldb) elements, may
         have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(m, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -642,25 +543,14 @@ def cublasCgemm3mEx_64(
         const cuComplex *beta, void *C, cudaDataType Ctype, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(transa, m, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     B: device memory, of data_type(Btype), must hold op_matrix(transb, k, n, ldb) elements, may
         have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(m, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -710,21 +600,13 @@ def cublasZgemm(
         int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -774,21 +656,13 @@ def cublasZgemm_64(
         cuDoubleComplex *beta, cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -838,21 +712,13 @@ def cublasZgemm3m(
         *beta, cuDoubleComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -899,21 +765,13 @@ def cublasZgemm3m_64(
         cuDoubleComplex *beta, cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -963,25 +821,14 @@ def cublasSgemmEx(
         *beta, void *C, cudaDataType Ctype, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(transa, m, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     B: device memory, of data_type(Btype), must hold op_matrix(transb, k, n, ldb) elements, may
         have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(m, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1034,25 +881,14 @@ def cublasSgemmEx_64(
         float *beta, void *C, cudaDataType Ctype, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(transa, m, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     B: device memory, of data_type(Btype), must hold op_matrix(transb, k, n, ldb) elements, may
         have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(m, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1107,27 +943,14 @@ def cublasGemmEx(
         Ctype, int ldc, cublasComputeType_t computeType, cublasGemmAlgo_t algo)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(transa, m, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     B: device memory, of data_type(Btype), must hold op_matrix(transb, k, n, ldb) elements, may
         have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int32.
     beta: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(m, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
-    computeType: cublasComputeType_t.
-    algo: cublasGemmAlgo_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1185,27 +1008,14 @@ def cublasGemmEx_64(
         cublasGemmAlgo_t algo)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(transa, m, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     B: device memory, of data_type(Btype), must hold op_matrix(transb, k, n, ldb) elements, may
         have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int64.
     beta: input, 1 of gemm_scale(computeType, Ctype), device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(m, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
-    computeType: cublasComputeType_t.
-    algo: cublasGemmAlgo_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1260,25 +1070,14 @@ def cublasCgemmEx(
         *beta, void *C, cudaDataType Ctype, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(transa, m, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     B: device memory, of data_type(Btype), must hold op_matrix(transb, k, n, ldb) elements, may
         have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(m, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1331,25 +1130,14 @@ def cublasCgemmEx_64(
         const cuComplex *beta, void *C, cudaDataType Ctype, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    m: int64.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(transa, m, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     B: device memory, of data_type(Btype), must hold op_matrix(transb, k, n, ldb) elements, may
         have gaps of ldb.
-    Btype: cudaDataType.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(m, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1403,26 +1191,12 @@ def cublasUint8gemmBias(
         *C, int C_bias, int ldc, int C_mult, int C_shift)
 
     handle: cublasHandle_t, queues the work.
-    transa: cublasOperation_t.
-    transb: cublasOperation_t.
-    transc: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, of u1, must hold op_matrix(transa, m, k, lda) elements, may have gaps of
         lda.
-    A_bias: int32.
-    lda: int32.
     B: device memory, of u1, must hold op_matrix(transb, k, n, ldb) elements, may have gaps of
         ldb.
-    B_bias: int32.
-    ldb: int32.
     C: device memory, written, of u1, must hold op_matrix(transc, m, n, ldc) elements, may have
         gaps of ldc.
-    C_bias: int32.
-    ldc: int32.
-    C_mult: int32.
-    C_shift: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """

@@ -8,7 +8,9 @@ from typing import ClassVar
 from cubind import _support as _s
 from cubind.driver import CUstream
 
-__all__ = ["HostPointer", "cublasHandle_t", "cudaStream_t"]
+__all__ = [
+    "HostPointer", "cublasHandle_t", "cudaStream_t"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 cudaStream_t = CUstream

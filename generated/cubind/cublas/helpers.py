@@ -16,59 +16,23 @@ from cubind.cublas.options import cublasEmulationStrategy_t, cublasMath_t, cubla
 from cubind.runtime import cudaEmulationMantissaControl, cudaEmulationSpecialValuesSupport, libraryPropertyType
 
 __all__ = [
-    "CUBLAS_ATOMICS_ALLOWED",
-    "CUBLAS_ATOMICS_NOT_ALLOWED",
-    "cublasAtomicsMode_t",
-    "cublasCreate",
-    "cublasCreate_v2",
-    "cublasDestroy",
-    "cublasDestroy_v2",
-    "cublasGetAtomicsMode",
-    "cublasGetCudartVersion",
-    "cublasGetEmulationSpecialValuesSupport",
-    "cublasGetEmulationStrategy",
-    "cublasGetFixedPointEmulationMantissaBitCountPointer",
-    "cublasGetFixedPointEmulationMantissaBitOffset",
-    "cublasGetFixedPointEmulationMantissaControl",
-    "cublasGetFixedPointEmulationMaxMantissaBitCount",
-    "cublasGetLoggerCallback",
-    "cublasGetMathMode",
-    "cublasGetPointerMode",
-    "cublasGetPointerMode_v2",
-    "cublasGetProperty",
-    "cublasGetSmCountTarget",
-    "cublasGetStatusName",
-    "cublasGetStatusString",
-    "cublasGetStream",
-    "cublasGetStream_v2",
-    "cublasGetVersion",
-    "cublasGetVersion_v2",
-    "cublasLogCallback",
-    "cublasLoggerConfigure",
-    "cublasSetAtomicsMode",
-    "cublasSetEmulationSpecialValuesSupport",
-    "cublasSetEmulationStrategy",
-    "cublasSetFixedPointEmulationMantissaBitCountPointer",
-    "cublasSetFixedPointEmulationMantissaBitOffset",
-    "cublasSetFixedPointEmulationMantissaControl",
-    "cublasSetFixedPointEmulationMaxMantissaBitCount",
-    "cublasSetLoggerCallback",
-    "cublasSetMathMode",
-    "cublasSetPointerMode",
-    "cublasSetPointerMode_v2",
-    "cublasSetSmCountTarget",
-    "cublasSetStream",
-    "cublasSetStream_v2",
-    "cublasSetWorkspace",
-    "cublasSetWorkspace_v2",
-    "cublasXerbla",
-    "cudaEmulationMantissaControl",
-    "cudaEmulationMantissaControl_t",
-    "cudaEmulationSpecialValuesSupport",
-    "cudaEmulationSpecialValuesSupport_t",
-    "libraryPropertyType",
-    "libraryPropertyType_t",
-]
+    "CUBLAS_ATOMICS_ALLOWED", "CUBLAS_ATOMICS_NOT_ALLOWED", "cublasAtomicsMode_t", "cublasCreate", "cublasCreate_v2",
+    "cublasDestroy", "cublasDestroy_v2", "cublasGetAtomicsMode", "cublasGetCudartVersion",
+    "cublasGetEmulationSpecialValuesSupport", "cublasGetEmulationStrategy",
+    "cublasGetFixedPointEmulationMantissaBitCountPointer", "cublasGetFixedPointEmulationMantissaBitOffset",
+    "cublasGetFixedPointEmulationMantissaControl", "cublasGetFixedPointEmulationMaxMantissaBitCount",
+    "cublasGetLoggerCallback", "cublasGetMathMode", "cublasGetPointerMode", "cublasGetPointerMode_v2",
+    "cublasGetProperty", "cublasGetSmCountTarget", "cublasGetStatusName", "cublasGetStatusString", "cublasGetStream",
+    "cublasGetStream_v2", "cublasGetVersion", "cublasGetVersion_v2", "cublasLogCallback", "cublasLoggerConfigure",
+    "cublasSetAtomicsMode", "cublasSetEmulationSpecialValuesSupport", "cublasSetEmulationStrategy",
+    "cublasSetFixedPointEmulationMantissaBitCountPointer", "cublasSetFixedPointEmulationMantissaBitOffset",
+    "cublasSetFixedPointEmulationMantissaControl", "cublasSetFixedPointEmulationMaxMantissaBitCount",
+    "cublasSetLoggerCallback", "cublasSetMathMode", "cublasSetPointerMode", "cublasSetPointerMode_v2",
+    "cublasSetSmCountTarget", "cublasSetStream", "cublasSetStream_v2", "cublasSetWorkspace", "cublasSetWorkspace_v2",
+    "cublasXerbla", "cudaEmulationMantissaControl", "cudaEmulationMantissaControl_t",
+    "cudaEmulationSpecialValuesSupport", "cudaEmulationSpecialValuesSupport_t", "libraryPropertyType",
+    "libraryPropertyType_t"
+]  # fmt: skip
 
 libraryPropertyType_t = libraryPropertyType
 
@@ -144,8 +108,7 @@ def cublasGetVersion(handle: cublasHandle_t | None) -> int:
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetVersion(handle)", nullable=True)
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetVersion_v2(handle.raw, c_version)
-    if _status:
+    if _status := _lib.cublasGetVersion_v2(handle.raw, c_version):
         raise _library.error(_status, "cublasGetVersion")
     version = c_version[0]
     return version
@@ -157,15 +120,13 @@ cublasGetVersion_v2 = cublasGetVersion
 def cublasGetProperty(type: libraryPropertyType | int) -> int:
     """cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value)
 
-    type: libraryPropertyType.
     value: result, int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     type = _s.member(libraryPropertyType, type, "cublasGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetProperty(type, c_value)
-    if _status:
+    if _status := _lib.cublasGetProperty(type, c_value):
         raise _library.error(_status, "cublasGetProperty")
     value = c_value[0]
     return value
@@ -185,18 +146,15 @@ def cublasSetWorkspace(handle: cublasHandle_t, workspace: DeviceMemory | None, w
     """cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t
         workspaceSizeInBytes)
 
-    handle: cublasHandle_t.
     workspace: device memory, written or None, must hold workspaceSizeInBytes bytes, kept alive by
         handle.
-    workspaceSizeInBytes: uint64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetWorkspace(handle)")
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cublasSetWorkspace(workspaceSizeInBytes)")
     workspace = _s.typed_device(workspace, "cublasSetWorkspace(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
-    _status = _lib.cublasSetWorkspace_v2(handle.raw, workspace.raw, workspaceSizeInBytes)
-    if _status:
+    if _status := _lib.cublasSetWorkspace_v2(handle.raw, workspace.raw, workspaceSizeInBytes):
         raise _library.error(_status, "cublasSetWorkspace")
     _s.keep(handle, "workspace", workspace, replaces=True)
 
@@ -207,15 +165,13 @@ cublasSetWorkspace_v2 = cublasSetWorkspace
 def cublasSetStream(handle: cublasHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cublasStatus_t cublasSetStream(cublasHandle_t handle, cudaStream_t streamId)
 
-    handle: cublasHandle_t.
     streamId: cudaStream_t or None, becomes handle.stream.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetStream(handle)")
     streamId = _s.handle(cudaStream_t, streamId, "cublasSetStream(streamId)", nullable=True)
-    _status = _lib.cublasSetStream_v2(handle.raw, streamId.raw)
-    if _status:
+    if _status := _lib.cublasSetStream_v2(handle.raw, streamId.raw):
         raise _library.error(_status, "cublasSetStream")
     _s.remember(handle, "stream", streamId)
     _cublas_rules.workspace_reset(handle)
@@ -227,15 +183,13 @@ cublasSetStream_v2 = cublasSetStream
 def cublasGetStream(handle: cublasHandle_t) -> cudaStream_t:
     """cublasStatus_t cublasGetStream(cublasHandle_t handle, cudaStream_t *streamId)
 
-    handle: cublasHandle_t.
     streamId: result, cudaStream_t, borrowed.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasGetStream_v2(handle.raw, c_streamId)
-    if _status:
+    if _status := _lib.cublasGetStream_v2(handle.raw, c_streamId):
         raise _library.error(_status, "cublasGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
@@ -247,15 +201,13 @@ cublasGetStream_v2 = cublasGetStream
 def cublasGetPointerMode(handle: cublasHandle_t) -> cublasPointerMode_t:
     """cublasStatus_t cublasGetPointerMode(cublasHandle_t handle, cublasPointerMode_t *mode)
 
-    handle: cublasHandle_t.
     mode: result, cublasPointerMode_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetPointerMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetPointerMode_v2(handle.raw, c_mode)
-    if _status:
+    if _status := _lib.cublasGetPointerMode_v2(handle.raw, c_mode):
         raise _library.error(_status, "cublasGetPointerMode")
     mode = cublasPointerMode_t(c_mode[0])
     return mode
@@ -267,15 +219,13 @@ cublasGetPointerMode_v2 = cublasGetPointerMode
 def cublasSetPointerMode(handle: cublasHandle_t, mode: cublasPointerMode_t | int) -> None:
     """cublasStatus_t cublasSetPointerMode(cublasHandle_t handle, cublasPointerMode_t mode)
 
-    handle: cublasHandle_t.
     mode: cublasPointerMode_t, becomes handle.pointer_mode.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetPointerMode(handle)")
     mode = _s.member(cublasPointerMode_t, mode, "cublasSetPointerMode(mode)", _s.UINT32)
-    _status = _lib.cublasSetPointerMode_v2(handle.raw, mode)
-    if _status:
+    if _status := _lib.cublasSetPointerMode_v2(handle.raw, mode):
         raise _library.error(_status, "cublasSetPointerMode")
     _s.remember(handle, "pointer_mode", mode)
 
@@ -286,15 +236,13 @@ cublasSetPointerMode_v2 = cublasSetPointerMode
 def cublasGetAtomicsMode(handle: cublasHandle_t) -> cublasAtomicsMode_t:
     """cublasStatus_t cublasGetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t *mode)
 
-    handle: cublasHandle_t.
     mode: result, cublasAtomicsMode_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetAtomicsMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetAtomicsMode(handle.raw, c_mode)
-    if _status:
+    if _status := _lib.cublasGetAtomicsMode(handle.raw, c_mode):
         raise _library.error(_status, "cublasGetAtomicsMode")
     mode = cublasAtomicsMode_t(c_mode[0])
     return mode
@@ -303,30 +251,24 @@ def cublasGetAtomicsMode(handle: cublasHandle_t) -> cublasAtomicsMode_t:
 def cublasSetAtomicsMode(handle: cublasHandle_t, mode: cublasAtomicsMode_t | int) -> None:
     """cublasStatus_t cublasSetAtomicsMode(cublasHandle_t handle, cublasAtomicsMode_t mode)
 
-    handle: cublasHandle_t.
-    mode: cublasAtomicsMode_t.
-
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetAtomicsMode(handle)")
     mode = _s.member(cublasAtomicsMode_t, mode, "cublasSetAtomicsMode(mode)", _s.UINT32)
-    _status = _lib.cublasSetAtomicsMode(handle.raw, mode)
-    if _status:
+    if _status := _lib.cublasSetAtomicsMode(handle.raw, mode):
         raise _library.error(_status, "cublasSetAtomicsMode")
 
 
 def cublasGetMathMode(handle: cublasHandle_t) -> cublasMath_t:
     """cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t *mode)
 
-    handle: cublasHandle_t.
     mode: result, cublasMath_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetMathMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetMathMode(handle.raw, c_mode)
-    if _status:
+    if _status := _lib.cublasGetMathMode(handle.raw, c_mode):
         raise _library.error(_status, "cublasGetMathMode")
     mode = cublasMath_t(c_mode[0])
     return mode
@@ -335,30 +277,24 @@ def cublasGetMathMode(handle: cublasHandle_t) -> cublasMath_t:
 def cublasSetMathMode(handle: cublasHandle_t, mode: cublasMath_t | int) -> None:
     """cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode)
 
-    handle: cublasHandle_t.
-    mode: cublasMath_t.
-
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetMathMode(handle)")
     mode = _s.member(cublasMath_t, mode, "cublasSetMathMode(mode)", _s.UINT32)
-    _status = _lib.cublasSetMathMode(handle.raw, mode)
-    if _status:
+    if _status := _lib.cublasSetMathMode(handle.raw, mode):
         raise _library.error(_status, "cublasSetMathMode")
 
 
 def cublasGetSmCountTarget(handle: cublasHandle_t) -> int:
     """cublasStatus_t cublasGetSmCountTarget(cublasHandle_t handle, int *smCountTarget)
 
-    handle: cublasHandle_t.
     smCountTarget: result, int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetSmCountTarget(handle)")
     c_smCountTarget = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetSmCountTarget(handle.raw, c_smCountTarget)
-    if _status:
+    if _status := _lib.cublasGetSmCountTarget(handle.raw, c_smCountTarget):
         raise _library.error(_status, "cublasGetSmCountTarget")
     smCountTarget = c_smCountTarget[0]
     return smCountTarget
@@ -367,15 +303,11 @@ def cublasGetSmCountTarget(handle: cublasHandle_t) -> int:
 def cublasSetSmCountTarget(handle: cublasHandle_t, smCountTarget: int) -> None:
     """cublasStatus_t cublasSetSmCountTarget(cublasHandle_t handle, int smCountTarget)
 
-    handle: cublasHandle_t.
-    smCountTarget: int32.
-
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetSmCountTarget(handle)")
     smCountTarget = _s.INT32.accept(smCountTarget, "cublasSetSmCountTarget(smCountTarget)")
-    _status = _lib.cublasSetSmCountTarget(handle.raw, smCountTarget)
-    if _status:
+    if _status := _lib.cublasSetSmCountTarget(handle.raw, smCountTarget):
         raise _library.error(_status, "cublasSetSmCountTarget")
 
 
@@ -383,15 +315,13 @@ def cublasGetEmulationStrategy(handle: cublasHandle_t) -> cublasEmulationStrateg
     """cublasStatus_t cublasGetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t
         *emulationStrategy)
 
-    handle: cublasHandle_t.
     emulationStrategy: result, cublasEmulationStrategy_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetEmulationStrategy(handle)")
     c_emulationStrategy = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetEmulationStrategy(handle.raw, c_emulationStrategy)
-    if _status:
+    if _status := _lib.cublasGetEmulationStrategy(handle.raw, c_emulationStrategy):
         raise _library.error(_status, "cublasGetEmulationStrategy")
     emulationStrategy = cublasEmulationStrategy_t(c_emulationStrategy[0])
     return emulationStrategy
@@ -401,15 +331,11 @@ def cublasSetEmulationStrategy(handle: cublasHandle_t, emulationStrategy: cublas
     """cublasStatus_t cublasSetEmulationStrategy(cublasHandle_t handle, cublasEmulationStrategy_t
         emulationStrategy)
 
-    handle: cublasHandle_t.
-    emulationStrategy: cublasEmulationStrategy_t.
-
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetEmulationStrategy(handle)")
     emulationStrategy = _s.member(cublasEmulationStrategy_t, emulationStrategy, "cublasSetEmulationStrategy(emulationStrategy)", _s.UINT32)
-    _status = _lib.cublasSetEmulationStrategy(handle.raw, emulationStrategy)
-    if _status:
+    if _status := _lib.cublasSetEmulationStrategy(handle.raw, emulationStrategy):
         raise _library.error(_status, "cublasSetEmulationStrategy")
 
 
@@ -417,15 +343,13 @@ def cublasGetEmulationSpecialValuesSupport(handle: cublasHandle_t) -> cudaEmulat
     """cublasStatus_t cublasGetEmulationSpecialValuesSupport(cublasHandle_t handle,
         cudaEmulationSpecialValuesSupport *mask)
 
-    handle: cublasHandle_t.
     mask: result, cudaEmulationSpecialValuesSupport.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetEmulationSpecialValuesSupport(handle)")
     c_mask = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetEmulationSpecialValuesSupport(handle.raw, c_mask)
-    if _status:
+    if _status := _lib.cublasGetEmulationSpecialValuesSupport(handle.raw, c_mask):
         raise _library.error(_status, "cublasGetEmulationSpecialValuesSupport")
     mask = cudaEmulationSpecialValuesSupport(c_mask[0])
     return mask
@@ -435,15 +359,11 @@ def cublasSetEmulationSpecialValuesSupport(handle: cublasHandle_t, mask: cudaEmu
     """cublasStatus_t cublasSetEmulationSpecialValuesSupport(cublasHandle_t handle,
         cudaEmulationSpecialValuesSupport mask)
 
-    handle: cublasHandle_t.
-    mask: cudaEmulationSpecialValuesSupport.
-
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetEmulationSpecialValuesSupport(handle)")
     mask = _s.member(cudaEmulationSpecialValuesSupport, mask, "cublasSetEmulationSpecialValuesSupport(mask)", _s.UINT32)
-    _status = _lib.cublasSetEmulationSpecialValuesSupport(handle.raw, mask)
-    if _status:
+    if _status := _lib.cublasSetEmulationSpecialValuesSupport(handle.raw, mask):
         raise _library.error(_status, "cublasSetEmulationSpecialValuesSupport")
 
 
@@ -451,15 +371,13 @@ def cublasGetFixedPointEmulationMantissaControl(handle: cublasHandle_t) -> cudaE
     """cublasStatus_t cublasGetFixedPointEmulationMantissaControl(cublasHandle_t handle,
         cudaEmulationMantissaControl *mantissaControl)
 
-    handle: cublasHandle_t.
     mantissaControl: result, cudaEmulationMantissaControl.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaControl(handle)")
     c_mantissaControl = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cublasGetFixedPointEmulationMantissaControl(handle.raw, c_mantissaControl)
-    if _status:
+    if _status := _lib.cublasGetFixedPointEmulationMantissaControl(handle.raw, c_mantissaControl):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaControl")
     mantissaControl = cudaEmulationMantissaControl(c_mantissaControl[0])
     return mantissaControl
@@ -469,15 +387,11 @@ def cublasSetFixedPointEmulationMantissaControl(handle: cublasHandle_t, mantissa
     """cublasStatus_t cublasSetFixedPointEmulationMantissaControl(cublasHandle_t handle,
         cudaEmulationMantissaControl mantissaControl)
 
-    handle: cublasHandle_t.
-    mantissaControl: cudaEmulationMantissaControl.
-
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMantissaControl(handle)")
     mantissaControl = _s.member(cudaEmulationMantissaControl, mantissaControl, "cublasSetFixedPointEmulationMantissaControl(mantissaControl)", _s.UINT32)
-    _status = _lib.cublasSetFixedPointEmulationMantissaControl(handle.raw, mantissaControl)
-    if _status:
+    if _status := _lib.cublasSetFixedPointEmulationMantissaControl(handle.raw, mantissaControl):
         raise _library.error(_status, "cublasSetFixedPointEmulationMantissaControl")
 
 
@@ -485,15 +399,13 @@ def cublasGetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t) -> i
     """cublasStatus_t cublasGetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int
         *maxMantissaBitCount)
 
-    handle: cublasHandle_t.
     maxMantissaBitCount: result, int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMaxMantissaBitCount(handle)")
     c_maxMantissaBitCount = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_maxMantissaBitCount)
-    if _status:
+    if _status := _lib.cublasGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_maxMantissaBitCount):
         raise _library.error(_status, "cublasGetFixedPointEmulationMaxMantissaBitCount")
     maxMantissaBitCount = c_maxMantissaBitCount[0]
     return maxMantissaBitCount
@@ -503,15 +415,11 @@ def cublasSetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t, maxM
     """cublasStatus_t cublasSetFixedPointEmulationMaxMantissaBitCount(cublasHandle_t handle, int
         maxMantissaBitCount)
 
-    handle: cublasHandle_t.
-    maxMantissaBitCount: int32.
-
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMaxMantissaBitCount(handle)")
     maxMantissaBitCount = _s.INT32.accept(maxMantissaBitCount, "cublasSetFixedPointEmulationMaxMantissaBitCount(maxMantissaBitCount)")
-    _status = _lib.cublasSetFixedPointEmulationMaxMantissaBitCount(handle.raw, maxMantissaBitCount)
-    if _status:
+    if _status := _lib.cublasSetFixedPointEmulationMaxMantissaBitCount(handle.raw, maxMantissaBitCount):
         raise _library.error(_status, "cublasSetFixedPointEmulationMaxMantissaBitCount")
 
 
@@ -519,15 +427,13 @@ def cublasGetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t) -> int
     """cublasStatus_t cublasGetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int
         *mantissaBitOffset)
 
-    handle: cublasHandle_t.
     mantissaBitOffset: result, int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaBitOffset(handle)")
     c_mantissaBitOffset = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset)
-    if _status:
+    if _status := _lib.cublasGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaBitOffset")
     mantissaBitOffset = c_mantissaBitOffset[0]
     return mantissaBitOffset
@@ -537,15 +443,11 @@ def cublasSetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t, mantis
     """cublasStatus_t cublasSetFixedPointEmulationMantissaBitOffset(cublasHandle_t handle, int
         mantissaBitOffset)
 
-    handle: cublasHandle_t.
-    mantissaBitOffset: int32.
-
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMantissaBitOffset(handle)")
     mantissaBitOffset = _s.INT32.accept(mantissaBitOffset, "cublasSetFixedPointEmulationMantissaBitOffset(mantissaBitOffset)")
-    _status = _lib.cublasSetFixedPointEmulationMantissaBitOffset(handle.raw, mantissaBitOffset)
-    if _status:
+    if _status := _lib.cublasSetFixedPointEmulationMantissaBitOffset(handle.raw, mantissaBitOffset):
         raise _library.error(_status, "cublasSetFixedPointEmulationMantissaBitOffset")
 
 
@@ -553,15 +455,13 @@ def cublasGetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t) 
     """cublasStatus_t cublasGetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int
         **mantissaBitCount)
 
-    handle: cublasHandle_t.
     mantissaBitCount: result, device memory or None, borrowed.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaBitCountPointer(handle)")
     c_mantissaBitCount = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasGetFixedPointEmulationMantissaBitCountPointer(handle.raw, c_mantissaBitCount)
-    if _status:
+    if _status := _lib.cublasGetFixedPointEmulationMantissaBitCountPointer(handle.raw, c_mantissaBitCount):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaBitCountPointer")
     mantissaBitCount = _s.borrow(CUdeviceptr, c_mantissaBitCount[0]) if c_mantissaBitCount[0] else None
     return mantissaBitCount
@@ -571,7 +471,6 @@ def cublasSetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, 
     """cublasStatus_t cublasSetFixedPointEmulationMantissaBitCountPointer(cublasHandle_t handle, int
         *mantissaBitCount)
 
-    handle: cublasHandle_t.
     mantissaBitCount: device memory, written or None, of i4, must hold 4 bytes, kept alive by
         handle.
 
@@ -579,16 +478,13 @@ def cublasSetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, 
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMantissaBitCountPointer(handle)")
     mantissaBitCount = _s.typed_device(mantissaBitCount, "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)", "i4", nbytes=4, writable=True, nullable=True)
-    _status = _lib.cublasSetFixedPointEmulationMantissaBitCountPointer(handle.raw, mantissaBitCount.raw)
-    if _status:
+    if _status := _lib.cublasSetFixedPointEmulationMantissaBitCountPointer(handle.raw, mantissaBitCount.raw):
         raise _library.error(_status, "cublasSetFixedPointEmulationMantissaBitCountPointer")
     _s.keep(handle, "mantissaBitCount", mantissaBitCount, replaces=True)
 
 
 def cublasGetStatusName(status: cublasStatus_t | int) -> str:
     """const char *cublasGetStatusName(cublasStatus_t status)
-
-    status: cublasStatus_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -600,8 +496,6 @@ def cublasGetStatusName(status: cublasStatus_t | int) -> str:
 
 def cublasGetStatusString(status: cublasStatus_t | int) -> str:
     """const char *cublasGetStatusString(cublasStatus_t status)
-
-    status: cublasStatus_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -626,8 +520,7 @@ def cublasLoggerConfigure(logIsOn: bool, logToStdOut: bool, logToStdErr: bool, l
     logToStdOut = _s.Boolean(_s.INT32).accept(logToStdOut, "cublasLoggerConfigure(logToStdOut)")
     logToStdErr = _s.Boolean(_s.INT32).accept(logToStdErr, "cublasLoggerConfigure(logToStdErr)")
     logFileName = _s.NULL if logFileName is None else _s.encode(logFileName, "cublasLoggerConfigure(logFileName)")
-    _status = _lib.cublasLoggerConfigure(logIsOn, logToStdOut, logToStdErr, logFileName)
-    if _status:
+    if _status := _lib.cublasLoggerConfigure(logIsOn, logToStdOut, logToStdErr, logFileName):
         raise _library.error(_status, "cublasLoggerConfigure")
 
 
@@ -639,8 +532,7 @@ def cublasSetLoggerCallback(userCallback: cublasLogCallback | None) -> None:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     c_userCallback = _cublasLogCallback.accept(userCallback, "cublasSetLoggerCallback(userCallback)", nullable=True)
-    _status = _lib.cublasSetLoggerCallback(c_userCallback.raw)
-    if _status:
+    if _status := _lib.cublasSetLoggerCallback(c_userCallback.raw):
         raise _library.error(_status, "cublasSetLoggerCallback")
     _cublas_rules.keep_logger(c_userCallback)
 
@@ -653,8 +545,7 @@ def cublasGetLoggerCallback() -> int:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     c_userCallback = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasGetLoggerCallback(c_userCallback)
-    if _status:
+    if _status := _lib.cublasGetLoggerCallback(c_userCallback):
         raise _library.error(_status, "cublasGetLoggerCallback")
     userCallback = c_userCallback[0]
     return userCallback
@@ -664,7 +555,6 @@ def cublasXerbla(srName: TextLike, info: int) -> None:
     """void cublasXerbla(const char *srName, int info)
 
     srName: text.
-    info: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """

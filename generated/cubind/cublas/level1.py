@@ -14,247 +14,47 @@ from cubind.cublas.handles import cublasHandle_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "cublasAsumEx",
-    "cublasAsumEx_64",
-    "cublasAxpyEx",
-    "cublasAxpyEx_64",
-    "cublasCaxpy",
-    "cublasCaxpy_64",
-    "cublasCaxpy_v2",
-    "cublasCaxpy_v2_64",
-    "cublasCcopy",
-    "cublasCcopy_64",
-    "cublasCcopy_v2",
-    "cublasCcopy_v2_64",
-    "cublasCdotc",
-    "cublasCdotc_64",
-    "cublasCdotc_v2",
-    "cublasCdotc_v2_64",
-    "cublasCdotu",
-    "cublasCdotu_64",
-    "cublasCdotu_v2",
-    "cublasCdotu_v2_64",
-    "cublasCopyEx",
-    "cublasCopyEx_64",
-    "cublasCrot",
-    "cublasCrot_64",
-    "cublasCrot_v2",
-    "cublasCrot_v2_64",
-    "cublasCrotg",
-    "cublasCrotgResult",
-    "cublasCrotg_v2",
-    "cublasCscal",
-    "cublasCscal_64",
-    "cublasCscal_v2",
-    "cublasCscal_v2_64",
-    "cublasCsrot",
-    "cublasCsrot_64",
-    "cublasCsrot_v2",
-    "cublasCsrot_v2_64",
-    "cublasCsscal",
-    "cublasCsscal_64",
-    "cublasCsscal_v2",
-    "cublasCsscal_v2_64",
-    "cublasCswap",
-    "cublasCswap_64",
-    "cublasCswap_v2",
-    "cublasCswap_v2_64",
-    "cublasDasum",
-    "cublasDasum_64",
-    "cublasDasum_v2",
-    "cublasDasum_v2_64",
-    "cublasDaxpy",
-    "cublasDaxpy_64",
-    "cublasDaxpy_v2",
-    "cublasDaxpy_v2_64",
-    "cublasDcopy",
-    "cublasDcopy_64",
-    "cublasDcopy_v2",
-    "cublasDcopy_v2_64",
-    "cublasDdot",
-    "cublasDdot_64",
-    "cublasDdot_v2",
-    "cublasDdot_v2_64",
-    "cublasDnrm2",
-    "cublasDnrm2_64",
-    "cublasDnrm2_v2",
-    "cublasDnrm2_v2_64",
-    "cublasDotEx",
-    "cublasDotEx_64",
-    "cublasDotcEx",
-    "cublasDotcEx_64",
-    "cublasDrot",
-    "cublasDrot_64",
-    "cublasDrot_v2",
-    "cublasDrot_v2_64",
-    "cublasDrotg",
-    "cublasDrotgResult",
-    "cublasDrotg_v2",
-    "cublasDrotm",
-    "cublasDrotm_64",
-    "cublasDrotm_v2",
-    "cublasDrotm_v2_64",
-    "cublasDrotmg",
-    "cublasDrotmgResult",
-    "cublasDrotmg_v2",
-    "cublasDscal",
-    "cublasDscal_64",
-    "cublasDscal_v2",
-    "cublasDscal_v2_64",
-    "cublasDswap",
-    "cublasDswap_64",
-    "cublasDswap_v2",
-    "cublasDswap_v2_64",
-    "cublasDzasum",
-    "cublasDzasum_64",
-    "cublasDzasum_v2",
-    "cublasDzasum_v2_64",
-    "cublasDznrm2",
-    "cublasDznrm2_64",
-    "cublasDznrm2_v2",
-    "cublasDznrm2_v2_64",
-    "cublasIamaxEx",
-    "cublasIamaxEx_64",
-    "cublasIaminEx",
-    "cublasIaminEx_64",
-    "cublasIcamax",
-    "cublasIcamax_64",
-    "cublasIcamax_v2",
-    "cublasIcamax_v2_64",
-    "cublasIcamin",
-    "cublasIcamin_64",
-    "cublasIcamin_v2",
-    "cublasIcamin_v2_64",
-    "cublasIdamax",
-    "cublasIdamax_64",
-    "cublasIdamax_v2",
-    "cublasIdamax_v2_64",
-    "cublasIdamin",
-    "cublasIdamin_64",
-    "cublasIdamin_v2",
-    "cublasIdamin_v2_64",
-    "cublasIsamax",
-    "cublasIsamax_64",
-    "cublasIsamax_v2",
-    "cublasIsamax_v2_64",
-    "cublasIsamin",
-    "cublasIsamin_64",
-    "cublasIsamin_v2",
-    "cublasIsamin_v2_64",
-    "cublasIzamax",
-    "cublasIzamax_64",
-    "cublasIzamax_v2",
-    "cublasIzamax_v2_64",
-    "cublasIzamin",
-    "cublasIzamin_64",
-    "cublasIzamin_v2",
-    "cublasIzamin_v2_64",
-    "cublasNrm2Ex",
-    "cublasNrm2Ex_64",
-    "cublasRotEx",
-    "cublasRotEx_64",
-    "cublasRotgEx",
-    "cublasRotgExResult",
-    "cublasRotmEx",
-    "cublasRotmEx_64",
-    "cublasRotmgEx",
-    "cublasRotmgExResult",
-    "cublasSasum",
-    "cublasSasum_64",
-    "cublasSasum_v2",
-    "cublasSasum_v2_64",
-    "cublasSaxpy",
-    "cublasSaxpy_64",
-    "cublasSaxpy_v2",
-    "cublasSaxpy_v2_64",
-    "cublasScalEx",
-    "cublasScalEx_64",
-    "cublasScasum",
-    "cublasScasum_64",
-    "cublasScasum_v2",
-    "cublasScasum_v2_64",
-    "cublasScnrm2",
-    "cublasScnrm2_64",
-    "cublasScnrm2_v2",
-    "cublasScnrm2_v2_64",
-    "cublasScopy",
-    "cublasScopy_64",
-    "cublasScopy_v2",
-    "cublasScopy_v2_64",
-    "cublasSdot",
-    "cublasSdot_64",
-    "cublasSdot_v2",
-    "cublasSdot_v2_64",
-    "cublasSnrm2",
-    "cublasSnrm2_64",
-    "cublasSnrm2_v2",
-    "cublasSnrm2_v2_64",
-    "cublasSrot",
-    "cublasSrot_64",
-    "cublasSrot_v2",
-    "cublasSrot_v2_64",
-    "cublasSrotg",
-    "cublasSrotgResult",
-    "cublasSrotg_v2",
-    "cublasSrotm",
-    "cublasSrotm_64",
-    "cublasSrotm_v2",
-    "cublasSrotm_v2_64",
-    "cublasSrotmg",
-    "cublasSrotmgResult",
-    "cublasSrotmg_v2",
-    "cublasSscal",
-    "cublasSscal_64",
-    "cublasSscal_v2",
-    "cublasSscal_v2_64",
-    "cublasSswap",
-    "cublasSswap_64",
-    "cublasSswap_v2",
-    "cublasSswap_v2_64",
-    "cublasSwapEx",
-    "cublasSwapEx_64",
-    "cublasZaxpy",
-    "cublasZaxpy_64",
-    "cublasZaxpy_v2",
-    "cublasZaxpy_v2_64",
-    "cublasZcopy",
-    "cublasZcopy_64",
-    "cublasZcopy_v2",
-    "cublasZcopy_v2_64",
-    "cublasZdotc",
-    "cublasZdotc_64",
-    "cublasZdotc_v2",
-    "cublasZdotc_v2_64",
-    "cublasZdotu",
-    "cublasZdotu_64",
-    "cublasZdotu_v2",
-    "cublasZdotu_v2_64",
-    "cublasZdrot",
-    "cublasZdrot_64",
-    "cublasZdrot_v2",
-    "cublasZdrot_v2_64",
-    "cublasZdscal",
-    "cublasZdscal_64",
-    "cublasZdscal_v2",
-    "cublasZdscal_v2_64",
-    "cublasZrot",
-    "cublasZrot_64",
-    "cublasZrot_v2",
-    "cublasZrot_v2_64",
-    "cublasZrotg",
-    "cublasZrotgResult",
-    "cublasZrotg_v2",
-    "cublasZscal",
-    "cublasZscal_64",
-    "cublasZscal_v2",
-    "cublasZscal_v2_64",
-    "cublasZswap",
-    "cublasZswap_64",
-    "cublasZswap_v2",
-    "cublasZswap_v2_64",
-    "cudaDataType",
-    "cudaDataType_t",
-]
+    "cublasAsumEx", "cublasAsumEx_64", "cublasAxpyEx", "cublasAxpyEx_64", "cublasCaxpy", "cublasCaxpy_64",
+    "cublasCaxpy_v2", "cublasCaxpy_v2_64", "cublasCcopy", "cublasCcopy_64", "cublasCcopy_v2", "cublasCcopy_v2_64",
+    "cublasCdotc", "cublasCdotc_64", "cublasCdotc_v2", "cublasCdotc_v2_64", "cublasCdotu", "cublasCdotu_64",
+    "cublasCdotu_v2", "cublasCdotu_v2_64", "cublasCopyEx", "cublasCopyEx_64", "cublasCrot", "cublasCrot_64",
+    "cublasCrot_v2", "cublasCrot_v2_64", "cublasCrotg", "cublasCrotgResult", "cublasCrotg_v2", "cublasCscal",
+    "cublasCscal_64", "cublasCscal_v2", "cublasCscal_v2_64", "cublasCsrot", "cublasCsrot_64", "cublasCsrot_v2",
+    "cublasCsrot_v2_64", "cublasCsscal", "cublasCsscal_64", "cublasCsscal_v2", "cublasCsscal_v2_64", "cublasCswap",
+    "cublasCswap_64", "cublasCswap_v2", "cublasCswap_v2_64", "cublasDasum", "cublasDasum_64", "cublasDasum_v2",
+    "cublasDasum_v2_64", "cublasDaxpy", "cublasDaxpy_64", "cublasDaxpy_v2", "cublasDaxpy_v2_64", "cublasDcopy",
+    "cublasDcopy_64", "cublasDcopy_v2", "cublasDcopy_v2_64", "cublasDdot", "cublasDdot_64", "cublasDdot_v2",
+    "cublasDdot_v2_64", "cublasDnrm2", "cublasDnrm2_64", "cublasDnrm2_v2", "cublasDnrm2_v2_64", "cublasDotEx",
+    "cublasDotEx_64", "cublasDotcEx", "cublasDotcEx_64", "cublasDrot", "cublasDrot_64", "cublasDrot_v2",
+    "cublasDrot_v2_64", "cublasDrotg", "cublasDrotgResult", "cublasDrotg_v2", "cublasDrotm", "cublasDrotm_64",
+    "cublasDrotm_v2", "cublasDrotm_v2_64", "cublasDrotmg", "cublasDrotmgResult", "cublasDrotmg_v2", "cublasDscal",
+    "cublasDscal_64", "cublasDscal_v2", "cublasDscal_v2_64", "cublasDswap", "cublasDswap_64", "cublasDswap_v2",
+    "cublasDswap_v2_64", "cublasDzasum", "cublasDzasum_64", "cublasDzasum_v2", "cublasDzasum_v2_64", "cublasDznrm2",
+    "cublasDznrm2_64", "cublasDznrm2_v2", "cublasDznrm2_v2_64", "cublasIamaxEx", "cublasIamaxEx_64", "cublasIaminEx",
+    "cublasIaminEx_64", "cublasIcamax", "cublasIcamax_64", "cublasIcamax_v2", "cublasIcamax_v2_64", "cublasIcamin",
+    "cublasIcamin_64", "cublasIcamin_v2", "cublasIcamin_v2_64", "cublasIdamax", "cublasIdamax_64", "cublasIdamax_v2",
+    "cublasIdamax_v2_64", "cublasIdamin", "cublasIdamin_64", "cublasIdamin_v2", "cublasIdamin_v2_64", "cublasIsamax",
+    "cublasIsamax_64", "cublasIsamax_v2", "cublasIsamax_v2_64", "cublasIsamin", "cublasIsamin_64", "cublasIsamin_v2",
+    "cublasIsamin_v2_64", "cublasIzamax", "cublasIzamax_64", "cublasIzamax_v2", "cublasIzamax_v2_64", "cublasIzamin",
+    "cublasIzamin_64", "cublasIzamin_v2", "cublasIzamin_v2_64", "cublasNrm2Ex", "cublasNrm2Ex_64", "cublasRotEx",
+    "cublasRotEx_64", "cublasRotgEx", "cublasRotgExResult", "cublasRotmEx", "cublasRotmEx_64", "cublasRotmgEx",
+    "cublasRotmgExResult", "cublasSasum", "cublasSasum_64", "cublasSasum_v2", "cublasSasum_v2_64", "cublasSaxpy",
+    "cublasSaxpy_64", "cublasSaxpy_v2", "cublasSaxpy_v2_64", "cublasScalEx", "cublasScalEx_64", "cublasScasum",
+    "cublasScasum_64", "cublasScasum_v2", "cublasScasum_v2_64", "cublasScnrm2", "cublasScnrm2_64", "cublasScnrm2_v2",
+    "cublasScnrm2_v2_64", "cublasScopy", "cublasScopy_64", "cublasScopy_v2", "cublasScopy_v2_64", "cublasSdot",
+    "cublasSdot_64", "cublasSdot_v2", "cublasSdot_v2_64", "cublasSnrm2", "cublasSnrm2_64", "cublasSnrm2_v2",
+    "cublasSnrm2_v2_64", "cublasSrot", "cublasSrot_64", "cublasSrot_v2", "cublasSrot_v2_64", "cublasSrotg",
+    "cublasSrotgResult", "cublasSrotg_v2", "cublasSrotm", "cublasSrotm_64", "cublasSrotm_v2", "cublasSrotm_v2_64",
+    "cublasSrotmg", "cublasSrotmgResult", "cublasSrotmg_v2", "cublasSscal", "cublasSscal_64", "cublasSscal_v2",
+    "cublasSscal_v2_64", "cublasSswap", "cublasSswap_64", "cublasSswap_v2", "cublasSswap_v2_64", "cublasSwapEx",
+    "cublasSwapEx_64", "cublasZaxpy", "cublasZaxpy_64", "cublasZaxpy_v2", "cublasZaxpy_v2_64", "cublasZcopy",
+    "cublasZcopy_64", "cublasZcopy_v2", "cublasZcopy_v2_64", "cublasZdotc", "cublasZdotc_64", "cublasZdotc_v2",
+    "cublasZdotc_v2_64", "cublasZdotu", "cublasZdotu_64", "cublasZdotu_v2", "cublasZdotu_v2_64", "cublasZdrot",
+    "cublasZdrot_64", "cublasZdrot_v2", "cublasZdrot_v2_64", "cublasZdscal", "cublasZdscal_64", "cublasZdscal_v2",
+    "cublasZdscal_v2_64", "cublasZrot", "cublasZrot_64", "cublasZrot_v2", "cublasZrot_v2_64", "cublasZrotg",
+    "cublasZrotgResult", "cublasZrotg_v2", "cublasZscal", "cublasZscal_64", "cublasZscal_v2", "cublasZscal_v2_64",
+    "cublasZswap", "cublasZswap_64", "cublasZswap_v2", "cublasZswap_v2_64", "cudaDataType", "cudaDataType_t"
+]  # fmt: skip
 
 cudaDataType_t = cudaDataType
 
@@ -266,14 +66,9 @@ def cublasNrm2Ex(
         int incx, void *result, cudaDataType resultType, cudaDataType executionType)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
-    resultType: cudaDataType.
-    executionType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -300,14 +95,9 @@ def cublasNrm2Ex_64(
         xType, int64_t incx, void *result, cudaDataType resultType, cudaDataType executionType)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
-    resultType: cudaDataType.
-    executionType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -332,10 +122,8 @@ def cublasSnrm2(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -361,10 +149,8 @@ def cublasSnrm2_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         float *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -390,10 +176,8 @@ def cublasDnrm2(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -419,10 +203,8 @@ def cublasDnrm2_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         double *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -448,10 +230,8 @@ def cublasScnrm2(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -477,10 +257,8 @@ def cublasScnrm2_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         incx, float *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -506,10 +284,8 @@ def cublasDznrm2(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         double *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -535,10 +311,8 @@ def cublasDznrm2_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         int64_t incx, double *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -577,18 +351,11 @@ def cublasDotEx(
         resultType, cudaDataType executionType)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
         incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
-    resultType: cudaDataType.
-    executionType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -629,18 +396,11 @@ def cublasDotEx_64(
         cudaDataType resultType, cudaDataType executionType)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
         incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
-    resultType: cudaDataType.
-    executionType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -681,18 +441,11 @@ def cublasDotcEx(
         resultType, cudaDataType executionType)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
         incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
-    resultType: cudaDataType.
-    executionType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -733,18 +486,11 @@ def cublasDotcEx_64(
         cudaDataType resultType, cudaDataType executionType)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     y: device memory, of data_type(yType), must hold vector(n, incy) elements, taken in steps of
         incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
-    resultType: cudaDataType.
-    executionType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -772,13 +518,10 @@ def cublasSdot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int
         *y, int incy, float *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -806,13 +549,10 @@ def cublasSdot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: 
         const float *y, int64_t incy, float *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -840,13 +580,10 @@ def cublasDdot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int
         double *y, int incy, double *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -874,13 +611,10 @@ def cublasDdot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: 
         const double *y, int64_t incy, double *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -908,13 +642,10 @@ def cublasCdotu(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         cuComplex *y, int incy, cuComplex *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -942,13 +673,10 @@ def cublasCdotu_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         incx, const cuComplex *y, int64_t incy, cuComplex *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -976,13 +704,10 @@ def cublasCdotc(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         cuComplex *y, int incy, cuComplex *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1010,13 +735,10 @@ def cublasCdotc_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         incx, const cuComplex *y, int64_t incy, cuComplex *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     result: result, 1 of c8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1044,13 +766,10 @@ def cublasZdotu(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         const cuDoubleComplex *y, int incy, cuDoubleComplex *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1078,13 +797,10 @@ def cublasZdotu_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         int64_t incx, const cuDoubleComplex *y, int64_t incy, cuDoubleComplex *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1112,13 +828,10 @@ def cublasZdotc(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         const cuDoubleComplex *y, int incy, cuDoubleComplex *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1146,13 +859,10 @@ def cublasZdotc_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         int64_t incx, const cuDoubleComplex *y, int64_t incy, cuDoubleComplex *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     result: result, 1 of c16, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -1182,14 +892,9 @@ def cublasScalEx(
         alphaType, void *x, cudaDataType xType, int incx, cudaDataType executionType)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
-    alphaType: cudaDataType.
     x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
         steps of incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
-    executionType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1216,14 +921,9 @@ def cublasScalEx_64(
         executionType)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
-    alphaType: cudaDataType.
     x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
         steps of incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
-    executionType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1247,11 +947,9 @@ def cublasSscal(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: 
         incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1275,11 +973,9 @@ def cublasSscal_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, 
         int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1303,11 +999,9 @@ def cublasDscal(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: 
         incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1331,11 +1025,9 @@ def cublasDscal_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, 
         *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1359,11 +1051,9 @@ def cublasCscal(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x
         int incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1387,11 +1077,9 @@ def cublasCscal_64(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory
         cuComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1415,11 +1103,9 @@ def cublasCsscal(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x:
         int incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1443,11 +1129,9 @@ def cublasCsscal_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory,
         *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1471,11 +1155,9 @@ def cublasZscal(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x
         cuDoubleComplex *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1499,11 +1181,9 @@ def cublasZscal_64(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory
         cuDoubleComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1527,11 +1207,9 @@ def cublasZdscal(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x:
         *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1555,11 +1233,9 @@ def cublasZdscal_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory,
         cuDoubleComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1596,18 +1272,11 @@ def cublasAxpyEx(
         incy, cudaDataType executiontype)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
-    alphaType: cudaDataType.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int32.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1647,18 +1316,11 @@ def cublasAxpyEx_64(
         cudaDataType yType, int64_t incy, cudaDataType executiontype)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of data_type(alphaType), device memory if device_mode(handle).
-    alphaType: cudaDataType.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int64.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1685,14 +1347,11 @@ def cublasSaxpy(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: 
         int incx, float *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1718,14 +1377,11 @@ def cublasSaxpy_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, 
         float *x, int64_t incx, float *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1751,14 +1407,11 @@ def cublasDaxpy(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, x: 
         int incx, double *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1784,14 +1437,11 @@ def cublasDaxpy_64(handle: cublasHandle_t, n: int, alpha: float | DeviceMemory, 
         double *x, int64_t incx, double *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1817,14 +1467,11 @@ def cublasCaxpy(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x
         cuComplex *x, int incx, cuComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1850,14 +1497,11 @@ def cublasCaxpy_64(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory
         cuComplex *x, int64_t incx, cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1883,14 +1527,11 @@ def cublasZaxpy(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory, x
         cuDoubleComplex *x, int incx, cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1916,14 +1557,11 @@ def cublasZaxpy_64(handle: cublasHandle_t, n: int, alpha: complex | DeviceMemory
         const cuDoubleComplex *x, int64_t incx, cuDoubleComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1949,15 +1587,10 @@ def cublasCopyEx(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: 
         int incx, void *y, cudaDataType yType, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1981,15 +1614,10 @@ def cublasCopyEx_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xTyp
         xType, int64_t incx, void *y, cudaDataType yType, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2013,13 +1641,10 @@ def cublasScopy(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2044,13 +1669,10 @@ def cublasScopy_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         float *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2075,13 +1697,10 @@ def cublasDcopy(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2106,13 +1725,10 @@ def cublasDcopy_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         double *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2137,13 +1753,10 @@ def cublasCcopy(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         cuComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2168,13 +1781,10 @@ def cublasCcopy_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         incx, cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2199,13 +1809,10 @@ def cublasZcopy(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2230,13 +1837,10 @@ def cublasZcopy_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         int64_t incx, cuDoubleComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2261,13 +1865,10 @@ def cublasSswap(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2292,13 +1893,10 @@ def cublasSswap_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2323,13 +1921,10 @@ def cublasDswap(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2354,13 +1949,10 @@ def cublasDswap_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         double *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2385,13 +1977,10 @@ def cublasCswap(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2416,13 +2005,10 @@ def cublasCswap_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2447,13 +2033,10 @@ def cublasZswap(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2478,13 +2061,10 @@ def cublasZswap_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         incx, cuDoubleComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2509,15 +2089,10 @@ def cublasSwapEx(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType: 
         incx, void *y, cudaDataType yType, int incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
         steps of incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2541,15 +2116,10 @@ def cublasSwapEx_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xTyp
         int64_t incx, void *y, cudaDataType yType, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
         steps of incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2573,10 +2143,8 @@ def cublasIsamax(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2602,10 +2170,8 @@ def cublasIsamax_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2631,10 +2197,8 @@ def cublasIdamax(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2660,10 +2224,8 @@ def cublasIdamax_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         incx, int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2689,10 +2251,8 @@ def cublasIcamax(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2718,10 +2278,8 @@ def cublasIcamax_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         incx, int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2747,10 +2305,8 @@ def cublasIzamax(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         int *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2776,10 +2332,8 @@ def cublasIzamax_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         int64_t incx, int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2805,11 +2359,8 @@ def cublasIamaxEx(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType:
         int incx, int *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2833,11 +2384,8 @@ def cublasIamaxEx_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xTy
         xType, int64_t incx, int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2861,10 +2409,8 @@ def cublasIsamin(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2890,10 +2436,8 @@ def cublasIsamin_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2919,10 +2463,8 @@ def cublasIdamin(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2948,10 +2490,8 @@ def cublasIdamin_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         incx, int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -2977,10 +2517,8 @@ def cublasIcamin(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3006,10 +2544,8 @@ def cublasIcamin_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         incx, int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3035,10 +2571,8 @@ def cublasIzamin(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         int *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3064,10 +2598,8 @@ def cublasIzamin_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         int64_t incx, int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3093,11 +2625,8 @@ def cublasIaminEx(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xType:
         int incx, int *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     result: result, 1 of i4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3121,11 +2650,8 @@ def cublasIaminEx_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, xTy
         xType, int64_t incx, int64_t *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     result: result, 1 of i8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3151,14 +2677,9 @@ def cublasAsumEx(
         int incx, void *result, cudaDataType resultType, cudaDataType executiontype)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
-    resultType: cudaDataType.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3185,14 +2706,9 @@ def cublasAsumEx_64(
         xType, int64_t incx, void *result, cudaDataType resultType, cudaDataType executiontype)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of data_type(xType), must hold vector(n, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     result: result, 1 of data_type(resultType), device memory if device_mode(handle).
-    resultType: cudaDataType.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3217,10 +2733,8 @@ def cublasSasum(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3246,10 +2760,8 @@ def cublasSasum_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         float *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3275,10 +2787,8 @@ def cublasDasum(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3304,10 +2814,8 @@ def cublasDasum_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         double *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3333,10 +2841,8 @@ def cublasScasum(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3362,10 +2868,8 @@ def cublasScasum_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         incx, float *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of f4, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3391,10 +2895,8 @@ def cublasDzasum(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: i
         double *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3420,10 +2922,8 @@ def cublasDzasum_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx
         int64_t incx, double *result)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     result: result, 1 of f8, device memory if device_mode(handle), default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -3449,13 +2949,10 @@ def cublasSrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int
         incy, const float *c, const float *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
 
@@ -3484,13 +2981,10 @@ def cublasSrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: 
         *y, int64_t incy, const float *c, const float *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
 
@@ -3519,13 +3013,10 @@ def cublasDrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int
         incy, const double *c, const double *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
 
@@ -3554,13 +3045,10 @@ def cublasDrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: 
         *y, int64_t incy, const double *c, const double *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
 
@@ -3589,13 +3077,10 @@ def cublasCrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int
         int incy, const float *c, const cuComplex *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of c8, device memory if device_mode(handle).
 
@@ -3624,13 +3109,10 @@ def cublasCrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: 
         cuComplex *y, int64_t incy, const float *c, const cuComplex *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of c8, device memory if device_mode(handle).
 
@@ -3659,13 +3141,10 @@ def cublasCsrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         int incy, const float *c, const float *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
 
@@ -3694,13 +3173,10 @@ def cublasCsrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         cuComplex *y, int64_t incy, const float *c, const float *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
     c: input, 1 of f4, device memory if device_mode(handle).
     s: input, 1 of f4, device memory if device_mode(handle).
 
@@ -3729,13 +3205,10 @@ def cublasZrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: int
         cuDoubleComplex *y, int incy, const double *c, const cuDoubleComplex *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of c16, device memory if device_mode(handle).
 
@@ -3764,13 +3237,10 @@ def cublasZrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: 
         incx, cuDoubleComplex *y, int64_t incy, const double *c, const cuDoubleComplex *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of c16, device memory if device_mode(handle).
 
@@ -3799,13 +3269,10 @@ def cublasZdrot(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         cuDoubleComplex *y, int incy, const double *c, const double *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
 
@@ -3834,13 +3301,10 @@ def cublasZdrot_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         incx, cuDoubleComplex *y, int64_t incy, const double *c, const double *s)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
     c: input, 1 of f8, device memory if device_mode(handle).
     s: input, 1 of f8, device memory if device_mode(handle).
 
@@ -3883,19 +3347,12 @@ def cublasRotEx(
         csType, cudaDataType executiontype)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
         steps of incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int32.
     c: input, 1 of data_type(csType), device memory if device_mode(handle).
     s: input, 1 of data_type(csType), device memory if device_mode(handle).
-    csType: cudaDataType.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3937,19 +3394,12 @@ def cublasRotEx_64(
         cudaDataType csType, cudaDataType executiontype)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
         steps of incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int64.
     c: input, 1 of data_type(csType), device memory if device_mode(handle).
     s: input, 1 of data_type(csType), device memory if device_mode(handle).
-    csType: cudaDataType.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4133,11 +3583,8 @@ def cublasRotgEx(
     handle: cublasHandle_t, queues the work.
     a: input and result, 1 of data_type(abType), device memory if device_mode(handle).
     b: input and result, 1 of data_type(abType), device memory if device_mode(handle).
-    abType: cudaDataType.
     c: result, 1 of data_type(csType), device memory if device_mode(handle).
     s: result, 1 of data_type(csType), device memory if device_mode(handle).
-    csType: cudaDataType.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4162,13 +3609,10 @@ def cublasSrotm(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         incy, const float *param)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
     param: input, 5 of f4, device memory if device_mode(handle).
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4195,13 +3639,10 @@ def cublasSrotm_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         *y, int64_t incy, const float *param)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
     param: input, 5 of f4, device memory if device_mode(handle).
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4228,13 +3669,10 @@ def cublasDrotm(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx: in
         incy, const double *param)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
     param: input, 5 of f8, device memory if device_mode(handle).
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4261,13 +3699,10 @@ def cublasDrotm_64(handle: cublasHandle_t, n: int, x: DeviceMemory | None, incx:
         double *y, int64_t incy, const double *param)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
     param: input, 5 of f8, device memory if device_mode(handle).
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4307,18 +3742,11 @@ def cublasRotmEx(
         cudaDataType executiontype)
 
     handle: cublasHandle_t, queues the work.
-    n: int32.
     x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
         steps of incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int32.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int32.
     param: input, 5 of data_type(paramType), device memory if device_mode(handle).
-    paramType: cudaDataType.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4358,18 +3786,11 @@ def cublasRotmEx_64(
         paramType, cudaDataType executiontype)
 
     handle: cublasHandle_t, queues the work.
-    n: int64.
     x: device memory, written, of data_type(xType), must hold vector(n, incx) elements, taken in
         steps of incx, may have gaps of incx.
-    xType: cudaDataType.
-    incx: int64.
     y: device memory, written, of data_type(yType), must hold vector(n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    yType: cudaDataType.
-    incy: int64.
     param: input, 5 of data_type(paramType), device memory if device_mode(handle).
-    paramType: cudaDataType.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4496,16 +3917,10 @@ def cublasRotmgEx(
 
     handle: cublasHandle_t, queues the work.
     d1: input and result, 1 of data_type(d1Type), device memory if device_mode(handle).
-    d1Type: cudaDataType.
     d2: input and result, 1 of data_type(d2Type), device memory if device_mode(handle).
-    d2Type: cudaDataType.
     x1: input and result, 1 of data_type(x1Type), device memory if device_mode(handle).
-    x1Type: cudaDataType.
     y1: input, 1 of data_type(y1Type), device memory if device_mode(handle).
-    y1Type: cudaDataType.
     param: result, 5 of data_type(paramType), device memory if device_mode(handle).
-    paramType: cudaDataType.
-    executiontype: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """

@@ -14,311 +14,60 @@ from cubind.cublas.handles import cublasHandle_t
 from cubind.cublas.options import cublasDiagType_t, cublasFillMode_t, cublasOperation_t
 
 __all__ = [
-    "cublasCgbmv",
-    "cublasCgbmv_64",
-    "cublasCgbmv_v2",
-    "cublasCgbmv_v2_64",
-    "cublasCgemv",
-    "cublasCgemvBatched",
-    "cublasCgemvBatched_64",
-    "cublasCgemvStridedBatched",
-    "cublasCgemvStridedBatched_64",
-    "cublasCgemv_64",
-    "cublasCgemv_v2",
-    "cublasCgemv_v2_64",
-    "cublasCgerc",
-    "cublasCgerc_64",
-    "cublasCgerc_v2",
-    "cublasCgerc_v2_64",
-    "cublasCgeru",
-    "cublasCgeru_64",
-    "cublasCgeru_v2",
-    "cublasCgeru_v2_64",
-    "cublasChbmv",
-    "cublasChbmv_64",
-    "cublasChbmv_v2",
-    "cublasChbmv_v2_64",
-    "cublasChemv",
-    "cublasChemv_64",
-    "cublasChemv_v2",
-    "cublasChemv_v2_64",
-    "cublasCher",
-    "cublasCher2",
-    "cublasCher2_64",
-    "cublasCher2_v2",
-    "cublasCher2_v2_64",
-    "cublasCher_64",
-    "cublasCher_v2",
-    "cublasCher_v2_64",
-    "cublasChpmv",
-    "cublasChpmv_64",
-    "cublasChpmv_v2",
-    "cublasChpmv_v2_64",
-    "cublasChpr",
-    "cublasChpr2",
-    "cublasChpr2_64",
-    "cublasChpr2_v2",
-    "cublasChpr2_v2_64",
-    "cublasChpr_64",
-    "cublasChpr_v2",
-    "cublasChpr_v2_64",
-    "cublasCsymv",
-    "cublasCsymv_64",
-    "cublasCsymv_v2",
-    "cublasCsymv_v2_64",
-    "cublasCsyr",
-    "cublasCsyr2",
-    "cublasCsyr2_64",
-    "cublasCsyr2_v2",
-    "cublasCsyr2_v2_64",
-    "cublasCsyr_64",
-    "cublasCsyr_v2",
-    "cublasCsyr_v2_64",
-    "cublasCtbmv",
-    "cublasCtbmv_64",
-    "cublasCtbmv_v2",
-    "cublasCtbmv_v2_64",
-    "cublasCtbsv",
-    "cublasCtbsv_64",
-    "cublasCtbsv_v2",
-    "cublasCtbsv_v2_64",
-    "cublasCtpmv",
-    "cublasCtpmv_64",
-    "cublasCtpmv_v2",
-    "cublasCtpmv_v2_64",
-    "cublasCtpsv",
-    "cublasCtpsv_64",
-    "cublasCtpsv_v2",
-    "cublasCtpsv_v2_64",
-    "cublasCtrmv",
-    "cublasCtrmv_64",
-    "cublasCtrmv_v2",
-    "cublasCtrmv_v2_64",
-    "cublasCtrsv",
-    "cublasCtrsv_64",
-    "cublasCtrsv_v2",
-    "cublasCtrsv_v2_64",
-    "cublasDgbmv",
-    "cublasDgbmv_64",
-    "cublasDgbmv_v2",
-    "cublasDgbmv_v2_64",
-    "cublasDgemv",
-    "cublasDgemvBatched",
-    "cublasDgemvBatched_64",
-    "cublasDgemvStridedBatched",
-    "cublasDgemvStridedBatched_64",
-    "cublasDgemv_64",
-    "cublasDgemv_v2",
-    "cublasDgemv_v2_64",
-    "cublasDger",
-    "cublasDger_64",
-    "cublasDger_v2",
-    "cublasDger_v2_64",
-    "cublasDsbmv",
-    "cublasDsbmv_64",
-    "cublasDsbmv_v2",
-    "cublasDsbmv_v2_64",
-    "cublasDspmv",
-    "cublasDspmv_64",
-    "cublasDspmv_v2",
-    "cublasDspmv_v2_64",
-    "cublasDspr",
-    "cublasDspr2",
-    "cublasDspr2_64",
-    "cublasDspr2_v2",
-    "cublasDspr2_v2_64",
-    "cublasDspr_64",
-    "cublasDspr_v2",
-    "cublasDspr_v2_64",
-    "cublasDsymv",
-    "cublasDsymv_64",
-    "cublasDsymv_v2",
-    "cublasDsymv_v2_64",
-    "cublasDsyr",
-    "cublasDsyr2",
-    "cublasDsyr2_64",
-    "cublasDsyr2_v2",
-    "cublasDsyr2_v2_64",
-    "cublasDsyr_64",
-    "cublasDsyr_v2",
-    "cublasDsyr_v2_64",
-    "cublasDtbmv",
-    "cublasDtbmv_64",
-    "cublasDtbmv_v2",
-    "cublasDtbmv_v2_64",
-    "cublasDtbsv",
-    "cublasDtbsv_64",
-    "cublasDtbsv_v2",
-    "cublasDtbsv_v2_64",
-    "cublasDtpmv",
-    "cublasDtpmv_64",
-    "cublasDtpmv_v2",
-    "cublasDtpmv_v2_64",
-    "cublasDtpsv",
-    "cublasDtpsv_64",
-    "cublasDtpsv_v2",
-    "cublasDtpsv_v2_64",
-    "cublasDtrmv",
-    "cublasDtrmv_64",
-    "cublasDtrmv_v2",
-    "cublasDtrmv_v2_64",
-    "cublasDtrsv",
-    "cublasDtrsv_64",
-    "cublasDtrsv_v2",
-    "cublasDtrsv_v2_64",
-    "cublasSgbmv",
-    "cublasSgbmv_64",
-    "cublasSgbmv_v2",
-    "cublasSgbmv_v2_64",
-    "cublasSgemv",
-    "cublasSgemvBatched",
-    "cublasSgemvBatched_64",
-    "cublasSgemvStridedBatched",
-    "cublasSgemvStridedBatched_64",
-    "cublasSgemv_64",
-    "cublasSgemv_v2",
-    "cublasSgemv_v2_64",
-    "cublasSger",
-    "cublasSger_64",
-    "cublasSger_v2",
-    "cublasSger_v2_64",
-    "cublasSsbmv",
-    "cublasSsbmv_64",
-    "cublasSsbmv_v2",
-    "cublasSsbmv_v2_64",
-    "cublasSspmv",
-    "cublasSspmv_64",
-    "cublasSspmv_v2",
-    "cublasSspmv_v2_64",
-    "cublasSspr",
-    "cublasSspr2",
-    "cublasSspr2_64",
-    "cublasSspr2_v2",
-    "cublasSspr2_v2_64",
-    "cublasSspr_64",
-    "cublasSspr_v2",
-    "cublasSspr_v2_64",
-    "cublasSsymv",
-    "cublasSsymv_64",
-    "cublasSsymv_v2",
-    "cublasSsymv_v2_64",
-    "cublasSsyr",
-    "cublasSsyr2",
-    "cublasSsyr2_64",
-    "cublasSsyr2_v2",
-    "cublasSsyr2_v2_64",
-    "cublasSsyr_64",
-    "cublasSsyr_v2",
-    "cublasSsyr_v2_64",
-    "cublasStbmv",
-    "cublasStbmv_64",
-    "cublasStbmv_v2",
-    "cublasStbmv_v2_64",
-    "cublasStbsv",
-    "cublasStbsv_64",
-    "cublasStbsv_v2",
-    "cublasStbsv_v2_64",
-    "cublasStpmv",
-    "cublasStpmv_64",
-    "cublasStpmv_v2",
-    "cublasStpmv_v2_64",
-    "cublasStpsv",
-    "cublasStpsv_64",
-    "cublasStpsv_v2",
-    "cublasStpsv_v2_64",
-    "cublasStrmv",
-    "cublasStrmv_64",
-    "cublasStrmv_v2",
-    "cublasStrmv_v2_64",
-    "cublasStrsv",
-    "cublasStrsv_64",
-    "cublasStrsv_v2",
-    "cublasStrsv_v2_64",
-    "cublasZgbmv",
-    "cublasZgbmv_64",
-    "cublasZgbmv_v2",
-    "cublasZgbmv_v2_64",
-    "cublasZgemv",
-    "cublasZgemvBatched",
-    "cublasZgemvBatched_64",
-    "cublasZgemvStridedBatched",
-    "cublasZgemvStridedBatched_64",
-    "cublasZgemv_64",
-    "cublasZgemv_v2",
-    "cublasZgemv_v2_64",
-    "cublasZgerc",
-    "cublasZgerc_64",
-    "cublasZgerc_v2",
-    "cublasZgerc_v2_64",
-    "cublasZgeru",
-    "cublasZgeru_64",
-    "cublasZgeru_v2",
-    "cublasZgeru_v2_64",
-    "cublasZhbmv",
-    "cublasZhbmv_64",
-    "cublasZhbmv_v2",
-    "cublasZhbmv_v2_64",
-    "cublasZhemv",
-    "cublasZhemv_64",
-    "cublasZhemv_v2",
-    "cublasZhemv_v2_64",
-    "cublasZher",
-    "cublasZher2",
-    "cublasZher2_64",
-    "cublasZher2_v2",
-    "cublasZher2_v2_64",
-    "cublasZher_64",
-    "cublasZher_v2",
-    "cublasZher_v2_64",
-    "cublasZhpmv",
-    "cublasZhpmv_64",
-    "cublasZhpmv_v2",
-    "cublasZhpmv_v2_64",
-    "cublasZhpr",
-    "cublasZhpr2",
-    "cublasZhpr2_64",
-    "cublasZhpr2_v2",
-    "cublasZhpr2_v2_64",
-    "cublasZhpr_64",
-    "cublasZhpr_v2",
-    "cublasZhpr_v2_64",
-    "cublasZsymv",
-    "cublasZsymv_64",
-    "cublasZsymv_v2",
-    "cublasZsymv_v2_64",
-    "cublasZsyr",
-    "cublasZsyr2",
-    "cublasZsyr2_64",
-    "cublasZsyr2_v2",
-    "cublasZsyr2_v2_64",
-    "cublasZsyr_64",
-    "cublasZsyr_v2",
-    "cublasZsyr_v2_64",
-    "cublasZtbmv",
-    "cublasZtbmv_64",
-    "cublasZtbmv_v2",
-    "cublasZtbmv_v2_64",
-    "cublasZtbsv",
-    "cublasZtbsv_64",
-    "cublasZtbsv_v2",
-    "cublasZtbsv_v2_64",
-    "cublasZtpmv",
-    "cublasZtpmv_64",
-    "cublasZtpmv_v2",
-    "cublasZtpmv_v2_64",
-    "cublasZtpsv",
-    "cublasZtpsv_64",
-    "cublasZtpsv_v2",
-    "cublasZtpsv_v2_64",
-    "cublasZtrmv",
-    "cublasZtrmv_64",
-    "cublasZtrmv_v2",
-    "cublasZtrmv_v2_64",
-    "cublasZtrsv",
-    "cublasZtrsv_64",
-    "cublasZtrsv_v2",
-    "cublasZtrsv_v2_64",
-]
+    "cublasCgbmv", "cublasCgbmv_64", "cublasCgbmv_v2", "cublasCgbmv_v2_64", "cublasCgemv", "cublasCgemvBatched",
+    "cublasCgemvBatched_64", "cublasCgemvStridedBatched", "cublasCgemvStridedBatched_64", "cublasCgemv_64",
+    "cublasCgemv_v2", "cublasCgemv_v2_64", "cublasCgerc", "cublasCgerc_64", "cublasCgerc_v2", "cublasCgerc_v2_64",
+    "cublasCgeru", "cublasCgeru_64", "cublasCgeru_v2", "cublasCgeru_v2_64", "cublasChbmv", "cublasChbmv_64",
+    "cublasChbmv_v2", "cublasChbmv_v2_64", "cublasChemv", "cublasChemv_64", "cublasChemv_v2", "cublasChemv_v2_64",
+    "cublasCher", "cublasCher2", "cublasCher2_64", "cublasCher2_v2", "cublasCher2_v2_64", "cublasCher_64",
+    "cublasCher_v2", "cublasCher_v2_64", "cublasChpmv", "cublasChpmv_64", "cublasChpmv_v2", "cublasChpmv_v2_64",
+    "cublasChpr", "cublasChpr2", "cublasChpr2_64", "cublasChpr2_v2", "cublasChpr2_v2_64", "cublasChpr_64",
+    "cublasChpr_v2", "cublasChpr_v2_64", "cublasCsymv", "cublasCsymv_64", "cublasCsymv_v2", "cublasCsymv_v2_64",
+    "cublasCsyr", "cublasCsyr2", "cublasCsyr2_64", "cublasCsyr2_v2", "cublasCsyr2_v2_64", "cublasCsyr_64",
+    "cublasCsyr_v2", "cublasCsyr_v2_64", "cublasCtbmv", "cublasCtbmv_64", "cublasCtbmv_v2", "cublasCtbmv_v2_64",
+    "cublasCtbsv", "cublasCtbsv_64", "cublasCtbsv_v2", "cublasCtbsv_v2_64", "cublasCtpmv", "cublasCtpmv_64",
+    "cublasCtpmv_v2", "cublasCtpmv_v2_64", "cublasCtpsv", "cublasCtpsv_64", "cublasCtpsv_v2", "cublasCtpsv_v2_64",
+    "cublasCtrmv", "cublasCtrmv_64", "cublasCtrmv_v2", "cublasCtrmv_v2_64", "cublasCtrsv", "cublasCtrsv_64",
+    "cublasCtrsv_v2", "cublasCtrsv_v2_64", "cublasDgbmv", "cublasDgbmv_64", "cublasDgbmv_v2", "cublasDgbmv_v2_64",
+    "cublasDgemv", "cublasDgemvBatched", "cublasDgemvBatched_64", "cublasDgemvStridedBatched",
+    "cublasDgemvStridedBatched_64", "cublasDgemv_64", "cublasDgemv_v2", "cublasDgemv_v2_64", "cublasDger",
+    "cublasDger_64", "cublasDger_v2", "cublasDger_v2_64", "cublasDsbmv", "cublasDsbmv_64", "cublasDsbmv_v2",
+    "cublasDsbmv_v2_64", "cublasDspmv", "cublasDspmv_64", "cublasDspmv_v2", "cublasDspmv_v2_64", "cublasDspr",
+    "cublasDspr2", "cublasDspr2_64", "cublasDspr2_v2", "cublasDspr2_v2_64", "cublasDspr_64", "cublasDspr_v2",
+    "cublasDspr_v2_64", "cublasDsymv", "cublasDsymv_64", "cublasDsymv_v2", "cublasDsymv_v2_64", "cublasDsyr",
+    "cublasDsyr2", "cublasDsyr2_64", "cublasDsyr2_v2", "cublasDsyr2_v2_64", "cublasDsyr_64", "cublasDsyr_v2",
+    "cublasDsyr_v2_64", "cublasDtbmv", "cublasDtbmv_64", "cublasDtbmv_v2", "cublasDtbmv_v2_64", "cublasDtbsv",
+    "cublasDtbsv_64", "cublasDtbsv_v2", "cublasDtbsv_v2_64", "cublasDtpmv", "cublasDtpmv_64", "cublasDtpmv_v2",
+    "cublasDtpmv_v2_64", "cublasDtpsv", "cublasDtpsv_64", "cublasDtpsv_v2", "cublasDtpsv_v2_64", "cublasDtrmv",
+    "cublasDtrmv_64", "cublasDtrmv_v2", "cublasDtrmv_v2_64", "cublasDtrsv", "cublasDtrsv_64", "cublasDtrsv_v2",
+    "cublasDtrsv_v2_64", "cublasSgbmv", "cublasSgbmv_64", "cublasSgbmv_v2", "cublasSgbmv_v2_64", "cublasSgemv",
+    "cublasSgemvBatched", "cublasSgemvBatched_64", "cublasSgemvStridedBatched", "cublasSgemvStridedBatched_64",
+    "cublasSgemv_64", "cublasSgemv_v2", "cublasSgemv_v2_64", "cublasSger", "cublasSger_64", "cublasSger_v2",
+    "cublasSger_v2_64", "cublasSsbmv", "cublasSsbmv_64", "cublasSsbmv_v2", "cublasSsbmv_v2_64", "cublasSspmv",
+    "cublasSspmv_64", "cublasSspmv_v2", "cublasSspmv_v2_64", "cublasSspr", "cublasSspr2", "cublasSspr2_64",
+    "cublasSspr2_v2", "cublasSspr2_v2_64", "cublasSspr_64", "cublasSspr_v2", "cublasSspr_v2_64", "cublasSsymv",
+    "cublasSsymv_64", "cublasSsymv_v2", "cublasSsymv_v2_64", "cublasSsyr", "cublasSsyr2", "cublasSsyr2_64",
+    "cublasSsyr2_v2", "cublasSsyr2_v2_64", "cublasSsyr_64", "cublasSsyr_v2", "cublasSsyr_v2_64", "cublasStbmv",
+    "cublasStbmv_64", "cublasStbmv_v2", "cublasStbmv_v2_64", "cublasStbsv", "cublasStbsv_64", "cublasStbsv_v2",
+    "cublasStbsv_v2_64", "cublasStpmv", "cublasStpmv_64", "cublasStpmv_v2", "cublasStpmv_v2_64", "cublasStpsv",
+    "cublasStpsv_64", "cublasStpsv_v2", "cublasStpsv_v2_64", "cublasStrmv", "cublasStrmv_64", "cublasStrmv_v2",
+    "cublasStrmv_v2_64", "cublasStrsv", "cublasStrsv_64", "cublasStrsv_v2", "cublasStrsv_v2_64", "cublasZgbmv",
+    "cublasZgbmv_64", "cublasZgbmv_v2", "cublasZgbmv_v2_64", "cublasZgemv", "cublasZgemvBatched",
+    "cublasZgemvBatched_64", "cublasZgemvStridedBatched", "cublasZgemvStridedBatched_64", "cublasZgemv_64",
+    "cublasZgemv_v2", "cublasZgemv_v2_64", "cublasZgerc", "cublasZgerc_64", "cublasZgerc_v2", "cublasZgerc_v2_64",
+    "cublasZgeru", "cublasZgeru_64", "cublasZgeru_v2", "cublasZgeru_v2_64", "cublasZhbmv", "cublasZhbmv_64",
+    "cublasZhbmv_v2", "cublasZhbmv_v2_64", "cublasZhemv", "cublasZhemv_64", "cublasZhemv_v2", "cublasZhemv_v2_64",
+    "cublasZher", "cublasZher2", "cublasZher2_64", "cublasZher2_v2", "cublasZher2_v2_64", "cublasZher_64",
+    "cublasZher_v2", "cublasZher_v2_64", "cublasZhpmv", "cublasZhpmv_64", "cublasZhpmv_v2", "cublasZhpmv_v2_64",
+    "cublasZhpr", "cublasZhpr2", "cublasZhpr2_64", "cublasZhpr2_v2", "cublasZhpr2_v2_64", "cublasZhpr_64",
+    "cublasZhpr_v2", "cublasZhpr_v2_64", "cublasZsymv", "cublasZsymv_64", "cublasZsymv_v2", "cublasZsymv_v2_64",
+    "cublasZsyr", "cublasZsyr2", "cublasZsyr2_64", "cublasZsyr2_v2", "cublasZsyr2_v2_64", "cublasZsyr_64",
+    "cublasZsyr_v2", "cublasZsyr_v2_64", "cublasZtbmv", "cublasZtbmv_64", "cublasZtbmv_v2", "cublasZtbmv_v2_64",
+    "cublasZtbsv", "cublasZtbsv_64", "cublasZtbsv_v2", "cublasZtbsv_v2_64", "cublasZtpmv", "cublasZtpmv_64",
+    "cublasZtpmv_v2", "cublasZtpmv_v2_64", "cublasZtpsv", "cublasZtpsv_64", "cublasZtpsv_v2", "cublasZtpsv_v2_64",
+    "cublasZtrmv", "cublasZtrmv_64", "cublasZtrmv_v2", "cublasZtrmv_v2_64", "cublasZtrsv", "cublasZtrsv_64",
+    "cublasZtrsv_v2", "cublasZtrsv_v2_64"
+]  # fmt: skip
 
 
 def cublasSgemv(
@@ -340,19 +89,13 @@ def cublasSgemv(
         *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -397,19 +140,13 @@ def cublasSgemv_64(
         const float *beta, float *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -454,19 +191,13 @@ def cublasDgemv(
         double *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -511,19 +242,13 @@ def cublasDgemv_64(
         incx, const double *beta, double *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -568,19 +293,13 @@ def cublasCgemv(
         cuComplex *beta, cuComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -625,19 +344,13 @@ def cublasCgemv_64(
         int64_t incx, const cuComplex *beta, cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -682,19 +395,13 @@ def cublasZgemv(
         incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -740,19 +447,13 @@ def cublasZgemv_64(
         incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -799,21 +500,13 @@ def cublasSgbmv(
         float *beta, float *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    kl: int32.
-    ku: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -862,21 +555,13 @@ def cublasSgbmv_64(
         float *x, int64_t incx, const float *beta, float *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
-    kl: int64.
-    ku: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f4, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -925,21 +610,13 @@ def cublasDgbmv(
         const double *beta, double *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    kl: int32.
-    ku: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -988,21 +665,13 @@ def cublasDgbmv_64(
         const double *x, int64_t incx, const double *beta, double *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
-    kl: int64.
-    ku: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1051,21 +720,13 @@ def cublasCgbmv(
         incx, const cuComplex *beta, cuComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    kl: int32.
-    ku: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1114,21 +775,13 @@ def cublasCgbmv_64(
         lda, const cuComplex *x, int64_t incx, const cuComplex *beta, cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
-    kl: int64.
-    ku: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c8, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1177,22 +830,14 @@ def cublasZgbmv(
         cuDoubleComplex *x, int incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    kl: int32.
-    ku: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1242,22 +887,14 @@ def cublasZgbmv_64(
         cuDoubleComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
-    kl: int64.
-    ku: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold band_matrix(kl, ku, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     x: device memory, of c16, must hold op_vector(trans, n, m, incx) elements, taken in steps of
         incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold op_vector(trans, m, n, incy) elements, taken in
         steps of incy, may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1292,15 +929,9 @@ def cublasStrmv(
         trans, cublasDiagType_t diag, int n, const float *A, int lda, float *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1331,15 +962,9 @@ def cublasStrmv_64(
         incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1369,15 +994,9 @@ def cublasDtrmv(
         trans, cublasDiagType_t diag, int n, const double *A, int lda, double *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1408,15 +1027,9 @@ def cublasDtrmv_64(
         incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1446,15 +1059,9 @@ def cublasCtrmv(
         trans, cublasDiagType_t diag, int n, const cuComplex *A, int lda, cuComplex *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1485,15 +1092,9 @@ def cublasCtrmv_64(
         int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1524,15 +1125,9 @@ def cublasZtrmv(
         *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1563,15 +1158,9 @@ def cublasZtrmv_64(
         cuDoubleComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1610,16 +1199,9 @@ def cublasStbmv(
         trans, cublasDiagType_t diag, int n, int k, const float *A, int lda, float *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
-    k: int32.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1660,16 +1242,9 @@ def cublasStbmv_64(
         int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    k: int64.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1709,16 +1284,9 @@ def cublasDtbmv(
         trans, cublasDiagType_t diag, int n, int k, const double *A, int lda, double *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
-    k: int32.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1759,16 +1327,9 @@ def cublasDtbmv_64(
         *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    k: int64.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1809,16 +1370,9 @@ def cublasCtbmv(
         incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
-    k: int32.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1859,16 +1413,9 @@ def cublasCtbmv_64(
         cuComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    k: int64.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1909,16 +1456,9 @@ def cublasZtbmv(
         cuDoubleComplex *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
-    k: int32.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1959,16 +1499,9 @@ def cublasZtbmv_64(
         cuDoubleComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    k: int64.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1999,14 +1532,9 @@ def cublasStpmv(
         trans, cublasDiagType_t diag, int n, const float *AP, float *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2035,14 +1563,9 @@ def cublasStpmv_64(
         trans, cublasDiagType_t diag, int64_t n, const float *AP, float *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2071,14 +1594,9 @@ def cublasDtpmv(
         trans, cublasDiagType_t diag, int n, const double *AP, double *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2107,14 +1625,9 @@ def cublasDtpmv_64(
         trans, cublasDiagType_t diag, int64_t n, const double *AP, double *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2143,14 +1656,9 @@ def cublasCtpmv(
         trans, cublasDiagType_t diag, int n, const cuComplex *AP, cuComplex *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2179,14 +1687,9 @@ def cublasCtpmv_64(
         trans, cublasDiagType_t diag, int64_t n, const cuComplex *AP, cuComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2216,14 +1719,9 @@ def cublasZtpmv(
         incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2253,14 +1751,9 @@ def cublasZtpmv_64(
         int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2289,15 +1782,9 @@ def cublasStrsv(
         trans, cublasDiagType_t diag, int n, const float *A, int lda, float *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2328,15 +1815,9 @@ def cublasStrsv_64(
         incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2366,15 +1847,9 @@ def cublasDtrsv(
         trans, cublasDiagType_t diag, int n, const double *A, int lda, double *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2405,15 +1880,9 @@ def cublasDtrsv_64(
         incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2443,15 +1912,9 @@ def cublasCtrsv(
         trans, cublasDiagType_t diag, int n, const cuComplex *A, int lda, cuComplex *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2482,15 +1945,9 @@ def cublasCtrsv_64(
         int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2521,15 +1978,9 @@ def cublasZtrsv(
         *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2560,15 +2011,9 @@ def cublasZtrsv_64(
         cuDoubleComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2598,14 +2043,9 @@ def cublasStpsv(
         trans, cublasDiagType_t diag, int n, const float *AP, float *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2634,14 +2074,9 @@ def cublasStpsv_64(
         trans, cublasDiagType_t diag, int64_t n, const float *AP, float *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     AP: device memory, of f4, must hold packed_triangle(n) elements.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2670,14 +2105,9 @@ def cublasDtpsv(
         trans, cublasDiagType_t diag, int n, const double *AP, double *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2706,14 +2136,9 @@ def cublasDtpsv_64(
         trans, cublasDiagType_t diag, int64_t n, const double *AP, double *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     AP: device memory, of f8, must hold packed_triangle(n) elements.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2742,14 +2167,9 @@ def cublasCtpsv(
         trans, cublasDiagType_t diag, int n, const cuComplex *AP, cuComplex *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2778,14 +2198,9 @@ def cublasCtpsv_64(
         trans, cublasDiagType_t diag, int64_t n, const cuComplex *AP, cuComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     AP: device memory, of c8, must hold packed_triangle(n) elements.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2815,14 +2230,9 @@ def cublasZtpsv(
         incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2852,14 +2262,9 @@ def cublasZtpsv_64(
         int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
     AP: device memory, of c16, must hold packed_triangle(n) elements.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2897,16 +2302,9 @@ def cublasStbsv(
         trans, cublasDiagType_t diag, int n, int k, const float *A, int lda, float *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
-    k: int32.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2947,16 +2345,9 @@ def cublasStbsv_64(
         int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    k: int64.
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of f4, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2996,16 +2387,9 @@ def cublasDtbsv(
         trans, cublasDiagType_t diag, int n, int k, const double *A, int lda, double *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
-    k: int32.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3046,16 +2430,9 @@ def cublasDtbsv_64(
         *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    k: int64.
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of f8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3096,16 +2473,9 @@ def cublasCtbsv(
         incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
-    k: int32.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3146,16 +2516,9 @@ def cublasCtbsv_64(
         cuComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    k: int64.
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of c8, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3196,16 +2559,9 @@ def cublasZtbsv(
         cuDoubleComplex *x, int incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int32.
-    k: int32.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3246,16 +2602,9 @@ def cublasZtbsv_64(
         cuDoubleComplex *x, int64_t incx)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    k: int64.
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, written, of c16, must hold vector(n, incx) elements, taken in steps of incx,
         may have gaps of incx.
-    incx: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3297,18 +2646,13 @@ def cublasSsymv(
         int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3351,18 +2695,13 @@ def cublasSsymv_64(
         *beta, float *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3405,18 +2744,13 @@ def cublasDsymv(
         *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3459,18 +2793,13 @@ def cublasDsymv_64(
         *beta, double *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3513,18 +2842,13 @@ def cublasCsymv(
         cuComplex *beta, cuComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3567,18 +2891,13 @@ def cublasCsymv_64(
         cuComplex *beta, cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3621,18 +2940,13 @@ def cublasZsymv(
         incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3675,18 +2989,13 @@ def cublasZsymv_64(
         int64_t incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3729,18 +3038,13 @@ def cublasChemv(
         cuComplex *beta, cuComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3783,18 +3087,13 @@ def cublasChemv_64(
         cuComplex *beta, cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3837,18 +3136,13 @@ def cublasZhemv(
         incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3891,18 +3185,13 @@ def cublasZhemv_64(
         int64_t incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3946,19 +3235,13 @@ def cublasSsbmv(
         *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4003,19 +3286,13 @@ def cublasSsbmv_64(
         float *beta, float *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4060,19 +3337,13 @@ def cublasDsbmv(
         double *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4117,19 +3388,13 @@ def cublasDsbmv_64(
         double *beta, double *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4174,19 +3439,13 @@ def cublasChbmv(
         cuComplex *beta, cuComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4231,19 +3490,13 @@ def cublasChbmv_64(
         incx, const cuComplex *beta, cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4288,19 +3541,13 @@ def cublasZhbmv(
         incx, const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int32.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4346,19 +3593,13 @@ def cublasZhbmv_64(
         incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold band_matrix(k, 0, n, lda) elements, may have gaps of lda.
-    lda: int64.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4400,17 +3641,13 @@ def cublasSspmv(
         *alpha, const float *AP, const float *x, int incx, const float *beta, float *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     AP: device memory, of f4, must hold packed_triangle(n) elements.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4451,17 +3688,13 @@ def cublasSspmv_64(
         int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     AP: device memory, of f4, must hold packed_triangle(n) elements.
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4502,17 +3735,13 @@ def cublasDspmv(
         incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     AP: device memory, of f8, must hold packed_triangle(n) elements.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4553,17 +3782,13 @@ def cublasDspmv_64(
         *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     AP: device memory, of f8, must hold packed_triangle(n) elements.
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4604,17 +3829,13 @@ def cublasChpmv(
         *beta, cuComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     AP: device memory, of c8, must hold packed_triangle(n) elements.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4655,17 +3876,13 @@ def cublasChpmv_64(
         *beta, cuComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     AP: device memory, of c8, must hold packed_triangle(n) elements.
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4706,17 +3923,13 @@ def cublasZhpmv(
         const cuDoubleComplex *beta, cuDoubleComplex *y, int incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     AP: device memory, of c16, must hold packed_triangle(n) elements.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4757,17 +3970,13 @@ def cublasZhpmv_64(
         const cuDoubleComplex *beta, cuDoubleComplex *y, int64_t incy)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     AP: device memory, of c16, must hold packed_triangle(n) elements.
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold vector(n, incy) elements, taken in steps of incy,
         may have gaps of incy.
-    incy: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4796,17 +4005,12 @@ def cublasSger(handle: cublasHandle_t, m: int, n: int, alpha: float | DeviceMemo
         *x, int incx, const float *y, int incy, float *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4835,17 +4039,12 @@ def cublasSger_64(handle: cublasHandle_t, m: int, n: int, alpha: float | DeviceM
         const float *x, int64_t incx, const float *y, int64_t incy, float *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4874,17 +4073,12 @@ def cublasDger(handle: cublasHandle_t, m: int, n: int, alpha: float | DeviceMemo
         double *x, int incx, const double *y, int incy, double *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4913,17 +4107,12 @@ def cublasDger_64(handle: cublasHandle_t, m: int, n: int, alpha: float | DeviceM
         const double *x, int64_t incx, const double *y, int64_t incy, double *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4952,17 +4141,12 @@ def cublasCgeru(handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceM
         cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4994,17 +4178,12 @@ def cublasCgeru_64(
         int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5033,17 +4212,12 @@ def cublasCgerc(handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceM
         cuComplex *x, int incx, const cuComplex *y, int incy, cuComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5075,17 +4249,12 @@ def cublasCgerc_64(
         int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5115,17 +4284,12 @@ def cublasZgeru(handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceM
         *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5157,17 +4321,12 @@ def cublasZgeru_64(
         int64_t incy, cuDoubleComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5197,17 +4356,12 @@ def cublasZgerc(handle: cublasHandle_t, m: int, n: int, alpha: complex | DeviceM
         *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5239,17 +4393,12 @@ def cublasZgerc_64(
         int64_t incy, cuDoubleComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(m, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5278,14 +4427,10 @@ def cublasSsyr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const float *x, int incx, float *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5312,14 +4457,10 @@ def cublasSsyr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         float *alpha, const float *x, int64_t incx, float *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5346,14 +4487,10 @@ def cublasDsyr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const double *x, int incx, double *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5380,14 +4517,10 @@ def cublasDsyr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         double *alpha, const double *x, int64_t incx, double *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5414,14 +4547,10 @@ def cublasCsyr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5448,14 +4577,10 @@ def cublasCsyr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         cuComplex *alpha, const cuComplex *x, int64_t incx, cuComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5482,14 +4607,10 @@ def cublasZsyr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         cuDoubleComplex *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5517,14 +4638,10 @@ def cublasZsyr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5551,14 +4668,10 @@ def cublasCher(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const cuComplex *x, int incx, cuComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5585,14 +4698,10 @@ def cublasCher_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         float *alpha, const cuComplex *x, int64_t incx, cuComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5619,14 +4728,10 @@ def cublasZher(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5653,14 +4758,10 @@ def cublasZher_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         double *alpha, const cuDoubleComplex *x, int64_t incx, cuDoubleComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5687,12 +4788,9 @@ def cublasSspr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const float *x, int incx, float *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5719,12 +4817,9 @@ def cublasSspr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         float *alpha, const float *x, int64_t incx, float *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5751,12 +4846,9 @@ def cublasDspr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const double *x, int incx, double *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5783,12 +4875,9 @@ def cublasDspr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         double *alpha, const double *x, int64_t incx, double *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5815,12 +4904,9 @@ def cublasChpr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const cuComplex *x, int incx, cuComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5847,12 +4933,9 @@ def cublasChpr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         float *alpha, const cuComplex *x, int64_t incx, cuComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5879,12 +4962,9 @@ def cublasZhpr(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, alp
         *alpha, const cuDoubleComplex *x, int incx, cuDoubleComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5911,12 +4991,9 @@ def cublasZhpr_64(handle: cublasHandle_t, uplo: cublasFillMode_t | int, n: int, 
         double *alpha, const cuDoubleComplex *x, int64_t incx, cuDoubleComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -5945,17 +5022,12 @@ def cublasSsyr2(
         *alpha, const float *x, int incx, const float *y, int incy, float *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -5987,17 +5059,12 @@ def cublasSsyr2_64(
         int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6028,17 +5095,12 @@ def cublasDsyr2(
         *alpha, const double *x, int incx, const double *y, int incy, double *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6070,17 +5132,12 @@ def cublasDsyr2_64(
         int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6112,17 +5169,12 @@ def cublasCsyr2(
         *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6154,17 +5206,12 @@ def cublasCsyr2_64(
         cuComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6196,17 +5243,12 @@ def cublasZsyr2(
         incy, cuDoubleComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6238,17 +5280,12 @@ def cublasZsyr2_64(
         int64_t incy, cuDoubleComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6280,17 +5317,12 @@ def cublasCher2(
         *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6322,17 +5354,12 @@ def cublasCher2_64(
         cuComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6364,17 +5391,12 @@ def cublasZher2(
         incy, cuDoubleComplex *A, int lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6406,17 +5428,12 @@ def cublasZher2_64(
         int64_t incy, cuDoubleComplex *A, int64_t lda)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -6447,15 +5464,11 @@ def cublasSspr2(
         *alpha, const float *x, int incx, const float *y, int incy, float *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6486,15 +5499,11 @@ def cublasSspr2_64(
         float *alpha, const float *x, int64_t incx, const float *y, int64_t incy, float *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     x: device memory, of f4, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of f4, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     AP: device memory, written, of f4, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6525,15 +5534,11 @@ def cublasDspr2(
         *alpha, const double *x, int incx, const double *y, int incy, double *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6564,15 +5569,11 @@ def cublasDspr2_64(
         double *alpha, const double *x, int64_t incx, const double *y, int64_t incy, double *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     x: device memory, of f8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of f8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     AP: device memory, written, of f8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6604,15 +5605,11 @@ def cublasChpr2(
         *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6644,15 +5641,11 @@ def cublasChpr2_64(
         cuComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     x: device memory, of c8, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c8, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     AP: device memory, written, of c8, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6684,15 +5677,11 @@ def cublasZhpr2(
         incy, cuDoubleComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int32.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int32.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6724,15 +5713,11 @@ def cublasZhpr2_64(
         int64_t incy, cuDoubleComplex *AP)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     x: device memory, of c16, must hold vector(n, incx) elements, taken in steps of incx, may have
         gaps of incx.
-    incx: int64.
     y: device memory, of c16, must hold vector(n, incy) elements, taken in steps of incy, may have
         gaps of incy.
-    incy: int64.
     AP: device memory, written, of c16, must hold packed_triangle(n) elements.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6775,20 +5760,14 @@ def cublasSgemvBatched(
         int incx, const float *beta, float *const yarray[], int incy, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of f4, must hold matrix(m, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of f4, must hold op_vector(trans,
         n, m, incx) elements, taken in steps of incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f4, must hold
         op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
-    incy: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6841,20 +5820,14 @@ def cublasSgemvBatched_64(
         int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of f4, must hold matrix(m, n, lda)
         elements, may have gaps of lda.
-    lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of f4, must hold op_vector(trans,
         n, m, incx) elements, taken in steps of incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f4, must hold
         op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
-    incy: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6906,20 +5879,14 @@ def cublasDgemvBatched(
         xarray[], int incx, const double *beta, double *const yarray[], int incy, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of f8, must hold matrix(m, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of f8, must hold op_vector(trans,
         n, m, incx) elements, taken in steps of incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f8, must hold
         op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
-    incy: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -6972,20 +5939,14 @@ def cublasDgemvBatched_64(
         int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of f8, must hold matrix(m, n, lda)
         elements, may have gaps of lda.
-    lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of f8, must hold op_vector(trans,
         n, m, incx) elements, taken in steps of incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of f8, must hold
         op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
-    incy: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7038,20 +5999,14 @@ def cublasCgemvBatched(
         batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c8, must hold matrix(m, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_vector(trans,
         n, m, incx) elements, taken in steps of incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
         op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
-    incy: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7104,20 +6059,14 @@ def cublasCgemvBatched_64(
         int64_t incy, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c8, must hold matrix(m, n, lda)
         elements, may have gaps of lda.
-    lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of c8, must hold op_vector(trans,
         n, m, incx) elements, taken in steps of incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c8, must hold
         op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
-    incy: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7170,20 +6119,14 @@ def cublasZgemvBatched(
         *const yarray[], int incy, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c16, must hold matrix(m, n,
         lda) elements, may have gaps of lda.
-    lda: int32.
     xarray: sequence of batchCount arrays, each, device memory, of c16, must hold op_vector(trans,
         n, m, incx) elements, taken in steps of incx, may have gaps of incx.
-    incx: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c16, must hold
         op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
-    incy: int32.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7236,20 +6179,14 @@ def cublasZgemvBatched_64(
         cuDoubleComplex *const yarray[], int64_t incy, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     Aarray: sequence of batchCount arrays, each, device memory, of c16, must hold matrix(m, n,
         lda) elements, may have gaps of lda.
-    lda: int64.
     xarray: sequence of batchCount arrays, each, device memory, of c16, must hold op_vector(trans,
         n, m, incx) elements, taken in steps of incx, may have gaps of incx.
-    incx: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     yarray: sequence of batchCount arrays, each, device memory, written, of c16, must hold
         op_vector(trans, m, n, incy) elements, taken in steps of incy, may have gaps of incy.
-    incy: int64.
     batchCount: follows from Aarray.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -7306,24 +6243,14 @@ def cublasSgemvStridedBatched(
         stridey, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold strided_matrices(0, m, n, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     x: device memory, of f4, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
         elements, taken in steps of incx, may have gaps of incx and stridex.
-    incx: int32.
-    stridex: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold strided_vectors(trans, m, n, incy, stridey,
         batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
-    incy: int32.
-    stridey: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -7377,24 +6304,14 @@ def cublasSgemvStridedBatched_64(
         int64_t incy, long long int stridey, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold strided_matrices(0, m, n, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     x: device memory, of f4, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
         elements, taken in steps of incx, may have gaps of incx and stridex.
-    incx: int64.
-    stridex: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold strided_vectors(trans, m, n, incy, stridey,
         batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
-    incy: int64.
-    stridey: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -7448,24 +6365,14 @@ def cublasDgemvStridedBatched(
         long int stridey, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold strided_matrices(0, m, n, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     x: device memory, of f8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
         elements, taken in steps of incx, may have gaps of incx and stridex.
-    incx: int32.
-    stridex: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold strided_vectors(trans, m, n, incy, stridey,
         batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
-    incy: int32.
-    stridey: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -7519,24 +6426,14 @@ def cublasDgemvStridedBatched_64(
         *y, int64_t incy, long long int stridey, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold strided_matrices(0, m, n, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     x: device memory, of f8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
         elements, taken in steps of incx, may have gaps of incx and stridex.
-    incx: int64.
-    stridex: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold strided_vectors(trans, m, n, incy, stridey,
         batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
-    incy: int64.
-    stridey: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -7590,24 +6487,14 @@ def cublasCgemvStridedBatched(
         int incy, long long int stridey, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold strided_matrices(0, m, n, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     x: device memory, of c8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
         elements, taken in steps of incx, may have gaps of incx and stridex.
-    incx: int32.
-    stridex: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold strided_vectors(trans, m, n, incy, stridey,
         batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
-    incy: int32.
-    stridey: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -7661,24 +6548,14 @@ def cublasCgemvStridedBatched_64(
         *beta, cuComplex *y, int64_t incy, long long int stridey, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold strided_matrices(0, m, n, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     x: device memory, of c8, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
         elements, taken in steps of incx, may have gaps of incx and stridex.
-    incx: int64.
-    stridex: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold strided_vectors(trans, m, n, incy, stridey,
         batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
-    incy: int64.
-    stridey: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -7732,24 +6609,14 @@ def cublasZgemvStridedBatched(
         *beta, cuDoubleComplex *y, int incy, long long int stridey, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold strided_matrices(0, m, n, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     x: device memory, of c16, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
         elements, taken in steps of incx, may have gaps of incx and stridex.
-    incx: int32.
-    stridex: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold strided_vectors(trans, m, n, incy, stridey,
         batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
-    incy: int32.
-    stridey: int64.
-    batchCount: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -7804,24 +6671,14 @@ def cublasZgemvStridedBatched_64(
         int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    trans: cublasOperation_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold strided_matrices(0, m, n, lda, strideA, batchCount)
         elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
     x: device memory, of c16, must hold strided_vectors(trans, n, m, incx, stridex, batchCount)
         elements, taken in steps of incx, may have gaps of incx and stridex.
-    incx: int64.
-    stridex: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold strided_vectors(trans, m, n, incy, stridey,
         batchCount) elements, taken in steps of incy, may have gaps of incy and stridey.
-    incy: int64.
-    stridey: int64.
-    batchCount: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """

@@ -15,139 +15,30 @@ from cubind.cublas.options import cublasDiagType_t, cublasFillMode_t, cublasOper
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "cublasChemm",
-    "cublasChemm_64",
-    "cublasChemm_v2",
-    "cublasChemm_v2_64",
-    "cublasCher2k",
-    "cublasCher2k_64",
-    "cublasCher2k_v2",
-    "cublasCher2k_v2_64",
-    "cublasCherk",
-    "cublasCherk3mEx",
-    "cublasCherk3mEx_64",
-    "cublasCherkEx",
-    "cublasCherkEx_64",
-    "cublasCherk_64",
-    "cublasCherk_v2",
-    "cublasCherk_v2_64",
-    "cublasCherkx",
-    "cublasCherkx_64",
-    "cublasCsymm",
-    "cublasCsymm_64",
-    "cublasCsymm_v2",
-    "cublasCsymm_v2_64",
-    "cublasCsyr2k",
-    "cublasCsyr2k_64",
-    "cublasCsyr2k_v2",
-    "cublasCsyr2k_v2_64",
-    "cublasCsyrk",
-    "cublasCsyrk3mEx",
-    "cublasCsyrk3mEx_64",
-    "cublasCsyrkEx",
-    "cublasCsyrkEx_64",
-    "cublasCsyrk_64",
-    "cublasCsyrk_v2",
-    "cublasCsyrk_v2_64",
-    "cublasCsyrkx",
-    "cublasCsyrkx_64",
-    "cublasCtrmm",
-    "cublasCtrmm_64",
-    "cublasCtrmm_v2",
-    "cublasCtrmm_v2_64",
-    "cublasCtrsm",
-    "cublasCtrsmBatched",
-    "cublasCtrsmBatched_64",
-    "cublasCtrsm_64",
-    "cublasCtrsm_v2",
-    "cublasCtrsm_v2_64",
-    "cublasDsymm",
-    "cublasDsymm_64",
-    "cublasDsymm_v2",
-    "cublasDsymm_v2_64",
-    "cublasDsyr2k",
-    "cublasDsyr2k_64",
-    "cublasDsyr2k_v2",
-    "cublasDsyr2k_v2_64",
-    "cublasDsyrk",
-    "cublasDsyrk_64",
-    "cublasDsyrk_v2",
-    "cublasDsyrk_v2_64",
-    "cublasDsyrkx",
-    "cublasDsyrkx_64",
-    "cublasDtrmm",
-    "cublasDtrmm_64",
-    "cublasDtrmm_v2",
-    "cublasDtrmm_v2_64",
-    "cublasDtrsm",
-    "cublasDtrsmBatched",
-    "cublasDtrsmBatched_64",
-    "cublasDtrsm_64",
-    "cublasDtrsm_v2",
-    "cublasDtrsm_v2_64",
-    "cublasSsymm",
-    "cublasSsymm_64",
-    "cublasSsymm_v2",
-    "cublasSsymm_v2_64",
-    "cublasSsyr2k",
-    "cublasSsyr2k_64",
-    "cublasSsyr2k_v2",
-    "cublasSsyr2k_v2_64",
-    "cublasSsyrk",
-    "cublasSsyrk_64",
-    "cublasSsyrk_v2",
-    "cublasSsyrk_v2_64",
-    "cublasSsyrkx",
-    "cublasSsyrkx_64",
-    "cublasStrmm",
-    "cublasStrmm_64",
-    "cublasStrmm_v2",
-    "cublasStrmm_v2_64",
-    "cublasStrsm",
-    "cublasStrsmBatched",
-    "cublasStrsmBatched_64",
-    "cublasStrsm_64",
-    "cublasStrsm_v2",
-    "cublasStrsm_v2_64",
-    "cublasZhemm",
-    "cublasZhemm_64",
-    "cublasZhemm_v2",
-    "cublasZhemm_v2_64",
-    "cublasZher2k",
-    "cublasZher2k_64",
-    "cublasZher2k_v2",
-    "cublasZher2k_v2_64",
-    "cublasZherk",
-    "cublasZherk_64",
-    "cublasZherk_v2",
-    "cublasZherk_v2_64",
-    "cublasZherkx",
-    "cublasZherkx_64",
-    "cublasZsymm",
-    "cublasZsymm_64",
-    "cublasZsymm_v2",
-    "cublasZsymm_v2_64",
-    "cublasZsyr2k",
-    "cublasZsyr2k_64",
-    "cublasZsyr2k_v2",
-    "cublasZsyr2k_v2_64",
-    "cublasZsyrk",
-    "cublasZsyrk_64",
-    "cublasZsyrk_v2",
-    "cublasZsyrk_v2_64",
-    "cublasZsyrkx",
-    "cublasZsyrkx_64",
-    "cublasZtrmm",
-    "cublasZtrmm_64",
-    "cublasZtrmm_v2",
-    "cublasZtrmm_v2_64",
-    "cublasZtrsm",
-    "cublasZtrsmBatched",
-    "cublasZtrsmBatched_64",
-    "cublasZtrsm_64",
-    "cublasZtrsm_v2",
-    "cublasZtrsm_v2_64",
-]
+    "cublasChemm", "cublasChemm_64", "cublasChemm_v2", "cublasChemm_v2_64", "cublasCher2k", "cublasCher2k_64",
+    "cublasCher2k_v2", "cublasCher2k_v2_64", "cublasCherk", "cublasCherk3mEx", "cublasCherk3mEx_64", "cublasCherkEx",
+    "cublasCherkEx_64", "cublasCherk_64", "cublasCherk_v2", "cublasCherk_v2_64", "cublasCherkx", "cublasCherkx_64",
+    "cublasCsymm", "cublasCsymm_64", "cublasCsymm_v2", "cublasCsymm_v2_64", "cublasCsyr2k", "cublasCsyr2k_64",
+    "cublasCsyr2k_v2", "cublasCsyr2k_v2_64", "cublasCsyrk", "cublasCsyrk3mEx", "cublasCsyrk3mEx_64", "cublasCsyrkEx",
+    "cublasCsyrkEx_64", "cublasCsyrk_64", "cublasCsyrk_v2", "cublasCsyrk_v2_64", "cublasCsyrkx", "cublasCsyrkx_64",
+    "cublasCtrmm", "cublasCtrmm_64", "cublasCtrmm_v2", "cublasCtrmm_v2_64", "cublasCtrsm", "cublasCtrsmBatched",
+    "cublasCtrsmBatched_64", "cublasCtrsm_64", "cublasCtrsm_v2", "cublasCtrsm_v2_64", "cublasDsymm", "cublasDsymm_64",
+    "cublasDsymm_v2", "cublasDsymm_v2_64", "cublasDsyr2k", "cublasDsyr2k_64", "cublasDsyr2k_v2", "cublasDsyr2k_v2_64",
+    "cublasDsyrk", "cublasDsyrk_64", "cublasDsyrk_v2", "cublasDsyrk_v2_64", "cublasDsyrkx", "cublasDsyrkx_64",
+    "cublasDtrmm", "cublasDtrmm_64", "cublasDtrmm_v2", "cublasDtrmm_v2_64", "cublasDtrsm", "cublasDtrsmBatched",
+    "cublasDtrsmBatched_64", "cublasDtrsm_64", "cublasDtrsm_v2", "cublasDtrsm_v2_64", "cublasSsymm", "cublasSsymm_64",
+    "cublasSsymm_v2", "cublasSsymm_v2_64", "cublasSsyr2k", "cublasSsyr2k_64", "cublasSsyr2k_v2", "cublasSsyr2k_v2_64",
+    "cublasSsyrk", "cublasSsyrk_64", "cublasSsyrk_v2", "cublasSsyrk_v2_64", "cublasSsyrkx", "cublasSsyrkx_64",
+    "cublasStrmm", "cublasStrmm_64", "cublasStrmm_v2", "cublasStrmm_v2_64", "cublasStrsm", "cublasStrsmBatched",
+    "cublasStrsmBatched_64", "cublasStrsm_64", "cublasStrsm_v2", "cublasStrsm_v2_64", "cublasZhemm", "cublasZhemm_64",
+    "cublasZhemm_v2", "cublasZhemm_v2_64", "cublasZher2k", "cublasZher2k_64", "cublasZher2k_v2", "cublasZher2k_v2_64",
+    "cublasZherk", "cublasZherk_64", "cublasZherk_v2", "cublasZherk_v2_64", "cublasZherkx", "cublasZherkx_64",
+    "cublasZsymm", "cublasZsymm_64", "cublasZsymm_v2", "cublasZsymm_v2_64", "cublasZsyr2k", "cublasZsyr2k_64",
+    "cublasZsyr2k_v2", "cublasZsyr2k_v2_64", "cublasZsyrk", "cublasZsyrk_64", "cublasZsyrk_v2", "cublasZsyrk_v2_64",
+    "cublasZsyrkx", "cublasZsyrkx_64", "cublasZtrmm", "cublasZtrmm_64", "cublasZtrmm_v2", "cublasZtrmm_v2_64",
+    "cublasZtrsm", "cublasZtrsmBatched", "cublasZtrsmBatched_64", "cublasZtrsm_64", "cublasZtrsm_v2",
+    "cublasZtrsm_v2_64"
+]  # fmt: skip
 
 
 def cublasSsyrk(
@@ -168,16 +59,10 @@ def cublasSsyrk(
         *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -220,16 +105,10 @@ def cublasSsyrk_64(
         *beta, float *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -272,16 +151,10 @@ def cublasDsyrk(
         double *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -324,16 +197,10 @@ def cublasDsyrk_64(
         double *beta, double *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -376,16 +243,10 @@ def cublasCsyrk(
         *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -428,16 +289,10 @@ def cublasCsyrk_64(
         const cuComplex *beta, cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -480,17 +335,11 @@ def cublasZsyrk(
         const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -533,17 +382,11 @@ def cublasZsyrk_64(
         int64_t lda, const cuDoubleComplex *beta, cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -588,20 +431,12 @@ def cublasCsyrkEx(
         const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(trans, n, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(n, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -646,20 +481,12 @@ def cublasCsyrkEx_64(
         int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(trans, n, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(n, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -703,20 +530,12 @@ def cublasCsyrk3mEx(
         const cuComplex *beta, void *C, cudaDataType Ctype, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(trans, n, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(n, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -761,20 +580,12 @@ def cublasCsyrk3mEx_64(
         int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(trans, n, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(n, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -816,16 +627,10 @@ def cublasCherk(
         cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -868,16 +673,10 @@ def cublasCherk_64(
         float *beta, cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -920,17 +719,11 @@ def cublasZherk(
         *beta, cuDoubleComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -973,17 +766,11 @@ def cublasZherk_64(
         const double *beta, cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1028,20 +815,12 @@ def cublasCherkEx(
         float *beta, void *C, cudaDataType Ctype, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(trans, n, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(n, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1086,20 +865,12 @@ def cublasCherkEx_64(
         ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(trans, n, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(n, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1143,20 +914,12 @@ def cublasCherk3mEx(
         float *beta, void *C, cudaDataType Ctype, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(trans, n, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(n, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1201,20 +964,12 @@ def cublasCherk3mEx_64(
         ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of data_type(Atype), must hold op_matrix(trans, n, k, lda) elements, may
         have gaps of lda.
-    Atype: cudaDataType.
-    lda: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of data_type(Ctype), must hold matrix(n, n, ldc) elements, may have
         gaps of ldc.
-    Ctype: cudaDataType.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1258,18 +1013,11 @@ def cublasSsyr2k(
         const float *beta, float *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, of f4, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1316,18 +1064,11 @@ def cublasSsyr2k_64(
         *B, int64_t ldb, const float *beta, float *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     B: device memory, of f4, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1374,18 +1115,11 @@ def cublasDsyr2k(
         ldb, const double *beta, double *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, of f8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1432,18 +1166,11 @@ def cublasDsyr2k_64(
         double *B, int64_t ldb, const double *beta, double *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     B: device memory, of f8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1490,18 +1217,11 @@ def cublasCsyr2k(
         *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, of c8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1548,18 +1268,11 @@ def cublasCsyr2k_64(
         const cuComplex *B, int64_t ldb, const cuComplex *beta, cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     B: device memory, of c8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1607,20 +1320,13 @@ def cublasZsyr2k(
         ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1668,20 +1374,13 @@ def cublasZsyr2k_64(
         cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1728,18 +1427,11 @@ def cublasCher2k(
         *B, int ldb, const float *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, of c8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1786,18 +1478,11 @@ def cublasCher2k_64(
         const cuComplex *B, int64_t ldb, const float *beta, cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     B: device memory, of c8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1844,20 +1529,13 @@ def cublasZher2k(
         const cuDoubleComplex *B, int ldb, const double *beta, cuDoubleComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1905,20 +1583,13 @@ def cublasZher2k_64(
         *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -1965,18 +1636,11 @@ def cublasSsyrkx(
         const float *beta, float *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, of f4, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2020,18 +1684,11 @@ def cublasSsyrkx_64(
         *B, int64_t ldb, const float *beta, float *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     B: device memory, of f4, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2075,18 +1732,11 @@ def cublasDsyrkx(
         ldb, const double *beta, double *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, of f8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2130,18 +1780,11 @@ def cublasDsyrkx_64(
         double *B, int64_t ldb, const double *beta, double *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     B: device memory, of f8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2185,18 +1828,11 @@ def cublasCsyrkx(
         *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, of c8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2240,18 +1876,11 @@ def cublasCsyrkx_64(
         const cuComplex *B, int64_t ldb, const cuComplex *beta, cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     B: device memory, of c8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2296,20 +1925,13 @@ def cublasZsyrkx(
         ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2354,20 +1976,13 @@ def cublasZsyrkx_64(
         cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2411,18 +2026,11 @@ def cublasCherkx(
         *B, int ldb, const float *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, of c8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2466,18 +2074,11 @@ def cublasCherkx_64(
         const cuComplex *B, int64_t ldb, const float *beta, cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold op_matrix(trans, n, k, lda) elements, may have gaps of lda.
-    lda: int64.
     B: device memory, of c8, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2521,20 +2122,13 @@ def cublasZherkx(
         const cuDoubleComplex *B, int ldb, const double *beta, cuDoubleComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int32.
-    k: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2579,20 +2173,13 @@ def cublasZherkx_64(
         *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    n: int64.
-    k: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold op_matrix(trans, n, k, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold op_matrix(trans, n, k, ldb) elements, may have gaps of
         ldb.
-    ldb: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(n, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2636,19 +2223,12 @@ def cublasSsymm(
         const float *beta, float *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2695,19 +2275,12 @@ def cublasSsymm_64(
         *B, int64_t ldb, const float *beta, float *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2754,19 +2327,12 @@ def cublasDsymm(
         ldb, const double *beta, double *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2813,19 +2379,12 @@ def cublasDsymm_64(
         double *B, int64_t ldb, const double *beta, double *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2872,19 +2431,12 @@ def cublasCsymm(
         *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2931,19 +2483,12 @@ def cublasCsymm_64(
         cuComplex *B, int64_t ldb, const cuComplex *beta, cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -2990,19 +2535,12 @@ def cublasZsymm(
         cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3050,19 +2588,12 @@ def cublasZsymm_64(
         cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3109,19 +2640,12 @@ def cublasChemm(
         *B, int ldb, const cuComplex *beta, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3168,19 +2692,12 @@ def cublasChemm_64(
         cuComplex *B, int64_t ldb, const cuComplex *beta, cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3227,19 +2744,12 @@ def cublasZhemm(
         cuDoubleComplex *B, int ldb, const cuDoubleComplex *beta, cuDoubleComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3287,19 +2797,12 @@ def cublasZhemm_64(
         cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3345,18 +2848,10 @@ def cublasStrsm(
         const float *A, int lda, float *B, int ldb)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, written, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3401,18 +2896,10 @@ def cublasStrsm_64(
         *alpha, const float *A, int64_t lda, float *B, int64_t ldb)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, written, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3457,18 +2944,10 @@ def cublasDtrsm(
         const double *A, int lda, double *B, int ldb)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, written, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3513,18 +2992,10 @@ def cublasDtrsm_64(
         *alpha, const double *A, int64_t lda, double *B, int64_t ldb)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, written, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3569,18 +3040,10 @@ def cublasCtrsm(
         *alpha, const cuComplex *A, int lda, cuComplex *B, int ldb)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, written, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3625,18 +3088,10 @@ def cublasCtrsm_64(
         cuComplex *alpha, const cuComplex *A, int64_t lda, cuComplex *B, int64_t ldb)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, written, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3681,18 +3136,10 @@ def cublasZtrsm(
         *alpha, const cuDoubleComplex *A, int lda, cuDoubleComplex *B, int ldb)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, written, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3738,18 +3185,10 @@ def cublasZtrsm_64(
         ldb)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, written, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3796,20 +3235,11 @@ def cublasStrmm(
         const float *A, int lda, const float *B, int ldb, float *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3858,20 +3288,11 @@ def cublasStrmm_64(
         *alpha, const float *A, int64_t lda, const float *B, int64_t ldb, float *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3920,20 +3341,11 @@ def cublasDtrmm(
         const double *A, int lda, const double *B, int ldb, double *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -3983,20 +3395,11 @@ def cublasDtrmm_64(
         ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4045,20 +3448,11 @@ def cublasCtrmm(
         *alpha, const cuComplex *A, int lda, const cuComplex *B, int ldb, cuComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4108,20 +3502,11 @@ def cublasCtrmm_64(
         cuComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4171,20 +3556,11 @@ def cublasZtrmm(
         cuDoubleComplex *C, int ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     B: device memory, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4234,20 +3610,11 @@ def cublasZtrmm_64(
         int64_t ldb, cuDoubleComplex *C, int64_t ldc)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int64.
     B: device memory, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int64.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
@@ -4294,19 +3661,11 @@ def cublasStrsmBatched(
         float *alpha, const float *const A[], int lda, float *const B[], int ldb, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: sequence of batchCount arrays, each, device memory, of f4, must hold side_matrix(side, m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: sequence of batchCount arrays, each, device memory, written, of f4, must hold matrix(m, n,
         ldb) elements, may have gaps of ldb.
-    ldb: int32.
     batchCount: follows from A.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4353,19 +3712,11 @@ def cublasStrsmBatched_64(
         int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: sequence of batchCount arrays, each, device memory, of f4, must hold side_matrix(side, m,
         n, lda) elements, may have gaps of lda.
-    lda: int64.
     B: sequence of batchCount arrays, each, device memory, written, of f4, must hold matrix(m, n,
         ldb) elements, may have gaps of ldb.
-    ldb: int64.
     batchCount: follows from A.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4412,19 +3763,11 @@ def cublasDtrsmBatched(
         batchCount)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: sequence of batchCount arrays, each, device memory, of f8, must hold side_matrix(side, m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: sequence of batchCount arrays, each, device memory, written, of f8, must hold matrix(m, n,
         ldb) elements, may have gaps of ldb.
-    ldb: int32.
     batchCount: follows from A.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4471,19 +3814,11 @@ def cublasDtrsmBatched_64(
         ldb, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: sequence of batchCount arrays, each, device memory, of f8, must hold side_matrix(side, m,
         n, lda) elements, may have gaps of lda.
-    lda: int64.
     B: sequence of batchCount arrays, each, device memory, written, of f8, must hold matrix(m, n,
         ldb) elements, may have gaps of ldb.
-    ldb: int64.
     batchCount: follows from A.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4530,19 +3865,11 @@ def cublasCtrsmBatched(
         batchCount)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: sequence of batchCount arrays, each, device memory, of c8, must hold side_matrix(side, m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: sequence of batchCount arrays, each, device memory, written, of c8, must hold matrix(m, n,
         ldb) elements, may have gaps of ldb.
-    ldb: int32.
     batchCount: follows from A.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4589,19 +3916,11 @@ def cublasCtrsmBatched_64(
         int64_t ldb, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: sequence of batchCount arrays, each, device memory, of c8, must hold side_matrix(side, m,
         n, lda) elements, may have gaps of lda.
-    lda: int64.
     B: sequence of batchCount arrays, each, device memory, written, of c8, must hold matrix(m, n,
         ldb) elements, may have gaps of ldb.
-    ldb: int64.
     batchCount: follows from A.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4648,19 +3967,11 @@ def cublasZtrsmBatched(
         B[], int ldb, int batchCount)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: sequence of batchCount arrays, each, device memory, of c16, must hold side_matrix(side, m,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: sequence of batchCount arrays, each, device memory, written, of c16, must hold matrix(m, n,
         ldb) elements, may have gaps of ldb.
-    ldb: int32.
     batchCount: follows from A.
 
     https://docs.nvidia.com/cuda/cublas/index.html
@@ -4707,19 +4018,11 @@ def cublasZtrsmBatched_64(
         cuDoubleComplex *const B[], int64_t ldb, int64_t batchCount)
 
     handle: cublasHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    diag: cublasDiagType_t.
-    m: int64.
-    n: int64.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: sequence of batchCount arrays, each, device memory, of c16, must hold side_matrix(side, m,
         n, lda) elements, may have gaps of lda.
-    lda: int64.
     B: sequence of batchCount arrays, each, device memory, written, of c16, must hold matrix(m, n,
         ldb) elements, may have gaps of ldb.
-    ldb: int64.
     batchCount: follows from A.
 
     https://docs.nvidia.com/cuda/cublas/index.html

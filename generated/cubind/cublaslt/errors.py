@@ -7,18 +7,9 @@ from cubind.cublas import cublasStatus_t
 from cubind.errors import CudaError
 
 __all__ = [
-    "AllocFailedError",
-    "ArchMismatchError",
-    "CublasLtError",
-    "ExecutionFailedError",
-    "InternalError",
-    "InvalidValueError",
-    "LicenseError",
-    "MappingError",
-    "NotInitializedError",
-    "NotSupportedError",
-    "cublasStatus_t",
-]
+    "AllocFailedError", "ArchMismatchError", "CublasLtError", "ExecutionFailedError", "InternalError",
+    "InvalidValueError", "LicenseError", "MappingError", "NotInitializedError", "NotSupportedError", "cublasStatus_t"
+]  # fmt: skip
 
 
 class CublasLtError(CudaError):

@@ -5,7 +5,10 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = ["cublasLtEmulationDescOpaque_t", "cublasLtMatmulDescOpaque_t", "cublasLtMatmulPreferenceOpaque_t", "cublasLtMatrixLayoutOpaque_t", "cublasLtMatrixTransformDescOpaque_t"]
+__all__ = [
+    "cublasLtEmulationDescOpaque_t", "cublasLtMatmulDescOpaque_t", "cublasLtMatmulPreferenceOpaque_t",
+    "cublasLtMatrixLayoutOpaque_t", "cublasLtMatrixTransformDescOpaque_t"
+]  # fmt: skip
 
 
 class cublasLtMatrixLayoutOpaque_t(_s.Opaque, size=112, alignment=8):

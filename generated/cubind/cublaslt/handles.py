@@ -9,16 +9,9 @@ from cubind import _support as _s
 from cubind.driver import CUstream
 
 __all__ = [
-    "HostPointer",
-    "cublasLtEmulationDesc_t",
-    "cublasLtHandle_t",
-    "cublasLtMatmulDesc_t",
-    "cublasLtMatmulPreference_t",
-    "cublasLtMatrixLayout_t",
-    "cublasLtMatrixTransformDesc_t",
-    "cublasLtNumericalImplFlags_t",
-    "cudaStream_t",
-]
+    "HostPointer", "cublasLtEmulationDesc_t", "cublasLtHandle_t", "cublasLtMatmulDesc_t", "cublasLtMatmulPreference_t",
+    "cublasLtMatrixLayout_t", "cublasLtMatrixTransformDesc_t", "cublasLtNumericalImplFlags_t", "cudaStream_t"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 cublasLtNumericalImplFlags_t: TypeAlias = int

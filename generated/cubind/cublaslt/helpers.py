@@ -15,26 +15,12 @@ from cubind.cublaslt.handles import cublasLtHandle_t
 from cubind.runtime import libraryPropertyType
 
 __all__ = [
-    "cublasLtCreate",
-    "cublasLtDestroy",
-    "cublasLtDisableCpuInstructionsSetMask",
-    "cublasLtGetCudartVersion",
-    "cublasLtGetProperty",
-    "cublasLtGetStatusName",
-    "cublasLtGetStatusString",
-    "cublasLtGetVersion",
-    "cublasLtHeuristicsCacheGetCapacity",
-    "cublasLtHeuristicsCacheSetCapacity",
-    "cublasLtLoggerCallback_t",
-    "cublasLtLoggerForceDisable",
-    "cublasLtLoggerOpenFile",
-    "cublasLtLoggerSetCallback",
-    "cublasLtLoggerSetFile",
-    "cublasLtLoggerSetLevel",
-    "cublasLtLoggerSetMask",
-    "libraryPropertyType",
-    "libraryPropertyType_t",
-]
+    "cublasLtCreate", "cublasLtDestroy", "cublasLtDisableCpuInstructionsSetMask", "cublasLtGetCudartVersion",
+    "cublasLtGetProperty", "cublasLtGetStatusName", "cublasLtGetStatusString", "cublasLtGetVersion",
+    "cublasLtHeuristicsCacheGetCapacity", "cublasLtHeuristicsCacheSetCapacity", "cublasLtLoggerCallback_t",
+    "cublasLtLoggerForceDisable", "cublasLtLoggerOpenFile", "cublasLtLoggerSetCallback", "cublasLtLoggerSetFile",
+    "cublasLtLoggerSetLevel", "cublasLtLoggerSetMask", "libraryPropertyType", "libraryPropertyType_t"
+]  # fmt: skip
 
 libraryPropertyType_t = libraryPropertyType
 
@@ -84,8 +70,6 @@ def cublasLtDestroy(lightHandle: cublasLtHandle_t | int) -> None:
 def cublasLtGetStatusName(status: cublasStatus_t | int) -> str:
     """const char *cublasLtGetStatusName(cublasStatus_t status)
 
-    status: cublasStatus_t.
-
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     status = _s.member(cublasStatus_t, status, "cublasLtGetStatusName(status)", _s.UINT32)
@@ -96,8 +80,6 @@ def cublasLtGetStatusName(status: cublasStatus_t | int) -> str:
 
 def cublasLtGetStatusString(status: cublasStatus_t | int) -> str:
     """const char *cublasLtGetStatusString(cublasStatus_t status)
-
-    status: cublasStatus_t.
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
@@ -130,15 +112,13 @@ def cublasLtGetCudartVersion() -> int:
 def cublasLtGetProperty(type: libraryPropertyType | int) -> int:
     """cublasStatus_t cublasLtGetProperty(libraryPropertyType type, int *value)
 
-    type: libraryPropertyType.
     value: result, int32.
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     type = _s.member(libraryPropertyType, type, "cublasLtGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cublasLtGetProperty(type, c_value)
-    if _status:
+    if _status := _lib.cublasLtGetProperty(type, c_value):
         raise _library.error(_status, "cublasLtGetProperty")
     value = c_value[0]
     return value
@@ -152,8 +132,7 @@ def cublasLtHeuristicsCacheGetCapacity() -> int:
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     c_capacity = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cublasLtHeuristicsCacheGetCapacity(c_capacity)
-    if _status:
+    if _status := _lib.cublasLtHeuristicsCacheGetCapacity(c_capacity):
         raise _library.error(_status, "cublasLtHeuristicsCacheGetCapacity")
     capacity = c_capacity[0]
     return capacity
@@ -162,20 +141,15 @@ def cublasLtHeuristicsCacheGetCapacity() -> int:
 def cublasLtHeuristicsCacheSetCapacity(capacity: int) -> None:
     """cublasStatus_t cublasLtHeuristicsCacheSetCapacity(size_t capacity)
 
-    capacity: uint64.
-
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     capacity = _s.UINT64.accept(capacity, "cublasLtHeuristicsCacheSetCapacity(capacity)")
-    _status = _lib.cublasLtHeuristicsCacheSetCapacity(capacity)
-    if _status:
+    if _status := _lib.cublasLtHeuristicsCacheSetCapacity(capacity):
         raise _library.error(_status, "cublasLtHeuristicsCacheSetCapacity")
 
 
 def cublasLtDisableCpuInstructionsSetMask(mask: int) -> int:
     """unsigned cublasLtDisableCpuInstructionsSetMask(unsigned mask)
-
-    mask: uint32.
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
@@ -193,8 +167,7 @@ def cublasLtLoggerSetCallback(callback: cublasLtLoggerCallback_t | None) -> None
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     c_callback = _cublasLtLoggerCallback_t.accept(callback, "cublasLtLoggerSetCallback(callback)", nullable=True)
-    _status = _lib.cublasLtLoggerSetCallback(c_callback.raw)
-    if _status:
+    if _status := _lib.cublasLtLoggerSetCallback(c_callback.raw):
         raise _library.error(_status, "cublasLtLoggerSetCallback")
     _cublas_rules.keep_logger(c_callback)
 
@@ -207,8 +180,7 @@ def cublasLtLoggerSetFile(file: int) -> None:
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     file = _s.UINT64.accept(file, "cublasLtLoggerSetFile(file)")
-    _status = _lib.cublasLtLoggerSetFile(file)
-    if _status:
+    if _status := _lib.cublasLtLoggerSetFile(file):
         raise _library.error(_status, "cublasLtLoggerSetFile")
 
 
@@ -220,34 +192,27 @@ def cublasLtLoggerOpenFile(logFile: TextLike) -> None:
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     logFile = _s.encode(logFile, "cublasLtLoggerOpenFile(logFile)")
-    _status = _lib.cublasLtLoggerOpenFile(logFile)
-    if _status:
+    if _status := _lib.cublasLtLoggerOpenFile(logFile):
         raise _library.error(_status, "cublasLtLoggerOpenFile")
 
 
 def cublasLtLoggerSetLevel(level: int) -> None:
     """cublasStatus_t cublasLtLoggerSetLevel(int level)
 
-    level: int32.
-
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     level = _s.INT32.accept(level, "cublasLtLoggerSetLevel(level)")
-    _status = _lib.cublasLtLoggerSetLevel(level)
-    if _status:
+    if _status := _lib.cublasLtLoggerSetLevel(level):
         raise _library.error(_status, "cublasLtLoggerSetLevel")
 
 
 def cublasLtLoggerSetMask(mask: int) -> None:
     """cublasStatus_t cublasLtLoggerSetMask(int mask)
 
-    mask: int32.
-
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     mask = _s.INT32.accept(mask, "cublasLtLoggerSetMask(mask)")
-    _status = _lib.cublasLtLoggerSetMask(mask)
-    if _status:
+    if _status := _lib.cublasLtLoggerSetMask(mask):
         raise _library.error(_status, "cublasLtLoggerSetMask")
 
 
@@ -256,8 +221,7 @@ def cublasLtLoggerForceDisable() -> None:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    _status = _lib.cublasLtLoggerForceDisable()
-    if _status:
+    if _status := _lib.cublasLtLoggerForceDisable():
         raise _library.error(_status, "cublasLtLoggerForceDisable")
 
 

@@ -13,42 +13,19 @@ from cubind.cublaslt.handles import cublasLtMatrixLayout_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUBLASLT_BATCH_MODE_GROUPED",
-    "CUBLASLT_BATCH_MODE_POINTER_ARRAY",
-    "CUBLASLT_BATCH_MODE_STRIDED",
-    "CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY",
-    "CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY",
-    "CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH",
-    "CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY",
-    "CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH",
-    "CUBLASLT_INTEGER_WIDTH_32",
-    "CUBLASLT_INTEGER_WIDTH_64",
-    "CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT",
-    "CUBLASLT_MATRIX_LAYOUT_BATCH_MODE",
-    "CUBLASLT_MATRIX_LAYOUT_COLS",
-    "CUBLASLT_MATRIX_LAYOUT_LD",
-    "CUBLASLT_MATRIX_LAYOUT_ORDER",
-    "CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET",
-    "CUBLASLT_MATRIX_LAYOUT_ROWS",
-    "CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET",
-    "CUBLASLT_MATRIX_LAYOUT_TYPE",
-    "CUBLASLT_ORDER_COL",
-    "CUBLASLT_ORDER_COL4_4R2_8C",
-    "CUBLASLT_ORDER_COL32",
-    "CUBLASLT_ORDER_COL32_2R_4R4",
-    "CUBLASLT_ORDER_ROW",
-    "cublasLtBatchMode_t",
-    "cublasLtGroupedMatrixLayoutCreate",
-    "cublasLtGroupedMatrixLayoutInit_internal",
-    "cublasLtIntegerWidth_t",
-    "cublasLtMatrixLayoutAttribute_t",
-    "cublasLtMatrixLayoutCreate",
-    "cublasLtMatrixLayoutDestroy",
-    "cublasLtMatrixLayoutGetAttribute",
-    "cublasLtMatrixLayoutInit_internal",
-    "cublasLtMatrixLayoutSetAttribute",
-    "cublasLtOrder_t",
-]
+    "CUBLASLT_BATCH_MODE_GROUPED", "CUBLASLT_BATCH_MODE_POINTER_ARRAY", "CUBLASLT_BATCH_MODE_STRIDED",
+    "CUBLASLT_GROUPED_MATRIX_LAYOUT_COLS_ARRAY", "CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY",
+    "CUBLASLT_GROUPED_MATRIX_LAYOUT_LD_ARRAY_INTEGER_WIDTH", "CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_ARRAY",
+    "CUBLASLT_GROUPED_MATRIX_LAYOUT_ROWS_COLS_ARRAY_INTEGER_WIDTH", "CUBLASLT_INTEGER_WIDTH_32",
+    "CUBLASLT_INTEGER_WIDTH_64", "CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT", "CUBLASLT_MATRIX_LAYOUT_BATCH_MODE",
+    "CUBLASLT_MATRIX_LAYOUT_COLS", "CUBLASLT_MATRIX_LAYOUT_LD", "CUBLASLT_MATRIX_LAYOUT_ORDER",
+    "CUBLASLT_MATRIX_LAYOUT_PLANE_OFFSET", "CUBLASLT_MATRIX_LAYOUT_ROWS", "CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET",
+    "CUBLASLT_MATRIX_LAYOUT_TYPE", "CUBLASLT_ORDER_COL", "CUBLASLT_ORDER_COL32", "CUBLASLT_ORDER_COL32_2R_4R4",
+    "CUBLASLT_ORDER_COL4_4R2_8C", "CUBLASLT_ORDER_ROW", "cublasLtBatchMode_t", "cublasLtGroupedMatrixLayoutCreate",
+    "cublasLtGroupedMatrixLayoutInit_internal", "cublasLtIntegerWidth_t", "cublasLtMatrixLayoutAttribute_t",
+    "cublasLtMatrixLayoutCreate", "cublasLtMatrixLayoutDestroy", "cublasLtMatrixLayoutGetAttribute",
+    "cublasLtMatrixLayoutInit_internal", "cublasLtMatrixLayoutSetAttribute", "cublasLtOrder_t"
+]  # fmt: skip
 
 
 class cublasLtMatrixLayoutAttribute_t(_s.Choice):
@@ -143,13 +120,6 @@ def cublasLtMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: i
     """cublasStatus_t cublasLtMatrixLayoutInit_internal(cublasLtMatrixLayout_t matLayout, size_t
         size, cudaDataType type, uint64_t rows, uint64_t cols, int64_t ld)
 
-    matLayout: cublasLtMatrixLayout_t.
-    size: uint64.
-    type: cudaDataType.
-    rows: uint64.
-    cols: uint64.
-    ld: int64.
-
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutInit_internal(matLayout)")
@@ -158,8 +128,7 @@ def cublasLtMatrixLayoutInit_internal(matLayout: cublasLtMatrixLayout_t, size: i
     rows = _s.UINT64.accept(rows, "cublasLtMatrixLayoutInit_internal(rows)")
     cols = _s.UINT64.accept(cols, "cublasLtMatrixLayoutInit_internal(cols)")
     ld = _s.INT64.accept(ld, "cublasLtMatrixLayoutInit_internal(ld)")
-    _status = _lib.cublasLtMatrixLayoutInit_internal(matLayout.raw, size, type, rows, cols, ld)
-    if _status:
+    if _status := _lib.cublasLtMatrixLayoutInit_internal(matLayout.raw, size, type, rows, cols, ld):
         raise _library.error(_status, "cublasLtMatrixLayoutInit_internal")
     _cublaslt_rules.lt_reinitialized(matLayout)
 
@@ -171,10 +140,6 @@ def cublasLtGroupedMatrixLayoutInit_internal(
         size_t size, cudaDataType type, int groupCount, const void *rows_array, const void
         *cols_array, const void *ld_array)
 
-    matLayout: cublasLtMatrixLayout_t.
-    size: uint64.
-    type: cudaDataType.
-    groupCount: int32.
     rows_array: device memory, kept alive by matLayout.
     cols_array: device memory, kept alive by matLayout.
     ld_array: device memory, kept alive by matLayout.
@@ -188,8 +153,7 @@ def cublasLtGroupedMatrixLayoutInit_internal(
     rows_array = _s.typed_device(rows_array, "cublasLtGroupedMatrixLayoutInit_internal(rows_array)", None)
     cols_array = _s.typed_device(cols_array, "cublasLtGroupedMatrixLayoutInit_internal(cols_array)", None)
     ld_array = _s.typed_device(ld_array, "cublasLtGroupedMatrixLayoutInit_internal(ld_array)", None)
-    _status = _lib.cublasLtGroupedMatrixLayoutInit_internal(matLayout.raw, size, type, groupCount, rows_array.raw, cols_array.raw, ld_array.raw)
-    if _status:
+    if _status := _lib.cublasLtGroupedMatrixLayoutInit_internal(matLayout.raw, size, type, groupCount, rows_array.raw, cols_array.raw, ld_array.raw):
         raise _library.error(_status, "cublasLtGroupedMatrixLayoutInit_internal")
     _s.keep(matLayout, "rows_array", rows_array, cols_array, ld_array, replaces=True)
     _cublaslt_rules.lt_reinitialized(matLayout)
@@ -204,10 +168,6 @@ def cublasLtMatrixLayoutCreate(type: cudaDataType | int, rows: int, cols: int, l
 
     matLayout: result, cublasLtMatrixLayout_t, owned by the caller, released by
         cublasLtMatrixLayoutDestroy.
-    type: cudaDataType.
-    rows: uint64.
-    cols: uint64.
-    ld: int64.
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
@@ -233,8 +193,6 @@ def cublasLtGroupedMatrixLayoutCreate(type: cudaDataType | int, groupCount: int,
 
     matLayout: result, cublasLtMatrixLayout_t, owned by the caller, released by
         cublasLtMatrixLayoutDestroy.
-    type: cudaDataType.
-    groupCount: int32.
     rows_array: device memory, kept alive by matLayout.
     cols_array: device memory, kept alive by matLayout.
     ld_array: device memory, kept alive by matLayout.
@@ -274,8 +232,6 @@ def cublasLtMatrixLayoutSetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cu
     """cublasStatus_t cublasLtMatrixLayoutSetAttribute(cublasLtMatrixLayout_t matLayout,
         cublasLtMatrixLayoutAttribute_t attr, const void *buf, size_t sizeInBytes)
 
-    matLayout: cublasLtMatrixLayout_t.
-    attr: cublasLtMatrixLayoutAttribute_t.
     buf: typed by attr (layout_attributes), kept alive by matLayout for attr.
     sizeInBytes: supplied for buf.
 
@@ -284,8 +240,7 @@ def cublasLtMatrixLayoutSetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cu
     matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutSetAttribute(matLayout)")
     attr = _s.member(cublasLtMatrixLayoutAttribute_t, attr, "cublasLtMatrixLayoutSetAttribute(attr)", _s.UINT32)
     c_buf = _layout_attributes.input(attr, buf, "cublasLtMatrixLayoutSetAttribute(buf)")
-    _status = _lib.cublasLtMatrixLayoutSetAttribute(matLayout.raw, attr, c_buf.block.cdata, c_buf.size)
-    if _status:
+    if _status := _lib.cublasLtMatrixLayoutSetAttribute(matLayout.raw, attr, c_buf.block.cdata, c_buf.size):
         raise _library.error(_status, "cublasLtMatrixLayoutSetAttribute")
     _s.keep(matLayout, attr, *c_buf.block.targets(), replaces=True)
     _cublaslt_rules.lt_changed(matLayout)
@@ -295,8 +250,6 @@ def cublasLtMatrixLayoutGetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cu
     """cublasStatus_t cublasLtMatrixLayoutGetAttribute(cublasLtMatrixLayout_t matLayout,
         cublasLtMatrixLayoutAttribute_t attr, void *buf, size_t sizeInBytes, size_t *sizeWritten)
 
-    matLayout: cublasLtMatrixLayout_t.
-    attr: cublasLtMatrixLayoutAttribute_t.
     buf: result, typed by attr (layout_attributes).
     sizeInBytes: supplied for buf.
     sizeWritten: written by the call.
@@ -307,8 +260,7 @@ def cublasLtMatrixLayoutGetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cu
     attr = _s.member(cublasLtMatrixLayoutAttribute_t, attr, "cublasLtMatrixLayoutGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _layout_attributes.output(attr, "cublasLtMatrixLayoutGetAttribute(attr)")
-    _status = _lib.cublasLtMatrixLayoutGetAttribute(matLayout.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
-    if _status:
+    if _status := _lib.cublasLtMatrixLayoutGetAttribute(matLayout.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
         raise _library.error(_status, "cublasLtMatrixLayoutGetAttribute")
     buf = c_buf.load(owner=_s.resource_of(matLayout))
     return buf

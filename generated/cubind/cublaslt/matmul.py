@@ -16,108 +16,45 @@ from cubind.cublaslt.transform import cublasLtPointerMode_t
 from cubind.runtime import cudaDataType, cudaEmulationMantissaControl, cudaEmulationSpecialValuesSupport
 
 __all__ = [
-    "CUBLASLT_BATCH_INVARIANCE_ALIGN_2B",
-    "CUBLASLT_BATCH_INVARIANCE_ALIGN_4B",
-    "CUBLASLT_BATCH_INVARIANCE_ALIGN_8B",
-    "CUBLASLT_BATCH_INVARIANCE_ALIGN_16B",
-    "CUBLASLT_BATCH_INVARIANCE_AUTO",
-    "CUBLASLT_BATCH_INVARIANCE_DISABLED",
-    "CUBLASLT_BATCH_INVARIANCE_UNSET",
-    "CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER",
-    "CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET",
-    "CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL",
-    "CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT",
-    "CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT",
-    "CUBLASLT_EMULATION_DESC_STRATEGY",
-    "CUBLASLT_EPILOGUE_BGRADA",
-    "CUBLASLT_EPILOGUE_BGRADB",
-    "CUBLASLT_EPILOGUE_BIAS",
-    "CUBLASLT_EPILOGUE_DEFAULT",
-    "CUBLASLT_EPILOGUE_DGELU",
-    "CUBLASLT_EPILOGUE_DGELU_BGRAD",
-    "CUBLASLT_EPILOGUE_DRELU",
-    "CUBLASLT_EPILOGUE_DRELU_BGRAD",
-    "CUBLASLT_EPILOGUE_GELU",
-    "CUBLASLT_EPILOGUE_GELU_AUX",
-    "CUBLASLT_EPILOGUE_GELU_AUX_BIAS",
-    "CUBLASLT_EPILOGUE_GELU_BIAS",
-    "CUBLASLT_EPILOGUE_RELU",
-    "CUBLASLT_EPILOGUE_RELU_AUX",
-    "CUBLASLT_EPILOGUE_RELU_AUX_BIAS",
-    "CUBLASLT_EPILOGUE_RELU_BIAS",
-    "CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE",
-    "CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE",
-    "CUBLASLT_MATMUL_DESC_AMAX_D_POINTER",
-    "CUBLASLT_MATMUL_DESC_A_SCALE_MODE",
-    "CUBLASLT_MATMUL_DESC_A_SCALE_POINTER",
-    "CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS",
-    "CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE",
-    "CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE",
-    "CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE",
-    "CUBLASLT_MATMUL_DESC_BIAS_POINTER",
-    "CUBLASLT_MATMUL_DESC_B_SCALE_MODE",
-    "CUBLASLT_MATMUL_DESC_B_SCALE_POINTER",
-    "CUBLASLT_MATMUL_DESC_COMPUTE_TYPE",
-    "CUBLASLT_MATMUL_DESC_C_SCALE_MODE",
-    "CUBLASLT_MATMUL_DESC_C_SCALE_POINTER",
-    "CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE",
-    "CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER",
-    "CUBLASLT_MATMUL_DESC_D_SCALE_MODE",
-    "CUBLASLT_MATMUL_DESC_D_SCALE_POINTER",
-    "CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR",
-    "CUBLASLT_MATMUL_DESC_EPILOGUE",
-    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER",
-    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE",
-    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE",
-    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD",
-    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER",
-    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE",
-    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER",
-    "CUBLASLT_MATMUL_DESC_FAST_ACCUM",
-    "CUBLASLT_MATMUL_DESC_FILL_MODE",
-    "CUBLASLT_MATMUL_DESC_POINTER_MODE",
-    "CUBLASLT_MATMUL_DESC_SCALE_TYPE",
-    "CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET",
-    "CUBLASLT_MATMUL_DESC_TRANSA",
-    "CUBLASLT_MATMUL_DESC_TRANSB",
-    "CUBLASLT_MATMUL_DESC_TRANSC",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_END",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0",
-    "CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F",
-    "cublasComputeType_t",
-    "cublasEmulationStrategy_t",
-    "cublasFillMode_t",
-    "cublasLtEmulationDescAttributes_t",
-    "cublasLtEmulationDescCreate",
-    "cublasLtEmulationDescDestroy",
-    "cublasLtEmulationDescGetAttribute",
-    "cublasLtEmulationDescInit_internal",
-    "cublasLtEmulationDescSetAttribute",
-    "cublasLtEpilogue_t",
-    "cublasLtMatmul",
-    "cublasLtMatmulAlgo_t",
-    "cublasLtMatmulBatchInvarianceFlags_t",
-    "cublasLtMatmulDescAttributes_t",
-    "cublasLtMatmulDescCreate",
-    "cublasLtMatmulDescDestroy",
-    "cublasLtMatmulDescGetAttribute",
-    "cublasLtMatmulDescInit_internal",
-    "cublasLtMatmulDescSetAttribute",
-    "cublasLtMatmulMatrixScale_t",
-    "cudaEmulationMantissaControl",
-    "cudaEmulationMantissaControl_t",
-    "cudaEmulationSpecialValuesSupport",
-    "cudaEmulationSpecialValuesSupport_t",
-]
+    "CUBLASLT_BATCH_INVARIANCE_ALIGN_16B", "CUBLASLT_BATCH_INVARIANCE_ALIGN_2B", "CUBLASLT_BATCH_INVARIANCE_ALIGN_4B",
+    "CUBLASLT_BATCH_INVARIANCE_ALIGN_8B", "CUBLASLT_BATCH_INVARIANCE_AUTO", "CUBLASLT_BATCH_INVARIANCE_DISABLED",
+    "CUBLASLT_BATCH_INVARIANCE_UNSET", "CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_COUNT_POINTER",
+    "CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_BIT_OFFSET", "CUBLASLT_EMULATION_DESC_FIXEDPOINT_MANTISSA_CONTROL",
+    "CUBLASLT_EMULATION_DESC_FIXEDPOINT_MAX_MANTISSA_BIT_COUNT", "CUBLASLT_EMULATION_DESC_SPECIAL_VALUES_SUPPORT",
+    "CUBLASLT_EMULATION_DESC_STRATEGY", "CUBLASLT_EPILOGUE_BGRADA", "CUBLASLT_EPILOGUE_BGRADB",
+    "CUBLASLT_EPILOGUE_BIAS", "CUBLASLT_EPILOGUE_DEFAULT", "CUBLASLT_EPILOGUE_DGELU", "CUBLASLT_EPILOGUE_DGELU_BGRAD",
+    "CUBLASLT_EPILOGUE_DRELU", "CUBLASLT_EPILOGUE_DRELU_BGRAD", "CUBLASLT_EPILOGUE_GELU", "CUBLASLT_EPILOGUE_GELU_AUX",
+    "CUBLASLT_EPILOGUE_GELU_AUX_BIAS", "CUBLASLT_EPILOGUE_GELU_BIAS", "CUBLASLT_EPILOGUE_RELU",
+    "CUBLASLT_EPILOGUE_RELU_AUX", "CUBLASLT_EPILOGUE_RELU_AUX_BIAS", "CUBLASLT_EPILOGUE_RELU_BIAS",
+    "CUBLASLT_MATMUL_DESC_ALPHA_BATCH_STRIDE", "CUBLASLT_MATMUL_DESC_ALPHA_VECTOR_BATCH_STRIDE",
+    "CUBLASLT_MATMUL_DESC_AMAX_D_POINTER", "CUBLASLT_MATMUL_DESC_A_SCALE_MODE", "CUBLASLT_MATMUL_DESC_A_SCALE_POINTER",
+    "CUBLASLT_MATMUL_DESC_BATCH_INVARIANCE_FLAGS", "CUBLASLT_MATMUL_DESC_BETA_BATCH_STRIDE",
+    "CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE", "CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE",
+    "CUBLASLT_MATMUL_DESC_BIAS_POINTER", "CUBLASLT_MATMUL_DESC_B_SCALE_MODE", "CUBLASLT_MATMUL_DESC_B_SCALE_POINTER",
+    "CUBLASLT_MATMUL_DESC_COMPUTE_TYPE", "CUBLASLT_MATMUL_DESC_C_SCALE_MODE", "CUBLASLT_MATMUL_DESC_C_SCALE_POINTER",
+    "CUBLASLT_MATMUL_DESC_D_OUT_SCALE_MODE", "CUBLASLT_MATMUL_DESC_D_OUT_SCALE_POINTER",
+    "CUBLASLT_MATMUL_DESC_D_SCALE_MODE", "CUBLASLT_MATMUL_DESC_D_SCALE_POINTER",
+    "CUBLASLT_MATMUL_DESC_EMULATION_DESCRIPTOR", "CUBLASLT_MATMUL_DESC_EPILOGUE",
+    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER", "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE",
+    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE", "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD",
+    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER", "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_MODE",
+    "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER", "CUBLASLT_MATMUL_DESC_FAST_ACCUM",
+    "CUBLASLT_MATMUL_DESC_FILL_MODE", "CUBLASLT_MATMUL_DESC_POINTER_MODE", "CUBLASLT_MATMUL_DESC_SCALE_TYPE",
+    "CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET", "CUBLASLT_MATMUL_DESC_TRANSA", "CUBLASLT_MATMUL_DESC_TRANSB",
+    "CUBLASLT_MATMUL_DESC_TRANSC", "CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F", "CUBLASLT_MATMUL_MATRIX_SCALE_END",
+    "CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F", "CUBLASLT_MATMUL_MATRIX_SCALE_PER_BATCH_SCALAR_32F",
+    "CUBLASLT_MATMUL_MATRIX_SCALE_RESERVED", "CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F",
+    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F", "CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_MN_K4_UE8M0",
+    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE4M3", "CUBLASLT_MATMUL_MATRIX_SCALE_VEC16_UE5M3",
+    "CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_MN_K4_UE8M0", "CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0", "cublasComputeType_t",
+    "cublasEmulationStrategy_t", "cublasFillMode_t", "cublasLtEmulationDescAttributes_t", "cublasLtEmulationDescCreate",
+    "cublasLtEmulationDescDestroy", "cublasLtEmulationDescGetAttribute", "cublasLtEmulationDescInit_internal",
+    "cublasLtEmulationDescSetAttribute", "cublasLtEpilogue_t", "cublasLtMatmul", "cublasLtMatmulAlgo_t",
+    "cublasLtMatmulBatchInvarianceFlags_t", "cublasLtMatmulDescAttributes_t", "cublasLtMatmulDescCreate",
+    "cublasLtMatmulDescDestroy", "cublasLtMatmulDescGetAttribute", "cublasLtMatmulDescInit_internal",
+    "cublasLtMatmulDescSetAttribute", "cublasLtMatmulMatrixScale_t", "cudaEmulationMantissaControl",
+    "cudaEmulationMantissaControl_t", "cudaEmulationSpecialValuesSupport", "cudaEmulationSpecialValuesSupport_t"
+]  # fmt: skip
 
 
 class cublasLtMatmulAlgo_t(_s.Opaque, size=64, alignment=8):
@@ -392,22 +329,16 @@ def cublasLtMatmul(
         Cdesc, void *D, cublasLtMatrixLayout_t Ddesc, const cublasLtMatmulAlgo_t *algo, void
         *workspace, size_t workspaceSizeInBytes, cudaStream_t stream)
 
-    lightHandle: cublasLtHandle_t.
-    computeDesc: cublasLtMatmulDesc_t.
     alpha: input, 1 of lt_scale(computeDesc), device memory if lt_alpha_on_device(computeDesc).
     A: device memory, of lt_element(Adesc), laid out as lt_strides(Adesc), must hold
         lt_elements(Adesc) elements.
-    Adesc: cublasLtMatrixLayout_t.
     B: device memory, of lt_element(Bdesc), laid out as lt_strides(Bdesc), must hold
         lt_elements(Bdesc) elements.
-    Bdesc: cublasLtMatrixLayout_t.
     beta: input, 1 of lt_scale(computeDesc), device memory if lt_beta_on_device(computeDesc).
     C: device memory or None, of lt_element(Cdesc), laid out as lt_strides(Cdesc), must hold
         lt_elements(Cdesc) elements.
-    Cdesc: cublasLtMatrixLayout_t.
     D: device memory, written, of lt_element(Ddesc), laid out as lt_strides(Ddesc), must hold
         lt_elements(Ddesc) elements.
-    Ddesc: cublasLtMatrixLayout_t.
     algo: cublasLtMatmulAlgo_t or None, default None.
     workspace: device memory, written or None, must hold workspaceSizeInBytes bytes, default None.
     workspaceSizeInBytes: uint64, default 0.
@@ -461,9 +392,6 @@ def cublasLtMatmulDescInit_internal(matmulDesc: cublasLtMatmulDesc_t, size: int,
     """cublasStatus_t cublasLtMatmulDescInit_internal(cublasLtMatmulDesc_t matmulDesc, size_t size,
         cublasComputeType_t computeType, cudaDataType_t scaleType)
 
-    matmulDesc: cublasLtMatmulDesc_t.
-    size: uint64.
-    computeType: cublasComputeType_t.
     scaleType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
@@ -472,8 +400,7 @@ def cublasLtMatmulDescInit_internal(matmulDesc: cublasLtMatmulDesc_t, size: int,
     size = _s.UINT64.accept(size, "cublasLtMatmulDescInit_internal(size)")
     computeType = _s.member(cublasComputeType_t, computeType, "cublasLtMatmulDescInit_internal(computeType)", _s.UINT32)
     scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatmulDescInit_internal(scaleType)", _s.UINT32)
-    _status = _lib.cublasLtMatmulDescInit_internal(matmulDesc.raw, size, computeType, scaleType)
-    if _status:
+    if _status := _lib.cublasLtMatmulDescInit_internal(matmulDesc.raw, size, computeType, scaleType):
         raise _library.error(_status, "cublasLtMatmulDescInit_internal")
     _cublaslt_rules.lt_reinitialized(matmulDesc)
 
@@ -487,7 +414,6 @@ def cublasLtMatmulDescCreate(computeType: cublasComputeType_t | int, scaleType: 
 
     matmulDesc: result, cublasLtMatmulDesc_t, owned by the caller, released by
         cublasLtMatmulDescDestroy.
-    computeType: cublasComputeType_t.
     scaleType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
@@ -521,8 +447,6 @@ def cublasLtMatmulDescSetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cubla
     """cublasStatus_t cublasLtMatmulDescSetAttribute(cublasLtMatmulDesc_t matmulDesc,
         cublasLtMatmulDescAttributes_t attr, const void *buf, size_t sizeInBytes)
 
-    matmulDesc: cublasLtMatmulDesc_t.
-    attr: cublasLtMatmulDescAttributes_t.
     buf: typed by attr (matmul_attributes), kept alive by matmulDesc for attr.
     sizeInBytes: supplied for buf.
 
@@ -531,8 +455,7 @@ def cublasLtMatmulDescSetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cubla
     matmulDesc = _s.handle(cublasLtMatmulDesc_t, matmulDesc, "cublasLtMatmulDescSetAttribute(matmulDesc)")
     attr = _s.member(cublasLtMatmulDescAttributes_t, attr, "cublasLtMatmulDescSetAttribute(attr)", _s.UINT32)
     c_buf = _matmul_attributes.input(attr, buf, "cublasLtMatmulDescSetAttribute(buf)")
-    _status = _lib.cublasLtMatmulDescSetAttribute(matmulDesc.raw, attr, c_buf.block.cdata, c_buf.size)
-    if _status:
+    if _status := _lib.cublasLtMatmulDescSetAttribute(matmulDesc.raw, attr, c_buf.block.cdata, c_buf.size):
         raise _library.error(_status, "cublasLtMatmulDescSetAttribute")
     _s.keep(matmulDesc, attr, *c_buf.block.targets(), replaces=True)
     _cublaslt_rules.lt_attribute_set(matmulDesc, attr, buf)
@@ -542,8 +465,6 @@ def cublasLtMatmulDescGetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cubla
     """cublasStatus_t cublasLtMatmulDescGetAttribute(cublasLtMatmulDesc_t matmulDesc,
         cublasLtMatmulDescAttributes_t attr, void *buf, size_t sizeInBytes, size_t *sizeWritten)
 
-    matmulDesc: cublasLtMatmulDesc_t.
-    attr: cublasLtMatmulDescAttributes_t.
     buf: result, typed by attr (matmul_attributes).
     sizeInBytes: supplied for buf.
     sizeWritten: written by the call.
@@ -554,8 +475,7 @@ def cublasLtMatmulDescGetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cubla
     attr = _s.member(cublasLtMatmulDescAttributes_t, attr, "cublasLtMatmulDescGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _matmul_attributes.output(attr, "cublasLtMatmulDescGetAttribute(attr)")
-    _status = _lib.cublasLtMatmulDescGetAttribute(matmulDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
-    if _status:
+    if _status := _lib.cublasLtMatmulDescGetAttribute(matmulDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
         raise _library.error(_status, "cublasLtMatmulDescGetAttribute")
     buf = c_buf.load(owner=_s.resource_of(matmulDesc))
     return buf
@@ -565,15 +485,11 @@ def cublasLtEmulationDescInit_internal(emulationDesc: cublasLtEmulationDesc_t, s
     """cublasStatus_t cublasLtEmulationDescInit_internal(cublasLtEmulationDesc_t emulationDesc,
         size_t size)
 
-    emulationDesc: cublasLtEmulationDesc_t.
-    size: uint64.
-
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     emulationDesc = _s.handle(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescInit_internal(emulationDesc)")
     size = _s.UINT64.accept(size, "cublasLtEmulationDescInit_internal(size)")
-    _status = _lib.cublasLtEmulationDescInit_internal(emulationDesc.raw, size)
-    if _status:
+    if _status := _lib.cublasLtEmulationDescInit_internal(emulationDesc.raw, size):
         raise _library.error(_status, "cublasLtEmulationDescInit_internal")
     _cublaslt_rules.lt_reinitialized(emulationDesc)
 
@@ -616,8 +532,6 @@ def cublasLtEmulationDescSetAttribute(emulationDesc: cublasLtEmulationDesc_t, at
     """cublasStatus_t cublasLtEmulationDescSetAttribute(cublasLtEmulationDesc_t emulationDesc,
         cublasLtEmulationDescAttributes_t attr, const void *buf, size_t sizeInBytes)
 
-    emulationDesc: cublasLtEmulationDesc_t.
-    attr: cublasLtEmulationDescAttributes_t.
     buf: typed by attr (emulation_attributes), kept alive by emulationDesc for attr.
     sizeInBytes: supplied for buf.
 
@@ -626,8 +540,7 @@ def cublasLtEmulationDescSetAttribute(emulationDesc: cublasLtEmulationDesc_t, at
     emulationDesc = _s.handle(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescSetAttribute(emulationDesc)")
     attr = _s.member(cublasLtEmulationDescAttributes_t, attr, "cublasLtEmulationDescSetAttribute(attr)", _s.UINT32)
     c_buf = _emulation_attributes.input(attr, buf, "cublasLtEmulationDescSetAttribute(buf)")
-    _status = _lib.cublasLtEmulationDescSetAttribute(emulationDesc.raw, attr, c_buf.block.cdata, c_buf.size)
-    if _status:
+    if _status := _lib.cublasLtEmulationDescSetAttribute(emulationDesc.raw, attr, c_buf.block.cdata, c_buf.size):
         raise _library.error(_status, "cublasLtEmulationDescSetAttribute")
     _s.keep(emulationDesc, attr, *c_buf.block.targets(), replaces=True)
 
@@ -637,8 +550,6 @@ def cublasLtEmulationDescGetAttribute(emulationDesc: cublasLtEmulationDesc_t, at
         cublasLtEmulationDescAttributes_t attr, void *buf, size_t sizeInBytes, size_t
         *sizeWritten)
 
-    emulationDesc: cublasLtEmulationDesc_t.
-    attr: cublasLtEmulationDescAttributes_t.
     buf: result, typed by attr (emulation_attributes).
     sizeInBytes: supplied for buf.
     sizeWritten: written by the call.
@@ -649,8 +560,7 @@ def cublasLtEmulationDescGetAttribute(emulationDesc: cublasLtEmulationDesc_t, at
     attr = _s.member(cublasLtEmulationDescAttributes_t, attr, "cublasLtEmulationDescGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _emulation_attributes.output(attr, "cublasLtEmulationDescGetAttribute(attr)")
-    _status = _lib.cublasLtEmulationDescGetAttribute(emulationDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
-    if _status:
+    if _status := _lib.cublasLtEmulationDescGetAttribute(emulationDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
         raise _library.error(_status, "cublasLtEmulationDescGetAttribute")
     buf = c_buf.load(owner=_s.resource_of(emulationDesc))
     return buf

@@ -15,27 +15,15 @@ from cubind.cublaslt.handles import cublasLtHandle_t, cublasLtMatrixLayout_t, cu
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE",
-    "CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE",
-    "CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA",
-    "CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB",
-    "CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST",
-    "CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO",
-    "CUBLASLT_POINTER_MODE_DEVICE",
-    "CUBLASLT_POINTER_MODE_DEVICE_VECTOR",
-    "CUBLASLT_POINTER_MODE_HOST",
-    "cublasLtMatrixTransform",
-    "cublasLtMatrixTransformDescAttributes_t",
-    "cublasLtMatrixTransformDescCreate",
-    "cublasLtMatrixTransformDescDestroy",
-    "cublasLtMatrixTransformDescGetAttribute",
-    "cublasLtMatrixTransformDescInit_internal",
-    "cublasLtMatrixTransformDescSetAttribute",
-    "cublasLtPointerMode_t",
-    "cublasOperation_t",
-    "cudaDataType",
-    "cudaDataType_t",
-]
+    "CUBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE", "CUBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE",
+    "CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSA", "CUBLASLT_MATRIX_TRANSFORM_DESC_TRANSB",
+    "CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST", "CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_ZERO",
+    "CUBLASLT_POINTER_MODE_DEVICE", "CUBLASLT_POINTER_MODE_DEVICE_VECTOR", "CUBLASLT_POINTER_MODE_HOST",
+    "cublasLtMatrixTransform", "cublasLtMatrixTransformDescAttributes_t", "cublasLtMatrixTransformDescCreate",
+    "cublasLtMatrixTransformDescDestroy", "cublasLtMatrixTransformDescGetAttribute",
+    "cublasLtMatrixTransformDescInit_internal", "cublasLtMatrixTransformDescSetAttribute", "cublasLtPointerMode_t",
+    "cublasOperation_t", "cudaDataType", "cudaDataType_t"
+]  # fmt: skip
 
 cudaDataType_t = cudaDataType
 
@@ -97,8 +85,6 @@ def cublasLtMatrixTransform(
         cublasLtMatrixLayout_t Adesc, const void *beta, const void *B, cublasLtMatrixLayout_t
         Bdesc, void *C, cublasLtMatrixLayout_t Cdesc, cudaStream_t stream)
 
-    lightHandle: cublasLtHandle_t.
-    transformDesc: cublasLtMatrixTransformDesc_t.
     alpha: input, 1 of lt_scale(transformDesc), device memory if
         lt_alpha_on_device(transformDesc).
     A: device memory or None, of lt_element(Adesc), laid out as lt_strides(Adesc), must hold
@@ -111,7 +97,6 @@ def cublasLtMatrixTransform(
     Bdesc: cublasLtMatrixLayout_t or None.
     C: device memory, written, of lt_element(Cdesc), laid out as lt_strides(Cdesc), must hold
         lt_elements(Cdesc) elements.
-    Cdesc: cublasLtMatrixLayout_t.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
@@ -139,17 +124,12 @@ def cublasLtMatrixTransformDescInit_internal(transformDesc: cublasLtMatrixTransf
     """cublasStatus_t cublasLtMatrixTransformDescInit_internal(cublasLtMatrixTransformDesc_t
         transformDesc, size_t size, cudaDataType scaleType)
 
-    transformDesc: cublasLtMatrixTransformDesc_t.
-    size: uint64.
-    scaleType: cudaDataType.
-
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescInit_internal(transformDesc)")
     size = _s.UINT64.accept(size, "cublasLtMatrixTransformDescInit_internal(size)")
     scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatrixTransformDescInit_internal(scaleType)", _s.UINT32)
-    _status = _lib.cublasLtMatrixTransformDescInit_internal(transformDesc.raw, size, scaleType)
-    if _status:
+    if _status := _lib.cublasLtMatrixTransformDescInit_internal(transformDesc.raw, size, scaleType):
         raise _library.error(_status, "cublasLtMatrixTransformDescInit_internal")
     _cublaslt_rules.lt_changed(transformDesc)
 
@@ -163,7 +143,6 @@ def cublasLtMatrixTransformDescCreate(scaleType: cudaDataType | int) -> cublasLt
 
     transformDesc: result, cublasLtMatrixTransformDesc_t, owned by the caller, released by
         cublasLtMatrixTransformDescDestroy.
-    scaleType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
@@ -196,8 +175,6 @@ def cublasLtMatrixTransformDescSetAttribute(transformDesc: cublasLtMatrixTransfo
         transformDesc, cublasLtMatrixTransformDescAttributes_t attr, const void *buf, size_t
         sizeInBytes)
 
-    transformDesc: cublasLtMatrixTransformDesc_t.
-    attr: cublasLtMatrixTransformDescAttributes_t.
     buf: typed by attr (transform_attributes).
     sizeInBytes: supplied for buf.
 
@@ -206,8 +183,7 @@ def cublasLtMatrixTransformDescSetAttribute(transformDesc: cublasLtMatrixTransfo
     transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescSetAttribute(transformDesc)")
     attr = _s.member(cublasLtMatrixTransformDescAttributes_t, attr, "cublasLtMatrixTransformDescSetAttribute(attr)", _s.UINT32)
     c_buf = _transform_attributes.input(attr, buf, "cublasLtMatrixTransformDescSetAttribute(buf)")
-    _status = _lib.cublasLtMatrixTransformDescSetAttribute(transformDesc.raw, attr, c_buf.block.cdata, c_buf.size)
-    if _status:
+    if _status := _lib.cublasLtMatrixTransformDescSetAttribute(transformDesc.raw, attr, c_buf.block.cdata, c_buf.size):
         raise _library.error(_status, "cublasLtMatrixTransformDescSetAttribute")
     _cublaslt_rules.lt_changed(transformDesc)
 
@@ -217,8 +193,6 @@ def cublasLtMatrixTransformDescGetAttribute(transformDesc: cublasLtMatrixTransfo
         transformDesc, cublasLtMatrixTransformDescAttributes_t attr, void *buf, size_t
         sizeInBytes, size_t *sizeWritten)
 
-    transformDesc: cublasLtMatrixTransformDesc_t.
-    attr: cublasLtMatrixTransformDescAttributes_t.
     buf: result, typed by attr (transform_attributes).
     sizeInBytes: supplied for buf.
     sizeWritten: written by the call.
@@ -229,8 +203,7 @@ def cublasLtMatrixTransformDescGetAttribute(transformDesc: cublasLtMatrixTransfo
     attr = _s.member(cublasLtMatrixTransformDescAttributes_t, attr, "cublasLtMatrixTransformDescGetAttribute(attr)", _s.UINT32)
     c_sizeWritten = _s.new_cell(_s.UINT64.cell)
     c_buf = _transform_attributes.output(attr, "cublasLtMatrixTransformDescGetAttribute(attr)")
-    _status = _lib.cublasLtMatrixTransformDescGetAttribute(transformDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten)
-    if _status:
+    if _status := _lib.cublasLtMatrixTransformDescGetAttribute(transformDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
         raise _library.error(_status, "cublasLtMatrixTransformDescGetAttribute")
     buf = c_buf.load()
     return buf

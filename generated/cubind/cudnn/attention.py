@@ -14,50 +14,19 @@ from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.handles import cudnnAttnDescriptor_t, cudnnDropoutDescriptor_t, cudnnHandle_t, cudnnSeqDataDescriptor_t, cudnnTensorDescriptor_t
 
 __all__ = [
-    "CUDNN_ATTN_DISABLE_PROJ_BIASES",
-    "CUDNN_ATTN_ENABLE_PROJ_BIASES",
-    "CUDNN_ATTN_QUERYMAP_ALL_TO_ONE",
-    "CUDNN_ATTN_QUERYMAP_ONE_TO_ONE",
-    "CUDNN_DEFAULT_MATH",
-    "CUDNN_FMA_MATH",
-    "CUDNN_MH_ATTN_K_BIASES",
-    "CUDNN_MH_ATTN_K_WEIGHTS",
-    "CUDNN_MH_ATTN_O_BIASES",
-    "CUDNN_MH_ATTN_O_WEIGHTS",
-    "CUDNN_MH_ATTN_Q_BIASES",
-    "CUDNN_MH_ATTN_Q_WEIGHTS",
-    "CUDNN_MH_ATTN_V_BIASES",
-    "CUDNN_MH_ATTN_V_WEIGHTS",
-    "CUDNN_SEQDATA_BATCH_DIM",
-    "CUDNN_SEQDATA_BEAM_DIM",
-    "CUDNN_SEQDATA_TIME_DIM",
-    "CUDNN_SEQDATA_VECT_DIM",
-    "CUDNN_TENSOR_OP_MATH",
-    "CUDNN_TENSOR_OP_MATH_ALLOW_CONVERSION",
-    "CUDNN_WGRAD_MODE_ADD",
-    "CUDNN_WGRAD_MODE_SET",
-    "cudnnAttn_flags",
-    "cudnnCreateAttnDescriptor",
-    "cudnnCreateSeqDataDescriptor",
-    "cudnnDestroyAttnDescriptor",
-    "cudnnDestroySeqDataDescriptor",
-    "cudnnGetAttnDescriptor",
-    "cudnnGetAttnDescriptorResult",
-    "cudnnGetMultiHeadAttnBuffers",
-    "cudnnGetMultiHeadAttnBuffersResult",
-    "cudnnGetMultiHeadAttnWeights",
-    "cudnnGetSeqDataDescriptor",
-    "cudnnGetSeqDataDescriptorResult",
-    "cudnnMathType_t",
-    "cudnnMultiHeadAttnBackwardData",
-    "cudnnMultiHeadAttnBackwardWeights",
-    "cudnnMultiHeadAttnForward",
-    "cudnnMultiHeadAttnWeightKind_t",
-    "cudnnSeqDataAxis_t",
-    "cudnnSetAttnDescriptor",
-    "cudnnSetSeqDataDescriptor",
-    "cudnnWgradMode_t",
-]
+    "CUDNN_ATTN_DISABLE_PROJ_BIASES", "CUDNN_ATTN_ENABLE_PROJ_BIASES", "CUDNN_ATTN_QUERYMAP_ALL_TO_ONE",
+    "CUDNN_ATTN_QUERYMAP_ONE_TO_ONE", "CUDNN_DEFAULT_MATH", "CUDNN_FMA_MATH", "CUDNN_MH_ATTN_K_BIASES",
+    "CUDNN_MH_ATTN_K_WEIGHTS", "CUDNN_MH_ATTN_O_BIASES", "CUDNN_MH_ATTN_O_WEIGHTS", "CUDNN_MH_ATTN_Q_BIASES",
+    "CUDNN_MH_ATTN_Q_WEIGHTS", "CUDNN_MH_ATTN_V_BIASES", "CUDNN_MH_ATTN_V_WEIGHTS", "CUDNN_SEQDATA_BATCH_DIM",
+    "CUDNN_SEQDATA_BEAM_DIM", "CUDNN_SEQDATA_TIME_DIM", "CUDNN_SEQDATA_VECT_DIM", "CUDNN_TENSOR_OP_MATH",
+    "CUDNN_TENSOR_OP_MATH_ALLOW_CONVERSION", "CUDNN_WGRAD_MODE_ADD", "CUDNN_WGRAD_MODE_SET", "cudnnAttn_flags",
+    "cudnnCreateAttnDescriptor", "cudnnCreateSeqDataDescriptor", "cudnnDestroyAttnDescriptor",
+    "cudnnDestroySeqDataDescriptor", "cudnnGetAttnDescriptor", "cudnnGetAttnDescriptorResult",
+    "cudnnGetMultiHeadAttnBuffers", "cudnnGetMultiHeadAttnBuffersResult", "cudnnGetMultiHeadAttnWeights",
+    "cudnnGetSeqDataDescriptor", "cudnnGetSeqDataDescriptorResult", "cudnnMathType_t", "cudnnMultiHeadAttnBackwardData",
+    "cudnnMultiHeadAttnBackwardWeights", "cudnnMultiHeadAttnForward", "cudnnMultiHeadAttnWeightKind_t",
+    "cudnnSeqDataAxis_t", "cudnnSetAttnDescriptor", "cudnnSetSeqDataDescriptor", "cudnnWgradMode_t"
+]  # fmt: skip
 
 
 class cudnnSeqDataAxis_t(_s.Choice):
@@ -181,8 +150,6 @@ def cudnnSetSeqDataDescriptor(
         dataType, int nbDims, const int dimA[], const cudnnSeqDataAxis_t axes[], size_t
         seqLengthArraySize, const int seqLengthArray[], void *paddingFill)
 
-    seqDataDesc: cudnnSeqDataDescriptor_t.
-    dataType: cudnnDataType_t.
     nbDims: follows from dimA.
     dimA: sequence of int32, length nbDims.
     axes: sequence of cudnnSeqDataAxis_t, length nbDims.
@@ -202,8 +169,7 @@ def cudnnSetSeqDataDescriptor(
     seqLengthArraySize = c_seqLengthArray.count
     _s.require_length(c_axes, nbDims, "cudnnSetSeqDataDescriptor(axes)")
     c_paddingFill = _s.Scalar(paddingFill, "cudnnSetSeqDataDescriptor(paddingFill)", _cudnn_rules.dnn_type(dataType), False, nullable=True)
-    _status = _lib.cudnnSetSeqDataDescriptor(seqDataDesc.raw, dataType, nbDims, c_dimA.cdata, c_axes.cdata, seqLengthArraySize, c_seqLengthArray.cdata, c_paddingFill.cdata)
-    if _status:
+    if _status := _lib.cudnnSetSeqDataDescriptor(seqDataDesc.raw, dataType, nbDims, c_dimA.cdata, c_axes.cdata, seqLengthArraySize, c_seqLengthArray.cdata, c_paddingFill.cdata):
         raise _library.error(_status, "cudnnSetSeqDataDescriptor")
     _cudnn_rules.dnn_sequences_described(seqDataDesc, dataType, c_dimA, seqLengthArraySize)
 
@@ -225,14 +191,11 @@ def cudnnGetSeqDataDescriptor(seqDataDesc: cudnnSeqDataDescriptor_t, nbDimsReque
         cudnnSeqDataAxis_t axes[], size_t *seqLengthArraySize, size_t seqLengthSizeRequested, int
         seqLengthArray[], void *paddingFill)
 
-    seqDataDesc: cudnnSeqDataDescriptor_t.
     dataType: result, cudnnDataType_t.
     nbDims: written by the call.
-    nbDimsRequested: int32.
     dimA: result, list of int32, length nbDimsRequested.
     axes: result, list of cudnnSeqDataAxis_t, length nbDimsRequested.
     seqLengthArraySize: written by the call.
-    seqLengthSizeRequested: uint64.
     seqLengthArray: result, list of int32, length seqLengthSizeRequested.
     paddingFill: result, 1 of dnn_element(seqDataDesc), default None.
 
@@ -249,10 +212,9 @@ def cudnnGetSeqDataDescriptor(seqDataDesc: cudnnSeqDataDescriptor_t, nbDimsReque
     c_axes = _s.output_array(_cudnnGetSeqDataDescriptor_axes, nbDimsRequested)
     c_seqLengthArray = _s.output_array(_s.INT32, seqLengthSizeRequested)
     c_paddingFill = _s.Scalar(paddingFill, "cudnnGetSeqDataDescriptor(paddingFill)", _cudnn_rules.dnn_element(seqDataDesc), False, direction="out")
-    _status = _lib.cudnnGetSeqDataDescriptor(
+    if _status := _lib.cudnnGetSeqDataDescriptor(
         seqDataDesc.raw, c_dataType, c_nbDims, nbDimsRequested, c_dimA.cdata, c_axes.cdata, c_seqLengthArraySize, seqLengthSizeRequested, c_seqLengthArray.cdata, c_paddingFill.cdata
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnGetSeqDataDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
     dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims[0])
@@ -326,26 +288,9 @@ def cudnnSetAttnDescriptor(
         int kProjSize, int vProjSize, int oProjSize, int qoMaxSeqLength, int kvMaxSeqLength, int
         maxBatchSize, int maxBeamSize)
 
-    attnDesc: cudnnAttnDescriptor_t.
     attnMode: cudnnAttn_flags.
-    nHeads: int32.
-    smScaler: double.
-    dataType: cudnnDataType_t.
-    computePrec: cudnnDataType_t.
-    mathType: cudnnMathType_t.
     attnDropoutDesc: cudnnDropoutDescriptor_t or None, kept alive by attnDesc.
     postDropoutDesc: cudnnDropoutDescriptor_t or None, kept alive by attnDesc.
-    qSize: int32.
-    kSize: int32.
-    vSize: int32.
-    qProjSize: int32.
-    kProjSize: int32.
-    vProjSize: int32.
-    oProjSize: int32.
-    qoMaxSeqLength: int32.
-    kvMaxSeqLength: int32.
-    maxBatchSize: int32.
-    maxBeamSize: int32.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -370,7 +315,7 @@ def cudnnSetAttnDescriptor(
     kvMaxSeqLength = _s.INT32.accept(kvMaxSeqLength, "cudnnSetAttnDescriptor(kvMaxSeqLength)")
     maxBatchSize = _s.INT32.accept(maxBatchSize, "cudnnSetAttnDescriptor(maxBatchSize)")
     maxBeamSize = _s.INT32.accept(maxBeamSize, "cudnnSetAttnDescriptor(maxBeamSize)")
-    _status = _lib.cudnnSetAttnDescriptor(
+    if _status := _lib.cudnnSetAttnDescriptor(
         attnDesc.raw,
         attnMode,
         nHeads,
@@ -391,8 +336,7 @@ def cudnnSetAttnDescriptor(
         kvMaxSeqLength,
         maxBatchSize,
         maxBeamSize,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnSetAttnDescriptor")
     _s.keep(attnDesc, "attnDropoutDesc", attnDropoutDesc, postDropoutDesc, replaces=True)
 
@@ -427,7 +371,6 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
         *qProjSize, int *kProjSize, int *vProjSize, int *oProjSize, int *qoMaxSeqLength, int
         *kvMaxSeqLength, int *maxBatchSize, int *maxBeamSize)
 
-    attnDesc: cudnnAttnDescriptor_t.
     attnMode: result, cudnnAttn_flags.
     nHeads: result, int32.
     smScaler: result, double.
@@ -471,7 +414,7 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
     c_kvMaxSeqLength = _s.new_cell(_s.INT32.cell)
     c_maxBatchSize = _s.new_cell(_s.INT32.cell)
     c_maxBeamSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetAttnDescriptor(
+    if _status := _lib.cudnnGetAttnDescriptor(
         attnDesc.raw,
         c_attnMode,
         c_nHeads,
@@ -492,8 +435,7 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
         c_kvMaxSeqLength,
         c_maxBatchSize,
         c_maxBeamSize,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnGetAttnDescriptor")
     attnMode = cudnnAttn_flags(c_attnMode[0])
     nHeads = c_nHeads[0]
@@ -548,8 +490,6 @@ def cudnnGetMultiHeadAttnBuffers(handle: cudnnHandle_t, attnDesc: cudnnAttnDescr
         attnDesc, size_t *weightSizeInBytes, size_t *workSpaceSizeInBytes, size_t
         *reserveSpaceSizeInBytes)
 
-    handle: cudnnHandle_t.
-    attnDesc: cudnnAttnDescriptor_t.
     weightSizeInBytes: result, uint64.
     workSpaceSizeInBytes: result, uint64.
     reserveSpaceSizeInBytes: result, uint64.
@@ -562,8 +502,7 @@ def cudnnGetMultiHeadAttnBuffers(handle: cudnnHandle_t, attnDesc: cudnnAttnDescr
     c_weightSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_workSpaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_reserveSpaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetMultiHeadAttnBuffers(handle.raw, attnDesc.raw, c_weightSizeInBytes, c_workSpaceSizeInBytes, c_reserveSpaceSizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetMultiHeadAttnBuffers(handle.raw, attnDesc.raw, c_weightSizeInBytes, c_workSpaceSizeInBytes, c_reserveSpaceSizeInBytes):
         raise _library.error(_status, "cudnnGetMultiHeadAttnBuffers")
     weightSizeInBytes = c_weightSizeInBytes[0]
     workSpaceSizeInBytes = c_workSpaceSizeInBytes[0]
@@ -578,12 +517,7 @@ def cudnnGetMultiHeadAttnWeights(
         attnDesc, cudnnMultiHeadAttnWeightKind_t wKind, size_t weightSizeInBytes, const void
         *weights, cudnnTensorDescriptor_t wDesc, void **wAddr)
 
-    handle: cudnnHandle_t.
-    attnDesc: cudnnAttnDescriptor_t.
-    wKind: cudnnMultiHeadAttnWeightKind_t.
-    weightSizeInBytes: uint64.
     weights: device memory or None, must hold weightSizeInBytes bytes.
-    wDesc: cudnnTensorDescriptor_t.
     wAddr: result, device memory or None, borrowed.
 
     Deprecated.
@@ -596,8 +530,7 @@ def cudnnGetMultiHeadAttnWeights(
     wDesc = _s.handle(cudnnTensorDescriptor_t, wDesc, "cudnnGetMultiHeadAttnWeights(wDesc)")
     c_wAddr = _s.new_cell(_s.UINT64.cell)
     weights = _s.typed_device(weights, "cudnnGetMultiHeadAttnWeights(weights)", None, nbytes=weightSizeInBytes, nullable=True)
-    _status = _lib.cudnnGetMultiHeadAttnWeights(handle.raw, attnDesc.raw, wKind, weightSizeInBytes, weights.raw, wDesc.raw, c_wAddr)
-    if _status:
+    if _status := _lib.cudnnGetMultiHeadAttnWeights(handle.raw, attnDesc.raw, wKind, weightSizeInBytes, weights.raw, wDesc.raw, c_wAddr):
         raise _library.error(_status, "cudnnGetMultiHeadAttnWeights")
     wAddr = _s.borrow(CUdeviceptr, c_wAddr[0]) if c_wAddr[0] else None
     _cudnn_rules.dnn_changed(wDesc)
@@ -639,31 +572,22 @@ def cudnnMultiHeadAttnForward(
         *reserveSpace)
 
     handle: cudnnHandle_t, queues the work.
-    attnDesc: cudnnAttnDescriptor_t.
-    currIdx: int32.
     loWinIdx: host memory, of i4, must hold dnn_windows(qDesc, currIdx) elements.
     hiWinIdx: host memory, of i4, must hold dnn_windows(qDesc, currIdx) elements.
     devSeqLengthsQO: device memory, of i4, must hold dnn_sequences(qDesc) elements.
     devSeqLengthsKV: device memory, of i4, must hold dnn_sequences(kDesc) elements.
-    qDesc: cudnnSeqDataDescriptor_t.
     queries: device memory, of dnn_element(qDesc), laid out as dnn_layout(qDesc), must hold
         dnn_extent(qDesc) elements.
     residuals: device memory or None, of dnn_element(qDesc), laid out as dnn_layout(qDesc), must
         hold dnn_extent(qDesc) elements.
-    kDesc: cudnnSeqDataDescriptor_t.
     keys: device memory, of dnn_element(kDesc), laid out as dnn_layout(kDesc), must hold
         dnn_extent(kDesc) elements.
-    vDesc: cudnnSeqDataDescriptor_t.
     values: device memory, of dnn_element(vDesc), laid out as dnn_layout(vDesc), must hold
         dnn_extent(vDesc) elements.
-    oDesc: cudnnSeqDataDescriptor_t.
     out: device memory, written, of dnn_element(oDesc), laid out as dnn_layout(oDesc), must hold
         dnn_extent(oDesc) elements.
-    weightSizeInBytes: uint64.
     weights: device memory or None, must hold weightSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
 
     Deprecated.
@@ -763,34 +687,26 @@ def cudnnMultiHeadAttnBackwardData(
         size_t reserveSpaceSizeInBytes, void *reserveSpace)
 
     handle: cudnnHandle_t, queues the work.
-    attnDesc: cudnnAttnDescriptor_t.
     loWinIdx: host memory, of i4, must hold dnn_windows(dqDesc) elements.
     hiWinIdx: host memory, of i4, must hold dnn_windows(dqDesc) elements.
     devSeqLengthsDQDO: device memory, of i4, must hold dnn_sequences(dqDesc) elements.
     devSeqLengthsDKDV: device memory, of i4, must hold dnn_sequences(dkDesc) elements.
-    doDesc: cudnnSeqDataDescriptor_t.
     dout: device memory, of dnn_element(doDesc), laid out as dnn_layout(doDesc), must hold
         dnn_extent(doDesc) elements.
-    dqDesc: cudnnSeqDataDescriptor_t.
     dqueries: device memory, written, of dnn_element(dqDesc), laid out as dnn_layout(dqDesc), must
         hold dnn_extent(dqDesc) elements.
     queries: device memory, of dnn_element(dqDesc), laid out as dnn_layout(dqDesc), must hold
         dnn_extent(dqDesc) elements.
-    dkDesc: cudnnSeqDataDescriptor_t.
     dkeys: device memory, written, of dnn_element(dkDesc), laid out as dnn_layout(dkDesc), must
         hold dnn_extent(dkDesc) elements.
     keys: device memory, of dnn_element(dkDesc), laid out as dnn_layout(dkDesc), must hold
         dnn_extent(dkDesc) elements.
-    dvDesc: cudnnSeqDataDescriptor_t.
     dvalues: device memory, written, of dnn_element(dvDesc), laid out as dnn_layout(dvDesc), must
         hold dnn_extent(dvDesc) elements.
     values: device memory, of dnn_element(dvDesc), laid out as dnn_layout(dvDesc), must hold
         dnn_extent(dvDesc) elements.
-    weightSizeInBytes: uint64.
     weights: device memory or None, must hold weightSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
 
     Deprecated.
@@ -887,26 +803,17 @@ def cudnnMultiHeadAttnBackwardWeights(
         workSpaceSizeInBytes, void *workSpace, size_t reserveSpaceSizeInBytes, void *reserveSpace)
 
     handle: cudnnHandle_t, queues the work.
-    attnDesc: cudnnAttnDescriptor_t.
-    addGrad: cudnnWgradMode_t.
-    qDesc: cudnnSeqDataDescriptor_t.
     queries: device memory, of dnn_element(qDesc), laid out as dnn_layout(qDesc), must hold
         dnn_extent(qDesc) elements.
-    kDesc: cudnnSeqDataDescriptor_t.
     keys: device memory, of dnn_element(kDesc), laid out as dnn_layout(kDesc), must hold
         dnn_extent(kDesc) elements.
-    vDesc: cudnnSeqDataDescriptor_t.
     values: device memory, of dnn_element(vDesc), laid out as dnn_layout(vDesc), must hold
         dnn_extent(vDesc) elements.
-    doDesc: cudnnSeqDataDescriptor_t.
     dout: device memory, of dnn_element(doDesc), laid out as dnn_layout(doDesc), must hold
         dnn_extent(doDesc) elements.
-    weightSizeInBytes: uint64.
     weights: device memory or None, must hold weightSizeInBytes bytes.
     dweights: device memory, written or None, must hold weightSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
 
     Deprecated.

@@ -13,47 +13,18 @@ from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.handles import cudaStream_t
 
 __all__ = [
-    "CUDNN_CAUSAL_CONV1D_ACTIVATION_IDENTITY",
-    "CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU",
-    "CUDNN_DATA_BFLOAT16",
-    "CUDNN_DATA_BOOLEAN",
-    "CUDNN_DATA_BYTE_BOOLEAN",
-    "CUDNN_DATA_COMPLEX_FP32",
-    "CUDNN_DATA_COMPLEX_FP64",
-    "CUDNN_DATA_DOUBLE",
-    "CUDNN_DATA_FAST_FLOAT_FOR_FP8",
-    "CUDNN_DATA_FLOAT",
-    "CUDNN_DATA_FP4_E2M1",
-    "CUDNN_DATA_FP8_E4M3",
-    "CUDNN_DATA_FP8_E5M2",
-    "CUDNN_DATA_FP8_E5M3",
-    "CUDNN_DATA_FP8_E8M0",
-    "CUDNN_DATA_HALF",
-    "CUDNN_DATA_INT4",
-    "CUDNN_DATA_INT8",
-    "CUDNN_DATA_INT32",
-    "CUDNN_DATA_INT64",
-    "CUDNN_DATA_UINT4",
-    "CUDNN_DATA_UINT8",
-    "CUDNN_DATA_UINT32",
-    "CUDNN_DATA_INT8x4",
-    "CUDNN_DATA_INT8x32",
-    "CUDNN_DATA_UINT8x4",
-    "cudnnB2BCausalConv1dBackward",
-    "cudnnB2BCausalConv1dForward",
-    "cudnnCausalConv1dActivation_t",
-    "cudnnCausalConv1dBackward",
-    "cudnnCausalConv1dForward",
-    "cudnnCausalConv1dNwhBackward",
-    "cudnnCausalConv1dNwhForward",
-    "cudnnDataType_t",
-    "cudnnFFTCausalConv1dBackward",
-    "cudnnFFTCausalConv1dForward",
-    "cudnnLongFFTCausalConv1dBackward",
-    "cudnnLongFFTCausalConv1dForward",
-    "cudnnLongFFTCausalConv1dGetBufferSizes",
-    "cudnnLongFFTCausalConv1dGetBufferSizesResult",
-]
+    "CUDNN_CAUSAL_CONV1D_ACTIVATION_IDENTITY", "CUDNN_CAUSAL_CONV1D_ACTIVATION_SILU", "CUDNN_DATA_BFLOAT16",
+    "CUDNN_DATA_BOOLEAN", "CUDNN_DATA_BYTE_BOOLEAN", "CUDNN_DATA_COMPLEX_FP32", "CUDNN_DATA_COMPLEX_FP64",
+    "CUDNN_DATA_DOUBLE", "CUDNN_DATA_FAST_FLOAT_FOR_FP8", "CUDNN_DATA_FLOAT", "CUDNN_DATA_FP4_E2M1",
+    "CUDNN_DATA_FP8_E4M3", "CUDNN_DATA_FP8_E5M2", "CUDNN_DATA_FP8_E5M3", "CUDNN_DATA_FP8_E8M0", "CUDNN_DATA_HALF",
+    "CUDNN_DATA_INT32", "CUDNN_DATA_INT4", "CUDNN_DATA_INT64", "CUDNN_DATA_INT8", "CUDNN_DATA_INT8x32",
+    "CUDNN_DATA_INT8x4", "CUDNN_DATA_UINT32", "CUDNN_DATA_UINT4", "CUDNN_DATA_UINT8", "CUDNN_DATA_UINT8x4",
+    "cudnnB2BCausalConv1dBackward", "cudnnB2BCausalConv1dForward", "cudnnCausalConv1dActivation_t",
+    "cudnnCausalConv1dBackward", "cudnnCausalConv1dForward", "cudnnCausalConv1dNwhBackward",
+    "cudnnCausalConv1dNwhForward", "cudnnDataType_t", "cudnnFFTCausalConv1dBackward", "cudnnFFTCausalConv1dForward",
+    "cudnnLongFFTCausalConv1dBackward", "cudnnLongFFTCausalConv1dForward", "cudnnLongFFTCausalConv1dGetBufferSizes",
+    "cudnnLongFFTCausalConv1dGetBufferSizesResult"
+]  # fmt: skip
 
 
 class cudnnDataType_t(_s.Choice):
@@ -144,12 +115,6 @@ def cudnnCausalConv1dForward(
         dnn_product(dim) elements.
     y: device memory, written, of dnn_type(dataType), laid out as row_major(), must hold
         dnn_product(batch, dim, seqLen) elements.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
-    activation: cudnnCausalConv1dActivation_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -208,13 +173,6 @@ def cudnnCausalConv1dBackward(
         dnn_product(dim, kernelSize) elements, is added to.
     dbias: device memory, written, of dnn_type(dwDataType), laid out as row_major(), must hold
         dnn_product(dim) elements, is added to.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
-    dwDataType: cudnnDataType_t.
-    activation: cudnnCausalConv1dActivation_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -268,12 +226,6 @@ def cudnnCausalConv1dNwhForward(
         dnn_product(dim) elements.
     y: device memory, written, of dnn_type(dataType), laid out as row_major(), must hold
         dnn_product(batch, dim, seqLen) elements.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
-    activation: cudnnCausalConv1dActivation_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -332,13 +284,6 @@ def cudnnCausalConv1dNwhBackward(
         dnn_product(dim, kernelSize) elements, is added to.
     dbias: device memory, written, of dnn_type(dwDataType), laid out as row_major(), must hold
         dnn_product(dim) elements, is added to.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
-    dwDataType: cudnnDataType_t.
-    activation: cudnnCausalConv1dActivation_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -401,12 +346,6 @@ def cudnnB2BCausalConv1dForward(
         dnn_product(batch, dim, seqLen) elements.
     yGated: device memory, written, of dnn_type(dataType), laid out as row_major(), must hold
         dnn_product(batch, dim, seqLen) elements.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSizeProj: int32.
-    kernelSizeMixer: int32.
-    dataType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -483,13 +422,6 @@ def cudnnB2BCausalConv1dBackward(
         hold dnn_product(dim, kernelSizeMixer) elements.
     dskipBias: device memory, written, of dnn_type(dwDataType), laid out as row_major(), must hold
         dnn_product(dim) elements.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSizeProj: int32.
-    kernelSizeMixer: int32.
-    dataType: cudnnDataType_t.
-    dwDataType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -583,11 +515,6 @@ def cudnnFFTCausalConv1dForward(
         dnn_product(dim, kernelSize) elements.
     y: device memory, written, of dnn_type(dataType), laid out as row_major(), must hold
         dnn_product(batch, dim, seqLen) elements.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -635,11 +562,6 @@ def cudnnFFTCausalConv1dBackward(
         dnn_product(batch, dim, seqLen) elements.
     dweight: device memory, written, of dnn_type(dataType), laid out as row_major(), must hold
         dnn_product(dim, kernelSize) elements.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -675,11 +597,6 @@ def cudnnLongFFTCausalConv1dGetBufferSizes(batch: int, dim: int, seqLen: int, ke
         kernelSize, cudnnDataType_t dataType, size_t *workspaceSizeInBytes, size_t
         *reserveSpaceSizeInBytes)
 
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
     workspaceSizeInBytes: result, uint64.
     reserveSpaceSizeInBytes: result, uint64.
 
@@ -692,8 +609,7 @@ def cudnnLongFFTCausalConv1dGetBufferSizes(batch: int, dim: int, seqLen: int, ke
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnLongFFTCausalConv1dGetBufferSizes(dataType)", _s.UINT32)
     c_workspaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
     c_reserveSpaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnLongFFTCausalConv1dGetBufferSizes(batch, dim, seqLen, kernelSize, dataType, c_workspaceSizeInBytes, c_reserveSpaceSizeInBytes)
-    if _status:
+    if _status := _lib.cudnnLongFFTCausalConv1dGetBufferSizes(batch, dim, seqLen, kernelSize, dataType, c_workspaceSizeInBytes, c_reserveSpaceSizeInBytes):
         raise _library.error(_status, "cudnnLongFFTCausalConv1dGetBufferSizes")
     workspaceSizeInBytes = c_workspaceSizeInBytes[0]
     reserveSpaceSizeInBytes = c_reserveSpaceSizeInBytes[0]
@@ -727,15 +643,8 @@ def cudnnLongFFTCausalConv1dForward(
         dnn_product(dim, kernelSize) elements.
     y: device memory, written, of dnn_type(dataType), laid out as row_major(), must hold
         dnn_product(batch, dim, seqLen) elements.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
     workspace: device memory, written or None, must hold workspaceSizeInBytes bytes.
-    workspaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -790,15 +699,8 @@ def cudnnLongFFTCausalConv1dBackward(
         dnn_product(batch, dim, seqLen) elements.
     dweight: device memory, written, of dnn_type(dataType), laid out as row_major(), must hold
         dnn_product(dim, kernelSize) elements.
-    batch: int32.
-    dim: int32.
-    seqLen: int32.
-    kernelSize: int32.
-    dataType: cudnnDataType_t.
     workspace: device memory, written or None, must hold workspaceSizeInBytes bytes.
-    workspaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """

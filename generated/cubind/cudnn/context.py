@@ -13,35 +13,13 @@ from cubind.cudnn.handles import cudaStream_t, cudnnHandle_t
 from cubind.runtime import libraryPropertyType
 
 __all__ = [
-    "CUDNN_ERRQUERY_BLOCKING",
-    "CUDNN_ERRQUERY_NONBLOCKING",
-    "CUDNN_ERRQUERY_RAWCODE",
-    "CUDNN_SEV_ERROR_EN",
-    "CUDNN_SEV_INFO_EN",
-    "CUDNN_SEV_WARNING_EN",
-    "cudnnAdvVersionCheck",
-    "cudnnCnnVersionCheck",
-    "cudnnCreate",
-    "cudnnDestroy",
-    "cudnnErrQueryMode_t",
-    "cudnnGetCallback",
-    "cudnnGetCallbackResult",
-    "cudnnGetCudartVersion",
-    "cudnnGetErrorString",
-    "cudnnGetLastErrorString",
-    "cudnnGetMaxDeviceVersion",
-    "cudnnGetProperty",
-    "cudnnGetStream",
-    "cudnnGetVersion",
-    "cudnnGraphVersionCheck",
-    "cudnnOpsVersionCheck",
-    "cudnnQueryRuntimeError",
-    "cudnnSetStream",
-    "cudnnSeverity_flags",
-    "cudnnSubquadraticOpsVersionCheck",
-    "libraryPropertyType",
-    "libraryPropertyType_t",
-]
+    "CUDNN_ERRQUERY_BLOCKING", "CUDNN_ERRQUERY_NONBLOCKING", "CUDNN_ERRQUERY_RAWCODE", "CUDNN_SEV_ERROR_EN",
+    "CUDNN_SEV_INFO_EN", "CUDNN_SEV_WARNING_EN", "cudnnAdvVersionCheck", "cudnnCnnVersionCheck", "cudnnCreate",
+    "cudnnDestroy", "cudnnErrQueryMode_t", "cudnnGetCallback", "cudnnGetCallbackResult", "cudnnGetCudartVersion",
+    "cudnnGetErrorString", "cudnnGetLastErrorString", "cudnnGetMaxDeviceVersion", "cudnnGetProperty", "cudnnGetStream",
+    "cudnnGetVersion", "cudnnGraphVersionCheck", "cudnnOpsVersionCheck", "cudnnQueryRuntimeError", "cudnnSetStream",
+    "cudnnSeverity_flags", "cudnnSubquadraticOpsVersionCheck", "libraryPropertyType", "libraryPropertyType_t"
+]  # fmt: skip
 
 
 class cudnnErrQueryMode_t(_s.Choice):
@@ -103,8 +81,6 @@ def cudnnGetCudartVersion() -> int:
 def cudnnGetErrorString(status: cudnnStatus_t | int) -> str:
     """const char *cudnnGetErrorString(cudnnStatus_t status)
 
-    status: cudnnStatus_t.
-
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     status = _s.member(cudnnStatus_t, status, "cudnnGetErrorString(status)", _s.UINT32)
@@ -132,9 +108,7 @@ def cudnnQueryRuntimeError(handle: cudnnHandle_t, mode: cudnnErrQueryMode_t | in
     """cudnnStatus_t cudnnQueryRuntimeError(cudnnHandle_t handle, cudnnStatus_t *rstatus,
         cudnnErrQueryMode_t mode, cudnnRuntimeTag_t *tag)
 
-    handle: cudnnHandle_t.
     rstatus: result, cudnnStatus_t.
-    mode: cudnnErrQueryMode_t.
     tag: uint64, default 0, unused.
 
     Deprecated.
@@ -144,8 +118,7 @@ def cudnnQueryRuntimeError(handle: cudnnHandle_t, mode: cudnnErrQueryMode_t | in
     c_rstatus = _s.new_cell(_s.UINT32.cell)
     mode = _s.member(cudnnErrQueryMode_t, mode, "cudnnQueryRuntimeError(mode)", _s.UINT32)
     tag = _s.UINT64.accept(tag, "cudnnQueryRuntimeError(tag)")
-    _status = _lib.cudnnQueryRuntimeError(handle.raw, c_rstatus, mode, tag)
-    if _status:
+    if _status := _lib.cudnnQueryRuntimeError(handle.raw, c_rstatus, mode, tag):
         raise _library.error(_status, "cudnnQueryRuntimeError")
     rstatus = cudnnStatus_t(c_rstatus[0])
     return rstatus
@@ -154,15 +127,13 @@ def cudnnQueryRuntimeError(handle: cudnnHandle_t, mode: cudnnErrQueryMode_t | in
 def cudnnGetProperty(type: libraryPropertyType | int) -> int:
     """cudnnStatus_t cudnnGetProperty(libraryPropertyType type, int *value)
 
-    type: libraryPropertyType.
     value: result, int32.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     type = _s.member(libraryPropertyType, type, "cudnnGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetProperty(type, c_value)
-    if _status:
+    if _status := _lib.cudnnGetProperty(type, c_value):
         raise _library.error(_status, "cudnnGetProperty")
     value = c_value[0]
     return value
@@ -205,15 +176,13 @@ def cudnnDestroy(handle: cudnnHandle_t | int) -> None:
 def cudnnSetStream(handle: cudnnHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cudnnStatus_t cudnnSetStream(cudnnHandle_t handle, cudaStream_t streamId)
 
-    handle: cudnnHandle_t.
     streamId: cudaStream_t or None, becomes handle.stream.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnSetStream(handle)")
     streamId = _s.handle(cudaStream_t, streamId, "cudnnSetStream(streamId)", nullable=True)
-    _status = _lib.cudnnSetStream(handle.raw, streamId.raw)
-    if _status:
+    if _status := _lib.cudnnSetStream(handle.raw, streamId.raw):
         raise _library.error(_status, "cudnnSetStream")
     _s.remember(handle, "stream", streamId)
 
@@ -221,15 +190,13 @@ def cudnnSetStream(handle: cudnnHandle_t, streamId: cudaStream_t | int | Support
 def cudnnGetStream(handle: cudnnHandle_t) -> cudaStream_t:
     """cudnnStatus_t cudnnGetStream(cudnnHandle_t handle, cudaStream_t *streamId)
 
-    handle: cudnnHandle_t.
     streamId: result, cudaStream_t, borrowed.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetStream(handle.raw, c_streamId)
-    if _status:
+    if _status := _lib.cudnnGetStream(handle.raw, c_streamId):
         raise _library.error(_status, "cudnnGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
@@ -253,8 +220,7 @@ def cudnnGetCallback() -> cudnnGetCallbackResult:
     c_mask = _s.new_cell(_s.UINT32.cell)
     c_udata = _s.new_cell(_s.UINT64.cell)
     c_fptr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetCallback(c_mask, c_udata, c_fptr)
-    if _status:
+    if _status := _lib.cudnnGetCallback(c_mask, c_udata, c_fptr):
         raise _library.error(_status, "cudnnGetCallback")
     mask = cudnnSeverity_flags(c_mask[0])
     udata = c_udata[0]
@@ -267,8 +233,7 @@ def cudnnGraphVersionCheck() -> None:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    _status = _lib.cudnnGraphVersionCheck()
-    if _status:
+    if _status := _lib.cudnnGraphVersionCheck():
         raise _library.error(_status, "cudnnGraphVersionCheck")
 
 
@@ -277,8 +242,7 @@ def cudnnOpsVersionCheck() -> None:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    _status = _lib.cudnnOpsVersionCheck()
-    if _status:
+    if _status := _lib.cudnnOpsVersionCheck():
         raise _library.error(_status, "cudnnOpsVersionCheck")
 
 
@@ -287,8 +251,7 @@ def cudnnAdvVersionCheck() -> None:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    _status = _lib.cudnnAdvVersionCheck()
-    if _status:
+    if _status := _lib.cudnnAdvVersionCheck():
         raise _library.error(_status, "cudnnAdvVersionCheck")
 
 
@@ -297,8 +260,7 @@ def cudnnCnnVersionCheck() -> None:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    _status = _lib.cudnnCnnVersionCheck()
-    if _status:
+    if _status := _lib.cudnnCnnVersionCheck():
         raise _library.error(_status, "cudnnCnnVersionCheck")
 
 
@@ -307,8 +269,7 @@ def cudnnSubquadraticOpsVersionCheck() -> None:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    _status = _lib.cudnnSubquadraticOpsVersionCheck()
-    if _status:
+    if _status := _lib.cudnnSubquadraticOpsVersionCheck():
         raise _library.error(_status, "cudnnSubquadraticOpsVersionCheck")
 
 

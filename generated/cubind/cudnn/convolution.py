@@ -17,89 +17,40 @@ from cubind.cudnn.handles import cudnnActivationDescriptor_t, cudnnConvolutionDe
 from cubind.cudnn.tensors import cudnnTensorFormat_t
 
 __all__ = [
-    "CUDNN_CONVOLUTION",
-    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_0",
-    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_1",
-    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT",
-    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT",
-    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT_TILING",
-    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD",
-    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED",
-    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0",
-    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1",
-    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3",
-    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT",
-    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT",
-    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT_TILING",
-    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD",
-    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED",
-    "CUDNN_CONVOLUTION_FWD_ALGO_COUNT",
-    "CUDNN_CONVOLUTION_FWD_ALGO_DIRECT",
-    "CUDNN_CONVOLUTION_FWD_ALGO_FFT",
-    "CUDNN_CONVOLUTION_FWD_ALGO_FFT_TILING",
-    "CUDNN_CONVOLUTION_FWD_ALGO_GEMM",
-    "CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM",
-    "CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM",
-    "CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD",
-    "CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED",
-    "CUDNN_CROSS_CORRELATION",
-    "CUDNN_DEFAULT_REORDER",
-    "CUDNN_DETERMINISTIC",
-    "CUDNN_NON_DETERMINISTIC",
-    "CUDNN_NO_REORDER",
-    "cudnnConvolutionBackwardBias",
-    "cudnnConvolutionBackwardData",
-    "cudnnConvolutionBackwardFilter",
-    "cudnnConvolutionBiasActivationForward",
-    "cudnnConvolutionBwdDataAlgoPerfStruct",
-    "cudnnConvolutionBwdDataAlgoPerf_t",
-    "cudnnConvolutionBwdDataAlgo_t",
-    "cudnnConvolutionBwdFilterAlgoPerfStruct",
-    "cudnnConvolutionBwdFilterAlgoPerf_t",
-    "cudnnConvolutionBwdFilterAlgo_t",
-    "cudnnConvolutionForward",
-    "cudnnConvolutionFwdAlgoPerfStruct",
-    "cudnnConvolutionFwdAlgoPerf_t",
-    "cudnnConvolutionFwdAlgo_t",
-    "cudnnConvolutionMode_t",
-    "cudnnCreateConvolutionDescriptor",
-    "cudnnDestroyConvolutionDescriptor",
-    "cudnnDeterminism_t",
-    "cudnnFindConvolutionBackwardDataAlgorithm",
-    "cudnnFindConvolutionBackwardDataAlgorithmEx",
-    "cudnnFindConvolutionBackwardFilterAlgorithm",
-    "cudnnFindConvolutionBackwardFilterAlgorithmEx",
-    "cudnnFindConvolutionForwardAlgorithm",
-    "cudnnFindConvolutionForwardAlgorithmEx",
-    "cudnnGetConvolution2dDescriptor",
-    "cudnnGetConvolution2dDescriptorResult",
-    "cudnnGetConvolution2dForwardOutputDim",
-    "cudnnGetConvolution2dForwardOutputDimResult",
-    "cudnnGetConvolutionBackwardDataAlgorithmMaxCount",
-    "cudnnGetConvolutionBackwardDataAlgorithm_v7",
-    "cudnnGetConvolutionBackwardDataWorkspaceSize",
-    "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount",
-    "cudnnGetConvolutionBackwardFilterAlgorithm_v7",
-    "cudnnGetConvolutionBackwardFilterWorkspaceSize",
-    "cudnnGetConvolutionForwardAlgorithmMaxCount",
-    "cudnnGetConvolutionForwardAlgorithm_v7",
-    "cudnnGetConvolutionForwardWorkspaceSize",
-    "cudnnGetConvolutionGroupCount",
-    "cudnnGetConvolutionMathType",
-    "cudnnGetConvolutionNdDescriptor",
-    "cudnnGetConvolutionNdDescriptorResult",
-    "cudnnGetConvolutionNdForwardOutputDim",
-    "cudnnGetConvolutionReorderType",
-    "cudnnGetFoldedConvBackwardDataDescriptors",
-    "cudnnIm2Col",
-    "cudnnReorderFilterAndBias",
-    "cudnnReorderType_t",
-    "cudnnSetConvolution2dDescriptor",
-    "cudnnSetConvolutionGroupCount",
-    "cudnnSetConvolutionMathType",
-    "cudnnSetConvolutionNdDescriptor",
-    "cudnnSetConvolutionReorderType",
-]
+    "CUDNN_CONVOLUTION", "CUDNN_CONVOLUTION_BWD_DATA_ALGO_0", "CUDNN_CONVOLUTION_BWD_DATA_ALGO_1",
+    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT", "CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT",
+    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_FFT_TILING", "CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD",
+    "CUDNN_CONVOLUTION_BWD_DATA_ALGO_WINOGRAD_NONFUSED", "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_0",
+    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_1", "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_3",
+    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT", "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT",
+    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_FFT_TILING", "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD",
+    "CUDNN_CONVOLUTION_BWD_FILTER_ALGO_WINOGRAD_NONFUSED", "CUDNN_CONVOLUTION_FWD_ALGO_COUNT",
+    "CUDNN_CONVOLUTION_FWD_ALGO_DIRECT", "CUDNN_CONVOLUTION_FWD_ALGO_FFT", "CUDNN_CONVOLUTION_FWD_ALGO_FFT_TILING",
+    "CUDNN_CONVOLUTION_FWD_ALGO_GEMM", "CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_GEMM",
+    "CUDNN_CONVOLUTION_FWD_ALGO_IMPLICIT_PRECOMP_GEMM", "CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD",
+    "CUDNN_CONVOLUTION_FWD_ALGO_WINOGRAD_NONFUSED", "CUDNN_CROSS_CORRELATION", "CUDNN_DEFAULT_REORDER",
+    "CUDNN_DETERMINISTIC", "CUDNN_NON_DETERMINISTIC", "CUDNN_NO_REORDER", "cudnnConvolutionBackwardBias",
+    "cudnnConvolutionBackwardData", "cudnnConvolutionBackwardFilter", "cudnnConvolutionBiasActivationForward",
+    "cudnnConvolutionBwdDataAlgoPerfStruct", "cudnnConvolutionBwdDataAlgoPerf_t", "cudnnConvolutionBwdDataAlgo_t",
+    "cudnnConvolutionBwdFilterAlgoPerfStruct", "cudnnConvolutionBwdFilterAlgoPerf_t", "cudnnConvolutionBwdFilterAlgo_t",
+    "cudnnConvolutionForward", "cudnnConvolutionFwdAlgoPerfStruct", "cudnnConvolutionFwdAlgoPerf_t",
+    "cudnnConvolutionFwdAlgo_t", "cudnnConvolutionMode_t", "cudnnCreateConvolutionDescriptor",
+    "cudnnDestroyConvolutionDescriptor", "cudnnDeterminism_t", "cudnnFindConvolutionBackwardDataAlgorithm",
+    "cudnnFindConvolutionBackwardDataAlgorithmEx", "cudnnFindConvolutionBackwardFilterAlgorithm",
+    "cudnnFindConvolutionBackwardFilterAlgorithmEx", "cudnnFindConvolutionForwardAlgorithm",
+    "cudnnFindConvolutionForwardAlgorithmEx", "cudnnGetConvolution2dDescriptor",
+    "cudnnGetConvolution2dDescriptorResult", "cudnnGetConvolution2dForwardOutputDim",
+    "cudnnGetConvolution2dForwardOutputDimResult", "cudnnGetConvolutionBackwardDataAlgorithmMaxCount",
+    "cudnnGetConvolutionBackwardDataAlgorithm_v7", "cudnnGetConvolutionBackwardDataWorkspaceSize",
+    "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount", "cudnnGetConvolutionBackwardFilterAlgorithm_v7",
+    "cudnnGetConvolutionBackwardFilterWorkspaceSize", "cudnnGetConvolutionForwardAlgorithmMaxCount",
+    "cudnnGetConvolutionForwardAlgorithm_v7", "cudnnGetConvolutionForwardWorkspaceSize",
+    "cudnnGetConvolutionGroupCount", "cudnnGetConvolutionMathType", "cudnnGetConvolutionNdDescriptor",
+    "cudnnGetConvolutionNdDescriptorResult", "cudnnGetConvolutionNdForwardOutputDim", "cudnnGetConvolutionReorderType",
+    "cudnnGetFoldedConvBackwardDataDescriptors", "cudnnIm2Col", "cudnnReorderFilterAndBias", "cudnnReorderType_t",
+    "cudnnSetConvolution2dDescriptor", "cudnnSetConvolutionGroupCount", "cudnnSetConvolutionMathType",
+    "cudnnSetConvolutionNdDescriptor", "cudnnSetConvolutionReorderType"
+]  # fmt: skip
 
 
 class cudnnReorderType_t(_s.Choice):
@@ -303,16 +254,12 @@ def cudnnSetConvolutionMathType(convDesc: cudnnConvolutionDescriptor_t, mathType
     """cudnnStatus_t cudnnSetConvolutionMathType(cudnnConvolutionDescriptor_t convDesc,
         cudnnMathType_t mathType)
 
-    convDesc: cudnnConvolutionDescriptor_t.
-    mathType: cudnnMathType_t.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnSetConvolutionMathType(convDesc)")
     mathType = _s.member(cudnnMathType_t, mathType, "cudnnSetConvolutionMathType(mathType)", _s.UINT32)
-    _status = _lib.cudnnSetConvolutionMathType(convDesc.raw, mathType)
-    if _status:
+    if _status := _lib.cudnnSetConvolutionMathType(convDesc.raw, mathType):
         raise _library.error(_status, "cudnnSetConvolutionMathType")
 
 
@@ -320,7 +267,6 @@ def cudnnGetConvolutionMathType(convDesc: cudnnConvolutionDescriptor_t) -> cudnn
     """cudnnStatus_t cudnnGetConvolutionMathType(cudnnConvolutionDescriptor_t convDesc,
         cudnnMathType_t *mathType)
 
-    convDesc: cudnnConvolutionDescriptor_t.
     mathType: result, cudnnMathType_t.
 
     Deprecated.
@@ -328,8 +274,7 @@ def cudnnGetConvolutionMathType(convDesc: cudnnConvolutionDescriptor_t) -> cudnn
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionMathType(convDesc)")
     c_mathType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetConvolutionMathType(convDesc.raw, c_mathType)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionMathType(convDesc.raw, c_mathType):
         raise _library.error(_status, "cudnnGetConvolutionMathType")
     mathType = cudnnMathType_t(c_mathType[0])
     return mathType
@@ -339,16 +284,12 @@ def cudnnSetConvolutionGroupCount(convDesc: cudnnConvolutionDescriptor_t, groupC
     """cudnnStatus_t cudnnSetConvolutionGroupCount(cudnnConvolutionDescriptor_t convDesc, int
         groupCount)
 
-    convDesc: cudnnConvolutionDescriptor_t.
-    groupCount: int32.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnSetConvolutionGroupCount(convDesc)")
     groupCount = _s.INT32.accept(groupCount, "cudnnSetConvolutionGroupCount(groupCount)")
-    _status = _lib.cudnnSetConvolutionGroupCount(convDesc.raw, groupCount)
-    if _status:
+    if _status := _lib.cudnnSetConvolutionGroupCount(convDesc.raw, groupCount):
         raise _library.error(_status, "cudnnSetConvolutionGroupCount")
 
 
@@ -356,7 +297,6 @@ def cudnnGetConvolutionGroupCount(convDesc: cudnnConvolutionDescriptor_t) -> int
     """cudnnStatus_t cudnnGetConvolutionGroupCount(cudnnConvolutionDescriptor_t convDesc, int
         *groupCount)
 
-    convDesc: cudnnConvolutionDescriptor_t.
     groupCount: result, int32.
 
     Deprecated.
@@ -364,8 +304,7 @@ def cudnnGetConvolutionGroupCount(convDesc: cudnnConvolutionDescriptor_t) -> int
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionGroupCount(convDesc)")
     c_groupCount = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolutionGroupCount(convDesc.raw, c_groupCount)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionGroupCount(convDesc.raw, c_groupCount):
         raise _library.error(_status, "cudnnGetConvolutionGroupCount")
     groupCount = c_groupCount[0]
     return groupCount
@@ -375,16 +314,12 @@ def cudnnSetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t, reord
     """cudnnStatus_t cudnnSetConvolutionReorderType(cudnnConvolutionDescriptor_t convDesc,
         cudnnReorderType_t reorderType)
 
-    convDesc: cudnnConvolutionDescriptor_t.
-    reorderType: cudnnReorderType_t.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnSetConvolutionReorderType(convDesc)")
     reorderType = _s.member(cudnnReorderType_t, reorderType, "cudnnSetConvolutionReorderType(reorderType)", _s.UINT32)
-    _status = _lib.cudnnSetConvolutionReorderType(convDesc.raw, reorderType)
-    if _status:
+    if _status := _lib.cudnnSetConvolutionReorderType(convDesc.raw, reorderType):
         raise _library.error(_status, "cudnnSetConvolutionReorderType")
 
 
@@ -392,7 +327,6 @@ def cudnnGetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t) -> cu
     """cudnnStatus_t cudnnGetConvolutionReorderType(cudnnConvolutionDescriptor_t convDesc,
         cudnnReorderType_t *reorderType)
 
-    convDesc: cudnnConvolutionDescriptor_t.
     reorderType: result, cudnnReorderType_t.
 
     Deprecated.
@@ -400,8 +334,7 @@ def cudnnGetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t) -> cu
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionReorderType(convDesc)")
     c_reorderType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetConvolutionReorderType(convDesc.raw, c_reorderType)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionReorderType(convDesc.raw, c_reorderType):
         raise _library.error(_status, "cudnnGetConvolutionReorderType")
     reorderType = cudnnReorderType_t(c_reorderType[0])
     return reorderType
@@ -413,16 +346,6 @@ def cudnnSetConvolution2dDescriptor(
     """cudnnStatus_t cudnnSetConvolution2dDescriptor(cudnnConvolutionDescriptor_t convDesc, int
         pad_h, int pad_w, int u, int v, int dilation_h, int dilation_w, cudnnConvolutionMode_t
         mode, cudnnDataType_t computeType)
-
-    convDesc: cudnnConvolutionDescriptor_t.
-    pad_h: int32.
-    pad_w: int32.
-    u: int32.
-    v: int32.
-    dilation_h: int32.
-    dilation_w: int32.
-    mode: cudnnConvolutionMode_t.
-    computeType: cudnnDataType_t.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -436,8 +359,7 @@ def cudnnSetConvolution2dDescriptor(
     dilation_w = _s.INT32.accept(dilation_w, "cudnnSetConvolution2dDescriptor(dilation_w)")
     mode = _s.member(cudnnConvolutionMode_t, mode, "cudnnSetConvolution2dDescriptor(mode)", _s.UINT32)
     computeType = _s.member(cudnnDataType_t, computeType, "cudnnSetConvolution2dDescriptor(computeType)", _s.UINT32)
-    _status = _lib.cudnnSetConvolution2dDescriptor(convDesc.raw, pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType)
-    if _status:
+    if _status := _lib.cudnnSetConvolution2dDescriptor(convDesc.raw, pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType):
         raise _library.error(_status, "cudnnSetConvolution2dDescriptor")
 
 
@@ -457,7 +379,6 @@ def cudnnGetConvolution2dDescriptor(convDesc: cudnnConvolutionDescriptor_t) -> c
         *pad_h, int *pad_w, int *u, int *v, int *dilation_h, int *dilation_w,
         cudnnConvolutionMode_t *mode, cudnnDataType_t *computeType)
 
-    convDesc: cudnnConvolutionDescriptor_t.
     pad_h: result, int32.
     pad_w: result, int32.
     u: result, int32.
@@ -479,8 +400,7 @@ def cudnnGetConvolution2dDescriptor(convDesc: cudnnConvolutionDescriptor_t) -> c
     c_dilation_w = _s.new_cell(_s.INT32.cell)
     c_mode = _s.new_cell(_s.UINT32.cell)
     c_computeType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetConvolution2dDescriptor(convDesc.raw, c_pad_h, c_pad_w, c_u, c_v, c_dilation_h, c_dilation_w, c_mode, c_computeType)
-    if _status:
+    if _status := _lib.cudnnGetConvolution2dDescriptor(convDesc.raw, c_pad_h, c_pad_w, c_u, c_v, c_dilation_h, c_dilation_w, c_mode, c_computeType):
         raise _library.error(_status, "cudnnGetConvolution2dDescriptor")
     pad_h = c_pad_h[0]
     pad_w = c_pad_w[0]
@@ -500,13 +420,10 @@ def cudnnSetConvolutionNdDescriptor(
         arrayLength, const int padA[], const int filterStrideA[], const int dilationA[],
         cudnnConvolutionMode_t mode, cudnnDataType_t computeType)
 
-    convDesc: cudnnConvolutionDescriptor_t.
     arrayLength: follows from padA.
     padA: sequence of int32, length arrayLength.
     filterStrideA: sequence of int32, length arrayLength.
     dilationA: sequence of int32, length arrayLength.
-    mode: cudnnConvolutionMode_t.
-    computeType: cudnnDataType_t.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -520,8 +437,7 @@ def cudnnSetConvolutionNdDescriptor(
     arrayLength = c_padA.count
     _s.require_length(c_filterStrideA, arrayLength, "cudnnSetConvolutionNdDescriptor(filterStrideA)")
     _s.require_length(c_dilationA, arrayLength, "cudnnSetConvolutionNdDescriptor(dilationA)")
-    _status = _lib.cudnnSetConvolutionNdDescriptor(convDesc.raw, arrayLength, c_padA.cdata, c_filterStrideA.cdata, c_dilationA.cdata, mode, computeType)
-    if _status:
+    if _status := _lib.cudnnSetConvolutionNdDescriptor(convDesc.raw, arrayLength, c_padA.cdata, c_filterStrideA.cdata, c_dilationA.cdata, mode, computeType):
         raise _library.error(_status, "cudnnSetConvolutionNdDescriptor")
 
 
@@ -538,7 +454,6 @@ def cudnnGetConvolutionNdDescriptor(convDesc: cudnnConvolutionDescriptor_t, arra
         arrayLengthRequested, int *arrayLength, int padA[], int strideA[], int dilationA[],
         cudnnConvolutionMode_t *mode, cudnnDataType_t *computeType)
 
-    convDesc: cudnnConvolutionDescriptor_t.
     arrayLengthRequested: int32, default 6.
     arrayLength: written by the call.
     padA: result, list of int32, length arrayLengthRequested.
@@ -558,8 +473,7 @@ def cudnnGetConvolutionNdDescriptor(convDesc: cudnnConvolutionDescriptor_t, arra
     c_padA = _s.output_array(_s.INT32, arrayLengthRequested)
     c_strideA = _s.output_array(_s.INT32, arrayLengthRequested)
     c_dilationA = _s.output_array(_s.INT32, arrayLengthRequested)
-    _status = _lib.cudnnGetConvolutionNdDescriptor(convDesc.raw, arrayLengthRequested, c_arrayLength, c_padA.cdata, c_strideA.cdata, c_dilationA.cdata, c_mode, c_computeType)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionNdDescriptor(convDesc.raw, arrayLengthRequested, c_arrayLength, c_padA.cdata, c_strideA.cdata, c_dilationA.cdata, c_mode, c_computeType):
         raise _library.error(_status, "cudnnGetConvolutionNdDescriptor")
     padA: list[int] = _s.INT32.unpack(c_padA, c_arrayLength[0])
     strideA: list[int] = _s.INT32.unpack(c_strideA, c_arrayLength[0])
@@ -583,9 +497,6 @@ def cudnnGetConvolution2dForwardOutputDim(
         convDesc, const cudnnTensorDescriptor_t inputTensorDesc, const cudnnFilterDescriptor_t
         filterDesc, int *n, int *c, int *h, int *w)
 
-    convDesc: cudnnConvolutionDescriptor_t.
-    inputTensorDesc: cudnnTensorDescriptor_t.
-    filterDesc: cudnnFilterDescriptor_t.
     n: result, int32.
     c: result, int32.
     h: result, int32.
@@ -601,8 +512,7 @@ def cudnnGetConvolution2dForwardOutputDim(
     c_c = _s.new_cell(_s.INT32.cell)
     c_h = _s.new_cell(_s.INT32.cell)
     c_w = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolution2dForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, c_n, c_c, c_h, c_w)
-    if _status:
+    if _status := _lib.cudnnGetConvolution2dForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, c_n, c_c, c_h, c_w):
         raise _library.error(_status, "cudnnGetConvolution2dForwardOutputDim")
     n = c_n[0]
     c = c_c[0]
@@ -616,10 +526,6 @@ def cudnnGetConvolutionNdForwardOutputDim(convDesc: cudnnConvolutionDescriptor_t
         convDesc, const cudnnTensorDescriptor_t inputTensorDesc, const cudnnFilterDescriptor_t
         filterDesc, int nbDims, int tensorOuputDimA[])
 
-    convDesc: cudnnConvolutionDescriptor_t.
-    inputTensorDesc: cudnnTensorDescriptor_t.
-    filterDesc: cudnnFilterDescriptor_t.
-    nbDims: int32.
     tensorOuputDimA: result, list of int32, length nbDims.
 
     Deprecated.
@@ -631,8 +537,7 @@ def cudnnGetConvolutionNdForwardOutputDim(convDesc: cudnnConvolutionDescriptor_t
     nbDims = _s.INT32.accept(nbDims, "cudnnGetConvolutionNdForwardOutputDim(nbDims)")
     c_tensorOuputDimA = _s.output_array(_s.INT32, nbDims)
     _cudnn_rules.dnn_room_for_two(nbDims, "cudnnGetConvolutionNdForwardOutputDim")
-    _status = _lib.cudnnGetConvolutionNdForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, nbDims, c_tensorOuputDimA.cdata)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionNdForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, nbDims, c_tensorOuputDimA.cdata):
         raise _library.error(_status, "cudnnGetConvolutionNdForwardOutputDim")
     tensorOuputDimA: list[int] = _s.INT32.unpack(c_tensorOuputDimA, nbDims)
     return tensorOuputDimA
@@ -641,7 +546,6 @@ def cudnnGetConvolutionNdForwardOutputDim(convDesc: cudnnConvolutionDescriptor_t
 def cudnnGetConvolutionForwardAlgorithmMaxCount(handle: cudnnHandle_t) -> int:
     """cudnnStatus_t cudnnGetConvolutionForwardAlgorithmMaxCount(cudnnHandle_t handle, int *count)
 
-    handle: cudnnHandle_t.
     count: result, int32.
 
     Deprecated.
@@ -649,8 +553,7 @@ def cudnnGetConvolutionForwardAlgorithmMaxCount(handle: cudnnHandle_t) -> int:
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionForwardAlgorithmMaxCount(handle)")
     c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolutionForwardAlgorithmMaxCount(handle.raw, c_count)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionForwardAlgorithmMaxCount(handle.raw, c_count):
         raise _library.error(_status, "cudnnGetConvolutionForwardAlgorithmMaxCount")
     count = c_count[0]
     return count
@@ -667,12 +570,6 @@ def cudnnGetConvolutionForwardAlgorithm_v7(
         cudnnConvolutionDescriptor_t convDesc, const cudnnTensorDescriptor_t destDesc, const int
         requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionFwdAlgoPerf_t *perfResults)
 
-    handle: cudnnHandle_t.
-    srcDesc: cudnnTensorDescriptor_t.
-    filterDesc: cudnnFilterDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    destDesc: cudnnTensorDescriptor_t.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionFwdAlgoPerf_t, length requestedAlgoCount.
 
@@ -687,8 +584,7 @@ def cudnnGetConvolutionForwardAlgorithm_v7(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionForwardAlgorithm_v7(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
     c_perfResults = _s.output_array(_cudnnGetConvolutionForwardAlgorithm_v7_perfResults, requestedAlgoCount)
-    _status = _lib.cudnnGetConvolutionForwardAlgorithm_v7(handle.raw, srcDesc.raw, filterDesc.raw, convDesc.raw, destDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionForwardAlgorithm_v7(handle.raw, srcDesc.raw, filterDesc.raw, convDesc.raw, destDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
         raise _library.error(_status, "cudnnGetConvolutionForwardAlgorithm_v7")
     perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnGetConvolutionForwardAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
@@ -705,12 +601,6 @@ def cudnnFindConvolutionForwardAlgorithm(
         cudnnConvolutionDescriptor_t convDesc, const cudnnTensorDescriptor_t yDesc, const int
         requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionFwdAlgoPerf_t *perfResults)
 
-    handle: cudnnHandle_t.
-    xDesc: cudnnTensorDescriptor_t.
-    wDesc: cudnnFilterDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    yDesc: cudnnTensorDescriptor_t.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionFwdAlgoPerf_t, length requestedAlgoCount.
 
@@ -725,8 +615,7 @@ def cudnnFindConvolutionForwardAlgorithm(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithm(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
     c_perfResults = _s.output_array(_cudnnFindConvolutionForwardAlgorithm_perfResults, requestedAlgoCount)
-    _status = _lib.cudnnFindConvolutionForwardAlgorithm(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
-    if _status:
+    if _status := _lib.cudnnFindConvolutionForwardAlgorithm(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
         raise _library.error(_status, "cudnnFindConvolutionForwardAlgorithm")
     perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnFindConvolutionForwardAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
@@ -755,21 +644,15 @@ def cudnnFindConvolutionForwardAlgorithmEx(
         cudnnConvolutionFwdAlgoPerf_t *perfResults, void *workSpace, size_t workSpaceSizeInBytes)
 
     handle: cudnnHandle_t, queues the work.
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    wDesc: cudnnFilterDescriptor_t.
     w: device memory, of dnn_element(wDesc), laid out as dnn_layout(wDesc), must hold
         dnn_extent(wDesc) elements.
-    convDesc: cudnnConvolutionDescriptor_t.
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionFwdAlgoPerf_t, length requestedAlgoCount.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -806,11 +689,8 @@ def cudnnIm2Col(handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, x: Device
         void *colBuffer)
 
     handle: cudnnHandle_t, queues the work.
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    wDesc: cudnnFilterDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
     colBuffer: device memory, written, of dnn_element(xDesc), must hold dnn_columns(xDesc, wDesc,
         convDesc) elements.
 
@@ -845,8 +725,6 @@ def cudnnReorderFilterAndBias(
         *reorderedFilterData, int reorderBias, const void *biasData, void *reorderedBiasData)
 
     handle: cudnnHandle_t, queues the work.
-    filterDesc: cudnnFilterDescriptor_t.
-    reorderType: cudnnReorderType_t.
     filterData: device memory, of dnn_element(filterDesc), laid out as dnn_layout(filterDesc),
         must hold dnn_extent(filterDesc) elements.
     reorderedFilterData: device memory, written, of dnn_element(filterDesc), laid out as
@@ -893,12 +771,6 @@ def cudnnGetConvolutionForwardWorkspaceSize(
         cudnnConvolutionDescriptor_t convDesc, const cudnnTensorDescriptor_t yDesc,
         cudnnConvolutionFwdAlgo_t algo, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    xDesc: cudnnTensorDescriptor_t.
-    wDesc: cudnnFilterDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    yDesc: cudnnTensorDescriptor_t.
-    algo: cudnnConvolutionFwdAlgo_t.
     sizeInBytes: result, uint64.
 
     Deprecated.
@@ -911,8 +783,7 @@ def cudnnGetConvolutionForwardWorkspaceSize(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetConvolutionForwardWorkspaceSize(yDesc)")
     algo = _s.member(cudnnConvolutionFwdAlgo_t, algo, "cudnnGetConvolutionForwardWorkspaceSize(algo)", _s.UINT32)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetConvolutionForwardWorkspaceSize(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, algo, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionForwardWorkspaceSize(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, algo, c_sizeInBytes):
         raise _library.error(_status, "cudnnGetConvolutionForwardWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -941,18 +812,12 @@ def cudnnConvolutionForward(
 
     handle: cudnnHandle_t, queues the work.
     alpha: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    wDesc: cudnnFilterDescriptor_t.
     w: device memory, of dnn_element(wDesc), laid out as dnn_layout(wDesc), must hold
         dnn_extent(wDesc) elements.
-    convDesc: cudnnConvolutionDescriptor_t.
-    algo: cudnnConvolutionFwdAlgo_t.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     beta: input, 1 of dnn_factor(yDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -1009,25 +874,16 @@ def cudnnConvolutionBiasActivationForward(
 
     handle: cudnnHandle_t, queues the work.
     alpha1: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    wDesc: cudnnFilterDescriptor_t.
     w: device memory, of dnn_element(wDesc), laid out as dnn_layout(wDesc), must hold
         dnn_extent(wDesc) elements.
-    convDesc: cudnnConvolutionDescriptor_t.
-    algo: cudnnConvolutionFwdAlgo_t.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     alpha2: input, 1 of dnn_factor(yDesc).
-    zDesc: cudnnTensorDescriptor_t.
     z: device memory, of dnn_element(zDesc), laid out as dnn_layout(zDesc), must hold
         dnn_extent(zDesc) elements.
-    biasDesc: cudnnTensorDescriptor_t.
     bias: device memory, of dnn_element(biasDesc), laid out as dnn_layout(biasDesc), must hold
         dnn_extent(biasDesc) elements.
-    activationDesc: cudnnActivationDescriptor_t.
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -1087,7 +943,6 @@ def cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle: cudnnHandle_t) -> i
     """cudnnStatus_t cudnnGetConvolutionBackwardDataAlgorithmMaxCount(cudnnHandle_t handle, int
         *count)
 
-    handle: cudnnHandle_t.
     count: result, int32.
 
     Deprecated.
@@ -1095,8 +950,7 @@ def cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle: cudnnHandle_t) -> i
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle)")
     c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle.raw, c_count)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle.raw, c_count):
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount")
     count = c_count[0]
     return count
@@ -1114,12 +968,6 @@ def cudnnFindConvolutionBackwardDataAlgorithm(
         requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdDataAlgoPerf_t
         *perfResults)
 
-    handle: cudnnHandle_t.
-    wDesc: cudnnFilterDescriptor_t.
-    dyDesc: cudnnTensorDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    dxDesc: cudnnTensorDescriptor_t.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionBwdDataAlgoPerf_t, length requestedAlgoCount.
 
@@ -1134,8 +982,7 @@ def cudnnFindConvolutionBackwardDataAlgorithm(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithm(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardDataAlgorithm_perfResults, requestedAlgoCount)
-    _status = _lib.cudnnFindConvolutionBackwardDataAlgorithm(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
-    if _status:
+    if _status := _lib.cudnnFindConvolutionBackwardDataAlgorithm(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
         raise _library.error(_status, "cudnnFindConvolutionBackwardDataAlgorithm")
     perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnFindConvolutionBackwardDataAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
@@ -1165,21 +1012,15 @@ def cudnnFindConvolutionBackwardDataAlgorithmEx(
         workSpaceSizeInBytes)
 
     handle: cudnnHandle_t, queues the work.
-    wDesc: cudnnFilterDescriptor_t.
     w: device memory, of dnn_element(wDesc), laid out as dnn_layout(wDesc), must hold
         dnn_extent(wDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
-    convDesc: cudnnConvolutionDescriptor_t.
-    dxDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must hold
         dnn_extent(dxDesc) elements.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionBwdDataAlgoPerf_t, length requestedAlgoCount.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -1227,12 +1068,6 @@ def cudnnGetConvolutionBackwardDataAlgorithm_v7(
         requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdDataAlgoPerf_t
         *perfResults)
 
-    handle: cudnnHandle_t.
-    filterDesc: cudnnFilterDescriptor_t.
-    diffDesc: cudnnTensorDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    gradDesc: cudnnTensorDescriptor_t.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionBwdDataAlgoPerf_t, length requestedAlgoCount.
 
@@ -1247,8 +1082,7 @@ def cudnnGetConvolutionBackwardDataAlgorithm_v7(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionBackwardDataAlgorithm_v7(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
     c_perfResults = _s.output_array(_cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults, requestedAlgoCount)
-    _status = _lib.cudnnGetConvolutionBackwardDataAlgorithm_v7(handle.raw, filterDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionBackwardDataAlgorithm_v7(handle.raw, filterDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataAlgorithm_v7")
     perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
@@ -1267,12 +1101,6 @@ def cudnnGetConvolutionBackwardDataWorkspaceSize(
         cudnnConvolutionDescriptor_t convDesc, const cudnnTensorDescriptor_t dxDesc,
         cudnnConvolutionBwdDataAlgo_t algo, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    wDesc: cudnnFilterDescriptor_t.
-    dyDesc: cudnnTensorDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    dxDesc: cudnnTensorDescriptor_t.
-    algo: cudnnConvolutionBwdDataAlgo_t.
     sizeInBytes: result, uint64.
 
     Deprecated.
@@ -1285,8 +1113,7 @@ def cudnnGetConvolutionBackwardDataWorkspaceSize(
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(dxDesc)")
     algo = _s.member(cudnnConvolutionBwdDataAlgo_t, algo, "cudnnGetConvolutionBackwardDataWorkspaceSize(algo)", _s.UINT32)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetConvolutionBackwardDataWorkspaceSize(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, algo, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionBackwardDataWorkspaceSize(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, algo, c_sizeInBytes):
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -1315,18 +1142,12 @@ def cudnnConvolutionBackwardData(
 
     handle: cudnnHandle_t, queues the work.
     alpha: input, 1 of dnn_factor(dxDesc).
-    wDesc: cudnnFilterDescriptor_t.
     w: device memory, of dnn_element(wDesc), laid out as dnn_layout(wDesc), must hold
         dnn_extent(wDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
-    convDesc: cudnnConvolutionDescriptor_t.
-    algo: cudnnConvolutionBwdDataAlgo_t.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     beta: input, 1 of dnn_factor(dxDesc).
-    dxDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must hold
         dnn_extent(dxDesc) elements.
 
@@ -1381,21 +1202,6 @@ def cudnnGetFoldedConvBackwardDataDescriptors(
         cudnnTensorTransformDescriptor_t gradFoldTransDesc, cudnnTensorTransformDescriptor_t
         gradUnfoldTransDesc)
 
-    handle: cudnnHandle_t.
-    filterDesc: cudnnFilterDescriptor_t.
-    diffDesc: cudnnTensorDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    gradDesc: cudnnTensorDescriptor_t.
-    transformFormat: cudnnTensorFormat_t.
-    foldedFilterDesc: cudnnFilterDescriptor_t.
-    paddedDiffDesc: cudnnTensorDescriptor_t.
-    foldedConvDesc: cudnnConvolutionDescriptor_t.
-    foldedGradDesc: cudnnTensorDescriptor_t.
-    filterFoldTransDesc: cudnnTensorTransformDescriptor_t.
-    diffPadTransDesc: cudnnTensorTransformDescriptor_t.
-    gradFoldTransDesc: cudnnTensorTransformDescriptor_t.
-    gradUnfoldTransDesc: cudnnTensorTransformDescriptor_t.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -1413,7 +1219,7 @@ def cudnnGetFoldedConvBackwardDataDescriptors(
     diffPadTransDesc = _s.handle(cudnnTensorTransformDescriptor_t, diffPadTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(diffPadTransDesc)")
     gradFoldTransDesc = _s.handle(cudnnTensorTransformDescriptor_t, gradFoldTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(gradFoldTransDesc)")
     gradUnfoldTransDesc = _s.handle(cudnnTensorTransformDescriptor_t, gradUnfoldTransDesc, "cudnnGetFoldedConvBackwardDataDescriptors(gradUnfoldTransDesc)")
-    _status = _lib.cudnnGetFoldedConvBackwardDataDescriptors(
+    if _status := _lib.cudnnGetFoldedConvBackwardDataDescriptors(
         handle.raw,
         filterDesc.raw,
         diffDesc.raw,
@@ -1428,8 +1234,7 @@ def cudnnGetFoldedConvBackwardDataDescriptors(
         diffPadTransDesc.raw,
         gradFoldTransDesc.raw,
         gradUnfoldTransDesc.raw,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnGetFoldedConvBackwardDataDescriptors")
     _cudnn_rules.dnn_changed(foldedFilterDesc, paddedDiffDesc, foldedGradDesc)
 
@@ -1438,7 +1243,6 @@ def cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle: cudnnHandle_t) ->
     """cudnnStatus_t cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(cudnnHandle_t handle, int
         *count)
 
-    handle: cudnnHandle_t.
     count: result, int32.
 
     Deprecated.
@@ -1446,8 +1250,7 @@ def cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle: cudnnHandle_t) ->
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle)")
     c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle.raw, c_count)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle.raw, c_count):
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount")
     count = c_count[0]
     return count
@@ -1465,12 +1268,6 @@ def cudnnFindConvolutionBackwardFilterAlgorithm(
         requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdFilterAlgoPerf_t
         *perfResults)
 
-    handle: cudnnHandle_t.
-    xDesc: cudnnTensorDescriptor_t.
-    dyDesc: cudnnTensorDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    dwDesc: cudnnFilterDescriptor_t.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionBwdFilterAlgoPerf_t, length requestedAlgoCount.
 
@@ -1485,8 +1282,7 @@ def cudnnFindConvolutionBackwardFilterAlgorithm(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithm(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardFilterAlgorithm_perfResults, requestedAlgoCount)
-    _status = _lib.cudnnFindConvolutionBackwardFilterAlgorithm(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, dwDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
-    if _status:
+    if _status := _lib.cudnnFindConvolutionBackwardFilterAlgorithm(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, dwDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
         raise _library.error(_status, "cudnnFindConvolutionBackwardFilterAlgorithm")
     perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnFindConvolutionBackwardFilterAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
@@ -1516,21 +1312,15 @@ def cudnnFindConvolutionBackwardFilterAlgorithmEx(
         workSpaceSizeInBytes)
 
     handle: cudnnHandle_t, queues the work.
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     y: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
-    convDesc: cudnnConvolutionDescriptor_t.
-    dwDesc: cudnnFilterDescriptor_t.
     dw: device memory, written, of dnn_element(dwDesc), laid out as dnn_layout(dwDesc), must hold
         dnn_extent(dwDesc) elements.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionBwdFilterAlgoPerf_t, length requestedAlgoCount.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -1578,12 +1368,6 @@ def cudnnGetConvolutionBackwardFilterAlgorithm_v7(
         requestedAlgoCount, int *returnedAlgoCount, cudnnConvolutionBwdFilterAlgoPerf_t
         *perfResults)
 
-    handle: cudnnHandle_t.
-    srcDesc: cudnnTensorDescriptor_t.
-    diffDesc: cudnnTensorDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    gradDesc: cudnnFilterDescriptor_t.
-    requestedAlgoCount: int32.
     returnedAlgoCount: written by the call.
     perfResults: result, list of cudnnConvolutionBwdFilterAlgoPerf_t, length requestedAlgoCount.
 
@@ -1598,8 +1382,7 @@ def cudnnGetConvolutionBackwardFilterAlgorithm_v7(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
     c_perfResults = _s.output_array(_cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults, requestedAlgoCount)
-    _status = _lib.cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle.raw, srcDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle.raw, srcDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterAlgorithm_v7")
     perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
     return perfResults
@@ -1618,12 +1401,6 @@ def cudnnGetConvolutionBackwardFilterWorkspaceSize(
         cudnnConvolutionDescriptor_t convDesc, const cudnnFilterDescriptor_t gradDesc,
         cudnnConvolutionBwdFilterAlgo_t algo, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    xDesc: cudnnTensorDescriptor_t.
-    dyDesc: cudnnTensorDescriptor_t.
-    convDesc: cudnnConvolutionDescriptor_t.
-    gradDesc: cudnnFilterDescriptor_t.
-    algo: cudnnConvolutionBwdFilterAlgo_t.
     sizeInBytes: result, uint64.
 
     Deprecated.
@@ -1636,8 +1413,7 @@ def cudnnGetConvolutionBackwardFilterWorkspaceSize(
     gradDesc = _s.handle(cudnnFilterDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(gradDesc)")
     algo = _s.member(cudnnConvolutionBwdFilterAlgo_t, algo, "cudnnGetConvolutionBackwardFilterWorkspaceSize(algo)", _s.UINT32)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetConvolutionBackwardFilterWorkspaceSize(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, gradDesc.raw, algo, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetConvolutionBackwardFilterWorkspaceSize(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, gradDesc.raw, algo, c_sizeInBytes):
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -1666,18 +1442,12 @@ def cudnnConvolutionBackwardFilter(
 
     handle: cudnnHandle_t, queues the work.
     alpha: input, 1 of dnn_factor(dwDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
-    convDesc: cudnnConvolutionDescriptor_t.
-    algo: cudnnConvolutionBwdFilterAlgo_t.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     beta: input, 1 of dnn_factor(dwDesc).
-    dwDesc: cudnnFilterDescriptor_t.
     dw: device memory, written, of dnn_element(dwDesc), laid out as dnn_layout(dwDesc), must hold
         dnn_extent(dwDesc) elements.
 
@@ -1713,11 +1483,9 @@ def cudnnConvolutionBackwardBias(handle: cudnnHandle_t, alpha: complex, dyDesc: 
 
     handle: cudnnHandle_t, queues the work.
     alpha: input, 1 of dnn_factor(dbDesc).
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
     beta: input, 1 of dnn_factor(dbDesc).
-    dbDesc: cudnnTensorDescriptor_t.
     db: device memory, written, of dnn_element(dbDesc), laid out as dnn_layout(dbDesc), must hold
         dnn_extent(dbDesc) elements.
 

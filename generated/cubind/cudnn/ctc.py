@@ -13,36 +13,16 @@ from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.handles import cudnnCTCLossDescriptor_t, cudnnHandle_t, cudnnTensorDescriptor_t
 
 __all__ = [
-    "CUDNN_CTC_LOSS_ALGO_DETERMINISTIC",
-    "CUDNN_CTC_LOSS_ALGO_NON_DETERMINISTIC",
-    "CUDNN_CTC_SKIP_OOB_GRADIENTS",
-    "CUDNN_CTC_ZERO_OOB_GRADIENTS",
-    "CUDNN_LOSS_NORMALIZATION_NONE",
-    "CUDNN_LOSS_NORMALIZATION_SOFTMAX",
-    "CUDNN_NOT_PROPAGATE_NAN",
-    "CUDNN_PROPAGATE_NAN",
-    "cudnnCTCGradMode_t",
-    "cudnnCTCLoss",
-    "cudnnCTCLossAlgo_t",
-    "cudnnCTCLoss_v8",
-    "cudnnCreateCTCLossDescriptor",
-    "cudnnDestroyCTCLossDescriptor",
-    "cudnnGetCTCLossDescriptor",
-    "cudnnGetCTCLossDescriptorEx",
-    "cudnnGetCTCLossDescriptorExResult",
-    "cudnnGetCTCLossDescriptor_v8",
-    "cudnnGetCTCLossDescriptor_v8Result",
-    "cudnnGetCTCLossDescriptor_v9",
-    "cudnnGetCTCLossDescriptor_v9Result",
-    "cudnnGetCTCLossWorkspaceSize",
-    "cudnnGetCTCLossWorkspaceSize_v8",
-    "cudnnLossNormalizationMode_t",
-    "cudnnNanPropagation_t",
-    "cudnnSetCTCLossDescriptor",
-    "cudnnSetCTCLossDescriptorEx",
-    "cudnnSetCTCLossDescriptor_v8",
-    "cudnnSetCTCLossDescriptor_v9",
-]
+    "CUDNN_CTC_LOSS_ALGO_DETERMINISTIC", "CUDNN_CTC_LOSS_ALGO_NON_DETERMINISTIC", "CUDNN_CTC_SKIP_OOB_GRADIENTS",
+    "CUDNN_CTC_ZERO_OOB_GRADIENTS", "CUDNN_LOSS_NORMALIZATION_NONE", "CUDNN_LOSS_NORMALIZATION_SOFTMAX",
+    "CUDNN_NOT_PROPAGATE_NAN", "CUDNN_PROPAGATE_NAN", "cudnnCTCGradMode_t", "cudnnCTCLoss", "cudnnCTCLossAlgo_t",
+    "cudnnCTCLoss_v8", "cudnnCreateCTCLossDescriptor", "cudnnDestroyCTCLossDescriptor", "cudnnGetCTCLossDescriptor",
+    "cudnnGetCTCLossDescriptorEx", "cudnnGetCTCLossDescriptorExResult", "cudnnGetCTCLossDescriptor_v8",
+    "cudnnGetCTCLossDescriptor_v8Result", "cudnnGetCTCLossDescriptor_v9", "cudnnGetCTCLossDescriptor_v9Result",
+    "cudnnGetCTCLossWorkspaceSize", "cudnnGetCTCLossWorkspaceSize_v8", "cudnnLossNormalizationMode_t",
+    "cudnnNanPropagation_t", "cudnnSetCTCLossDescriptor", "cudnnSetCTCLossDescriptorEx", "cudnnSetCTCLossDescriptor_v8",
+    "cudnnSetCTCLossDescriptor_v9"
+]  # fmt: skip
 
 
 class cudnnLossNormalizationMode_t(_s.Choice):
@@ -103,16 +83,12 @@ def cudnnSetCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t, compType: c
     """cudnnStatus_t cudnnSetCTCLossDescriptor(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t
         compType)
 
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
-    compType: cudnnDataType_t.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnSetCTCLossDescriptor(ctcLossDesc)")
     compType = _s.member(cudnnDataType_t, compType, "cudnnSetCTCLossDescriptor(compType)", _s.UINT32)
-    _status = _lib.cudnnSetCTCLossDescriptor(ctcLossDesc.raw, compType)
-    if _status:
+    if _status := _lib.cudnnSetCTCLossDescriptor(ctcLossDesc.raw, compType):
         raise _library.error(_status, "cudnnSetCTCLossDescriptor")
 
 
@@ -121,11 +97,6 @@ def cudnnSetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t, compType:
         cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnNanPropagation_t
         gradMode)
 
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
-    compType: cudnnDataType_t.
-    normMode: cudnnLossNormalizationMode_t.
-    gradMode: cudnnNanPropagation_t.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -133,8 +104,7 @@ def cudnnSetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t, compType:
     compType = _s.member(cudnnDataType_t, compType, "cudnnSetCTCLossDescriptorEx(compType)", _s.UINT32)
     normMode = _s.member(cudnnLossNormalizationMode_t, normMode, "cudnnSetCTCLossDescriptorEx(normMode)", _s.UINT32)
     gradMode = _s.member(cudnnNanPropagation_t, gradMode, "cudnnSetCTCLossDescriptorEx(gradMode)", _s.UINT32)
-    _status = _lib.cudnnSetCTCLossDescriptorEx(ctcLossDesc.raw, compType, normMode, gradMode)
-    if _status:
+    if _status := _lib.cudnnSetCTCLossDescriptorEx(ctcLossDesc.raw, compType, normMode, gradMode):
         raise _library.error(_status, "cudnnSetCTCLossDescriptorEx")
 
 
@@ -145,12 +115,6 @@ def cudnnSetCTCLossDescriptor_v8(
         cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnNanPropagation_t
         gradMode, int maxLabelLength)
 
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
-    compType: cudnnDataType_t.
-    normMode: cudnnLossNormalizationMode_t.
-    gradMode: cudnnNanPropagation_t.
-    maxLabelLength: int32.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -159,8 +123,7 @@ def cudnnSetCTCLossDescriptor_v8(
     normMode = _s.member(cudnnLossNormalizationMode_t, normMode, "cudnnSetCTCLossDescriptor_v8(normMode)", _s.UINT32)
     gradMode = _s.member(cudnnNanPropagation_t, gradMode, "cudnnSetCTCLossDescriptor_v8(gradMode)", _s.UINT32)
     maxLabelLength = _s.INT32.accept(maxLabelLength, "cudnnSetCTCLossDescriptor_v8(maxLabelLength)")
-    _status = _lib.cudnnSetCTCLossDescriptor_v8(ctcLossDesc.raw, compType, normMode, gradMode, maxLabelLength)
-    if _status:
+    if _status := _lib.cudnnSetCTCLossDescriptor_v8(ctcLossDesc.raw, compType, normMode, gradMode, maxLabelLength):
         raise _library.error(_status, "cudnnSetCTCLossDescriptor_v8")
 
 
@@ -171,12 +134,6 @@ def cudnnSetCTCLossDescriptor_v9(
         cudnnDataType_t compType, cudnnLossNormalizationMode_t normMode, cudnnCTCGradMode_t
         ctcGradMode, int maxLabelLength)
 
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
-    compType: cudnnDataType_t.
-    normMode: cudnnLossNormalizationMode_t.
-    ctcGradMode: cudnnCTCGradMode_t.
-    maxLabelLength: int32.
-
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnSetCTCLossDescriptor_v9(ctcLossDesc)")
@@ -184,8 +141,7 @@ def cudnnSetCTCLossDescriptor_v9(
     normMode = _s.member(cudnnLossNormalizationMode_t, normMode, "cudnnSetCTCLossDescriptor_v9(normMode)", _s.UINT32)
     ctcGradMode = _s.member(cudnnCTCGradMode_t, ctcGradMode, "cudnnSetCTCLossDescriptor_v9(ctcGradMode)", _s.UINT32)
     maxLabelLength = _s.INT32.accept(maxLabelLength, "cudnnSetCTCLossDescriptor_v9(maxLabelLength)")
-    _status = _lib.cudnnSetCTCLossDescriptor_v9(ctcLossDesc.raw, compType, normMode, ctcGradMode, maxLabelLength)
-    if _status:
+    if _status := _lib.cudnnSetCTCLossDescriptor_v9(ctcLossDesc.raw, compType, normMode, ctcGradMode, maxLabelLength):
         raise _library.error(_status, "cudnnSetCTCLossDescriptor_v9")
 
 
@@ -193,7 +149,6 @@ def cudnnGetCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnDat
     """cudnnStatus_t cudnnGetCTCLossDescriptor(cudnnCTCLossDescriptor_t ctcLossDesc, cudnnDataType_t
         *compType)
 
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
     compType: result, cudnnDataType_t.
 
     Deprecated.
@@ -201,8 +156,7 @@ def cudnnGetCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnDat
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor(ctcLossDesc)")
     c_compType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetCTCLossDescriptor(ctcLossDesc.raw, c_compType)
-    if _status:
+    if _status := _lib.cudnnGetCTCLossDescriptor(ctcLossDesc.raw, c_compType):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor")
     compType = cudnnDataType_t(c_compType[0])
     return compType
@@ -219,7 +173,6 @@ def cudnnGetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnG
         cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnNanPropagation_t
         *gradMode)
 
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
     compType: result, cudnnDataType_t.
     normMode: result, cudnnLossNormalizationMode_t.
     gradMode: result, cudnnNanPropagation_t.
@@ -231,8 +184,7 @@ def cudnnGetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnG
     c_compType = _s.new_cell(_s.UINT32.cell)
     c_normMode = _s.new_cell(_s.UINT32.cell)
     c_gradMode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetCTCLossDescriptorEx(ctcLossDesc.raw, c_compType, c_normMode, c_gradMode)
-    if _status:
+    if _status := _lib.cudnnGetCTCLossDescriptorEx(ctcLossDesc.raw, c_compType, c_normMode, c_gradMode):
         raise _library.error(_status, "cudnnGetCTCLossDescriptorEx")
     compType = cudnnDataType_t(c_compType[0])
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
@@ -252,7 +204,6 @@ def cudnnGetCTCLossDescriptor_v8(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnn
         cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnNanPropagation_t
         *gradMode, int *maxLabelLength)
 
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
     compType: result, cudnnDataType_t.
     normMode: result, cudnnLossNormalizationMode_t.
     gradMode: result, cudnnNanPropagation_t.
@@ -266,8 +217,7 @@ def cudnnGetCTCLossDescriptor_v8(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnn
     c_normMode = _s.new_cell(_s.UINT32.cell)
     c_gradMode = _s.new_cell(_s.UINT32.cell)
     c_maxLabelLength = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetCTCLossDescriptor_v8(ctcLossDesc.raw, c_compType, c_normMode, c_gradMode, c_maxLabelLength)
-    if _status:
+    if _status := _lib.cudnnGetCTCLossDescriptor_v8(ctcLossDesc.raw, c_compType, c_normMode, c_gradMode, c_maxLabelLength):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor_v8")
     compType = cudnnDataType_t(c_compType[0])
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
@@ -288,7 +238,6 @@ def cudnnGetCTCLossDescriptor_v9(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnn
         cudnnDataType_t *compType, cudnnLossNormalizationMode_t *normMode, cudnnCTCGradMode_t
         *ctcGradMode, int *maxLabelLength)
 
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
     compType: result, cudnnDataType_t.
     normMode: result, cudnnLossNormalizationMode_t.
     ctcGradMode: result, cudnnCTCGradMode_t.
@@ -301,8 +250,7 @@ def cudnnGetCTCLossDescriptor_v9(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnn
     c_normMode = _s.new_cell(_s.UINT32.cell)
     c_ctcGradMode = _s.new_cell(_s.UINT32.cell)
     c_maxLabelLength = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetCTCLossDescriptor_v9(ctcLossDesc.raw, c_compType, c_normMode, c_ctcGradMode, c_maxLabelLength)
-    if _status:
+    if _status := _lib.cudnnGetCTCLossDescriptor_v9(ctcLossDesc.raw, c_compType, c_normMode, c_ctcGradMode, c_maxLabelLength):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor_v9")
     compType = cudnnDataType_t(c_compType[0])
     normMode = cudnnLossNormalizationMode_t(c_normMode[0])
@@ -348,7 +296,6 @@ def cudnnCTCLoss(
         *workspace, size_t workSpaceSizeInBytes)
 
     handle: cudnnHandle_t, queues the work.
-    probsDesc: cudnnTensorDescriptor_t.
     probs: device memory, of dnn_element(probsDesc), laid out as dnn_layout(probsDesc), must hold
         dnn_extent(probsDesc) elements.
     hostLabels: host memory, of i4, must hold dnn_labels(probsDesc, hostLabelLengths) elements.
@@ -359,10 +306,7 @@ def cudnnCTCLoss(
     gradientsDesc: cudnnTensorDescriptor_t or None.
     gradients: device memory, written or None, of dnn_element(gradientsDesc), laid out as
         dnn_layout(gradientsDesc), must hold dnn_extent(gradientsDesc) elements.
-    algo: cudnnCTCLossAlgo_t.
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
     workspace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -435,9 +379,6 @@ def cudnnCTCLoss_v8(
         workSpaceSizeInBytes, void *workspace)
 
     handle: cudnnHandle_t, queues the work.
-    algo: cudnnCTCLossAlgo_t.
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
-    probsDesc: cudnnTensorDescriptor_t.
     probs: device memory, of dnn_element(probsDesc), laid out as dnn_layout(probsDesc), must hold
         dnn_extent(probsDesc) elements.
     labels: device memory, of i4.
@@ -448,7 +389,6 @@ def cudnnCTCLoss_v8(
     gradientsDesc: cudnnTensorDescriptor_t or None.
     gradients: device memory, written or None, of dnn_element(gradientsDesc), laid out as
         dnn_layout(gradientsDesc), must hold dnn_extent(gradientsDesc) elements.
-    workSpaceSizeInBytes: uint64.
     workspace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -503,14 +443,10 @@ def cudnnGetCTCLossWorkspaceSize(
         *labelLengths, const int *inputLengths, cudnnCTCLossAlgo_t algo, cudnnCTCLossDescriptor_t
         ctcLossDesc, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    probsDesc: cudnnTensorDescriptor_t.
     gradientsDesc: cudnnTensorDescriptor_t or None.
     labels: host memory, of i4, must hold dnn_labels(probsDesc, labelLengths) elements.
     labelLengths: host memory, of i4, must hold dnn_samples(probsDesc) elements.
     inputLengths: host memory, of i4, must hold dnn_samples(probsDesc) elements.
-    algo: cudnnCTCLossAlgo_t.
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
     sizeInBytes: result, uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -524,8 +460,7 @@ def cudnnGetCTCLossWorkspaceSize(
     labelLengths = _s.typed_host(labelLengths, "cudnnGetCTCLossWorkspaceSize(labelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     inputLengths = _s.typed_host(inputLengths, "cudnnGetCTCLossWorkspaceSize(inputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     labels = _s.typed_host(labels, "cudnnGetCTCLossWorkspaceSize(labels)", "i4", _cudnn_rules.dnn_labels(probsDesc, labelLengths))
-    _status = _lib.cudnnGetCTCLossWorkspaceSize(handle.raw, probsDesc.raw, gradientsDesc.raw, labels.raw, labelLengths.raw, inputLengths.raw, algo, ctcLossDesc.raw, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetCTCLossWorkspaceSize(handle.raw, probsDesc.raw, gradientsDesc.raw, labels.raw, labelLengths.raw, inputLengths.raw, algo, ctcLossDesc.raw, c_sizeInBytes):
         raise _library.error(_status, "cudnnGetCTCLossWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -538,10 +473,6 @@ def cudnnGetCTCLossWorkspaceSize_v8(
         cudnnCTCLossDescriptor_t ctcLossDesc, const cudnnTensorDescriptor_t probsDesc, const
         cudnnTensorDescriptor_t gradientsDesc, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    algo: cudnnCTCLossAlgo_t.
-    ctcLossDesc: cudnnCTCLossDescriptor_t.
-    probsDesc: cudnnTensorDescriptor_t.
     gradientsDesc: cudnnTensorDescriptor_t or None.
     sizeInBytes: result, uint64.
 
@@ -553,8 +484,7 @@ def cudnnGetCTCLossWorkspaceSize_v8(
     probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnGetCTCLossWorkspaceSize_v8(probsDesc)")
     gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnGetCTCLossWorkspaceSize_v8(gradientsDesc)", nullable=True)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetCTCLossWorkspaceSize_v8(handle.raw, algo, ctcLossDesc.raw, probsDesc.raw, gradientsDesc.raw, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetCTCLossWorkspaceSize_v8(handle.raw, algo, ctcLossDesc.raw, probsDesc.raw, gradientsDesc.raw, c_sizeInBytes):
         raise _library.error(_status, "cudnnGetCTCLossWorkspaceSize_v8")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes

@@ -11,7 +11,10 @@ from cubind._support import SupportsStream
 from cubind.cudnn.errors import cudnnStatus_t
 from cubind.cudnn.handles import cudaStream_t, cudnnHandle_t
 
-__all__ = ["CUDNN_SEV_ERROR", "CUDNN_SEV_FATAL", "CUDNN_SEV_INFO", "CUDNN_SEV_WARNING", "cudnnCallback_t", "cudnnDebugStruct", "cudnnDebug_t", "cudnnSeverity_t"]
+__all__ = [
+    "CUDNN_SEV_ERROR", "CUDNN_SEV_FATAL", "CUDNN_SEV_INFO", "CUDNN_SEV_WARNING", "cudnnCallback_t", "cudnnDebugStruct",
+    "cudnnDebug_t", "cudnnSeverity_t"
+]  # fmt: skip
 
 
 class cudnnSeverity_t(_s.Choice):

@@ -21,99 +21,36 @@ from cubind.cudnn.handles import (
 from cubind.cudnn.normalization import cudnnBatchNormMode_t
 
 __all__ = [
-    "CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE",
-    "CUDNN_FUSED_BN_FINALIZE_STATISTICS_TRAINING",
-    "CUDNN_FUSED_CONV_SCALE_BIAS_ADD_ACTIVATION",
-    "CUDNN_FUSED_DACTIVATION_FORK_DBATCHNORM",
-    "CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS",
-    "CUDNN_FUSED_SCALE_BIAS_ACTIVATION_WGRAD",
-    "CUDNN_FUSED_SCALE_BIAS_ADD_ACTIVATION_GEN_BITMASK",
-    "CUDNN_PARAM_ACTIVATION_BITMASK_DESC",
-    "CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER",
-    "CUDNN_PARAM_ACTIVATION_DESC",
-    "CUDNN_PARAM_BN_BIAS_PLACEHOLDER",
-    "CUDNN_PARAM_BN_DBIAS_PLACEHOLDER",
-    "CUDNN_PARAM_BN_DSCALE_PLACEHOLDER",
-    "CUDNN_PARAM_BN_EQBIAS_PLACEHOLDER",
-    "CUDNN_PARAM_BN_EQSCALEBIAS_DESC",
-    "CUDNN_PARAM_BN_EQSCALE_PLACEHOLDER",
-    "CUDNN_PARAM_BN_MODE",
-    "CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER",
-    "CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER",
-    "CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER",
-    "CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER",
-    "CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC",
-    "CUDNN_PARAM_BN_SCALE_PLACEHOLDER",
-    "CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER",
-    "CUDNN_PARAM_BN_Z_EQSCALEBIAS_DESC",
-    "CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER",
-    "CUDNN_PARAM_CONV_DESC",
-    "CUDNN_PARAM_DWDATA_PLACEHOLDER",
-    "CUDNN_PARAM_DWDESC",
-    "CUDNN_PARAM_DXDATA_PLACEHOLDER",
-    "CUDNN_PARAM_DXDESC",
-    "CUDNN_PARAM_DYDATA_PLACEHOLDER",
-    "CUDNN_PARAM_DYDESC",
-    "CUDNN_PARAM_DZDATA_PLACEHOLDER",
-    "CUDNN_PARAM_DZDESC",
-    "CUDNN_PARAM_WDATA_PLACEHOLDER",
-    "CUDNN_PARAM_WDESC",
-    "CUDNN_PARAM_XDATA_PLACEHOLDER",
-    "CUDNN_PARAM_XDESC",
-    "CUDNN_PARAM_YDATA_PLACEHOLDER",
-    "CUDNN_PARAM_YDESC",
-    "CUDNN_PARAM_YSQSUM_PLACEHOLDER",
-    "CUDNN_PARAM_YSTATS_DESC",
-    "CUDNN_PARAM_YSUM_PLACEHOLDER",
-    "CUDNN_PARAM_ZDATA_PLACEHOLDER",
-    "CUDNN_PARAM_ZDESC",
-    "CUDNN_PTR_16B_ALIGNED",
-    "CUDNN_PTR_ACTIVATION_BITMASK",
-    "CUDNN_PTR_BN_BIAS",
-    "CUDNN_PTR_BN_DBIAS",
-    "CUDNN_PTR_BN_DSCALE",
-    "CUDNN_PTR_BN_EQBIAS",
-    "CUDNN_PTR_BN_EQSCALE",
-    "CUDNN_PTR_BN_RUNNING_MEAN",
-    "CUDNN_PTR_BN_RUNNING_VAR",
-    "CUDNN_PTR_BN_SAVED_INVSTD",
-    "CUDNN_PTR_BN_SAVED_MEAN",
-    "CUDNN_PTR_BN_SCALE",
-    "CUDNN_PTR_BN_Z_EQBIAS",
-    "CUDNN_PTR_BN_Z_EQSCALE",
-    "CUDNN_PTR_DWDATA",
-    "CUDNN_PTR_DXDATA",
-    "CUDNN_PTR_DYDATA",
-    "CUDNN_PTR_DZDATA",
-    "CUDNN_PTR_ELEM_ALIGNED",
-    "CUDNN_PTR_NULL",
-    "CUDNN_PTR_WDATA",
-    "CUDNN_PTR_WORKSPACE",
-    "CUDNN_PTR_XDATA",
-    "CUDNN_PTR_YDATA",
-    "CUDNN_PTR_YSQSUM",
-    "CUDNN_PTR_YSUM",
-    "CUDNN_PTR_ZDATA",
-    "CUDNN_SCALAR_DOUBLE_BN_EPSILON",
-    "CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR",
-    "CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT",
-    "CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES",
-    "cudnnCreateFusedOpsConstParamPack",
-    "cudnnCreateFusedOpsPlan",
-    "cudnnCreateFusedOpsVariantParamPack",
-    "cudnnDestroyFusedOpsConstParamPack",
-    "cudnnDestroyFusedOpsPlan",
-    "cudnnDestroyFusedOpsVariantParamPack",
-    "cudnnFusedOpsConstParamLabel_t",
-    "cudnnFusedOpsExecute",
-    "cudnnFusedOpsPointerPlaceHolder_t",
-    "cudnnFusedOpsVariantParamLabel_t",
-    "cudnnFusedOps_t",
-    "cudnnGetFusedOpsVariantParamPackAttribute",
-    "cudnnMakeFusedOpsPlan",
-    "cudnnSetFusedOpsConstParamPackAttribute",
-    "cudnnSetFusedOpsVariantParamPackAttribute",
-]
+    "CUDNN_FUSED_BN_FINALIZE_STATISTICS_INFERENCE", "CUDNN_FUSED_BN_FINALIZE_STATISTICS_TRAINING",
+    "CUDNN_FUSED_CONV_SCALE_BIAS_ADD_ACTIVATION", "CUDNN_FUSED_DACTIVATION_FORK_DBATCHNORM",
+    "CUDNN_FUSED_SCALE_BIAS_ACTIVATION_CONV_BNSTATS", "CUDNN_FUSED_SCALE_BIAS_ACTIVATION_WGRAD",
+    "CUDNN_FUSED_SCALE_BIAS_ADD_ACTIVATION_GEN_BITMASK", "CUDNN_PARAM_ACTIVATION_BITMASK_DESC",
+    "CUDNN_PARAM_ACTIVATION_BITMASK_PLACEHOLDER", "CUDNN_PARAM_ACTIVATION_DESC", "CUDNN_PARAM_BN_BIAS_PLACEHOLDER",
+    "CUDNN_PARAM_BN_DBIAS_PLACEHOLDER", "CUDNN_PARAM_BN_DSCALE_PLACEHOLDER", "CUDNN_PARAM_BN_EQBIAS_PLACEHOLDER",
+    "CUDNN_PARAM_BN_EQSCALEBIAS_DESC", "CUDNN_PARAM_BN_EQSCALE_PLACEHOLDER", "CUDNN_PARAM_BN_MODE",
+    "CUDNN_PARAM_BN_RUNNING_MEAN_PLACEHOLDER", "CUDNN_PARAM_BN_RUNNING_VAR_PLACEHOLDER",
+    "CUDNN_PARAM_BN_SAVED_INVSTD_PLACEHOLDER", "CUDNN_PARAM_BN_SAVED_MEAN_PLACEHOLDER",
+    "CUDNN_PARAM_BN_SCALEBIAS_MEANVAR_DESC", "CUDNN_PARAM_BN_SCALE_PLACEHOLDER", "CUDNN_PARAM_BN_Z_EQBIAS_PLACEHOLDER",
+    "CUDNN_PARAM_BN_Z_EQSCALEBIAS_DESC", "CUDNN_PARAM_BN_Z_EQSCALE_PLACEHOLDER", "CUDNN_PARAM_CONV_DESC",
+    "CUDNN_PARAM_DWDATA_PLACEHOLDER", "CUDNN_PARAM_DWDESC", "CUDNN_PARAM_DXDATA_PLACEHOLDER", "CUDNN_PARAM_DXDESC",
+    "CUDNN_PARAM_DYDATA_PLACEHOLDER", "CUDNN_PARAM_DYDESC", "CUDNN_PARAM_DZDATA_PLACEHOLDER", "CUDNN_PARAM_DZDESC",
+    "CUDNN_PARAM_WDATA_PLACEHOLDER", "CUDNN_PARAM_WDESC", "CUDNN_PARAM_XDATA_PLACEHOLDER", "CUDNN_PARAM_XDESC",
+    "CUDNN_PARAM_YDATA_PLACEHOLDER", "CUDNN_PARAM_YDESC", "CUDNN_PARAM_YSQSUM_PLACEHOLDER", "CUDNN_PARAM_YSTATS_DESC",
+    "CUDNN_PARAM_YSUM_PLACEHOLDER", "CUDNN_PARAM_ZDATA_PLACEHOLDER", "CUDNN_PARAM_ZDESC", "CUDNN_PTR_16B_ALIGNED",
+    "CUDNN_PTR_ACTIVATION_BITMASK", "CUDNN_PTR_BN_BIAS", "CUDNN_PTR_BN_DBIAS", "CUDNN_PTR_BN_DSCALE",
+    "CUDNN_PTR_BN_EQBIAS", "CUDNN_PTR_BN_EQSCALE", "CUDNN_PTR_BN_RUNNING_MEAN", "CUDNN_PTR_BN_RUNNING_VAR",
+    "CUDNN_PTR_BN_SAVED_INVSTD", "CUDNN_PTR_BN_SAVED_MEAN", "CUDNN_PTR_BN_SCALE", "CUDNN_PTR_BN_Z_EQBIAS",
+    "CUDNN_PTR_BN_Z_EQSCALE", "CUDNN_PTR_DWDATA", "CUDNN_PTR_DXDATA", "CUDNN_PTR_DYDATA", "CUDNN_PTR_DZDATA",
+    "CUDNN_PTR_ELEM_ALIGNED", "CUDNN_PTR_NULL", "CUDNN_PTR_WDATA", "CUDNN_PTR_WORKSPACE", "CUDNN_PTR_XDATA",
+    "CUDNN_PTR_YDATA", "CUDNN_PTR_YSQSUM", "CUDNN_PTR_YSUM", "CUDNN_PTR_ZDATA", "CUDNN_SCALAR_DOUBLE_BN_EPSILON",
+    "CUDNN_SCALAR_DOUBLE_BN_EXP_AVG_FACTOR", "CUDNN_SCALAR_INT64_T_BN_ACCUMULATION_COUNT",
+    "CUDNN_SCALAR_SIZE_T_WORKSPACE_SIZE_IN_BYTES", "cudnnCreateFusedOpsConstParamPack", "cudnnCreateFusedOpsPlan",
+    "cudnnCreateFusedOpsVariantParamPack", "cudnnDestroyFusedOpsConstParamPack", "cudnnDestroyFusedOpsPlan",
+    "cudnnDestroyFusedOpsVariantParamPack", "cudnnFusedOpsConstParamLabel_t", "cudnnFusedOpsExecute",
+    "cudnnFusedOpsPointerPlaceHolder_t", "cudnnFusedOpsVariantParamLabel_t", "cudnnFusedOps_t",
+    "cudnnGetFusedOpsVariantParamPackAttribute", "cudnnMakeFusedOpsPlan", "cudnnSetFusedOpsConstParamPackAttribute",
+    "cudnnSetFusedOpsVariantParamPackAttribute"
+]  # fmt: skip
 
 
 class cudnnFusedOps_t(_s.Choice):
@@ -411,7 +348,6 @@ def cudnnCreateFusedOpsConstParamPack(ops: cudnnFusedOps_t | int) -> cudnnFusedO
 
     constPack: result, cudnnFusedOpsConstParamPack_t, owned by the caller, released by
         cudnnDestroyFusedOpsConstParamPack.
-    ops: cudnnFusedOps_t.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -445,8 +381,6 @@ def cudnnSetFusedOpsConstParamPackAttribute(constPack: cudnnFusedOpsConstParamPa
     """cudnnStatus_t cudnnSetFusedOpsConstParamPackAttribute(cudnnFusedOpsConstParamPack_t constPack,
         cudnnFusedOpsConstParamLabel_t paramLabel, const void *param)
 
-    constPack: cudnnFusedOpsConstParamPack_t.
-    paramLabel: cudnnFusedOpsConstParamLabel_t.
     param: typed by paramLabel (fused_constants).
 
     Deprecated.
@@ -455,8 +389,7 @@ def cudnnSetFusedOpsConstParamPackAttribute(constPack: cudnnFusedOpsConstParamPa
     constPack = _s.handle(cudnnFusedOpsConstParamPack_t, constPack, "cudnnSetFusedOpsConstParamPackAttribute(constPack)")
     paramLabel = _s.member(cudnnFusedOpsConstParamLabel_t, paramLabel, "cudnnSetFusedOpsConstParamPackAttribute(paramLabel)", _s.UINT32)
     c_param = _fused_constants.word(paramLabel, param, "cudnnSetFusedOpsConstParamPackAttribute(param)")
-    _status = _lib.cudnnSetFusedOpsConstParamPackAttribute(constPack.raw, paramLabel, _s.UINT64.load(c_param, 0))
-    if _status:
+    if _status := _lib.cudnnSetFusedOpsConstParamPackAttribute(constPack.raw, paramLabel, _s.UINT64.load(c_param, 0)):
         raise _library.error(_status, "cudnnSetFusedOpsConstParamPackAttribute")
     _cudnn_rules.dnn_constant_set(constPack, paramLabel, param)
 
@@ -470,7 +403,6 @@ def cudnnCreateFusedOpsVariantParamPack(ops: cudnnFusedOps_t | int) -> cudnnFuse
 
     varPack: result, cudnnFusedOpsVariantParamPack_t, owned by the caller, released by
         cudnnDestroyFusedOpsVariantParamPack.
-    ops: cudnnFusedOps_t.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -504,8 +436,6 @@ def cudnnSetFusedOpsVariantParamPackAttribute(varPack: cudnnFusedOpsVariantParam
     """cudnnStatus_t cudnnSetFusedOpsVariantParamPackAttribute(cudnnFusedOpsVariantParamPack_t
         varPack, cudnnFusedOpsVariantParamLabel_t paramLabel, void *ptr)
 
-    varPack: cudnnFusedOpsVariantParamPack_t.
-    paramLabel: cudnnFusedOpsVariantParamLabel_t.
     ptr: typed by paramLabel (fused_variants), varPack keeps memory.
 
     Deprecated.
@@ -514,8 +444,7 @@ def cudnnSetFusedOpsVariantParamPackAttribute(varPack: cudnnFusedOpsVariantParam
     varPack = _s.handle(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnSetFusedOpsVariantParamPackAttribute(varPack)")
     paramLabel = _s.member(cudnnFusedOpsVariantParamLabel_t, paramLabel, "cudnnSetFusedOpsVariantParamPackAttribute(paramLabel)", _s.UINT32)
     c_ptr = _fused_variants.word(paramLabel, ptr, "cudnnSetFusedOpsVariantParamPackAttribute(ptr)")
-    _status = _lib.cudnnSetFusedOpsVariantParamPackAttribute(varPack.raw, paramLabel, _s.UINT64.load(c_ptr, 0))
-    if _status:
+    if _status := _lib.cudnnSetFusedOpsVariantParamPackAttribute(varPack.raw, paramLabel, _s.UINT64.load(c_ptr, 0)):
         raise _library.error(_status, "cudnnSetFusedOpsVariantParamPackAttribute")
     _cudnn_rules.dnn_variant_set(varPack, paramLabel, ptr)
 
@@ -524,8 +453,6 @@ def cudnnGetFusedOpsVariantParamPackAttribute(varPack: cudnnFusedOpsVariantParam
     """cudnnStatus_t cudnnGetFusedOpsVariantParamPackAttribute(const cudnnFusedOpsVariantParamPack_t
         varPack, cudnnFusedOpsVariantParamLabel_t paramLabel, void *ptr)
 
-    varPack: cudnnFusedOpsVariantParamPack_t.
-    paramLabel: cudnnFusedOpsVariantParamLabel_t.
     ptr: result, typed by paramLabel (fused_variant_results).
 
     Deprecated.
@@ -534,8 +461,7 @@ def cudnnGetFusedOpsVariantParamPackAttribute(varPack: cudnnFusedOpsVariantParam
     varPack = _s.handle(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnGetFusedOpsVariantParamPackAttribute(varPack)")
     paramLabel = _s.member(cudnnFusedOpsVariantParamLabel_t, paramLabel, "cudnnGetFusedOpsVariantParamPackAttribute(paramLabel)", _s.UINT32)
     c_ptr = _fused_variant_results.output(paramLabel, "cudnnGetFusedOpsVariantParamPackAttribute(paramLabel)")
-    _status = _lib.cudnnGetFusedOpsVariantParamPackAttribute(varPack.raw, paramLabel, c_ptr.block.cdata)
-    if _status:
+    if _status := _lib.cudnnGetFusedOpsVariantParamPackAttribute(varPack.raw, paramLabel, c_ptr.block.cdata):
         raise _library.error(_status, "cudnnGetFusedOpsVariantParamPackAttribute")
     ptr = c_ptr.load(owner=_s.resource_of(varPack))
     return ptr
@@ -548,7 +474,6 @@ def cudnnCreateFusedOpsPlan(ops: cudnnFusedOps_t | int) -> cudnnFusedOpsPlan_t:
     """cudnnStatus_t cudnnCreateFusedOpsPlan(cudnnFusedOpsPlan_t *plan, cudnnFusedOps_t ops)
 
     plan: result, cudnnFusedOpsPlan_t, owned by the caller, released by cudnnDestroyFusedOpsPlan.
-    ops: cudnnFusedOps_t.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -582,9 +507,6 @@ def cudnnMakeFusedOpsPlan(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, cons
     """cudnnStatus_t cudnnMakeFusedOpsPlan(cudnnHandle_t handle, cudnnFusedOpsPlan_t plan, const
         cudnnFusedOpsConstParamPack_t constPack, size_t *workspaceSizeInBytes)
 
-    handle: cudnnHandle_t.
-    plan: cudnnFusedOpsPlan_t.
-    constPack: cudnnFusedOpsConstParamPack_t.
     workspaceSizeInBytes: result, uint64.
 
     Deprecated.
@@ -594,8 +516,7 @@ def cudnnMakeFusedOpsPlan(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, cons
     plan = _s.handle(cudnnFusedOpsPlan_t, plan, "cudnnMakeFusedOpsPlan(plan)")
     constPack = _s.handle(cudnnFusedOpsConstParamPack_t, constPack, "cudnnMakeFusedOpsPlan(constPack)")
     c_workspaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnMakeFusedOpsPlan(handle.raw, plan.raw, constPack.raw, c_workspaceSizeInBytes)
-    if _status:
+    if _status := _lib.cudnnMakeFusedOpsPlan(handle.raw, plan.raw, constPack.raw, c_workspaceSizeInBytes):
         raise _library.error(_status, "cudnnMakeFusedOpsPlan")
     workspaceSizeInBytes = c_workspaceSizeInBytes[0]
     _cudnn_rules.dnn_fusion_planned(plan, constPack, workspaceSizeInBytes)
@@ -607,8 +528,6 @@ def cudnnFusedOpsExecute(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, varPa
         cudnnFusedOpsVariantParamPack_t varPack)
 
     handle: cudnnHandle_t, queues the work.
-    plan: cudnnFusedOpsPlan_t.
-    varPack: cudnnFusedOpsVariantParamPack_t.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html

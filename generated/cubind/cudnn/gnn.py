@@ -13,32 +13,13 @@ from cubind.cudnn.causal import cudnnDataType_t
 from cubind.cudnn.handles import cudaStream_t
 
 __all__ = [
-    "CUDNN_GNN_ACT_ELU",
-    "CUDNN_GNN_ACT_LEAKY_RELU",
-    "CUDNN_GNN_ACT_LINEAR",
-    "CUDNN_GNN_ACT_RELU",
-    "CUDNN_GNN_ACT_SCALAR",
-    "CUDNN_GNN_ACT_SIGMOID",
-    "CUDNN_GNN_ACT_TANH",
-    "CUDNN_GNN_AGG_MAX",
-    "CUDNN_GNN_AGG_MEAN",
-    "CUDNN_GNN_AGG_MIN",
-    "CUDNN_GNN_AGG_SUM",
-    "cudnnGnnActivationOp_t",
-    "cudnnGnnAggHgBasisPostBackward",
-    "cudnnGnnAggHgBasisPostForward",
-    "cudnnGnnAggOp_t",
-    "cudnnGnnAggSimpleBackward",
-    "cudnnGnnAggSimpleForward",
-    "cudnnGnnCscGraph_t",
-    "cudnnGnnMhaGatBackward",
-    "cudnnGnnMhaGatForward",
-    "cudnnGnnMhaGatV2Backward",
-    "cudnnGnnMhaGatV2Forward",
-    "cudnnGnnMhaParams_t",
-    "cudnnGnnMhaSimpleBackward",
-    "cudnnGnnMhaSimpleForward",
-]
+    "CUDNN_GNN_ACT_ELU", "CUDNN_GNN_ACT_LEAKY_RELU", "CUDNN_GNN_ACT_LINEAR", "CUDNN_GNN_ACT_RELU",
+    "CUDNN_GNN_ACT_SCALAR", "CUDNN_GNN_ACT_SIGMOID", "CUDNN_GNN_ACT_TANH", "CUDNN_GNN_AGG_MAX", "CUDNN_GNN_AGG_MEAN",
+    "CUDNN_GNN_AGG_MIN", "CUDNN_GNN_AGG_SUM", "cudnnGnnActivationOp_t", "cudnnGnnAggHgBasisPostBackward",
+    "cudnnGnnAggHgBasisPostForward", "cudnnGnnAggOp_t", "cudnnGnnAggSimpleBackward", "cudnnGnnAggSimpleForward",
+    "cudnnGnnCscGraph_t", "cudnnGnnMhaGatBackward", "cudnnGnnMhaGatForward", "cudnnGnnMhaGatV2Backward",
+    "cudnnGnnMhaGatV2Forward", "cudnnGnnMhaParams_t", "cudnnGnnMhaSimpleBackward", "cudnnGnnMhaSimpleForward"
+]  # fmt: skip
 
 
 class cudnnGnnCscGraph_t(_s.Struct, size=72, alignment=8, rule=_cudnn_gnn_rules.gnn_graph_fits):
@@ -137,15 +118,12 @@ def cudnnGnnAggHgBasisPostForward(
     stream: cudaStream_t or None, queues the work.
     graph: cudnnGnnCscGraph_t.
     edgeTypes: device memory, of i4, must hold gnn_edges(graph, 1) elements.
-    nEdgeTypes: int32.
     srcFeatures: device memory, of f4, laid out as row_major(), must hold gnn_sources(graph, dim)
         elements.
     weightsComb: device memory or None, of f4, laid out as row_major(), must hold
         dnn_product(nEdgeTypes, nBases) elements.
     output: device memory, written, of f4, laid out as row_major(), must hold gnn_bases(graph,
         weightsComb, nEdgeTypes, nBases, concatOwn, dim) elements.
-    dim: int32.
-    nBases: int32.
     concatOwn: bool.
     normByEdgeType: bool.
 
@@ -200,7 +178,6 @@ def cudnnGnnAggHgBasisPostBackward(
     stream: cudaStream_t or None, queues the work.
     graph: cudnnGnnCscGraph_t.
     edgeTypes: device memory, of i4, must hold gnn_edges(graph, 1) elements.
-    nEdgeTypes: int32.
     gradOutput: device memory, of f4, laid out as row_major(), must hold gnn_bases(graph,
         weightsComb, nEdgeTypes, nBases, concatOwn, dim) elements.
     srcFeatures: device memory, of f4, laid out as row_major(), must hold gnn_sources(graph, dim)
@@ -211,8 +188,6 @@ def cudnnGnnAggHgBasisPostBackward(
         gnn_sources(graph, dim) elements.
     gradWeights: device memory, written or None, of f4, laid out as row_major(), must hold
         dnn_product(nEdgeTypes, nBases) elements.
-    dim: int32.
-    nBases: int32.
     concatOwn: bool.
     normByEdgeType: bool.
 
@@ -277,11 +252,6 @@ def cudnnGnnAggSimpleForward(
         gnn_destinations(graph, nodeFeatDim, edgeFeatDim, concatFeatDim) elements.
     outPositions: device memory, written or None, of gnn_index(graph), must hold
         gnn_destinations(graph, nodeFeatDim, edgeFeatDim) elements.
-    nodeFeatDim: int32.
-    edgeFeatDim: int32.
-    concatFeatDim: int32.
-    dataType: cudnnDataType_t.
-    aggOp: cudnnGnnAggOp_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -358,11 +328,6 @@ def cudnnGnnAggSimpleBackward(
         row_major(), must hold gnn_edges(graph, edgeFeatDim) elements, is added to.
     gradConcatFeatures: device memory, written or None, of dnn_type(dataType), laid out as
         row_major(), must hold gnn_destinations(graph, concatFeatDim) elements.
-    nodeFeatDim: int32.
-    edgeFeatDim: int32.
-    concatFeatDim: int32.
-    dataType: cudnnDataType_t.
-    aggOp: cudnnGnnAggOp_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -456,10 +421,7 @@ def cudnnGnnMhaGatForward(
         gnn_heads(graph, params, dimNode) elements.
     smScores: device memory, written, of f4, laid out as row_major(), must hold gnn_scores(graph,
         params, 2) elements.
-    dimNode: int32.
-    dimEdge: int32.
     params: cudnnGnnMhaParams_t.
-    dataType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -560,12 +522,7 @@ def cudnnGnnMhaGatBackward(
         row_major(), must hold gnn_edges(graph, dimNode) elements.
     gradWspaceWeights: device memory, written or None, of dnn_type(gradWeightType), laid out as
         row_major(), must hold gnn_destinations(graph, dimNode, dimNode, dimEdge) elements.
-    dimNode: int32.
-    dimEdge: int32.
     params: cudnnGnnMhaParams_t.
-    dataType: cudnnDataType_t.
-    gradDataType: cudnnDataType_t.
-    gradWeightType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -724,9 +681,7 @@ def cudnnGnnMhaGatV2Forward(
         params, 2) elements.
     actScores: device memory, written, of dnn_type(dataType), laid out as row_major(), must hold
         gnn_edges(graph, dimNode) elements.
-    dimNode: int32.
     params: cudnnGnnMhaParams_t.
-    dataType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -842,10 +797,7 @@ def cudnnGnnMhaGatV2Backward(
         row_major(), must hold gnn_edges(graph, dimNode) elements.
     gradWspaceWeights: device memory, written or None, of dnn_type(gradType), laid out as
         row_major(), must hold gnn_destinations(graph, dimNode) elements.
-    dimNode: int32.
     params: cudnnGnnMhaParams_t.
-    dataType: cudnnDataType_t.
-    gradType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -1001,10 +953,8 @@ def cudnnGnnMhaSimpleForward(
         gnn_heads(graph, params, dimNode) elements.
     smScores: device memory, written, of f4, laid out as row_major(), must hold gnn_scores(graph,
         params, 2, scoreWeight) elements.
-    dimNode: int32.
     normByDim: bool.
     params: cudnnGnnMhaParams_t.
-    dataType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -1132,11 +1082,8 @@ def cudnnGnnMhaSimpleBackward(
         gnn_scores(graph, params, 1) elements.
     gradScoreWeight: device memory, written or None, laid out as row_major(), must hold
         gnn_scores(graph, params, 1) elements.
-    dimNode: int32.
     normByDim: bool.
     params: cudnnGnnMhaParams_t.
-    dataType: cudnnDataType_t.
-    gradType: cudnnDataType_t.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """

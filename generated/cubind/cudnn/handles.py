@@ -9,31 +9,14 @@ from cubind import _support as _s
 from cubind.driver import CUgraph, CUstream
 
 __all__ = [
-    "HostPointer",
-    "cudaGraph_t",
-    "cudaStream_t",
-    "cudnnActivationDescriptor_t",
-    "cudnnAttnDescriptor_t",
-    "cudnnBackendDescriptor_t",
-    "cudnnCTCLossDescriptor_t",
-    "cudnnConvolutionDescriptor_t",
-    "cudnnDropoutDescriptor_t",
-    "cudnnFilterDescriptor_t",
-    "cudnnFusedOpsConstParamPack_t",
-    "cudnnFusedOpsPlan_t",
-    "cudnnFusedOpsVariantParamPack_t",
-    "cudnnHandle_t",
-    "cudnnLRNDescriptor_t",
-    "cudnnOpTensorDescriptor_t",
-    "cudnnPoolingDescriptor_t",
-    "cudnnRNNDataDescriptor_t",
-    "cudnnRNNDescriptor_t",
-    "cudnnReduceTensorDescriptor_t",
-    "cudnnSeqDataDescriptor_t",
-    "cudnnSpatialTransformerDescriptor_t",
-    "cudnnTensorDescriptor_t",
-    "cudnnTensorTransformDescriptor_t",
-]
+    "HostPointer", "cudaGraph_t", "cudaStream_t", "cudnnActivationDescriptor_t", "cudnnAttnDescriptor_t",
+    "cudnnBackendDescriptor_t", "cudnnCTCLossDescriptor_t", "cudnnConvolutionDescriptor_t", "cudnnDropoutDescriptor_t",
+    "cudnnFilterDescriptor_t", "cudnnFusedOpsConstParamPack_t", "cudnnFusedOpsPlan_t",
+    "cudnnFusedOpsVariantParamPack_t", "cudnnHandle_t", "cudnnLRNDescriptor_t", "cudnnOpTensorDescriptor_t",
+    "cudnnPoolingDescriptor_t", "cudnnRNNDataDescriptor_t", "cudnnRNNDescriptor_t", "cudnnReduceTensorDescriptor_t",
+    "cudnnSeqDataDescriptor_t", "cudnnSpatialTransformerDescriptor_t", "cudnnTensorDescriptor_t",
+    "cudnnTensorTransformDescriptor_t"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 cudaGraph_t = CUgraph

@@ -24,83 +24,31 @@ from cubind.cudnn.handles import (
 )
 
 __all__ = [
-    "CUDNN_ACTIVATION_CLIPPED_RELU",
-    "CUDNN_ACTIVATION_ELU",
-    "CUDNN_ACTIVATION_IDENTITY",
-    "CUDNN_ACTIVATION_RELU",
-    "CUDNN_ACTIVATION_SIGMOID",
-    "CUDNN_ACTIVATION_SWISH",
-    "CUDNN_ACTIVATION_TANH",
-    "CUDNN_DIVNORM_PRECOMPUTED_MEANS",
-    "CUDNN_LRN_CROSS_CHANNEL_DIM1",
-    "CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING",
-    "CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING",
-    "CUDNN_POOLING_MAX",
-    "CUDNN_POOLING_MAX_DETERMINISTIC",
-    "CUDNN_SAMPLER_BILINEAR",
-    "CUDNN_SOFTMAX_ACCURATE",
-    "CUDNN_SOFTMAX_FAST",
-    "CUDNN_SOFTMAX_LOG",
-    "CUDNN_SOFTMAX_MODE_CHANNEL",
-    "CUDNN_SOFTMAX_MODE_INSTANCE",
-    "cudnnActivationBackward",
-    "cudnnActivationForward",
-    "cudnnActivationMode_t",
-    "cudnnCreateActivationDescriptor",
-    "cudnnCreateDropoutDescriptor",
-    "cudnnCreateLRNDescriptor",
-    "cudnnCreatePoolingDescriptor",
-    "cudnnCreateSpatialTransformerDescriptor",
-    "cudnnDestroyActivationDescriptor",
-    "cudnnDestroyDropoutDescriptor",
-    "cudnnDestroyLRNDescriptor",
-    "cudnnDestroyPoolingDescriptor",
-    "cudnnDestroySpatialTransformerDescriptor",
-    "cudnnDivNormMode_t",
-    "cudnnDivisiveNormalizationBackward",
-    "cudnnDivisiveNormalizationForward",
-    "cudnnDropoutBackward",
-    "cudnnDropoutForward",
-    "cudnnDropoutGetReserveSpaceSize",
-    "cudnnDropoutGetStatesSize",
-    "cudnnGetActivationDescriptor",
-    "cudnnGetActivationDescriptorResult",
-    "cudnnGetActivationDescriptorSwishBeta",
-    "cudnnGetDropoutDescriptor",
-    "cudnnGetDropoutDescriptorResult",
-    "cudnnGetLRNDescriptor",
-    "cudnnGetLRNDescriptorResult",
-    "cudnnGetPooling2dDescriptor",
-    "cudnnGetPooling2dDescriptorResult",
-    "cudnnGetPooling2dForwardOutputDim",
-    "cudnnGetPooling2dForwardOutputDimResult",
-    "cudnnGetPoolingNdDescriptor",
-    "cudnnGetPoolingNdDescriptorResult",
-    "cudnnGetPoolingNdForwardOutputDim",
-    "cudnnLRNCrossChannelBackward",
-    "cudnnLRNCrossChannelForward",
-    "cudnnLRNMode_t",
-    "cudnnPoolingBackward",
-    "cudnnPoolingForward",
-    "cudnnPoolingMode_t",
-    "cudnnRestoreDropoutDescriptor",
-    "cudnnSamplerType_t",
-    "cudnnSetActivationDescriptor",
-    "cudnnSetActivationDescriptorSwishBeta",
-    "cudnnSetDropoutDescriptor",
-    "cudnnSetLRNDescriptor",
-    "cudnnSetPooling2dDescriptor",
-    "cudnnSetPoolingNdDescriptor",
-    "cudnnSetSpatialTransformerNdDescriptor",
-    "cudnnSoftmaxAlgorithm_t",
-    "cudnnSoftmaxBackward",
-    "cudnnSoftmaxForward",
-    "cudnnSoftmaxMode_t",
-    "cudnnSpatialTfGridGeneratorBackward",
-    "cudnnSpatialTfGridGeneratorForward",
-    "cudnnSpatialTfSamplerBackward",
-    "cudnnSpatialTfSamplerForward",
-]
+    "CUDNN_ACTIVATION_CLIPPED_RELU", "CUDNN_ACTIVATION_ELU", "CUDNN_ACTIVATION_IDENTITY", "CUDNN_ACTIVATION_RELU",
+    "CUDNN_ACTIVATION_SIGMOID", "CUDNN_ACTIVATION_SWISH", "CUDNN_ACTIVATION_TANH", "CUDNN_DIVNORM_PRECOMPUTED_MEANS",
+    "CUDNN_LRN_CROSS_CHANNEL_DIM1", "CUDNN_POOLING_AVERAGE_COUNT_EXCLUDE_PADDING",
+    "CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING", "CUDNN_POOLING_MAX", "CUDNN_POOLING_MAX_DETERMINISTIC",
+    "CUDNN_SAMPLER_BILINEAR", "CUDNN_SOFTMAX_ACCURATE", "CUDNN_SOFTMAX_FAST", "CUDNN_SOFTMAX_LOG",
+    "CUDNN_SOFTMAX_MODE_CHANNEL", "CUDNN_SOFTMAX_MODE_INSTANCE", "cudnnActivationBackward", "cudnnActivationForward",
+    "cudnnActivationMode_t", "cudnnCreateActivationDescriptor", "cudnnCreateDropoutDescriptor",
+    "cudnnCreateLRNDescriptor", "cudnnCreatePoolingDescriptor", "cudnnCreateSpatialTransformerDescriptor",
+    "cudnnDestroyActivationDescriptor", "cudnnDestroyDropoutDescriptor", "cudnnDestroyLRNDescriptor",
+    "cudnnDestroyPoolingDescriptor", "cudnnDestroySpatialTransformerDescriptor", "cudnnDivNormMode_t",
+    "cudnnDivisiveNormalizationBackward", "cudnnDivisiveNormalizationForward", "cudnnDropoutBackward",
+    "cudnnDropoutForward", "cudnnDropoutGetReserveSpaceSize", "cudnnDropoutGetStatesSize",
+    "cudnnGetActivationDescriptor", "cudnnGetActivationDescriptorResult", "cudnnGetActivationDescriptorSwishBeta",
+    "cudnnGetDropoutDescriptor", "cudnnGetDropoutDescriptorResult", "cudnnGetLRNDescriptor",
+    "cudnnGetLRNDescriptorResult", "cudnnGetPooling2dDescriptor", "cudnnGetPooling2dDescriptorResult",
+    "cudnnGetPooling2dForwardOutputDim", "cudnnGetPooling2dForwardOutputDimResult", "cudnnGetPoolingNdDescriptor",
+    "cudnnGetPoolingNdDescriptorResult", "cudnnGetPoolingNdForwardOutputDim", "cudnnLRNCrossChannelBackward",
+    "cudnnLRNCrossChannelForward", "cudnnLRNMode_t", "cudnnPoolingBackward", "cudnnPoolingForward",
+    "cudnnPoolingMode_t", "cudnnRestoreDropoutDescriptor", "cudnnSamplerType_t", "cudnnSetActivationDescriptor",
+    "cudnnSetActivationDescriptorSwishBeta", "cudnnSetDropoutDescriptor", "cudnnSetLRNDescriptor",
+    "cudnnSetPooling2dDescriptor", "cudnnSetPoolingNdDescriptor", "cudnnSetSpatialTransformerNdDescriptor",
+    "cudnnSoftmaxAlgorithm_t", "cudnnSoftmaxBackward", "cudnnSoftmaxForward", "cudnnSoftmaxMode_t",
+    "cudnnSpatialTfGridGeneratorBackward", "cudnnSpatialTfGridGeneratorForward", "cudnnSpatialTfSamplerBackward",
+    "cudnnSpatialTfSamplerForward"
+]  # fmt: skip
 
 
 class cudnnSoftmaxAlgorithm_t(_s.Choice):
@@ -192,14 +140,10 @@ def cudnnSoftmaxForward(
         void *x, const void *beta, const cudnnTensorDescriptor_t yDesc, void *y)
 
     handle: cudnnHandle_t, queues the work.
-    algo: cudnnSoftmaxAlgorithm_t.
-    mode: cudnnSoftmaxMode_t.
     alpha: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(yDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -257,16 +201,6 @@ def cudnnSetPooling2dDescriptor(
         windowWidth, int verticalPadding, int horizontalPadding, int verticalStride, int
         horizontalStride)
 
-    poolingDesc: cudnnPoolingDescriptor_t.
-    mode: cudnnPoolingMode_t.
-    maxpoolingNanOpt: cudnnNanPropagation_t.
-    windowHeight: int32.
-    windowWidth: int32.
-    verticalPadding: int32.
-    horizontalPadding: int32.
-    verticalStride: int32.
-    horizontalStride: int32.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -279,8 +213,7 @@ def cudnnSetPooling2dDescriptor(
     horizontalPadding = _s.INT32.accept(horizontalPadding, "cudnnSetPooling2dDescriptor(horizontalPadding)")
     verticalStride = _s.INT32.accept(verticalStride, "cudnnSetPooling2dDescriptor(verticalStride)")
     horizontalStride = _s.INT32.accept(horizontalStride, "cudnnSetPooling2dDescriptor(horizontalStride)")
-    _status = _lib.cudnnSetPooling2dDescriptor(poolingDesc.raw, mode, maxpoolingNanOpt, windowHeight, windowWidth, verticalPadding, horizontalPadding, verticalStride, horizontalStride)
-    if _status:
+    if _status := _lib.cudnnSetPooling2dDescriptor(poolingDesc.raw, mode, maxpoolingNanOpt, windowHeight, windowWidth, verticalPadding, horizontalPadding, verticalStride, horizontalStride):
         raise _library.error(_status, "cudnnSetPooling2dDescriptor")
 
 
@@ -301,7 +234,6 @@ def cudnnGetPooling2dDescriptor(poolingDesc: cudnnPoolingDescriptor_t) -> cudnnG
         *windowWidth, int *verticalPadding, int *horizontalPadding, int *verticalStride, int
         *horizontalStride)
 
-    poolingDesc: cudnnPoolingDescriptor_t.
     mode: result, cudnnPoolingMode_t.
     maxpoolingNanOpt: result, cudnnNanPropagation_t.
     windowHeight: result, int32.
@@ -323,8 +255,9 @@ def cudnnGetPooling2dDescriptor(poolingDesc: cudnnPoolingDescriptor_t) -> cudnnG
     c_horizontalPadding = _s.new_cell(_s.INT32.cell)
     c_verticalStride = _s.new_cell(_s.INT32.cell)
     c_horizontalStride = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetPooling2dDescriptor(poolingDesc.raw, c_mode, c_maxpoolingNanOpt, c_windowHeight, c_windowWidth, c_verticalPadding, c_horizontalPadding, c_verticalStride, c_horizontalStride)
-    if _status:
+    if _status := _lib.cudnnGetPooling2dDescriptor(
+        poolingDesc.raw, c_mode, c_maxpoolingNanOpt, c_windowHeight, c_windowWidth, c_verticalPadding, c_horizontalPadding, c_verticalStride, c_horizontalStride
+    ):
         raise _library.error(_status, "cudnnGetPooling2dDescriptor")
     mode = cudnnPoolingMode_t(c_mode[0])
     maxpoolingNanOpt = cudnnNanPropagation_t(c_maxpoolingNanOpt[0])
@@ -344,9 +277,6 @@ def cudnnSetPoolingNdDescriptor(
         cudnnPoolingMode_t mode, const cudnnNanPropagation_t maxpoolingNanOpt, int nbDims, const
         int windowDimA[], const int paddingA[], const int strideA[])
 
-    poolingDesc: cudnnPoolingDescriptor_t.
-    mode: cudnnPoolingMode_t.
-    maxpoolingNanOpt: cudnnNanPropagation_t.
     nbDims: follows from windowDimA.
     windowDimA: sequence of int32, length nbDims.
     paddingA: sequence of int32, length nbDims.
@@ -364,8 +294,7 @@ def cudnnSetPoolingNdDescriptor(
     nbDims = c_windowDimA.count
     _s.require_length(c_paddingA, nbDims, "cudnnSetPoolingNdDescriptor(paddingA)")
     _s.require_length(c_strideA, nbDims, "cudnnSetPoolingNdDescriptor(strideA)")
-    _status = _lib.cudnnSetPoolingNdDescriptor(poolingDesc.raw, mode, maxpoolingNanOpt, nbDims, c_windowDimA.cdata, c_paddingA.cdata, c_strideA.cdata)
-    if _status:
+    if _status := _lib.cudnnSetPoolingNdDescriptor(poolingDesc.raw, mode, maxpoolingNanOpt, nbDims, c_windowDimA.cdata, c_paddingA.cdata, c_strideA.cdata):
         raise _library.error(_status, "cudnnSetPoolingNdDescriptor")
 
 
@@ -382,7 +311,6 @@ def cudnnGetPoolingNdDescriptor(poolingDesc: cudnnPoolingDescriptor_t, nbDimsReq
         nbDimsRequested, cudnnPoolingMode_t *mode, cudnnNanPropagation_t *maxpoolingNanOpt, int
         *nbDims, int windowDimA[], int paddingA[], int strideA[])
 
-    poolingDesc: cudnnPoolingDescriptor_t.
     nbDimsRequested: int32, default 6.
     mode: result, cudnnPoolingMode_t.
     maxpoolingNanOpt: result, cudnnNanPropagation_t.
@@ -402,8 +330,7 @@ def cudnnGetPoolingNdDescriptor(poolingDesc: cudnnPoolingDescriptor_t, nbDimsReq
     c_windowDimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_paddingA = _s.output_array(_s.INT32, nbDimsRequested)
     c_strideA = _s.output_array(_s.INT32, nbDimsRequested)
-    _status = _lib.cudnnGetPoolingNdDescriptor(poolingDesc.raw, nbDimsRequested, c_mode, c_maxpoolingNanOpt, c_nbDims, c_windowDimA.cdata, c_paddingA.cdata, c_strideA.cdata)
-    if _status:
+    if _status := _lib.cudnnGetPoolingNdDescriptor(poolingDesc.raw, nbDimsRequested, c_mode, c_maxpoolingNanOpt, c_nbDims, c_windowDimA.cdata, c_paddingA.cdata, c_strideA.cdata):
         raise _library.error(_status, "cudnnGetPoolingNdDescriptor")
     mode = cudnnPoolingMode_t(c_mode[0])
     maxpoolingNanOpt = cudnnNanPropagation_t(c_maxpoolingNanOpt[0])
@@ -417,9 +344,6 @@ def cudnnGetPoolingNdForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inp
     """cudnnStatus_t cudnnGetPoolingNdForwardOutputDim(const cudnnPoolingDescriptor_t poolingDesc,
         const cudnnTensorDescriptor_t inputTensorDesc, int nbDims, int outputTensorDimA[])
 
-    poolingDesc: cudnnPoolingDescriptor_t.
-    inputTensorDesc: cudnnTensorDescriptor_t.
-    nbDims: int32.
     outputTensorDimA: result, list of int32, length nbDims.
 
     Deprecated.
@@ -429,8 +353,7 @@ def cudnnGetPoolingNdForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inp
     inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetPoolingNdForwardOutputDim(inputTensorDesc)")
     nbDims = _s.INT32.accept(nbDims, "cudnnGetPoolingNdForwardOutputDim(nbDims)")
     c_outputTensorDimA = _s.output_array(_s.INT32, nbDims)
-    _status = _lib.cudnnGetPoolingNdForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, nbDims, c_outputTensorDimA.cdata)
-    if _status:
+    if _status := _lib.cudnnGetPoolingNdForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, nbDims, c_outputTensorDimA.cdata):
         raise _library.error(_status, "cudnnGetPoolingNdForwardOutputDim")
     outputTensorDimA: list[int] = _s.INT32.unpack(c_outputTensorDimA, nbDims)
     return outputTensorDimA
@@ -447,8 +370,6 @@ def cudnnGetPooling2dForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inp
     """cudnnStatus_t cudnnGetPooling2dForwardOutputDim(const cudnnPoolingDescriptor_t poolingDesc,
         const cudnnTensorDescriptor_t inputTensorDesc, int *n, int *c, int *h, int *w)
 
-    poolingDesc: cudnnPoolingDescriptor_t.
-    inputTensorDesc: cudnnTensorDescriptor_t.
     n: result, int32.
     c: result, int32.
     h: result, int32.
@@ -463,8 +384,7 @@ def cudnnGetPooling2dForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inp
     c_c = _s.new_cell(_s.INT32.cell)
     c_h = _s.new_cell(_s.INT32.cell)
     c_w = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetPooling2dForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, c_n, c_c, c_h, c_w)
-    if _status:
+    if _status := _lib.cudnnGetPooling2dForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, c_n, c_c, c_h, c_w):
         raise _library.error(_status, "cudnnGetPooling2dForwardOutputDim")
     n = c_n[0]
     c = c_c[0]
@@ -497,13 +417,10 @@ def cudnnPoolingForward(
         void *beta, const cudnnTensorDescriptor_t yDesc, void *y)
 
     handle: cudnnHandle_t, queues the work.
-    poolingDesc: cudnnPoolingDescriptor_t.
     alpha: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(yDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -549,11 +466,6 @@ def cudnnSetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t, mo
     """cudnnStatus_t cudnnSetActivationDescriptor(cudnnActivationDescriptor_t activationDesc,
         cudnnActivationMode_t mode, cudnnNanPropagation_t reluNanOpt, double coef)
 
-    activationDesc: cudnnActivationDescriptor_t.
-    mode: cudnnActivationMode_t.
-    reluNanOpt: cudnnNanPropagation_t.
-    coef: double.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -561,8 +473,7 @@ def cudnnSetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t, mo
     mode = _s.member(cudnnActivationMode_t, mode, "cudnnSetActivationDescriptor(mode)", _s.UINT32)
     reluNanOpt = _s.member(cudnnNanPropagation_t, reluNanOpt, "cudnnSetActivationDescriptor(reluNanOpt)", _s.UINT32)
     coef = _s.FLOAT64.accept(coef, "cudnnSetActivationDescriptor(coef)")
-    _status = _lib.cudnnSetActivationDescriptor(activationDesc.raw, mode, reluNanOpt, coef)
-    if _status:
+    if _status := _lib.cudnnSetActivationDescriptor(activationDesc.raw, mode, reluNanOpt, coef):
         raise _library.error(_status, "cudnnSetActivationDescriptor")
 
 
@@ -576,7 +487,6 @@ def cudnnGetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t) ->
     """cudnnStatus_t cudnnGetActivationDescriptor(const cudnnActivationDescriptor_t activationDesc,
         cudnnActivationMode_t *mode, cudnnNanPropagation_t *reluNanOpt, double *coef)
 
-    activationDesc: cudnnActivationDescriptor_t.
     mode: result, cudnnActivationMode_t.
     reluNanOpt: result, cudnnNanPropagation_t.
     coef: result, double.
@@ -588,8 +498,7 @@ def cudnnGetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t) ->
     c_mode = _s.new_cell(_s.UINT32.cell)
     c_reluNanOpt = _s.new_cell(_s.UINT32.cell)
     c_coef = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnGetActivationDescriptor(activationDesc.raw, c_mode, c_reluNanOpt, c_coef)
-    if _status:
+    if _status := _lib.cudnnGetActivationDescriptor(activationDesc.raw, c_mode, c_reluNanOpt, c_coef):
         raise _library.error(_status, "cudnnGetActivationDescriptor")
     mode = cudnnActivationMode_t(c_mode[0])
     reluNanOpt = cudnnNanPropagation_t(c_reluNanOpt[0])
@@ -601,16 +510,12 @@ def cudnnSetActivationDescriptorSwishBeta(activationDesc: cudnnActivationDescrip
     """cudnnStatus_t cudnnSetActivationDescriptorSwishBeta(cudnnActivationDescriptor_t
         activationDesc, double swish_beta)
 
-    activationDesc: cudnnActivationDescriptor_t.
-    swish_beta: double.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnSetActivationDescriptorSwishBeta(activationDesc)")
     swish_beta = _s.FLOAT64.accept(swish_beta, "cudnnSetActivationDescriptorSwishBeta(swish_beta)")
-    _status = _lib.cudnnSetActivationDescriptorSwishBeta(activationDesc.raw, swish_beta)
-    if _status:
+    if _status := _lib.cudnnSetActivationDescriptorSwishBeta(activationDesc.raw, swish_beta):
         raise _library.error(_status, "cudnnSetActivationDescriptorSwishBeta")
 
 
@@ -618,7 +523,6 @@ def cudnnGetActivationDescriptorSwishBeta(activationDesc: cudnnActivationDescrip
     """cudnnStatus_t cudnnGetActivationDescriptorSwishBeta(cudnnActivationDescriptor_t
         activationDesc, double *swish_beta)
 
-    activationDesc: cudnnActivationDescriptor_t.
     swish_beta: result, double.
 
     Deprecated.
@@ -626,8 +530,7 @@ def cudnnGetActivationDescriptorSwishBeta(activationDesc: cudnnActivationDescrip
     """
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetActivationDescriptorSwishBeta(activationDesc)")
     c_swish_beta = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnGetActivationDescriptorSwishBeta(activationDesc.raw, c_swish_beta)
-    if _status:
+    if _status := _lib.cudnnGetActivationDescriptorSwishBeta(activationDesc.raw, c_swish_beta):
         raise _library.error(_status, "cudnnGetActivationDescriptorSwishBeta")
     swish_beta = c_swish_beta[0]
     return swish_beta
@@ -657,13 +560,10 @@ def cudnnActivationForward(
         const void *beta, const cudnnTensorDescriptor_t yDesc, void *y)
 
     handle: cudnnHandle_t, queues the work.
-    activationDesc: cudnnActivationDescriptor_t.
     alpha: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(yDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -708,12 +608,6 @@ def cudnnSetLRNDescriptor(normDesc: cudnnLRNDescriptor_t, lrnN: int, lrnAlpha: f
     """cudnnStatus_t cudnnSetLRNDescriptor(cudnnLRNDescriptor_t normDesc, unsigned lrnN, double
         lrnAlpha, double lrnBeta, double lrnK)
 
-    normDesc: cudnnLRNDescriptor_t.
-    lrnN: uint32.
-    lrnAlpha: double.
-    lrnBeta: double.
-    lrnK: double.
-
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnSetLRNDescriptor(normDesc)")
@@ -721,8 +615,7 @@ def cudnnSetLRNDescriptor(normDesc: cudnnLRNDescriptor_t, lrnN: int, lrnAlpha: f
     lrnAlpha = _s.FLOAT64.accept(lrnAlpha, "cudnnSetLRNDescriptor(lrnAlpha)")
     lrnBeta = _s.FLOAT64.accept(lrnBeta, "cudnnSetLRNDescriptor(lrnBeta)")
     lrnK = _s.FLOAT64.accept(lrnK, "cudnnSetLRNDescriptor(lrnK)")
-    _status = _lib.cudnnSetLRNDescriptor(normDesc.raw, lrnN, lrnAlpha, lrnBeta, lrnK)
-    if _status:
+    if _status := _lib.cudnnSetLRNDescriptor(normDesc.raw, lrnN, lrnAlpha, lrnBeta, lrnK):
         raise _library.error(_status, "cudnnSetLRNDescriptor")
 
 
@@ -737,7 +630,6 @@ def cudnnGetLRNDescriptor(normDesc: cudnnLRNDescriptor_t) -> cudnnGetLRNDescript
     """cudnnStatus_t cudnnGetLRNDescriptor(cudnnLRNDescriptor_t normDesc, unsigned *lrnN, double
         *lrnAlpha, double *lrnBeta, double *lrnK)
 
-    normDesc: cudnnLRNDescriptor_t.
     lrnN: result, uint32.
     lrnAlpha: result, double.
     lrnBeta: result, double.
@@ -750,8 +642,7 @@ def cudnnGetLRNDescriptor(normDesc: cudnnLRNDescriptor_t) -> cudnnGetLRNDescript
     c_lrnAlpha = _s.new_cell(_s.FLOAT64.cell)
     c_lrnBeta = _s.new_cell(_s.FLOAT64.cell)
     c_lrnK = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnGetLRNDescriptor(normDesc.raw, c_lrnN, c_lrnAlpha, c_lrnBeta, c_lrnK)
-    if _status:
+    if _status := _lib.cudnnGetLRNDescriptor(normDesc.raw, c_lrnN, c_lrnAlpha, c_lrnBeta, c_lrnK):
         raise _library.error(_status, "cudnnGetLRNDescriptor")
     lrnN = c_lrnN[0]
     lrnAlpha = c_lrnAlpha[0]
@@ -791,14 +682,10 @@ def cudnnLRNCrossChannelForward(
         *x, const void *beta, const cudnnTensorDescriptor_t yDesc, void *y)
 
     handle: cudnnHandle_t, queues the work.
-    normDesc: cudnnLRNDescriptor_t.
-    lrnMode: cudnnLRNMode_t.
     alpha: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(yDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -840,10 +727,7 @@ def cudnnDivisiveNormalizationForward(
         cudnnTensorDescriptor_t yDesc, void *y)
 
     handle: cudnnHandle_t, queues the work.
-    normDesc: cudnnLRNDescriptor_t.
-    mode: cudnnDivNormMode_t.
     alpha: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     means: device memory or None, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
@@ -853,7 +737,6 @@ def cudnnDivisiveNormalizationForward(
     temp2: device memory, written, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(yDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -903,9 +786,6 @@ def cudnnSetSpatialTransformerNdDescriptor(stDesc: cudnnSpatialTransformerDescri
         stDesc, cudnnSamplerType_t samplerType, cudnnDataType_t dataType, const int nbDims, const
         int dimA[])
 
-    stDesc: cudnnSpatialTransformerDescriptor_t.
-    samplerType: cudnnSamplerType_t.
-    dataType: cudnnDataType_t.
     nbDims: follows from dimA.
     dimA: sequence of int32, length nbDims.
 
@@ -916,8 +796,7 @@ def cudnnSetSpatialTransformerNdDescriptor(stDesc: cudnnSpatialTransformerDescri
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetSpatialTransformerNdDescriptor(dataType)", _s.UINT32)
     c_dimA = _s.array(_s.INT32, dimA, "cudnnSetSpatialTransformerNdDescriptor(dimA)")
     nbDims = c_dimA.count
-    _status = _lib.cudnnSetSpatialTransformerNdDescriptor(stDesc.raw, samplerType, dataType, nbDims, c_dimA.cdata)
-    if _status:
+    if _status := _lib.cudnnSetSpatialTransformerNdDescriptor(stDesc.raw, samplerType, dataType, nbDims, c_dimA.cdata):
         raise _library.error(_status, "cudnnSetSpatialTransformerNdDescriptor")
     _cudnn_rules.dnn_grid_described(stDesc, dataType, c_dimA)
 
@@ -943,7 +822,6 @@ def cudnnSpatialTfGridGeneratorForward(handle: cudnnHandle_t, stDesc: cudnnSpati
         cudnnSpatialTransformerDescriptor_t stDesc, const void *theta, void *grid)
 
     handle: cudnnHandle_t, queues the work.
-    stDesc: cudnnSpatialTransformerDescriptor_t.
     theta: device memory, of dnn_element(stDesc), laid out as row_major(), must hold
         dnn_affine(stDesc) elements.
     grid: device memory, written, of dnn_element(stDesc), laid out as row_major(), must hold
@@ -979,15 +857,12 @@ def cudnnSpatialTfSamplerForward(
         cudnnTensorDescriptor_t yDesc, void *y)
 
     handle: cudnnHandle_t, queues the work.
-    stDesc: cudnnSpatialTransformerDescriptor_t.
     alpha: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     grid: device memory, of dnn_element(stDesc), laid out as row_major(), must hold
         dnn_extent(stDesc) elements.
     beta: input, 1 of dnn_factor(yDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -1046,15 +921,13 @@ def cudnnDestroyDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t | int) -
 def cudnnDropoutGetStatesSize(handle: cudnnHandle_t) -> int:
     """cudnnStatus_t cudnnDropoutGetStatesSize(cudnnHandle_t handle, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
     sizeInBytes: result, uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnDropoutGetStatesSize(handle)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnDropoutGetStatesSize(handle.raw, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnDropoutGetStatesSize(handle.raw, c_sizeInBytes):
         raise _library.error(_status, "cudnnDropoutGetStatesSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -1064,15 +937,13 @@ def cudnnDropoutGetReserveSpaceSize(xdesc: cudnnTensorDescriptor_t) -> int:
     """cudnnStatus_t cudnnDropoutGetReserveSpaceSize(cudnnTensorDescriptor_t xdesc, size_t
         *sizeInBytes)
 
-    xdesc: cudnnTensorDescriptor_t.
     sizeInBytes: result, uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     xdesc = _s.handle(cudnnTensorDescriptor_t, xdesc, "cudnnDropoutGetReserveSpaceSize(xdesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnDropoutGetReserveSpaceSize(xdesc.raw, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnDropoutGetReserveSpaceSize(xdesc.raw, c_sizeInBytes):
         raise _library.error(_status, "cudnnDropoutGetReserveSpaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -1082,13 +953,9 @@ def cudnnSetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cud
     """cudnnStatus_t cudnnSetDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc, cudnnHandle_t
         handle, float dropout, void *states, size_t stateSizeInBytes, unsigned long long seed)
 
-    dropoutDesc: cudnnDropoutDescriptor_t.
     handle: cudnnHandle_t, queues the work.
-    dropout: float.
     states: device memory, written or None, must hold stateSizeInBytes bytes, dropoutDesc keeps
         it.
-    stateSizeInBytes: uint64.
-    seed: uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -1111,13 +978,9 @@ def cudnnRestoreDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle:
         cudnnHandle_t handle, float dropout, void *states, size_t stateSizeInBytes, unsigned long
         long seed)
 
-    dropoutDesc: cudnnDropoutDescriptor_t.
     handle: cudnnHandle_t, queues the work.
-    dropout: float.
     states: device memory, written or None, must hold stateSizeInBytes bytes, dropoutDesc keeps
         it.
-    stateSizeInBytes: uint64.
-    seed: uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -1145,8 +1008,6 @@ def cudnnGetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cud
     """cudnnStatus_t cudnnGetDropoutDescriptor(cudnnDropoutDescriptor_t dropoutDesc, cudnnHandle_t
         handle, float *dropout, void **states, unsigned long long *seed)
 
-    dropoutDesc: cudnnDropoutDescriptor_t.
-    handle: cudnnHandle_t.
     dropout: result, float.
     states: result, device memory or None, borrowed.
     seed: result, uint64.
@@ -1158,8 +1019,7 @@ def cudnnGetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cud
     c_dropout = _s.new_cell(_s.FLOAT32.cell)
     c_states = _s.new_cell(_s.UINT64.cell)
     c_seed = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetDropoutDescriptor(dropoutDesc.raw, handle.raw, c_dropout, c_states, c_seed)
-    if _status:
+    if _status := _lib.cudnnGetDropoutDescriptor(dropoutDesc.raw, handle.raw, c_dropout, c_states, c_seed):
         raise _library.error(_status, "cudnnGetDropoutDescriptor")
     dropout = c_dropout[0]
     states = _s.borrow(CUdeviceptr, c_states[0]) if c_states[0] else None
@@ -1184,15 +1044,11 @@ def cudnnDropoutForward(
         reserveSpaceSizeInBytes)
 
     handle: cudnnHandle_t, queues the work.
-    dropoutDesc: cudnnDropoutDescriptor_t.
-    xdesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xdesc), laid out as dnn_layout(xdesc), must hold
         dnn_extent(xdesc) elements.
-    ydesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(ydesc), laid out as dnn_layout(ydesc), must hold
         dnn_extent(ydesc) elements.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -1230,17 +1086,12 @@ def cudnnSoftmaxBackward(
         cudnnTensorDescriptor_t dxDesc, void *dx)
 
     handle: cudnnHandle_t, queues the work.
-    algo: cudnnSoftmaxAlgorithm_t.
-    mode: cudnnSoftmaxMode_t.
     alpha: input, 1 of dnn_factor(dxDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
     beta: input, 1 of dnn_factor(dxDesc).
-    dxDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must hold
         dnn_extent(dxDesc) elements.
 
@@ -1284,19 +1135,16 @@ def cudnnPoolingBackward(
         void *x, const void *beta, const cudnnTensorDescriptor_t dxDesc, void *dx)
 
     handle: cudnnHandle_t, queues the work.
-    poolingDesc: cudnnPoolingDescriptor_t.
     alpha: input, 1 of dnn_factor(dxDesc).
     yDesc: cudnnTensorDescriptor_t or None.
     y: device memory or None, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
     xDesc: cudnnTensorDescriptor_t or None.
     x: device memory or None, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(dxDesc).
-    dxDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must hold
         dnn_extent(dxDesc) elements.
 
@@ -1342,19 +1190,14 @@ def cudnnActivationBackward(
         const void *x, const void *beta, const cudnnTensorDescriptor_t dxDesc, void *dx)
 
     handle: cudnnHandle_t, queues the work.
-    activationDesc: cudnnActivationDescriptor_t.
     alpha: input, 1 of dnn_factor(dxDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(dxDesc).
-    dxDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must hold
         dnn_extent(dxDesc) elements.
 
@@ -1402,20 +1245,14 @@ def cudnnLRNCrossChannelBackward(
         cudnnTensorDescriptor_t dxDesc, void *dx)
 
     handle: cudnnHandle_t, queues the work.
-    normDesc: cudnnLRNDescriptor_t.
-    lrnMode: cudnnLRNMode_t.
     alpha: input, 1 of dnn_factor(dxDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(dxDesc).
-    dxDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must hold
         dnn_extent(dxDesc) elements.
 
@@ -1463,10 +1300,7 @@ def cudnnDivisiveNormalizationBackward(
         *beta, const cudnnTensorDescriptor_t dXdMeansDesc, void *dx, void *dMeans)
 
     handle: cudnnHandle_t, queues the work.
-    normDesc: cudnnLRNDescriptor_t.
-    mode: cudnnDivNormMode_t.
     alpha: input, 1 of dnn_factor(xDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     means: device memory or None, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
@@ -1478,7 +1312,6 @@ def cudnnDivisiveNormalizationBackward(
     temp2: device memory, written, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(xDesc).
-    dXdMeansDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dXdMeansDesc), laid out as
         dnn_layout(dXdMeansDesc), must hold dnn_extent(dXdMeansDesc) elements.
     dMeans: device memory, written or None, of dnn_element(dXdMeansDesc), laid out as
@@ -1529,7 +1362,6 @@ def cudnnSpatialTfGridGeneratorBackward(handle: cudnnHandle_t, stDesc: cudnnSpat
         cudnnSpatialTransformerDescriptor_t stDesc, const void *dgrid, void *dtheta)
 
     handle: cudnnHandle_t, queues the work.
-    stDesc: cudnnSpatialTransformerDescriptor_t.
     dgrid: device memory, of dnn_element(stDesc), laid out as row_major(), must hold
         dnn_extent(stDesc) elements.
     dtheta: device memory, written, of dnn_element(stDesc), laid out as row_major(), must hold
@@ -1572,17 +1404,13 @@ def cudnnSpatialTfSamplerBackward(
         void *dgrid)
 
     handle: cudnnHandle_t, queues the work.
-    stDesc: cudnnSpatialTransformerDescriptor_t.
     alpha: input, 1 of dnn_factor(dxDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(dxDesc).
-    dxDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must hold
         dnn_extent(dxDesc) elements.
     alphaDgrid: input, 1 of dnn_factor(dxDesc).
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
     grid: device memory, of dnn_element(stDesc), laid out as row_major(), must hold
@@ -1632,15 +1460,11 @@ def cudnnDropoutBackward(
         reserveSpaceSizeInBytes)
 
     handle: cudnnHandle_t, queues the work.
-    dropoutDesc: cudnnDropoutDescriptor_t.
-    dydesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dydesc), laid out as dnn_layout(dydesc), must hold
         dnn_extent(dydesc) elements.
-    dxdesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxdesc), laid out as dnn_layout(dxdesc), must hold
         dnn_extent(dxdesc) elements.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """

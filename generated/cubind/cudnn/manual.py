@@ -6,7 +6,9 @@ from __future__ import annotations
 from cubind._manual.cudnn import cudnnBackendGetAttribute, cudnnGetFusedOpsConstParamPackAttribute, cudnnSetCallback
 from cubind.cudnn._library import _library
 
-__all__ = ["cudnnBackendGetAttribute", "cudnnGetFusedOpsConstParamPackAttribute", "cudnnSetCallback"]
+__all__ = [
+    "cudnnBackendGetAttribute", "cudnnGetFusedOpsConstParamPackAttribute", "cudnnSetCallback"
+]  # fmt: skip
 
 
 _library.instrument(globals())

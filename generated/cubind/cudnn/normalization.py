@@ -10,41 +10,19 @@ from cubind.cudnn._library import _lib, _library
 from cubind.cudnn.handles import cudnnActivationDescriptor_t, cudnnHandle_t, cudnnTensorDescriptor_t
 
 __all__ = [
-    "CUDNN_BATCHNORM_OPS_BN",
-    "CUDNN_BATCHNORM_OPS_BN_ACTIVATION",
-    "CUDNN_BATCHNORM_OPS_BN_ADD_ACTIVATION",
-    "CUDNN_BATCHNORM_PER_ACTIVATION",
-    "CUDNN_BATCHNORM_SPATIAL",
-    "CUDNN_BATCHNORM_SPATIAL_PERSISTENT",
-    "CUDNN_NORM_ALGO_PERSIST",
-    "CUDNN_NORM_ALGO_STANDARD",
-    "CUDNN_NORM_OPS_NORM",
-    "CUDNN_NORM_OPS_NORM_ACTIVATION",
-    "CUDNN_NORM_OPS_NORM_ADD_ACTIVATION",
-    "CUDNN_NORM_PER_ACTIVATION",
-    "CUDNN_NORM_PER_CHANNEL",
-    "cudnnBatchNormMode_t",
-    "cudnnBatchNormOps_t",
-    "cudnnBatchNormalizationBackward",
-    "cudnnBatchNormalizationBackwardEx",
-    "cudnnBatchNormalizationForwardInference",
-    "cudnnBatchNormalizationForwardTraining",
-    "cudnnBatchNormalizationForwardTrainingEx",
-    "cudnnDeriveBNTensorDescriptor",
-    "cudnnDeriveNormTensorDescriptor",
-    "cudnnGetBatchNormalizationBackwardExWorkspaceSize",
-    "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize",
-    "cudnnGetBatchNormalizationTrainingExReserveSpaceSize",
-    "cudnnGetNormalizationBackwardWorkspaceSize",
-    "cudnnGetNormalizationForwardTrainingWorkspaceSize",
-    "cudnnGetNormalizationTrainingReserveSpaceSize",
-    "cudnnNormAlgo_t",
-    "cudnnNormMode_t",
-    "cudnnNormOps_t",
-    "cudnnNormalizationBackward",
-    "cudnnNormalizationForwardInference",
-    "cudnnNormalizationForwardTraining",
-]
+    "CUDNN_BATCHNORM_OPS_BN", "CUDNN_BATCHNORM_OPS_BN_ACTIVATION", "CUDNN_BATCHNORM_OPS_BN_ADD_ACTIVATION",
+    "CUDNN_BATCHNORM_PER_ACTIVATION", "CUDNN_BATCHNORM_SPATIAL", "CUDNN_BATCHNORM_SPATIAL_PERSISTENT",
+    "CUDNN_NORM_ALGO_PERSIST", "CUDNN_NORM_ALGO_STANDARD", "CUDNN_NORM_OPS_NORM", "CUDNN_NORM_OPS_NORM_ACTIVATION",
+    "CUDNN_NORM_OPS_NORM_ADD_ACTIVATION", "CUDNN_NORM_PER_ACTIVATION", "CUDNN_NORM_PER_CHANNEL", "cudnnBatchNormMode_t",
+    "cudnnBatchNormOps_t", "cudnnBatchNormalizationBackward", "cudnnBatchNormalizationBackwardEx",
+    "cudnnBatchNormalizationForwardInference", "cudnnBatchNormalizationForwardTraining",
+    "cudnnBatchNormalizationForwardTrainingEx", "cudnnDeriveBNTensorDescriptor", "cudnnDeriveNormTensorDescriptor",
+    "cudnnGetBatchNormalizationBackwardExWorkspaceSize", "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize",
+    "cudnnGetBatchNormalizationTrainingExReserveSpaceSize", "cudnnGetNormalizationBackwardWorkspaceSize",
+    "cudnnGetNormalizationForwardTrainingWorkspaceSize", "cudnnGetNormalizationTrainingReserveSpaceSize",
+    "cudnnNormAlgo_t", "cudnnNormMode_t", "cudnnNormOps_t", "cudnnNormalizationBackward",
+    "cudnnNormalizationForwardInference", "cudnnNormalizationForwardTraining"
+]  # fmt: skip
 
 
 class cudnnBatchNormMode_t(_s.Choice):
@@ -102,18 +80,13 @@ def cudnnDeriveBNTensorDescriptor(derivedBnDesc: cudnnTensorDescriptor_t, xDesc:
     """cudnnStatus_t cudnnDeriveBNTensorDescriptor(cudnnTensorDescriptor_t derivedBnDesc, const
         cudnnTensorDescriptor_t xDesc, cudnnBatchNormMode_t mode)
 
-    derivedBnDesc: cudnnTensorDescriptor_t.
-    xDesc: cudnnTensorDescriptor_t.
-    mode: cudnnBatchNormMode_t.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     derivedBnDesc = _s.handle(cudnnTensorDescriptor_t, derivedBnDesc, "cudnnDeriveBNTensorDescriptor(derivedBnDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDeriveBNTensorDescriptor(xDesc)")
     mode = _s.member(cudnnBatchNormMode_t, mode, "cudnnDeriveBNTensorDescriptor(mode)", _s.UINT32)
-    _status = _lib.cudnnDeriveBNTensorDescriptor(derivedBnDesc.raw, xDesc.raw, mode)
-    if _status:
+    if _status := _lib.cudnnDeriveBNTensorDescriptor(derivedBnDesc.raw, xDesc.raw, mode):
         raise _library.error(_status, "cudnnDeriveBNTensorDescriptor")
     _cudnn_rules.dnn_changed(derivedBnDesc)
 
@@ -141,16 +114,12 @@ def cudnnBatchNormalizationForwardInference(
         *bnBias, const void *estimatedMean, const void *estimatedVariance, double epsilon)
 
     handle: cudnnHandle_t, queues the work.
-    mode: cudnnBatchNormMode_t.
     alpha: input, 1 of dnn_factor(yDesc).
     beta: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    bnScaleBiasMeanVarDesc: cudnnTensorDescriptor_t.
     bnScale: device memory, of dnn_element(bnScaleBiasMeanVarDesc), laid out as
         dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc) elements.
     bnBias: device memory, of dnn_element(bnScaleBiasMeanVarDesc), laid out as
@@ -159,7 +128,6 @@ def cudnnBatchNormalizationForwardInference(
         dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc) elements.
     estimatedVariance: device memory, of dnn_element(bnScaleBiasMeanVarDesc), laid out as
         dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc) elements.
-    epsilon: double.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -223,12 +191,6 @@ def cudnnDeriveNormTensorDescriptor(
         derivedNormScaleBiasDesc, cudnnTensorDescriptor_t derivedNormMeanVarDesc, const
         cudnnTensorDescriptor_t xDesc, cudnnNormMode_t mode, int groupCnt)
 
-    derivedNormScaleBiasDesc: cudnnTensorDescriptor_t.
-    derivedNormMeanVarDesc: cudnnTensorDescriptor_t.
-    xDesc: cudnnTensorDescriptor_t.
-    mode: cudnnNormMode_t.
-    groupCnt: int32.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -237,8 +199,7 @@ def cudnnDeriveNormTensorDescriptor(
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDeriveNormTensorDescriptor(xDesc)")
     mode = _s.member(cudnnNormMode_t, mode, "cudnnDeriveNormTensorDescriptor(mode)", _s.UINT32)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnDeriveNormTensorDescriptor(groupCnt)")
-    _status = _lib.cudnnDeriveNormTensorDescriptor(derivedNormScaleBiasDesc.raw, derivedNormMeanVarDesc.raw, xDesc.raw, mode, groupCnt)
-    if _status:
+    if _status := _lib.cudnnDeriveNormTensorDescriptor(derivedNormScaleBiasDesc.raw, derivedNormMeanVarDesc.raw, xDesc.raw, mode, groupCnt):
         raise _library.error(_status, "cudnnDeriveNormTensorDescriptor")
     _cudnn_rules.dnn_changed(derivedNormScaleBiasDesc, derivedNormMeanVarDesc)
 
@@ -276,20 +237,14 @@ def cudnnNormalizationForwardInference(
         double epsilon, int groupCnt)
 
     handle: cudnnHandle_t, queues the work.
-    mode: cudnnNormMode_t.
-    normOps: cudnnNormOps_t.
-    algo: cudnnNormAlgo_t.
     alpha: input, 1 of dnn_factor(yDesc).
     beta: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    normScaleBiasDesc: cudnnTensorDescriptor_t.
     normScale: device memory, of dnn_element(normScaleBiasDesc), laid out as
         dnn_layout(normScaleBiasDesc), must hold dnn_extent(normScaleBiasDesc) elements.
     normBias: device memory, of dnn_element(normScaleBiasDesc), laid out as
         dnn_layout(normScaleBiasDesc), must hold dnn_extent(normScaleBiasDesc) elements.
-    normMeanVarDesc: cudnnTensorDescriptor_t.
     estimatedMean: device memory, of dnn_element(normMeanVarDesc), laid out as
         dnn_layout(normMeanVarDesc), must hold dnn_extent(normMeanVarDesc) elements.
     estimatedVariance: device memory, of dnn_element(normMeanVarDesc), laid out as
@@ -298,11 +253,8 @@ def cudnnNormalizationForwardInference(
     z: device memory or None, of dnn_element(zDesc), laid out as dnn_layout(zDesc), must hold
         dnn_extent(zDesc) elements.
     activationDesc: cudnnActivationDescriptor_t or None.
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    epsilon: double.
-    groupCnt: int32.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -402,13 +354,7 @@ def cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
         cudnnTensorDescriptor_t bnScaleBiasMeanVarDesc, const cudnnActivationDescriptor_t
         activationDesc, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    mode: cudnnBatchNormMode_t.
-    bnOps: cudnnBatchNormOps_t.
-    xDesc: cudnnTensorDescriptor_t.
     zDesc: cudnnTensorDescriptor_t or None.
-    yDesc: cudnnTensorDescriptor_t.
-    bnScaleBiasMeanVarDesc: cudnnTensorDescriptor_t.
     activationDesc: cudnnActivationDescriptor_t or None.
     sizeInBytes: result, uint64.
 
@@ -424,8 +370,9 @@ def cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
     bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(bnScaleBiasMeanVarDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(activationDesc)", nullable=True)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(handle.raw, mode, bnOps, xDesc.raw, zDesc.raw, yDesc.raw, bnScaleBiasMeanVarDesc.raw, activationDesc.raw, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
+        handle.raw, mode, bnOps, xDesc.raw, zDesc.raw, yDesc.raw, bnScaleBiasMeanVarDesc.raw, activationDesc.raw, c_sizeInBytes
+    ):
         raise _library.error(_status, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -450,15 +397,8 @@ def cudnnGetBatchNormalizationBackwardExWorkspaceSize(
         cudnnTensorDescriptor_t dBnScaleBiasDesc, const cudnnActivationDescriptor_t
         activationDesc, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    mode: cudnnBatchNormMode_t.
-    bnOps: cudnnBatchNormOps_t.
-    xDesc: cudnnTensorDescriptor_t.
     yDesc: cudnnTensorDescriptor_t or None.
-    dyDesc: cudnnTensorDescriptor_t.
     dzDesc: cudnnTensorDescriptor_t or None.
-    dxDesc: cudnnTensorDescriptor_t.
-    dBnScaleBiasDesc: cudnnTensorDescriptor_t.
     activationDesc: cudnnActivationDescriptor_t or None.
     sizeInBytes: result, uint64.
 
@@ -476,10 +416,9 @@ def cudnnGetBatchNormalizationBackwardExWorkspaceSize(
     dBnScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dBnScaleBiasDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dBnScaleBiasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(activationDesc)", nullable=True)
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetBatchNormalizationBackwardExWorkspaceSize(
+    if _status := _lib.cudnnGetBatchNormalizationBackwardExWorkspaceSize(
         handle.raw, mode, bnOps, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dBnScaleBiasDesc.raw, activationDesc.raw, c_sizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnGetBatchNormalizationBackwardExWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -492,11 +431,7 @@ def cudnnGetBatchNormalizationTrainingExReserveSpaceSize(
         cudnnBatchNormMode_t mode, cudnnBatchNormOps_t bnOps, const cudnnActivationDescriptor_t
         activationDesc, const cudnnTensorDescriptor_t xDesc, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    mode: cudnnBatchNormMode_t.
-    bnOps: cudnnBatchNormOps_t.
     activationDesc: cudnnActivationDescriptor_t or None.
-    xDesc: cudnnTensorDescriptor_t.
     sizeInBytes: result, uint64.
 
     Deprecated.
@@ -508,8 +443,7 @@ def cudnnGetBatchNormalizationTrainingExReserveSpaceSize(
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(activationDesc)", nullable=True)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(xDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle.raw, mode, bnOps, activationDesc.raw, xDesc.raw, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle.raw, mode, bnOps, activationDesc.raw, xDesc.raw, c_sizeInBytes):
         raise _library.error(_status, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -542,28 +476,22 @@ def cudnnBatchNormalizationForwardTraining(
         *resultRunningVariance, double epsilon, void *resultSaveMean, void *resultSaveInvVariance)
 
     handle: cudnnHandle_t, queues the work.
-    mode: cudnnBatchNormMode_t.
     alpha: input, 1 of dnn_factor(yDesc).
     beta: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    bnScaleBiasMeanVarDesc: cudnnTensorDescriptor_t.
     bnScale: device memory, of dnn_element(bnScaleBiasMeanVarDesc), laid out as
         dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc) elements.
     bnBias: device memory, of dnn_element(bnScaleBiasMeanVarDesc), laid out as
         dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc) elements.
-    exponentialAverageFactor: double.
     resultRunningMean: device memory, written or None, of dnn_element(bnScaleBiasMeanVarDesc),
         laid out as dnn_layout(bnScaleBiasMeanVarDesc), must hold
         dnn_extent(bnScaleBiasMeanVarDesc) elements.
     resultRunningVariance: device memory, written or None, of dnn_element(bnScaleBiasMeanVarDesc),
         laid out as dnn_layout(bnScaleBiasMeanVarDesc), must hold
         dnn_extent(bnScaleBiasMeanVarDesc) elements.
-    epsilon: double.
     resultSaveMean: device memory, written or None, of dnn_element(bnScaleBiasMeanVarDesc), laid
         out as dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc)
         elements.
@@ -703,32 +631,25 @@ def cudnnBatchNormalizationForwardTrainingEx(
         void *reserveSpace, size_t reserveSpaceSizeInBytes)
 
     handle: cudnnHandle_t, queues the work.
-    mode: cudnnBatchNormMode_t.
-    bnOps: cudnnBatchNormOps_t.
     alpha: input, 1 of dnn_factor(yDesc).
     beta: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     xData: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     zDesc: cudnnTensorDescriptor_t or None.
     zData: device memory or None, of dnn_element(zDesc), laid out as dnn_layout(zDesc), must hold
         dnn_extent(zDesc) elements.
-    yDesc: cudnnTensorDescriptor_t.
     yData: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    bnScaleBiasMeanVarDesc: cudnnTensorDescriptor_t.
     bnScale: device memory, of dnn_element(bnScaleBiasMeanVarDesc), laid out as
         dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc) elements.
     bnBias: device memory, of dnn_element(bnScaleBiasMeanVarDesc), laid out as
         dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc) elements.
-    exponentialAverageFactor: double.
     resultRunningMean: device memory, written or None, of dnn_element(bnScaleBiasMeanVarDesc),
         laid out as dnn_layout(bnScaleBiasMeanVarDesc), must hold
         dnn_extent(bnScaleBiasMeanVarDesc) elements.
     resultRunningVariance: device memory, written or None, of dnn_element(bnScaleBiasMeanVarDesc),
         laid out as dnn_layout(bnScaleBiasMeanVarDesc), must hold
         dnn_extent(bnScaleBiasMeanVarDesc) elements.
-    epsilon: double.
     resultSaveMean: device memory, written or None, of dnn_element(bnScaleBiasMeanVarDesc), laid
         out as dnn_layout(bnScaleBiasMeanVarDesc), must hold dnn_extent(bnScaleBiasMeanVarDesc)
         elements.
@@ -737,9 +658,7 @@ def cudnnBatchNormalizationForwardTrainingEx(
         dnn_extent(bnScaleBiasMeanVarDesc) elements.
     activationDesc: cudnnActivationDescriptor_t or None.
     workspace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -885,28 +804,22 @@ def cudnnBatchNormalizationBackward(
         *savedInvVariance)
 
     handle: cudnnHandle_t, queues the work.
-    mode: cudnnBatchNormMode_t.
     alphaDataDiff: input, 1 of dnn_factor(xDesc).
     betaDataDiff: input, 1 of dnn_factor(xDesc).
     alphaParamDiff: input, 1 of dnn_factor(xDesc).
     betaParamDiff: input, 1 of dnn_factor(xDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dy: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
-    dxDesc: cudnnTensorDescriptor_t.
     dx: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must hold
         dnn_extent(dxDesc) elements.
-    dBnScaleBiasDesc: cudnnTensorDescriptor_t.
     bnScale: device memory, of dnn_element(dBnScaleBiasDesc), laid out as
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
     dBnScaleResult: device memory, written, of dnn_element(dBnScaleBiasDesc), laid out as
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
     dBnBiasResult: device memory, written, of dnn_element(dBnScaleBiasDesc), laid out as
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
-    epsilon: double.
     savedMean: device memory or None, of dnn_element(dBnScaleBiasDesc), laid out as
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
     savedInvVariance: device memory or None, of dnn_element(dBnScaleBiasDesc), laid out as
@@ -1040,28 +953,22 @@ def cudnnBatchNormalizationBackwardEx(
         workSpaceSizeInBytes, void *reserveSpace, size_t reserveSpaceSizeInBytes)
 
     handle: cudnnHandle_t, queues the work.
-    mode: cudnnBatchNormMode_t.
-    bnOps: cudnnBatchNormOps_t.
     alphaDataDiff: input, 1 of dnn_factor(xDesc).
     betaDataDiff: input, 1 of dnn_factor(xDesc).
     alphaParamDiff: input, 1 of dnn_factor(xDesc).
     betaParamDiff: input, 1 of dnn_factor(xDesc).
-    xDesc: cudnnTensorDescriptor_t.
     xData: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     yDesc: cudnnTensorDescriptor_t or None.
     yData: device memory or None, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dyData: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
     dzDesc: cudnnTensorDescriptor_t or None.
     dzData: device memory, written or None, of dnn_element(dzDesc), laid out as
         dnn_layout(dzDesc), must hold dnn_extent(dzDesc) elements.
-    dxDesc: cudnnTensorDescriptor_t.
     dxData: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must
         hold dnn_extent(dxDesc) elements.
-    dBnScaleBiasDesc: cudnnTensorDescriptor_t.
     bnScaleData: device memory, of dnn_element(dBnScaleBiasDesc), laid out as
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
     bnBiasData: device memory or None, of dnn_element(dBnScaleBiasDesc), laid out as
@@ -1070,16 +977,13 @@ def cudnnBatchNormalizationBackwardEx(
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
     dBnBiasData: device memory, written, of dnn_element(dBnScaleBiasDesc), laid out as
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
-    epsilon: double.
     savedMean: device memory or None, of dnn_element(dBnScaleBiasDesc), laid out as
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
     savedInvVariance: device memory or None, of dnn_element(dBnScaleBiasDesc), laid out as
         dnn_layout(dBnScaleBiasDesc), must hold dnn_extent(dBnScaleBiasDesc) elements.
     activationDesc: cudnnActivationDescriptor_t or None.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -1222,18 +1126,9 @@ def cudnnGetNormalizationForwardTrainingWorkspaceSize(
         cudnnActivationDescriptor_t activationDesc, const cudnnTensorDescriptor_t normMeanVarDesc,
         size_t *sizeInBytes, int groupCnt)
 
-    handle: cudnnHandle_t.
-    mode: cudnnNormMode_t.
-    normOps: cudnnNormOps_t.
-    algo: cudnnNormAlgo_t.
-    xDesc: cudnnTensorDescriptor_t.
     zDesc: cudnnTensorDescriptor_t or None.
-    yDesc: cudnnTensorDescriptor_t.
-    normScaleBiasDesc: cudnnTensorDescriptor_t.
     activationDesc: cudnnActivationDescriptor_t or None.
-    normMeanVarDesc: cudnnTensorDescriptor_t.
     sizeInBytes: result, uint64.
-    groupCnt: int32.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -1250,10 +1145,9 @@ def cudnnGetNormalizationForwardTrainingWorkspaceSize(
     normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normMeanVarDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationForwardTrainingWorkspaceSize(groupCnt)")
-    _status = _lib.cudnnGetNormalizationForwardTrainingWorkspaceSize(
+    if _status := _lib.cudnnGetNormalizationForwardTrainingWorkspaceSize(
         handle.raw, mode, normOps, algo, xDesc.raw, zDesc.raw, yDesc.raw, normScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes, groupCnt
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnGetNormalizationForwardTrainingWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -1282,20 +1176,10 @@ def cudnnGetNormalizationBackwardWorkspaceSize(
         activationDesc, const cudnnTensorDescriptor_t normMeanVarDesc, size_t *sizeInBytes, int
         groupCnt)
 
-    handle: cudnnHandle_t.
-    mode: cudnnNormMode_t.
-    normOps: cudnnNormOps_t.
-    algo: cudnnNormAlgo_t.
-    xDesc: cudnnTensorDescriptor_t.
     yDesc: cudnnTensorDescriptor_t or None.
-    dyDesc: cudnnTensorDescriptor_t.
     dzDesc: cudnnTensorDescriptor_t or None.
-    dxDesc: cudnnTensorDescriptor_t.
-    dNormScaleBiasDesc: cudnnTensorDescriptor_t.
     activationDesc: cudnnActivationDescriptor_t or None.
-    normMeanVarDesc: cudnnTensorDescriptor_t.
     sizeInBytes: result, uint64.
-    groupCnt: int32.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -1314,10 +1198,9 @@ def cudnnGetNormalizationBackwardWorkspaceSize(
     normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnGetNormalizationBackwardWorkspaceSize(normMeanVarDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationBackwardWorkspaceSize(groupCnt)")
-    _status = _lib.cudnnGetNormalizationBackwardWorkspaceSize(
+    if _status := _lib.cudnnGetNormalizationBackwardWorkspaceSize(
         handle.raw, mode, normOps, algo, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dNormScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes, groupCnt
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnGetNormalizationBackwardWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -1337,14 +1220,8 @@ def cudnnGetNormalizationTrainingReserveSpaceSize(
         cudnnActivationDescriptor_t activationDesc, const cudnnTensorDescriptor_t xDesc, size_t
         *sizeInBytes, int groupCnt)
 
-    handle: cudnnHandle_t.
-    mode: cudnnNormMode_t.
-    normOps: cudnnNormOps_t.
-    algo: cudnnNormAlgo_t.
     activationDesc: cudnnActivationDescriptor_t or None.
-    xDesc: cudnnTensorDescriptor_t.
     sizeInBytes: result, uint64.
-    groupCnt: int32.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -1357,8 +1234,7 @@ def cudnnGetNormalizationTrainingReserveSpaceSize(
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetNormalizationTrainingReserveSpaceSize(xDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationTrainingReserveSpaceSize(groupCnt)")
-    _status = _lib.cudnnGetNormalizationTrainingReserveSpaceSize(handle.raw, mode, normOps, algo, activationDesc.raw, xDesc.raw, c_sizeInBytes, groupCnt)
-    if _status:
+    if _status := _lib.cudnnGetNormalizationTrainingReserveSpaceSize(handle.raw, mode, normOps, algo, activationDesc.raw, xDesc.raw, c_sizeInBytes, groupCnt):
         raise _library.error(_status, "cudnnGetNormalizationTrainingReserveSpaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -1406,26 +1282,18 @@ def cudnnNormalizationForwardTraining(
         reserveSpaceSizeInBytes, int groupCnt)
 
     handle: cudnnHandle_t, queues the work.
-    mode: cudnnNormMode_t.
-    normOps: cudnnNormOps_t.
-    algo: cudnnNormAlgo_t.
     alpha: input, 1 of dnn_factor(yDesc).
     beta: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     xData: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    normScaleBiasDesc: cudnnTensorDescriptor_t.
     normScale: device memory, of dnn_element(normScaleBiasDesc), laid out as
         dnn_layout(normScaleBiasDesc), must hold dnn_extent(normScaleBiasDesc) elements.
     normBias: device memory, of dnn_element(normScaleBiasDesc), laid out as
         dnn_layout(normScaleBiasDesc), must hold dnn_extent(normScaleBiasDesc) elements.
-    exponentialAverageFactor: double.
-    normMeanVarDesc: cudnnTensorDescriptor_t.
     resultRunningMean: device memory, written or None, of dnn_element(normMeanVarDesc), laid out
         as dnn_layout(normMeanVarDesc), must hold dnn_extent(normMeanVarDesc) elements.
     resultRunningVariance: device memory, written or None, of dnn_element(normMeanVarDesc), laid
         out as dnn_layout(normMeanVarDesc), must hold dnn_extent(normMeanVarDesc) elements.
-    epsilon: double.
     resultSaveMean: device memory, written or None, of dnn_element(normMeanVarDesc), laid out as
         dnn_layout(normMeanVarDesc), must hold dnn_extent(normMeanVarDesc) elements.
     resultSaveInvVariance: device memory, written or None, of dnn_element(normMeanVarDesc), laid
@@ -1434,14 +1302,10 @@ def cudnnNormalizationForwardTraining(
     zDesc: cudnnTensorDescriptor_t or None.
     zData: device memory or None, of dnn_element(zDesc), laid out as dnn_layout(zDesc), must hold
         dnn_extent(zDesc) elements.
-    yDesc: cudnnTensorDescriptor_t.
     yData: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
     workspace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
-    groupCnt: int32.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -1607,29 +1471,22 @@ def cudnnNormalizationBackward(
         workSpaceSizeInBytes, void *reserveSpace, size_t reserveSpaceSizeInBytes, int groupCnt)
 
     handle: cudnnHandle_t, queues the work.
-    mode: cudnnNormMode_t.
-    normOps: cudnnNormOps_t.
-    algo: cudnnNormAlgo_t.
     alphaDataDiff: input, 1 of dnn_factor(xDesc).
     betaDataDiff: input, 1 of dnn_factor(xDesc).
     alphaParamDiff: input, 1 of dnn_factor(xDesc).
     betaParamDiff: input, 1 of dnn_factor(xDesc).
-    xDesc: cudnnTensorDescriptor_t.
     xData: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     yDesc: cudnnTensorDescriptor_t or None.
     yData: device memory or None, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    dyDesc: cudnnTensorDescriptor_t.
     dyData: device memory, of dnn_element(dyDesc), laid out as dnn_layout(dyDesc), must hold
         dnn_extent(dyDesc) elements.
     dzDesc: cudnnTensorDescriptor_t or None.
     dzData: device memory, written or None, of dnn_element(dzDesc), laid out as
         dnn_layout(dzDesc), must hold dnn_extent(dzDesc) elements.
-    dxDesc: cudnnTensorDescriptor_t.
     dxData: device memory, written, of dnn_element(dxDesc), laid out as dnn_layout(dxDesc), must
         hold dnn_extent(dxDesc) elements.
-    dNormScaleBiasDesc: cudnnTensorDescriptor_t.
     normScaleData: device memory, of dnn_element(dNormScaleBiasDesc), laid out as
         dnn_layout(dNormScaleBiasDesc), must hold dnn_extent(dNormScaleBiasDesc) elements.
     normBiasData: device memory or None, of dnn_element(dNormScaleBiasDesc), laid out as
@@ -1638,18 +1495,13 @@ def cudnnNormalizationBackward(
         dnn_layout(dNormScaleBiasDesc), must hold dnn_extent(dNormScaleBiasDesc) elements.
     dNormBiasData: device memory, written, of dnn_element(dNormScaleBiasDesc), laid out as
         dnn_layout(dNormScaleBiasDesc), must hold dnn_extent(dNormScaleBiasDesc) elements.
-    epsilon: double.
-    normMeanVarDesc: cudnnTensorDescriptor_t.
     savedMean: device memory or None, of dnn_element(normMeanVarDesc), laid out as
         dnn_layout(normMeanVarDesc), must hold dnn_extent(normMeanVarDesc) elements.
     savedInvVariance: device memory or None, of dnn_element(normMeanVarDesc), laid out as
         dnn_layout(normMeanVarDesc), must hold dnn_extent(normMeanVarDesc) elements.
     activationDesc: cudnnActivationDescriptor_t or None.
     workSpace: device memory, written or None, must hold workSpaceSizeInBytes bytes.
-    workSpaceSizeInBytes: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSizeInBytes bytes.
-    reserveSpaceSizeInBytes: uint64.
-    groupCnt: int32.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html

@@ -16,67 +16,23 @@ from cubind.cudnn.ctc import cudnnNanPropagation_t
 from cubind.cudnn.handles import cudnnDropoutDescriptor_t, cudnnHandle_t, cudnnRNNDataDescriptor_t, cudnnRNNDescriptor_t, cudnnTensorDescriptor_t
 
 __all__ = [
-    "CUDNN_BIDIRECTIONAL",
-    "CUDNN_FWD_MODE_INFERENCE",
-    "CUDNN_FWD_MODE_TRAINING",
-    "CUDNN_GRU",
-    "CUDNN_LINEAR_INPUT",
-    "CUDNN_LSTM",
-    "CUDNN_RNN_ALGO_COUNT",
-    "CUDNN_RNN_ALGO_PERSIST_DYNAMIC",
-    "CUDNN_RNN_ALGO_PERSIST_STATIC",
-    "CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H",
-    "CUDNN_RNN_ALGO_STANDARD",
-    "CUDNN_RNN_CLIP_MINMAX",
-    "CUDNN_RNN_CLIP_NONE",
-    "CUDNN_RNN_DATA_LAYOUT_BATCH_MAJOR_UNPACKED",
-    "CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_PACKED",
-    "CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_UNPACKED",
-    "CUDNN_RNN_DOUBLE_BIAS",
-    "CUDNN_RNN_NO_BIAS",
-    "CUDNN_RNN_PADDED_IO_DISABLED",
-    "CUDNN_RNN_PADDED_IO_ENABLED",
-    "CUDNN_RNN_RELU",
-    "CUDNN_RNN_SINGLE_INP_BIAS",
-    "CUDNN_RNN_SINGLE_REC_BIAS",
-    "CUDNN_RNN_TANH",
-    "CUDNN_SKIP_INPUT",
-    "CUDNN_UNIDIRECTIONAL",
-    "cudnnBuildRNNDynamic",
-    "cudnnCreateRNNDataDescriptor",
-    "cudnnCreateRNNDescriptor",
-    "cudnnDestroyRNNDataDescriptor",
-    "cudnnDestroyRNNDescriptor",
-    "cudnnDirectionMode_t",
-    "cudnnForwardMode_t",
-    "cudnnGetRNNDataDescriptor",
-    "cudnnGetRNNDataDescriptorResult",
-    "cudnnGetRNNDescriptor_v8",
-    "cudnnGetRNNDescriptor_v8Result",
-    "cudnnGetRNNTempSpaceSizes",
-    "cudnnGetRNNTempSpaceSizesResult",
-    "cudnnGetRNNWeightParams",
-    "cudnnGetRNNWeightParamsResult",
-    "cudnnGetRNNWeightSpaceSize",
-    "cudnnRNNAlgo_t",
-    "cudnnRNNBackwardData_v8",
-    "cudnnRNNBackwardWeights_v8",
-    "cudnnRNNBiasMode_t",
-    "cudnnRNNClipMode_t",
-    "cudnnRNNDataLayout_t",
-    "cudnnRNNForward",
-    "cudnnRNNGetClip_v8",
-    "cudnnRNNGetClip_v8Result",
-    "cudnnRNNGetClip_v9",
-    "cudnnRNNGetClip_v9Result",
-    "cudnnRNNInputMode_t",
-    "cudnnRNNMode_t",
-    "cudnnRNNSetClip_v8",
-    "cudnnRNNSetClip_v9",
-    "cudnnRNN_flags",
-    "cudnnSetRNNDataDescriptor",
-    "cudnnSetRNNDescriptor_v8",
-]
+    "CUDNN_BIDIRECTIONAL", "CUDNN_FWD_MODE_INFERENCE", "CUDNN_FWD_MODE_TRAINING", "CUDNN_GRU", "CUDNN_LINEAR_INPUT",
+    "CUDNN_LSTM", "CUDNN_RNN_ALGO_COUNT", "CUDNN_RNN_ALGO_PERSIST_DYNAMIC", "CUDNN_RNN_ALGO_PERSIST_STATIC",
+    "CUDNN_RNN_ALGO_PERSIST_STATIC_SMALL_H", "CUDNN_RNN_ALGO_STANDARD", "CUDNN_RNN_CLIP_MINMAX", "CUDNN_RNN_CLIP_NONE",
+    "CUDNN_RNN_DATA_LAYOUT_BATCH_MAJOR_UNPACKED", "CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_PACKED",
+    "CUDNN_RNN_DATA_LAYOUT_SEQ_MAJOR_UNPACKED", "CUDNN_RNN_DOUBLE_BIAS", "CUDNN_RNN_NO_BIAS",
+    "CUDNN_RNN_PADDED_IO_DISABLED", "CUDNN_RNN_PADDED_IO_ENABLED", "CUDNN_RNN_RELU", "CUDNN_RNN_SINGLE_INP_BIAS",
+    "CUDNN_RNN_SINGLE_REC_BIAS", "CUDNN_RNN_TANH", "CUDNN_SKIP_INPUT", "CUDNN_UNIDIRECTIONAL", "cudnnBuildRNNDynamic",
+    "cudnnCreateRNNDataDescriptor", "cudnnCreateRNNDescriptor", "cudnnDestroyRNNDataDescriptor",
+    "cudnnDestroyRNNDescriptor", "cudnnDirectionMode_t", "cudnnForwardMode_t", "cudnnGetRNNDataDescriptor",
+    "cudnnGetRNNDataDescriptorResult", "cudnnGetRNNDescriptor_v8", "cudnnGetRNNDescriptor_v8Result",
+    "cudnnGetRNNTempSpaceSizes", "cudnnGetRNNTempSpaceSizesResult", "cudnnGetRNNWeightParams",
+    "cudnnGetRNNWeightParamsResult", "cudnnGetRNNWeightSpaceSize", "cudnnRNNAlgo_t", "cudnnRNNBackwardData_v8",
+    "cudnnRNNBackwardWeights_v8", "cudnnRNNBiasMode_t", "cudnnRNNClipMode_t", "cudnnRNNDataLayout_t", "cudnnRNNForward",
+    "cudnnRNNGetClip_v8", "cudnnRNNGetClip_v8Result", "cudnnRNNGetClip_v9", "cudnnRNNGetClip_v9Result",
+    "cudnnRNNInputMode_t", "cudnnRNNMode_t", "cudnnRNNSetClip_v8", "cudnnRNNSetClip_v9", "cudnnRNN_flags",
+    "cudnnSetRNNDataDescriptor", "cudnnSetRNNDescriptor_v8"
+]  # fmt: skip
 
 
 class cudnnRNNAlgo_t(_s.Choice):
@@ -234,19 +190,6 @@ def cudnnSetRNNDescriptor_v8(
         cudnnMathType_t mathType, int32_t inputSize, int32_t hiddenSize, int32_t projSize, int32_t
         numLayers, cudnnDropoutDescriptor_t dropoutDesc, uint32_t auxFlags)
 
-    rnnDesc: cudnnRNNDescriptor_t.
-    algo: cudnnRNNAlgo_t.
-    cellMode: cudnnRNNMode_t.
-    biasMode: cudnnRNNBiasMode_t.
-    dirMode: cudnnDirectionMode_t.
-    inputMode: cudnnRNNInputMode_t.
-    dataType: cudnnDataType_t.
-    mathPrec: cudnnDataType_t.
-    mathType: cudnnMathType_t.
-    inputSize: int32.
-    hiddenSize: int32.
-    projSize: int32.
-    numLayers: int32.
     dropoutDesc: cudnnDropoutDescriptor_t or None, kept alive by rnnDesc.
     auxFlags: cudnnRNN_flags, default 0.
 
@@ -267,10 +210,9 @@ def cudnnSetRNNDescriptor_v8(
     numLayers = _s.INT32.accept(numLayers, "cudnnSetRNNDescriptor_v8(numLayers)")
     dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnSetRNNDescriptor_v8(dropoutDesc)", nullable=True)
     auxFlags = _s.member(cudnnRNN_flags, auxFlags, "cudnnSetRNNDescriptor_v8(auxFlags)", _s.UINT32)
-    _status = _lib.cudnnSetRNNDescriptor_v8(
+    if _status := _lib.cudnnSetRNNDescriptor_v8(
         rnnDesc.raw, algo, cellMode, biasMode, dirMode, inputMode, dataType, mathPrec, mathType, inputSize, hiddenSize, projSize, numLayers, dropoutDesc.raw, auxFlags
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnSetRNNDescriptor_v8")
     _s.keep(rnnDesc, "dropoutDesc", dropoutDesc, replaces=True)
 
@@ -299,7 +241,6 @@ def cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnGetRNNDescri
         cudnnMathType_t *mathType, int32_t *inputSize, int32_t *hiddenSize, int32_t *projSize,
         int32_t *numLayers, cudnnDropoutDescriptor_t *dropoutDesc, uint32_t *auxFlags)
 
-    rnnDesc: cudnnRNNDescriptor_t.
     algo: result, cudnnRNNAlgo_t.
     cellMode: result, cudnnRNNMode_t.
     biasMode: result, cudnnRNNBiasMode_t.
@@ -332,10 +273,9 @@ def cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnGetRNNDescri
     c_numLayers = _s.new_cell(_s.INT32.cell)
     c_dropoutDesc = _s.new_cell(_s.UINT64.cell)
     c_auxFlags = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetRNNDescriptor_v8(
+    if _status := _lib.cudnnGetRNNDescriptor_v8(
         rnnDesc.raw, c_algo, c_cellMode, c_biasMode, c_dirMode, c_inputMode, c_dataType, c_mathPrec, c_mathType, c_inputSize, c_hiddenSize, c_projSize, c_numLayers, c_dropoutDesc, c_auxFlags
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cudnnGetRNNDescriptor_v8")
     algo = cudnnRNNAlgo_t(c_algo[0])
     cellMode = cudnnRNNMode_t(c_cellMode[0])
@@ -358,12 +298,6 @@ def cudnnRNNSetClip_v8(rnnDesc: cudnnRNNDescriptor_t, clipMode: cudnnRNNClipMode
     """cudnnStatus_t cudnnRNNSetClip_v8(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t clipMode,
         cudnnNanPropagation_t clipNanOpt, double lclip, double rclip)
 
-    rnnDesc: cudnnRNNDescriptor_t.
-    clipMode: cudnnRNNClipMode_t.
-    clipNanOpt: cudnnNanPropagation_t.
-    lclip: double.
-    rclip: double.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -372,8 +306,7 @@ def cudnnRNNSetClip_v8(rnnDesc: cudnnRNNDescriptor_t, clipMode: cudnnRNNClipMode
     clipNanOpt = _s.member(cudnnNanPropagation_t, clipNanOpt, "cudnnRNNSetClip_v8(clipNanOpt)", _s.UINT32)
     lclip = _s.FLOAT64.accept(lclip, "cudnnRNNSetClip_v8(lclip)")
     rclip = _s.FLOAT64.accept(rclip, "cudnnRNNSetClip_v8(rclip)")
-    _status = _lib.cudnnRNNSetClip_v8(rnnDesc.raw, clipMode, clipNanOpt, lclip, rclip)
-    if _status:
+    if _status := _lib.cudnnRNNSetClip_v8(rnnDesc.raw, clipMode, clipNanOpt, lclip, rclip):
         raise _library.error(_status, "cudnnRNNSetClip_v8")
 
 
@@ -381,19 +314,13 @@ def cudnnRNNSetClip_v9(rnnDesc: cudnnRNNDescriptor_t, clipMode: cudnnRNNClipMode
     """cudnnStatus_t cudnnRNNSetClip_v9(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t clipMode,
         double lclip, double rclip)
 
-    rnnDesc: cudnnRNNDescriptor_t.
-    clipMode: cudnnRNNClipMode_t.
-    lclip: double.
-    rclip: double.
-
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNSetClip_v9(rnnDesc)")
     clipMode = _s.member(cudnnRNNClipMode_t, clipMode, "cudnnRNNSetClip_v9(clipMode)", _s.UINT32)
     lclip = _s.FLOAT64.accept(lclip, "cudnnRNNSetClip_v9(lclip)")
     rclip = _s.FLOAT64.accept(rclip, "cudnnRNNSetClip_v9(rclip)")
-    _status = _lib.cudnnRNNSetClip_v9(rnnDesc.raw, clipMode, lclip, rclip)
-    if _status:
+    if _status := _lib.cudnnRNNSetClip_v9(rnnDesc.raw, clipMode, lclip, rclip):
         raise _library.error(_status, "cudnnRNNSetClip_v9")
 
 
@@ -408,7 +335,6 @@ def cudnnRNNGetClip_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v8Resul
     """cudnnStatus_t cudnnRNNGetClip_v8(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t *clipMode,
         cudnnNanPropagation_t *clipNanOpt, double *lclip, double *rclip)
 
-    rnnDesc: cudnnRNNDescriptor_t.
     clipMode: result, cudnnRNNClipMode_t.
     clipNanOpt: result, cudnnNanPropagation_t.
     lclip: result, double.
@@ -422,8 +348,7 @@ def cudnnRNNGetClip_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v8Resul
     c_clipNanOpt = _s.new_cell(_s.UINT32.cell)
     c_lclip = _s.new_cell(_s.FLOAT64.cell)
     c_rclip = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnRNNGetClip_v8(rnnDesc.raw, c_clipMode, c_clipNanOpt, c_lclip, c_rclip)
-    if _status:
+    if _status := _lib.cudnnRNNGetClip_v8(rnnDesc.raw, c_clipMode, c_clipNanOpt, c_lclip, c_rclip):
         raise _library.error(_status, "cudnnRNNGetClip_v8")
     clipMode = cudnnRNNClipMode_t(c_clipMode[0])
     clipNanOpt = cudnnNanPropagation_t(c_clipNanOpt[0])
@@ -442,7 +367,6 @@ def cudnnRNNGetClip_v9(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v9Resul
     """cudnnStatus_t cudnnRNNGetClip_v9(cudnnRNNDescriptor_t rnnDesc, cudnnRNNClipMode_t *clipMode,
         double *lclip, double *rclip)
 
-    rnnDesc: cudnnRNNDescriptor_t.
     clipMode: result, cudnnRNNClipMode_t.
     lclip: result, double.
     rclip: result, double.
@@ -453,8 +377,7 @@ def cudnnRNNGetClip_v9(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v9Resul
     c_clipMode = _s.new_cell(_s.UINT32.cell)
     c_lclip = _s.new_cell(_s.FLOAT64.cell)
     c_rclip = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cudnnRNNGetClip_v9(rnnDesc.raw, c_clipMode, c_lclip, c_rclip)
-    if _status:
+    if _status := _lib.cudnnRNNGetClip_v9(rnnDesc.raw, c_clipMode, c_lclip, c_rclip):
         raise _library.error(_status, "cudnnRNNGetClip_v9")
     clipMode = cudnnRNNClipMode_t(c_clipMode[0])
     lclip = c_lclip[0]
@@ -466,17 +389,12 @@ def cudnnBuildRNNDynamic(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor_t, m
     """cudnnStatus_t cudnnBuildRNNDynamic(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc, int
         miniBatch)
 
-    handle: cudnnHandle_t.
-    rnnDesc: cudnnRNNDescriptor_t.
-    miniBatch: int32.
-
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnBuildRNNDynamic(handle)")
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnBuildRNNDynamic(rnnDesc)")
     miniBatch = _s.INT32.accept(miniBatch, "cudnnBuildRNNDynamic(miniBatch)")
-    _status = _lib.cudnnBuildRNNDynamic(handle.raw, rnnDesc.raw, miniBatch)
-    if _status:
+    if _status := _lib.cudnnBuildRNNDynamic(handle.raw, rnnDesc.raw, miniBatch):
         raise _library.error(_status, "cudnnBuildRNNDynamic")
 
 
@@ -490,10 +408,6 @@ def cudnnGetRNNTempSpaceSizes(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor
         cudnnForwardMode_t fwdMode, cudnnRNNDataDescriptor_t xDesc, size_t *workSpaceSize, size_t
         *reserveSpaceSize)
 
-    handle: cudnnHandle_t.
-    rnnDesc: cudnnRNNDescriptor_t.
-    fwdMode: cudnnForwardMode_t.
-    xDesc: cudnnRNNDataDescriptor_t.
     workSpaceSize: result, uint64.
     reserveSpaceSize: result, uint64.
 
@@ -505,8 +419,7 @@ def cudnnGetRNNTempSpaceSizes(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor
     xDesc = _s.handle(cudnnRNNDataDescriptor_t, xDesc, "cudnnGetRNNTempSpaceSizes(xDesc)")
     c_workSpaceSize = _s.new_cell(_s.UINT64.cell)
     c_reserveSpaceSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetRNNTempSpaceSizes(handle.raw, rnnDesc.raw, fwdMode, xDesc.raw, c_workSpaceSize, c_reserveSpaceSize)
-    if _status:
+    if _status := _lib.cudnnGetRNNTempSpaceSizes(handle.raw, rnnDesc.raw, fwdMode, xDesc.raw, c_workSpaceSize, c_reserveSpaceSize):
         raise _library.error(_status, "cudnnGetRNNTempSpaceSizes")
     workSpaceSize = c_workSpaceSize[0]
     reserveSpaceSize = c_reserveSpaceSize[0]
@@ -517,8 +430,6 @@ def cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescripto
     """cudnnStatus_t cudnnGetRNNWeightSpaceSize(cudnnHandle_t handle, cudnnRNNDescriptor_t rnnDesc,
         size_t *weightSpaceSize)
 
-    handle: cudnnHandle_t.
-    rnnDesc: cudnnRNNDescriptor_t.
     weightSpaceSize: result, uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -526,8 +437,7 @@ def cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescripto
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetRNNWeightSpaceSize(handle)")
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNWeightSpaceSize(rnnDesc)")
     c_weightSpaceSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetRNNWeightSpaceSize(handle.raw, rnnDesc.raw, c_weightSpaceSize)
-    if _status:
+    if _status := _lib.cudnnGetRNNWeightSpaceSize(handle.raw, rnnDesc.raw, c_weightSpaceSize):
         raise _library.error(_status, "cudnnGetRNNWeightSpaceSize")
     weightSpaceSize = c_weightSpaceSize[0]
     return weightSpaceSize
@@ -552,12 +462,7 @@ def cudnnGetRNNWeightParams(
         int32_t pseudoLayer, size_t weightSpaceSize, const void *weightSpace, int32_t linLayerID,
         cudnnTensorDescriptor_t mDesc, void **mAddr, cudnnTensorDescriptor_t bDesc, void **bAddr)
 
-    handle: cudnnHandle_t.
-    rnnDesc: cudnnRNNDescriptor_t.
-    pseudoLayer: int32.
-    weightSpaceSize: uint64.
     weightSpace: device memory, must hold weightSpaceSize bytes.
-    linLayerID: int32.
     mDesc: cudnnTensorDescriptor_t or None.
     mAddr: result, device memory or None, borrowed.
     bDesc: cudnnTensorDescriptor_t or None.
@@ -575,8 +480,7 @@ def cudnnGetRNNWeightParams(
     bDesc = _s.handle(cudnnTensorDescriptor_t, bDesc, "cudnnGetRNNWeightParams(bDesc)", nullable=True)
     c_bAddr = _s.new_cell(_s.UINT64.cell)
     weightSpace = _s.typed_device(weightSpace, "cudnnGetRNNWeightParams(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
-    _status = _lib.cudnnGetRNNWeightParams(handle.raw, rnnDesc.raw, pseudoLayer, weightSpaceSize, weightSpace.raw, linLayerID, mDesc.raw, c_mAddr, bDesc.raw, c_bAddr)
-    if _status:
+    if _status := _lib.cudnnGetRNNWeightParams(handle.raw, rnnDesc.raw, pseudoLayer, weightSpaceSize, weightSpace.raw, linLayerID, mDesc.raw, c_mAddr, bDesc.raw, c_bAddr):
         raise _library.error(_status, "cudnnGetRNNWeightParams")
     mAddr = _s.borrow(CUdeviceptr, c_mAddr[0]) if c_mAddr[0] else None
     bAddr = _s.borrow(CUdeviceptr, c_bAddr[0]) if c_bAddr[0] else None
@@ -632,12 +536,7 @@ def cudnnSetRNNDataDescriptor(
         dataType, cudnnRNNDataLayout_t layout, int maxSeqLength, int batchSize, int vectorSize,
         const int seqLengthArray[], void *paddingFill)
 
-    rnnDataDesc: cudnnRNNDataDescriptor_t.
-    dataType: cudnnDataType_t.
-    layout: cudnnRNNDataLayout_t.
-    maxSeqLength: int32.
     batchSize: follows from seqLengthArray.
-    vectorSize: int32.
     seqLengthArray: sequence of int32, length batchSize.
     paddingFill: input, 1 of dnn_type(dataType) or None, default None.
 
@@ -651,8 +550,7 @@ def cudnnSetRNNDataDescriptor(
     c_seqLengthArray = _s.array(_s.INT32, seqLengthArray, "cudnnSetRNNDataDescriptor(seqLengthArray)")
     batchSize = c_seqLengthArray.count
     c_paddingFill = _s.Scalar(paddingFill, "cudnnSetRNNDataDescriptor(paddingFill)", _cudnn_rules.dnn_type(dataType), False, nullable=True)
-    _status = _lib.cudnnSetRNNDataDescriptor(rnnDataDesc.raw, dataType, layout, maxSeqLength, batchSize, vectorSize, c_seqLengthArray.cdata, c_paddingFill.cdata)
-    if _status:
+    if _status := _lib.cudnnSetRNNDataDescriptor(rnnDataDesc.raw, dataType, layout, maxSeqLength, batchSize, vectorSize, c_seqLengthArray.cdata, c_paddingFill.cdata):
         raise _library.error(_status, "cudnnSetRNNDataDescriptor")
     _cudnn_rules.dnn_steps_described(rnnDataDesc, dataType, layout, maxSeqLength, vectorSize, c_seqLengthArray)
 
@@ -672,13 +570,11 @@ def cudnnGetRNNDataDescriptor(rnnDataDesc: cudnnRNNDataDescriptor_t, arrayLength
         *dataType, cudnnRNNDataLayout_t *layout, int *maxSeqLength, int *batchSize, int
         *vectorSize, int arrayLengthRequested, int seqLengthArray[], void *paddingFill)
 
-    rnnDataDesc: cudnnRNNDataDescriptor_t.
     dataType: result, cudnnDataType_t.
     layout: result, cudnnRNNDataLayout_t.
     maxSeqLength: result, int32.
     batchSize: result, int32.
     vectorSize: result, int32.
-    arrayLengthRequested: int32.
     seqLengthArray: result, list of int32, length arrayLengthRequested.
     paddingFill: result, 1 of dnn_element(rnnDataDesc), default None.
 
@@ -693,8 +589,7 @@ def cudnnGetRNNDataDescriptor(rnnDataDesc: cudnnRNNDataDescriptor_t, arrayLength
     arrayLengthRequested = _s.INT32.accept(arrayLengthRequested, "cudnnGetRNNDataDescriptor(arrayLengthRequested)")
     c_seqLengthArray = _s.output_array(_s.INT32, arrayLengthRequested)
     c_paddingFill = _s.Scalar(paddingFill, "cudnnGetRNNDataDescriptor(paddingFill)", _cudnn_rules.dnn_element(rnnDataDesc), False, direction="out")
-    _status = _lib.cudnnGetRNNDataDescriptor(rnnDataDesc.raw, c_dataType, c_layout, c_maxSeqLength, c_batchSize, c_vectorSize, arrayLengthRequested, c_seqLengthArray.cdata, c_paddingFill.cdata)
-    if _status:
+    if _status := _lib.cudnnGetRNNDataDescriptor(rnnDataDesc.raw, c_dataType, c_layout, c_maxSeqLength, c_batchSize, c_vectorSize, arrayLengthRequested, c_seqLengthArray.cdata, c_paddingFill.cdata):
         raise _library.error(_status, "cudnnGetRNNDataDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
     layout = cudnnRNNDataLayout_t(c_layout[0])
@@ -735,16 +630,11 @@ def cudnnRNNForward(
         reserveSpaceSize, void *reserveSpace)
 
     handle: cudnnHandle_t, queues the work.
-    rnnDesc: cudnnRNNDescriptor_t.
-    fwdMode: cudnnForwardMode_t.
     devSeqLengths: device memory or None, of i4, must hold dnn_sequences(xDesc) elements.
-    xDesc: cudnnRNNDataDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    yDesc: cudnnRNNDataDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    hDesc: cudnnTensorDescriptor_t.
     hx: device memory or None, of dnn_element(hDesc), laid out as dnn_layout(hDesc), must hold
         dnn_extent(hDesc) elements.
     hy: device memory, written or None, of dnn_element(hDesc), laid out as dnn_layout(hDesc), must
@@ -754,11 +644,8 @@ def cudnnRNNForward(
         dnn_extent(cDesc) elements.
     cy: device memory, written or None, of dnn_element(cDesc), laid out as dnn_layout(cDesc), must
         hold dnn_extent(cDesc) elements.
-    weightSpaceSize: uint64.
     weightSpace: device memory, must hold weightSpaceSize bytes.
-    workSpaceSize: uint64.
     workSpace: device memory, written or None, must hold workSpaceSize bytes.
-    reserveSpaceSize: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSize bytes.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -848,17 +735,13 @@ def cudnnRNNBackwardData_v8(
         void *workSpace, size_t reserveSpaceSize, void *reserveSpace)
 
     handle: cudnnHandle_t, queues the work.
-    rnnDesc: cudnnRNNDescriptor_t.
     devSeqLengths: device memory or None, of i4, must hold dnn_sequences(xDesc) elements.
-    yDesc: cudnnRNNDataDescriptor_t.
     y: device memory, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
     dy: device memory, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    xDesc: cudnnRNNDataDescriptor_t.
     dx: device memory, written, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    hDesc: cudnnTensorDescriptor_t.
     hx: device memory or None, of dnn_element(hDesc), laid out as dnn_layout(hDesc), must hold
         dnn_extent(hDesc) elements.
     dhy: device memory or None, of dnn_element(hDesc), laid out as dnn_layout(hDesc), must hold
@@ -872,11 +755,8 @@ def cudnnRNNBackwardData_v8(
         dnn_extent(cDesc) elements.
     dcx: device memory, written or None, of dnn_element(cDesc), laid out as dnn_layout(cDesc),
         must hold dnn_extent(cDesc) elements.
-    weightSpaceSize: uint64.
     weightSpace: device memory, must hold weightSpaceSize bytes.
-    workSpaceSize: uint64.
     workSpace: device memory, written or None, must hold workSpaceSize bytes.
-    reserveSpaceSize: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSize bytes.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -963,23 +843,15 @@ def cudnnRNNBackwardWeights_v8(
         void *workSpace, size_t reserveSpaceSize, void *reserveSpace)
 
     handle: cudnnHandle_t, queues the work.
-    rnnDesc: cudnnRNNDescriptor_t.
-    addGrad: cudnnWgradMode_t.
     devSeqLengths: device memory or None, of i4, must hold dnn_sequences(xDesc) elements.
-    xDesc: cudnnRNNDataDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
-    hDesc: cudnnTensorDescriptor_t.
     hx: device memory or None, of dnn_element(hDesc), laid out as dnn_layout(hDesc), must hold
         dnn_extent(hDesc) elements.
-    yDesc: cudnnRNNDataDescriptor_t.
     y: device memory, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
-    weightSpaceSize: uint64.
     dweightSpace: device memory, written, must hold weightSpaceSize bytes.
-    workSpaceSize: uint64.
     workSpace: device memory, written or None, must hold workSpaceSize bytes.
-    reserveSpaceSize: uint64.
     reserveSpace: device memory, written or None, must hold reserveSpaceSize bytes.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html

@@ -15,85 +15,30 @@ from cubind.cudnn.ctc import cudnnNanPropagation_t
 from cubind.cudnn.handles import cudnnFilterDescriptor_t, cudnnHandle_t, cudnnOpTensorDescriptor_t, cudnnReduceTensorDescriptor_t, cudnnTensorDescriptor_t, cudnnTensorTransformDescriptor_t
 
 __all__ = [
-    "CUDNN_8BIT_INDICES",
-    "CUDNN_16BIT_INDICES",
-    "CUDNN_32BIT_INDICES",
-    "CUDNN_64BIT_INDICES",
-    "CUDNN_OP_TENSOR_ADD",
-    "CUDNN_OP_TENSOR_MAX",
-    "CUDNN_OP_TENSOR_MIN",
-    "CUDNN_OP_TENSOR_MUL",
-    "CUDNN_OP_TENSOR_NOT",
-    "CUDNN_OP_TENSOR_SQRT",
-    "CUDNN_REDUCE_TENSOR_ADD",
-    "CUDNN_REDUCE_TENSOR_AMAX",
-    "CUDNN_REDUCE_TENSOR_AVG",
-    "CUDNN_REDUCE_TENSOR_FLATTENED_INDICES",
-    "CUDNN_REDUCE_TENSOR_MAX",
-    "CUDNN_REDUCE_TENSOR_MIN",
-    "CUDNN_REDUCE_TENSOR_MUL",
-    "CUDNN_REDUCE_TENSOR_MUL_NO_ZEROS",
-    "CUDNN_REDUCE_TENSOR_NORM1",
-    "CUDNN_REDUCE_TENSOR_NORM2",
-    "CUDNN_REDUCE_TENSOR_NO_INDICES",
-    "CUDNN_TENSOR_NCHW",
-    "CUDNN_TENSOR_NCHW_VECT_C",
-    "CUDNN_TENSOR_NHWC",
-    "CUDNN_TRANSFORM_FOLD",
-    "CUDNN_TRANSFORM_UNFOLD",
-    "cudnnAddTensor",
-    "cudnnCreateFilterDescriptor",
-    "cudnnCreateOpTensorDescriptor",
-    "cudnnCreateReduceTensorDescriptor",
-    "cudnnCreateTensorDescriptor",
-    "cudnnCreateTensorTransformDescriptor",
-    "cudnnDestroyFilterDescriptor",
-    "cudnnDestroyOpTensorDescriptor",
-    "cudnnDestroyReduceTensorDescriptor",
-    "cudnnDestroyTensorDescriptor",
-    "cudnnDestroyTensorTransformDescriptor",
-    "cudnnFoldingDirection_t",
-    "cudnnGetFilter4dDescriptor",
-    "cudnnGetFilter4dDescriptorResult",
-    "cudnnGetFilterNdDescriptor",
-    "cudnnGetFilterNdDescriptorResult",
-    "cudnnGetFilterSizeInBytes",
-    "cudnnGetOpTensorDescriptor",
-    "cudnnGetOpTensorDescriptorResult",
-    "cudnnGetReduceTensorDescriptor",
-    "cudnnGetReduceTensorDescriptorResult",
-    "cudnnGetReductionIndicesSize",
-    "cudnnGetReductionWorkspaceSize",
-    "cudnnGetTensor4dDescriptor",
-    "cudnnGetTensor4dDescriptorResult",
-    "cudnnGetTensorNdDescriptor",
-    "cudnnGetTensorNdDescriptorResult",
-    "cudnnGetTensorSizeInBytes",
-    "cudnnGetTensorTransformDescriptor",
-    "cudnnGetTensorTransformDescriptorResult",
-    "cudnnIndicesType_t",
-    "cudnnInitTransformDest",
-    "cudnnOpTensor",
-    "cudnnOpTensorOp_t",
-    "cudnnReduceTensor",
-    "cudnnReduceTensorIndices_t",
-    "cudnnReduceTensorOp_t",
-    "cudnnScaleTensor",
-    "cudnnSetFilter4dDescriptor",
-    "cudnnSetFilterNdDescriptor",
-    "cudnnSetOpTensorDescriptor",
-    "cudnnSetReduceTensorDescriptor",
-    "cudnnSetTensor",
-    "cudnnSetTensor4dDescriptor",
-    "cudnnSetTensor4dDescriptorEx",
-    "cudnnSetTensorNdDescriptor",
-    "cudnnSetTensorNdDescriptorEx",
-    "cudnnSetTensorTransformDescriptor",
-    "cudnnTensorFormat_t",
-    "cudnnTransformFilter",
-    "cudnnTransformTensor",
-    "cudnnTransformTensorEx",
-]
+    "CUDNN_16BIT_INDICES", "CUDNN_32BIT_INDICES", "CUDNN_64BIT_INDICES", "CUDNN_8BIT_INDICES", "CUDNN_OP_TENSOR_ADD",
+    "CUDNN_OP_TENSOR_MAX", "CUDNN_OP_TENSOR_MIN", "CUDNN_OP_TENSOR_MUL", "CUDNN_OP_TENSOR_NOT", "CUDNN_OP_TENSOR_SQRT",
+    "CUDNN_REDUCE_TENSOR_ADD", "CUDNN_REDUCE_TENSOR_AMAX", "CUDNN_REDUCE_TENSOR_AVG",
+    "CUDNN_REDUCE_TENSOR_FLATTENED_INDICES", "CUDNN_REDUCE_TENSOR_MAX", "CUDNN_REDUCE_TENSOR_MIN",
+    "CUDNN_REDUCE_TENSOR_MUL", "CUDNN_REDUCE_TENSOR_MUL_NO_ZEROS", "CUDNN_REDUCE_TENSOR_NORM1",
+    "CUDNN_REDUCE_TENSOR_NORM2", "CUDNN_REDUCE_TENSOR_NO_INDICES", "CUDNN_TENSOR_NCHW", "CUDNN_TENSOR_NCHW_VECT_C",
+    "CUDNN_TENSOR_NHWC", "CUDNN_TRANSFORM_FOLD", "CUDNN_TRANSFORM_UNFOLD", "cudnnAddTensor",
+    "cudnnCreateFilterDescriptor", "cudnnCreateOpTensorDescriptor", "cudnnCreateReduceTensorDescriptor",
+    "cudnnCreateTensorDescriptor", "cudnnCreateTensorTransformDescriptor", "cudnnDestroyFilterDescriptor",
+    "cudnnDestroyOpTensorDescriptor", "cudnnDestroyReduceTensorDescriptor", "cudnnDestroyTensorDescriptor",
+    "cudnnDestroyTensorTransformDescriptor", "cudnnFoldingDirection_t", "cudnnGetFilter4dDescriptor",
+    "cudnnGetFilter4dDescriptorResult", "cudnnGetFilterNdDescriptor", "cudnnGetFilterNdDescriptorResult",
+    "cudnnGetFilterSizeInBytes", "cudnnGetOpTensorDescriptor", "cudnnGetOpTensorDescriptorResult",
+    "cudnnGetReduceTensorDescriptor", "cudnnGetReduceTensorDescriptorResult", "cudnnGetReductionIndicesSize",
+    "cudnnGetReductionWorkspaceSize", "cudnnGetTensor4dDescriptor", "cudnnGetTensor4dDescriptorResult",
+    "cudnnGetTensorNdDescriptor", "cudnnGetTensorNdDescriptorResult", "cudnnGetTensorSizeInBytes",
+    "cudnnGetTensorTransformDescriptor", "cudnnGetTensorTransformDescriptorResult", "cudnnIndicesType_t",
+    "cudnnInitTransformDest", "cudnnOpTensor", "cudnnOpTensorOp_t", "cudnnReduceTensor", "cudnnReduceTensorIndices_t",
+    "cudnnReduceTensorOp_t", "cudnnScaleTensor", "cudnnSetFilter4dDescriptor", "cudnnSetFilterNdDescriptor",
+    "cudnnSetOpTensorDescriptor", "cudnnSetReduceTensorDescriptor", "cudnnSetTensor", "cudnnSetTensor4dDescriptor",
+    "cudnnSetTensor4dDescriptorEx", "cudnnSetTensorNdDescriptor", "cudnnSetTensorNdDescriptorEx",
+    "cudnnSetTensorTransformDescriptor", "cudnnTensorFormat_t", "cudnnTransformFilter", "cudnnTransformTensor",
+    "cudnnTransformTensorEx"
+]  # fmt: skip
 
 
 class cudnnTensorFormat_t(_s.Choice):
@@ -200,14 +145,6 @@ def cudnnSetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t, format: cudn
     """cudnnStatus_t cudnnSetTensor4dDescriptor(cudnnTensorDescriptor_t tensorDesc,
         cudnnTensorFormat_t format, cudnnDataType_t dataType, int n, int c, int h, int w)
 
-    tensorDesc: cudnnTensorDescriptor_t.
-    format: cudnnTensorFormat_t.
-    dataType: cudnnDataType_t.
-    n: int32.
-    c: int32.
-    h: int32.
-    w: int32.
-
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnSetTensor4dDescriptor(tensorDesc)")
@@ -217,8 +154,7 @@ def cudnnSetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t, format: cudn
     c = _s.INT32.accept(c, "cudnnSetTensor4dDescriptor(c)")
     h = _s.INT32.accept(h, "cudnnSetTensor4dDescriptor(h)")
     w = _s.INT32.accept(w, "cudnnSetTensor4dDescriptor(w)")
-    _status = _lib.cudnnSetTensor4dDescriptor(tensorDesc.raw, format, dataType, n, c, h, w)
-    if _status:
+    if _status := _lib.cudnnSetTensor4dDescriptor(tensorDesc.raw, format, dataType, n, c, h, w):
         raise _library.error(_status, "cudnnSetTensor4dDescriptor")
     _cudnn_rules.dnn_changed(tensorDesc)
 
@@ -226,17 +162,6 @@ def cudnnSetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t, format: cudn
 def cudnnSetTensor4dDescriptorEx(tensorDesc: cudnnTensorDescriptor_t, dataType: cudnnDataType_t | int, n: int, c: int, h: int, w: int, nStride: int, cStride: int, hStride: int, wStride: int) -> None:
     """cudnnStatus_t cudnnSetTensor4dDescriptorEx(cudnnTensorDescriptor_t tensorDesc, cudnnDataType_t
         dataType, int n, int c, int h, int w, int nStride, int cStride, int hStride, int wStride)
-
-    tensorDesc: cudnnTensorDescriptor_t.
-    dataType: cudnnDataType_t.
-    n: int32.
-    c: int32.
-    h: int32.
-    w: int32.
-    nStride: int32.
-    cStride: int32.
-    hStride: int32.
-    wStride: int32.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -250,8 +175,7 @@ def cudnnSetTensor4dDescriptorEx(tensorDesc: cudnnTensorDescriptor_t, dataType: 
     cStride = _s.INT32.accept(cStride, "cudnnSetTensor4dDescriptorEx(cStride)")
     hStride = _s.INT32.accept(hStride, "cudnnSetTensor4dDescriptorEx(hStride)")
     wStride = _s.INT32.accept(wStride, "cudnnSetTensor4dDescriptorEx(wStride)")
-    _status = _lib.cudnnSetTensor4dDescriptorEx(tensorDesc.raw, dataType, n, c, h, w, nStride, cStride, hStride, wStride)
-    if _status:
+    if _status := _lib.cudnnSetTensor4dDescriptorEx(tensorDesc.raw, dataType, n, c, h, w, nStride, cStride, hStride, wStride):
         raise _library.error(_status, "cudnnSetTensor4dDescriptorEx")
     _cudnn_rules.dnn_changed(tensorDesc)
 
@@ -273,7 +197,6 @@ def cudnnGetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t) -> cudnnGetT
         cudnnDataType_t *dataType, int *n, int *c, int *h, int *w, int *nStride, int *cStride, int
         *hStride, int *wStride)
 
-    tensorDesc: cudnnTensorDescriptor_t.
     dataType: result, cudnnDataType_t.
     n: result, int32.
     c: result, int32.
@@ -296,8 +219,7 @@ def cudnnGetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t) -> cudnnGetT
     c_cStride = _s.new_cell(_s.INT32.cell)
     c_hStride = _s.new_cell(_s.INT32.cell)
     c_wStride = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetTensor4dDescriptor(tensorDesc.raw, c_dataType, c_n, c_c, c_h, c_w, c_nStride, c_cStride, c_hStride, c_wStride)
-    if _status:
+    if _status := _lib.cudnnGetTensor4dDescriptor(tensorDesc.raw, c_dataType, c_n, c_c, c_h, c_w, c_nStride, c_cStride, c_hStride, c_wStride):
         raise _library.error(_status, "cudnnGetTensor4dDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
     n = c_n[0]
@@ -315,8 +237,6 @@ def cudnnSetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, dataType: cu
     """cudnnStatus_t cudnnSetTensorNdDescriptor(cudnnTensorDescriptor_t tensorDesc, cudnnDataType_t
         dataType, int nbDims, const int dimA[], const int strideA[])
 
-    tensorDesc: cudnnTensorDescriptor_t.
-    dataType: cudnnDataType_t.
     nbDims: follows from dimA.
     dimA: sequence of int32, length nbDims.
     strideA: sequence of int32, length nbDims.
@@ -329,8 +249,7 @@ def cudnnSetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, dataType: cu
     c_strideA = _s.array(_s.INT32, strideA, "cudnnSetTensorNdDescriptor(strideA)")
     nbDims = c_dimA.count
     _s.require_length(c_strideA, nbDims, "cudnnSetTensorNdDescriptor(strideA)")
-    _status = _lib.cudnnSetTensorNdDescriptor(tensorDesc.raw, dataType, nbDims, c_dimA.cdata, c_strideA.cdata)
-    if _status:
+    if _status := _lib.cudnnSetTensorNdDescriptor(tensorDesc.raw, dataType, nbDims, c_dimA.cdata, c_strideA.cdata):
         raise _library.error(_status, "cudnnSetTensorNdDescriptor")
     _cudnn_rules.dnn_changed(tensorDesc)
 
@@ -339,9 +258,6 @@ def cudnnSetTensorNdDescriptorEx(tensorDesc: cudnnTensorDescriptor_t, format: cu
     """cudnnStatus_t cudnnSetTensorNdDescriptorEx(cudnnTensorDescriptor_t tensorDesc,
         cudnnTensorFormat_t format, cudnnDataType_t dataType, int nbDims, const int dimA[])
 
-    tensorDesc: cudnnTensorDescriptor_t.
-    format: cudnnTensorFormat_t.
-    dataType: cudnnDataType_t.
     nbDims: follows from dimA.
     dimA: sequence of int32, length nbDims.
 
@@ -352,8 +268,7 @@ def cudnnSetTensorNdDescriptorEx(tensorDesc: cudnnTensorDescriptor_t, format: cu
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetTensorNdDescriptorEx(dataType)", _s.UINT32)
     c_dimA = _s.array(_s.INT32, dimA, "cudnnSetTensorNdDescriptorEx(dimA)")
     nbDims = c_dimA.count
-    _status = _lib.cudnnSetTensorNdDescriptorEx(tensorDesc.raw, format, dataType, nbDims, c_dimA.cdata)
-    if _status:
+    if _status := _lib.cudnnSetTensorNdDescriptorEx(tensorDesc.raw, format, dataType, nbDims, c_dimA.cdata):
         raise _library.error(_status, "cudnnSetTensorNdDescriptorEx")
     _cudnn_rules.dnn_changed(tensorDesc)
 
@@ -368,7 +283,6 @@ def cudnnGetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, nbDimsReques
     """cudnnStatus_t cudnnGetTensorNdDescriptor(const cudnnTensorDescriptor_t tensorDesc, int
         nbDimsRequested, cudnnDataType_t *dataType, int *nbDims, int dimA[], int strideA[])
 
-    tensorDesc: cudnnTensorDescriptor_t.
     nbDimsRequested: int32, default 8.
     dataType: result, cudnnDataType_t.
     nbDims: written by the call.
@@ -383,8 +297,7 @@ def cudnnGetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, nbDimsReques
     c_nbDims = _s.new_cell(_s.INT32.cell)
     c_dimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_strideA = _s.output_array(_s.INT32, nbDimsRequested)
-    _status = _lib.cudnnGetTensorNdDescriptor(tensorDesc.raw, nbDimsRequested, c_dataType, c_nbDims, c_dimA.cdata, c_strideA.cdata)
-    if _status:
+    if _status := _lib.cudnnGetTensorNdDescriptor(tensorDesc.raw, nbDimsRequested, c_dataType, c_nbDims, c_dimA.cdata, c_strideA.cdata):
         raise _library.error(_status, "cudnnGetTensorNdDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
     dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims[0])
@@ -396,15 +309,13 @@ def cudnnGetTensorSizeInBytes(tensorDesc: cudnnTensorDescriptor_t) -> int:
     """cudnnStatus_t cudnnGetTensorSizeInBytes(const cudnnTensorDescriptor_t tensorDesc, size_t
         *size)
 
-    tensorDesc: cudnnTensorDescriptor_t.
     size: result, uint64.
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensorSizeInBytes(tensorDesc)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetTensorSizeInBytes(tensorDesc.raw, c_size)
-    if _status:
+    if _status := _lib.cudnnGetTensorSizeInBytes(tensorDesc.raw, c_size):
         raise _library.error(_status, "cudnnGetTensorSizeInBytes")
     size = c_size[0]
     return size
@@ -430,9 +341,6 @@ def cudnnInitTransformDest(transformDesc: cudnnTensorTransformDescriptor_t, srcD
         const cudnnTensorDescriptor_t srcDesc, cudnnTensorDescriptor_t destDesc, size_t
         *destSizeInBytes)
 
-    transformDesc: cudnnTensorTransformDescriptor_t.
-    srcDesc: cudnnTensorDescriptor_t.
-    destDesc: cudnnTensorDescriptor_t.
     destSizeInBytes: result, uint64.
 
     Deprecated.
@@ -442,8 +350,7 @@ def cudnnInitTransformDest(transformDesc: cudnnTensorTransformDescriptor_t, srcD
     srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnInitTransformDest(srcDesc)")
     destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnInitTransformDest(destDesc)")
     c_destSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnInitTransformDest(transformDesc.raw, srcDesc.raw, destDesc.raw, c_destSizeInBytes)
-    if _status:
+    if _status := _lib.cudnnInitTransformDest(transformDesc.raw, srcDesc.raw, destDesc.raw, c_destSizeInBytes):
         raise _library.error(_status, "cudnnInitTransformDest")
     destSizeInBytes = c_destSizeInBytes[0]
     _cudnn_rules.dnn_changed(destDesc)
@@ -484,13 +391,10 @@ def cudnnSetTensorTransformDescriptor(
         padBeforeA[], const int32_t padAfterA[], const uint32_t foldA[], const
         cudnnFoldingDirection_t direction)
 
-    transformDesc: cudnnTensorTransformDescriptor_t.
     nbDims: follows from padBeforeA.
-    destFormat: cudnnTensorFormat_t.
     padBeforeA: sequence of int32 or None, length nbDims.
     padAfterA: sequence of int32 or None, length nbDims.
     foldA: sequence of uint32 or None, length nbDims - 2.
-    direction: cudnnFoldingDirection_t.
 
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
@@ -504,8 +408,7 @@ def cudnnSetTensorTransformDescriptor(
     nbDims = c_padBeforeA.count
     _s.require_length(c_padAfterA, nbDims, "cudnnSetTensorTransformDescriptor(padAfterA)")
     _s.require_length(c_foldA, nbDims - 2, "cudnnSetTensorTransformDescriptor(foldA)")
-    _status = _lib.cudnnSetTensorTransformDescriptor(transformDesc.raw, nbDims, destFormat, c_padBeforeA.cdata, c_padAfterA.cdata, c_foldA.cdata, direction)
-    if _status:
+    if _status := _lib.cudnnSetTensorTransformDescriptor(transformDesc.raw, nbDims, destFormat, c_padBeforeA.cdata, c_padAfterA.cdata, c_foldA.cdata, direction):
         raise _library.error(_status, "cudnnSetTensorTransformDescriptor")
 
 
@@ -522,8 +425,6 @@ def cudnnGetTensorTransformDescriptor(transformDesc: cudnnTensorTransformDescrip
         transformDesc, uint32_t nbDimsRequested, cudnnTensorFormat_t *destFormat, int32_t
         padBeforeA[], int32_t padAfterA[], uint32_t foldA[], cudnnFoldingDirection_t *direction)
 
-    transformDesc: cudnnTensorTransformDescriptor_t.
-    nbDimsRequested: uint32.
     destFormat: result, cudnnTensorFormat_t.
     padBeforeA: result, list of int32, length nbDimsRequested.
     padAfterA: result, list of int32, length nbDimsRequested.
@@ -540,8 +441,7 @@ def cudnnGetTensorTransformDescriptor(transformDesc: cudnnTensorTransformDescrip
     c_padBeforeA = _s.output_array(_s.INT32, nbDimsRequested)
     c_padAfterA = _s.output_array(_s.INT32, nbDimsRequested)
     c_foldA = _s.output_array(_s.UINT32, nbDimsRequested)
-    _status = _lib.cudnnGetTensorTransformDescriptor(transformDesc.raw, nbDimsRequested, c_destFormat, c_padBeforeA.cdata, c_padAfterA.cdata, c_foldA.cdata, c_direction)
-    if _status:
+    if _status := _lib.cudnnGetTensorTransformDescriptor(transformDesc.raw, nbDimsRequested, c_destFormat, c_padBeforeA.cdata, c_padAfterA.cdata, c_foldA.cdata, c_direction):
         raise _library.error(_status, "cudnnGetTensorTransformDescriptor")
     destFormat = cudnnTensorFormat_t(c_destFormat[0])
     padBeforeA: list[int] = _s.INT32.unpack(c_padBeforeA, nbDimsRequested)
@@ -575,11 +475,9 @@ def cudnnTransformTensor(handle: cudnnHandle_t, alpha: complex, xDesc: cudnnTens
 
     handle: cudnnHandle_t, queues the work.
     alpha: input, 1 of dnn_factor(yDesc).
-    xDesc: cudnnTensorDescriptor_t.
     x: device memory, of dnn_element(xDesc), laid out as dnn_layout(xDesc), must hold
         dnn_extent(xDesc) elements.
     beta: input, 1 of dnn_factor(yDesc).
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
 
@@ -616,13 +514,10 @@ def cudnnTransformTensorEx(
         cudnnTensorDescriptor_t destDesc, void *destData)
 
     handle: cudnnHandle_t, queues the work.
-    transDesc: cudnnTensorTransformDescriptor_t.
     alpha: input, 1 of dnn_factor(destDesc).
-    srcDesc: cudnnTensorDescriptor_t.
     srcData: device memory, of dnn_element(srcDesc), laid out as dnn_layout(srcDesc), must hold
         dnn_extent(srcDesc) elements.
     beta: input, 1 of dnn_factor(destDesc).
-    destDesc: cudnnTensorDescriptor_t.
     destData: device memory, written, of dnn_element(destDesc), laid out as dnn_layout(destDesc),
         must hold dnn_extent(destDesc) elements.
 
@@ -653,11 +548,9 @@ def cudnnAddTensor(handle: cudnnHandle_t, alpha: complex, aDesc: cudnnTensorDesc
 
     handle: cudnnHandle_t, queues the work.
     alpha: input, 1 of dnn_factor(cDesc).
-    aDesc: cudnnTensorDescriptor_t.
     A: device memory, of dnn_element(aDesc), laid out as dnn_layout(aDesc), must hold
         dnn_extent(aDesc) elements.
     beta: input, 1 of dnn_factor(cDesc).
-    cDesc: cudnnTensorDescriptor_t.
     C: device memory, written, of dnn_element(cDesc), laid out as dnn_layout(cDesc), must hold
         dnn_extent(cDesc) elements.
 
@@ -705,11 +598,6 @@ def cudnnSetOpTensorDescriptor(
         cudnnOpTensorOp_t opTensorOp, cudnnDataType_t opTensorCompType, cudnnNanPropagation_t
         opTensorNanOpt)
 
-    opTensorDesc: cudnnOpTensorDescriptor_t.
-    opTensorOp: cudnnOpTensorOp_t.
-    opTensorCompType: cudnnDataType_t.
-    opTensorNanOpt: cudnnNanPropagation_t.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -717,8 +605,7 @@ def cudnnSetOpTensorDescriptor(
     opTensorOp = _s.member(cudnnOpTensorOp_t, opTensorOp, "cudnnSetOpTensorDescriptor(opTensorOp)", _s.UINT32)
     opTensorCompType = _s.member(cudnnDataType_t, opTensorCompType, "cudnnSetOpTensorDescriptor(opTensorCompType)", _s.UINT32)
     opTensorNanOpt = _s.member(cudnnNanPropagation_t, opTensorNanOpt, "cudnnSetOpTensorDescriptor(opTensorNanOpt)", _s.UINT32)
-    _status = _lib.cudnnSetOpTensorDescriptor(opTensorDesc.raw, opTensorOp, opTensorCompType, opTensorNanOpt)
-    if _status:
+    if _status := _lib.cudnnSetOpTensorDescriptor(opTensorDesc.raw, opTensorOp, opTensorCompType, opTensorNanOpt):
         raise _library.error(_status, "cudnnSetOpTensorDescriptor")
 
 
@@ -733,7 +620,6 @@ def cudnnGetOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t) -> cudnn
         cudnnOpTensorOp_t *opTensorOp, cudnnDataType_t *opTensorCompType, cudnnNanPropagation_t
         *opTensorNanOpt)
 
-    opTensorDesc: cudnnOpTensorDescriptor_t.
     opTensorOp: result, cudnnOpTensorOp_t.
     opTensorCompType: result, cudnnDataType_t.
     opTensorNanOpt: result, cudnnNanPropagation_t.
@@ -745,8 +631,7 @@ def cudnnGetOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t) -> cudnn
     c_opTensorOp = _s.new_cell(_s.UINT32.cell)
     c_opTensorCompType = _s.new_cell(_s.UINT32.cell)
     c_opTensorNanOpt = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetOpTensorDescriptor(opTensorDesc.raw, c_opTensorOp, c_opTensorCompType, c_opTensorNanOpt)
-    if _status:
+    if _status := _lib.cudnnGetOpTensorDescriptor(opTensorDesc.raw, c_opTensorOp, c_opTensorCompType, c_opTensorNanOpt):
         raise _library.error(_status, "cudnnGetOpTensorDescriptor")
     opTensorOp = cudnnOpTensorOp_t(c_opTensorOp[0])
     opTensorCompType = cudnnDataType_t(c_opTensorCompType[0])
@@ -789,17 +674,13 @@ def cudnnOpTensor(
         const cudnnTensorDescriptor_t cDesc, void *C)
 
     handle: cudnnHandle_t, queues the work.
-    opTensorDesc: cudnnOpTensorDescriptor_t.
     alpha1: input, 1 of dnn_factor(cDesc).
-    aDesc: cudnnTensorDescriptor_t.
     A: device memory, of dnn_element(aDesc), laid out as dnn_layout(aDesc), must hold
         dnn_extent(aDesc) elements.
     alpha2: input, 1 of dnn_factor(cDesc).
-    bDesc: cudnnTensorDescriptor_t.
     B: device memory, of dnn_element(bDesc), laid out as dnn_layout(bDesc), must hold
         dnn_extent(bDesc) elements.
     beta: input, 1 of dnn_factor(cDesc).
-    cDesc: cudnnTensorDescriptor_t.
     C: device memory, written, of dnn_element(cDesc), laid out as dnn_layout(cDesc), must hold
         dnn_extent(cDesc) elements.
 
@@ -858,13 +739,6 @@ def cudnnSetReduceTensorDescriptor(
         cudnnNanPropagation_t reduceTensorNanOpt, cudnnReduceTensorIndices_t reduceTensorIndices,
         cudnnIndicesType_t reduceTensorIndicesType)
 
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t.
-    reduceTensorOp: cudnnReduceTensorOp_t.
-    reduceTensorCompType: cudnnDataType_t.
-    reduceTensorNanOpt: cudnnNanPropagation_t.
-    reduceTensorIndices: cudnnReduceTensorIndices_t.
-    reduceTensorIndicesType: cudnnIndicesType_t.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -874,8 +748,7 @@ def cudnnSetReduceTensorDescriptor(
     reduceTensorNanOpt = _s.member(cudnnNanPropagation_t, reduceTensorNanOpt, "cudnnSetReduceTensorDescriptor(reduceTensorNanOpt)", _s.UINT32)
     reduceTensorIndices = _s.member(cudnnReduceTensorIndices_t, reduceTensorIndices, "cudnnSetReduceTensorDescriptor(reduceTensorIndices)", _s.UINT32)
     reduceTensorIndicesType = _s.member(cudnnIndicesType_t, reduceTensorIndicesType, "cudnnSetReduceTensorDescriptor(reduceTensorIndicesType)", _s.UINT32)
-    _status = _lib.cudnnSetReduceTensorDescriptor(reduceTensorDesc.raw, reduceTensorOp, reduceTensorCompType, reduceTensorNanOpt, reduceTensorIndices, reduceTensorIndicesType)
-    if _status:
+    if _status := _lib.cudnnSetReduceTensorDescriptor(reduceTensorDesc.raw, reduceTensorOp, reduceTensorCompType, reduceTensorNanOpt, reduceTensorIndices, reduceTensorIndicesType):
         raise _library.error(_status, "cudnnSetReduceTensorDescriptor")
 
 
@@ -894,7 +767,6 @@ def cudnnGetReduceTensorDescriptor(reduceTensorDesc: cudnnReduceTensorDescriptor
         cudnnReduceTensorIndices_t *reduceTensorIndices, cudnnIndicesType_t
         *reduceTensorIndicesType)
 
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t.
     reduceTensorOp: result, cudnnReduceTensorOp_t.
     reduceTensorCompType: result, cudnnDataType_t.
     reduceTensorNanOpt: result, cudnnNanPropagation_t.
@@ -910,8 +782,7 @@ def cudnnGetReduceTensorDescriptor(reduceTensorDesc: cudnnReduceTensorDescriptor
     c_reduceTensorNanOpt = _s.new_cell(_s.UINT32.cell)
     c_reduceTensorIndices = _s.new_cell(_s.UINT32.cell)
     c_reduceTensorIndicesType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudnnGetReduceTensorDescriptor(reduceTensorDesc.raw, c_reduceTensorOp, c_reduceTensorCompType, c_reduceTensorNanOpt, c_reduceTensorIndices, c_reduceTensorIndicesType)
-    if _status:
+    if _status := _lib.cudnnGetReduceTensorDescriptor(reduceTensorDesc.raw, c_reduceTensorOp, c_reduceTensorCompType, c_reduceTensorNanOpt, c_reduceTensorIndices, c_reduceTensorIndicesType):
         raise _library.error(_status, "cudnnGetReduceTensorDescriptor")
     reduceTensorOp = cudnnReduceTensorOp_t(c_reduceTensorOp[0])
     reduceTensorCompType = cudnnDataType_t(c_reduceTensorCompType[0])
@@ -943,10 +814,6 @@ def cudnnGetReductionIndicesSize(handle: cudnnHandle_t, reduceTensorDesc: cudnnR
         cudnnReduceTensorDescriptor_t reduceTensorDesc, const cudnnTensorDescriptor_t aDesc, const
         cudnnTensorDescriptor_t cDesc, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t.
-    aDesc: cudnnTensorDescriptor_t.
-    cDesc: cudnnTensorDescriptor_t.
     sizeInBytes: result, uint64.
 
     Deprecated.
@@ -957,8 +824,7 @@ def cudnnGetReductionIndicesSize(handle: cudnnHandle_t, reduceTensorDesc: cudnnR
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnGetReductionIndicesSize(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnGetReductionIndicesSize(cDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetReductionIndicesSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetReductionIndicesSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes):
         raise _library.error(_status, "cudnnGetReductionIndicesSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -969,10 +835,6 @@ def cudnnGetReductionWorkspaceSize(handle: cudnnHandle_t, reduceTensorDesc: cudn
         cudnnReduceTensorDescriptor_t reduceTensorDesc, const cudnnTensorDescriptor_t aDesc, const
         cudnnTensorDescriptor_t cDesc, size_t *sizeInBytes)
 
-    handle: cudnnHandle_t.
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t.
-    aDesc: cudnnTensorDescriptor_t.
-    cDesc: cudnnTensorDescriptor_t.
     sizeInBytes: result, uint64.
 
     Deprecated.
@@ -983,8 +845,7 @@ def cudnnGetReductionWorkspaceSize(handle: cudnnHandle_t, reduceTensorDesc: cudn
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnGetReductionWorkspaceSize(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnGetReductionWorkspaceSize(cDesc)")
     c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetReductionWorkspaceSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes)
-    if _status:
+    if _status := _lib.cudnnGetReductionWorkspaceSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes):
         raise _library.error(_status, "cudnnGetReductionWorkspaceSize")
     sizeInBytes = c_sizeInBytes[0]
     return sizeInBytes
@@ -1010,17 +871,12 @@ def cudnnReduceTensor(
         *A, const void *beta, const cudnnTensorDescriptor_t cDesc, void *C)
 
     handle: cudnnHandle_t, queues the work.
-    reduceTensorDesc: cudnnReduceTensorDescriptor_t.
     indices: device memory, written or None, must hold indicesSizeInBytes bytes.
-    indicesSizeInBytes: uint64.
     workspace: device memory, written or None, must hold workspaceSizeInBytes bytes.
-    workspaceSizeInBytes: uint64.
     alpha: input, 1 of dnn_factor(cDesc).
-    aDesc: cudnnTensorDescriptor_t.
     A: device memory, of dnn_element(aDesc), laid out as dnn_layout(aDesc), must hold
         dnn_extent(aDesc) elements.
     beta: input, 1 of dnn_factor(cDesc).
-    cDesc: cudnnTensorDescriptor_t.
     C: device memory, written, of dnn_element(cDesc), laid out as dnn_layout(cDesc), must hold
         dnn_extent(cDesc) elements.
 
@@ -1053,7 +909,6 @@ def cudnnSetTensor(handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: Dev
         *y, const void *valuePtr)
 
     handle: cudnnHandle_t, queues the work.
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
     valuePtr: input, 1 of dnn_factor(yDesc).
@@ -1076,7 +931,6 @@ def cudnnScaleTensor(handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: D
         *y, const void *alpha)
 
     handle: cudnnHandle_t, queues the work.
-    yDesc: cudnnTensorDescriptor_t.
     y: device memory, written, of dnn_element(yDesc), laid out as dnn_layout(yDesc), must hold
         dnn_extent(yDesc) elements.
     alpha: input, 1 of dnn_factor(yDesc).
@@ -1119,14 +973,6 @@ def cudnnSetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t, dataType: cu
     """cudnnStatus_t cudnnSetFilter4dDescriptor(cudnnFilterDescriptor_t filterDesc, cudnnDataType_t
         dataType, cudnnTensorFormat_t format, int k, int c, int h, int w)
 
-    filterDesc: cudnnFilterDescriptor_t.
-    dataType: cudnnDataType_t.
-    format: cudnnTensorFormat_t.
-    k: int32.
-    c: int32.
-    h: int32.
-    w: int32.
-
     Deprecated.
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
@@ -1137,8 +983,7 @@ def cudnnSetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t, dataType: cu
     c = _s.INT32.accept(c, "cudnnSetFilter4dDescriptor(c)")
     h = _s.INT32.accept(h, "cudnnSetFilter4dDescriptor(h)")
     w = _s.INT32.accept(w, "cudnnSetFilter4dDescriptor(w)")
-    _status = _lib.cudnnSetFilter4dDescriptor(filterDesc.raw, dataType, format, k, c, h, w)
-    if _status:
+    if _status := _lib.cudnnSetFilter4dDescriptor(filterDesc.raw, dataType, format, k, c, h, w):
         raise _library.error(_status, "cudnnSetFilter4dDescriptor")
     _cudnn_rules.dnn_changed(filterDesc)
 
@@ -1156,7 +1001,6 @@ def cudnnGetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t) -> cudnnGetF
     """cudnnStatus_t cudnnGetFilter4dDescriptor(const cudnnFilterDescriptor_t filterDesc,
         cudnnDataType_t *dataType, cudnnTensorFormat_t *format, int *k, int *c, int *h, int *w)
 
-    filterDesc: cudnnFilterDescriptor_t.
     dataType: result, cudnnDataType_t.
     format: result, cudnnTensorFormat_t.
     k: result, int32.
@@ -1174,8 +1018,7 @@ def cudnnGetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t) -> cudnnGetF
     c_c = _s.new_cell(_s.INT32.cell)
     c_h = _s.new_cell(_s.INT32.cell)
     c_w = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudnnGetFilter4dDescriptor(filterDesc.raw, c_dataType, c_format, c_k, c_c, c_h, c_w)
-    if _status:
+    if _status := _lib.cudnnGetFilter4dDescriptor(filterDesc.raw, c_dataType, c_format, c_k, c_c, c_h, c_w):
         raise _library.error(_status, "cudnnGetFilter4dDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
     format = cudnnTensorFormat_t(c_format[0])
@@ -1190,9 +1033,6 @@ def cudnnSetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, dataType: cu
     """cudnnStatus_t cudnnSetFilterNdDescriptor(cudnnFilterDescriptor_t filterDesc, cudnnDataType_t
         dataType, cudnnTensorFormat_t format, int nbDims, const int filterDimA[])
 
-    filterDesc: cudnnFilterDescriptor_t.
-    dataType: cudnnDataType_t.
-    format: cudnnTensorFormat_t.
     nbDims: follows from filterDimA.
     filterDimA: sequence of int32, length nbDims.
 
@@ -1204,8 +1044,7 @@ def cudnnSetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, dataType: cu
     format = _s.member(cudnnTensorFormat_t, format, "cudnnSetFilterNdDescriptor(format)", _s.UINT32)
     c_filterDimA = _s.array(_s.INT32, filterDimA, "cudnnSetFilterNdDescriptor(filterDimA)")
     nbDims = c_filterDimA.count
-    _status = _lib.cudnnSetFilterNdDescriptor(filterDesc.raw, dataType, format, nbDims, c_filterDimA.cdata)
-    if _status:
+    if _status := _lib.cudnnSetFilterNdDescriptor(filterDesc.raw, dataType, format, nbDims, c_filterDimA.cdata):
         raise _library.error(_status, "cudnnSetFilterNdDescriptor")
     _cudnn_rules.dnn_changed(filterDesc)
 
@@ -1221,7 +1060,6 @@ def cudnnGetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, nbDimsReques
         nbDimsRequested, cudnnDataType_t *dataType, cudnnTensorFormat_t *format, int *nbDims, int
         filterDimA[])
 
-    filterDesc: cudnnFilterDescriptor_t.
     nbDimsRequested: int32, default 8.
     dataType: result, cudnnDataType_t.
     format: result, cudnnTensorFormat_t.
@@ -1237,8 +1075,7 @@ def cudnnGetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, nbDimsReques
     c_format = _s.new_cell(_s.UINT32.cell)
     c_nbDims = _s.new_cell(_s.INT32.cell)
     c_filterDimA = _s.output_array(_s.INT32, nbDimsRequested)
-    _status = _lib.cudnnGetFilterNdDescriptor(filterDesc.raw, nbDimsRequested, c_dataType, c_format, c_nbDims, c_filterDimA.cdata)
-    if _status:
+    if _status := _lib.cudnnGetFilterNdDescriptor(filterDesc.raw, nbDimsRequested, c_dataType, c_format, c_nbDims, c_filterDimA.cdata):
         raise _library.error(_status, "cudnnGetFilterNdDescriptor")
     dataType = cudnnDataType_t(c_dataType[0])
     format = cudnnTensorFormat_t(c_format[0])
@@ -1250,7 +1087,6 @@ def cudnnGetFilterSizeInBytes(filterDesc: cudnnFilterDescriptor_t) -> int:
     """cudnnStatus_t cudnnGetFilterSizeInBytes(const cudnnFilterDescriptor_t filterDesc, size_t
         *size)
 
-    filterDesc: cudnnFilterDescriptor_t.
     size: result, uint64.
 
     Deprecated.
@@ -1258,8 +1094,7 @@ def cudnnGetFilterSizeInBytes(filterDesc: cudnnFilterDescriptor_t) -> int:
     """
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilterSizeInBytes(filterDesc)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudnnGetFilterSizeInBytes(filterDesc.raw, c_size)
-    if _status:
+    if _status := _lib.cudnnGetFilterSizeInBytes(filterDesc.raw, c_size):
         raise _library.error(_status, "cudnnGetFilterSizeInBytes")
     size = c_size[0]
     return size
@@ -1281,13 +1116,10 @@ def cudnnTransformFilter(
         cudnnFilterDescriptor_t destDesc, void *destData)
 
     handle: cudnnHandle_t, queues the work.
-    transDesc: cudnnTensorTransformDescriptor_t.
     alpha: input, 1 of dnn_factor(destDesc).
-    srcDesc: cudnnFilterDescriptor_t.
     srcData: device memory, of dnn_element(srcDesc), laid out as dnn_layout(srcDesc), must hold
         dnn_extent(srcDesc) elements.
     beta: input, 1 of dnn_factor(destDesc).
-    destDesc: cudnnFilterDescriptor_t.
     destData: device memory, written, of dnn_element(destDesc), laid out as dnn_layout(destDesc),
         must hold dnn_extent(destDesc) elements.
 

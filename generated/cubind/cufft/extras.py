@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = ["CUFFT_COMPATIBILITY_DEFAULT", "CUFFT_COMPATIBILITY_FFTW_PADDING", "cufftCompatibility", "cufftCompatibility_t"]
+__all__ = [
+    "CUFFT_COMPATIBILITY_DEFAULT", "CUFFT_COMPATIBILITY_FFTW_PADDING", "cufftCompatibility", "cufftCompatibility_t"
+]  # fmt: skip
 
 
 class cufftCompatibility(_s.Choice):

@@ -6,7 +6,9 @@ from __future__ import annotations
 from cubind import _support as _s
 from cubind.driver import CUstream
 
-__all__ = ["HostPointer", "cudaStream_t", "cufftHandle"]
+__all__ = [
+    "HostPointer", "cudaStream_t", "cufftHandle"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 cudaStream_t = CUstream

@@ -13,61 +13,18 @@ from cubind.cufft.handles import cudaStream_t, cufftHandle
 from cubind.runtime import libraryPropertyType
 
 __all__ = [
-    "CUFFT_C2C",
-    "CUFFT_C2R",
-    "CUFFT_D2Z",
-    "CUFFT_FORWARD",
-    "CUFFT_INVERSE",
-    "CUFFT_R2C",
-    "CUFFT_Z2D",
-    "CUFFT_Z2Z",
-    "NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY",
-    "NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA",
-    "NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS",
-    "NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT",
-    "cufftCreate",
-    "cufftDestroy",
-    "cufftDirection",
-    "cufftEstimate1d",
-    "cufftEstimate2d",
-    "cufftEstimate3d",
-    "cufftEstimateMany",
-    "cufftExecC2C",
-    "cufftExecC2R",
-    "cufftExecD2Z",
-    "cufftExecR2C",
-    "cufftExecZ2D",
-    "cufftExecZ2Z",
-    "cufftGetPlanPropertyInt64",
-    "cufftGetProperty",
-    "cufftGetSize",
-    "cufftGetSize1d",
-    "cufftGetSize2d",
-    "cufftGetSize3d",
-    "cufftGetSizeMany",
-    "cufftGetSizeMany64",
-    "cufftGetVersion",
-    "cufftMakePlan1d",
-    "cufftMakePlan2d",
-    "cufftMakePlan3d",
-    "cufftMakePlanMany",
-    "cufftMakePlanMany64",
-    "cufftPlan1d",
-    "cufftPlan2d",
-    "cufftPlan3d",
-    "cufftPlanMany",
-    "cufftProperty",
-    "cufftProperty_t",
-    "cufftResetPlanProperty",
-    "cufftSetAutoAllocation",
-    "cufftSetPlanPropertyInt64",
-    "cufftSetStream",
-    "cufftSetWorkArea",
-    "cufftType",
-    "cufftType_t",
-    "libraryPropertyType",
-    "libraryPropertyType_t",
-]
+    "CUFFT_C2C", "CUFFT_C2R", "CUFFT_D2Z", "CUFFT_FORWARD", "CUFFT_INVERSE", "CUFFT_R2C", "CUFFT_Z2D", "CUFFT_Z2Z",
+    "NVFFT_PLAN_PROPERTY_INT64_BLUESTEIN_ONLY", "NVFFT_PLAN_PROPERTY_INT64_DISABLE_FMA",
+    "NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS", "NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT", "cufftCreate",
+    "cufftDestroy", "cufftDirection", "cufftEstimate1d", "cufftEstimate2d", "cufftEstimate3d", "cufftEstimateMany",
+    "cufftExecC2C", "cufftExecC2R", "cufftExecD2Z", "cufftExecR2C", "cufftExecZ2D", "cufftExecZ2Z",
+    "cufftGetPlanPropertyInt64", "cufftGetProperty", "cufftGetSize", "cufftGetSize1d", "cufftGetSize2d",
+    "cufftGetSize3d", "cufftGetSizeMany", "cufftGetSizeMany64", "cufftGetVersion", "cufftMakePlan1d", "cufftMakePlan2d",
+    "cufftMakePlan3d", "cufftMakePlanMany", "cufftMakePlanMany64", "cufftPlan1d", "cufftPlan2d", "cufftPlan3d",
+    "cufftPlanMany", "cufftProperty", "cufftProperty_t", "cufftResetPlanProperty", "cufftSetAutoAllocation",
+    "cufftSetPlanPropertyInt64", "cufftSetStream", "cufftSetWorkArea", "cufftType", "cufftType_t",
+    "libraryPropertyType", "libraryPropertyType_t"
+]  # fmt: skip
 
 
 class cufftType(_s.Choice):
@@ -120,9 +77,6 @@ def cufftPlan1d(nx: int, type: cufftType | int, batch: int) -> cufftHandle:
 
     plan: result, cufftHandle, owned by the caller, released by cufftDestroy, ends with its
         context.
-    nx: int32.
-    type: cufftType.
-    batch: int32.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
@@ -146,9 +100,6 @@ def cufftPlan2d(nx: int, ny: int, type: cufftType | int) -> cufftHandle:
 
     plan: result, cufftHandle, owned by the caller, released by cufftDestroy, ends with its
         context.
-    nx: int32.
-    ny: int32.
-    type: cufftType.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
@@ -172,10 +123,6 @@ def cufftPlan3d(nx: int, ny: int, nz: int, type: cufftType | int) -> cufftHandle
 
     plan: result, cufftHandle, owned by the caller, released by cufftDestroy, ends with its
         context.
-    nx: int32.
-    ny: int32.
-    nz: int32.
-    type: cufftType.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
@@ -204,13 +151,7 @@ def cufftPlanMany(n: Sequence[int], inembed: Sequence[int] | None, istride: int,
     rank: follows from n.
     n: sequence of int32, length rank.
     inembed: sequence of int32 or None, length rank.
-    istride: int32.
-    idist: int32.
     onembed: sequence of int32 or None, length rank.
-    ostride: int32.
-    odist: int32.
-    type: cufftType.
-    batch: int32.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
@@ -239,10 +180,6 @@ def cufftMakePlan1d(plan: cufftHandle, nx: int, type: cufftType | int, batch: in
     """cufftResult cufftMakePlan1d(cufftHandle plan, int nx, cufftType type, int batch, size_t
         *workSize)
 
-    plan: cufftHandle.
-    nx: int32.
-    type: cufftType.
-    batch: int32.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -252,8 +189,7 @@ def cufftMakePlan1d(plan: cufftHandle, nx: int, type: cufftType | int, batch: in
     type = _s.member(cufftType, type, "cufftMakePlan1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftMakePlan1d(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftMakePlan1d(plan.raw, nx, type, batch, c_workSize)
-    if _status:
+    if _status := _lib.cufftMakePlan1d(plan.raw, nx, type, batch, c_workSize):
         raise _library.error(_status, "cufftMakePlan1d")
     workSize = c_workSize[0]
     _cufft_rules.fft_planned(plan, type, batch, nx)
@@ -264,10 +200,6 @@ def cufftMakePlan2d(plan: cufftHandle, nx: int, ny: int, type: cufftType | int) 
     """cufftResult cufftMakePlan2d(cufftHandle plan, int nx, int ny, cufftType type, size_t
         *workSize)
 
-    plan: cufftHandle.
-    nx: int32.
-    ny: int32.
-    type: cufftType.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -277,8 +209,7 @@ def cufftMakePlan2d(plan: cufftHandle, nx: int, ny: int, type: cufftType | int) 
     ny = _s.INT32.accept(ny, "cufftMakePlan2d(ny)")
     type = _s.member(cufftType, type, "cufftMakePlan2d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftMakePlan2d(plan.raw, nx, ny, type, c_workSize)
-    if _status:
+    if _status := _lib.cufftMakePlan2d(plan.raw, nx, ny, type, c_workSize):
         raise _library.error(_status, "cufftMakePlan2d")
     workSize = c_workSize[0]
     _cufft_rules.fft_planned(plan, type, 1, nx, ny)
@@ -289,11 +220,6 @@ def cufftMakePlan3d(plan: cufftHandle, nx: int, ny: int, nz: int, type: cufftTyp
     """cufftResult cufftMakePlan3d(cufftHandle plan, int nx, int ny, int nz, cufftType type, size_t
         *workSize)
 
-    plan: cufftHandle.
-    nx: int32.
-    ny: int32.
-    nz: int32.
-    type: cufftType.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -304,8 +230,7 @@ def cufftMakePlan3d(plan: cufftHandle, nx: int, ny: int, nz: int, type: cufftTyp
     nz = _s.INT32.accept(nz, "cufftMakePlan3d(nz)")
     type = _s.member(cufftType, type, "cufftMakePlan3d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftMakePlan3d(plan.raw, nx, ny, nz, type, c_workSize)
-    if _status:
+    if _status := _lib.cufftMakePlan3d(plan.raw, nx, ny, nz, type, c_workSize):
         raise _library.error(_status, "cufftMakePlan3d")
     workSize = c_workSize[0]
     _cufft_rules.fft_planned(plan, type, 1, nx, ny, nz)
@@ -319,17 +244,10 @@ def cufftMakePlanMany(
         int idist, int *onembed, int ostride, int odist, cufftType type, int batch, size_t
         *workSize)
 
-    plan: cufftHandle.
     rank: follows from n.
     n: sequence of int32, length rank.
     inembed: sequence of int32 or None, length rank.
-    istride: int32.
-    idist: int32.
     onembed: sequence of int32 or None, length rank.
-    ostride: int32.
-    odist: int32.
-    type: cufftType.
-    batch: int32.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -348,8 +266,7 @@ def cufftMakePlanMany(
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftMakePlanMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftMakePlanMany(onembed)")
-    _status = _lib.cufftMakePlanMany(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize)
-    if _status:
+    if _status := _lib.cufftMakePlanMany(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize):
         raise _library.error(_status, "cufftMakePlanMany")
     workSize = c_workSize[0]
     _cufft_rules.fft_planned_many(plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist)
@@ -363,17 +280,10 @@ def cufftMakePlanMany64(
         *inembed, long long int istride, long long int idist, long long int *onembed, long long
         int ostride, long long int odist, cufftType type, long long int batch, size_t *workSize)
 
-    plan: cufftHandle.
     rank: follows from n.
     n: sequence of int64, length rank.
     inembed: sequence of int64 or None, length rank.
-    istride: int64.
-    idist: int64.
     onembed: sequence of int64 or None, length rank.
-    ostride: int64.
-    odist: int64.
-    type: cufftType.
-    batch: int64.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -392,8 +302,7 @@ def cufftMakePlanMany64(
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftMakePlanMany64(inembed)")
     _s.require_length(c_onembed, rank, "cufftMakePlanMany64(onembed)")
-    _status = _lib.cufftMakePlanMany64(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize)
-    if _status:
+    if _status := _lib.cufftMakePlanMany64(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize):
         raise _library.error(_status, "cufftMakePlanMany64")
     workSize = c_workSize[0]
     _cufft_rules.fft_planned_many(plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist)
@@ -407,17 +316,10 @@ def cufftGetSizeMany64(
         *inembed, long long int istride, long long int idist, long long int *onembed, long long
         int ostride, long long int odist, cufftType type, long long int batch, size_t *workSize)
 
-    plan: cufftHandle.
     rank: follows from n.
     n: sequence of int64, length rank.
     inembed: sequence of int64 or None, length rank.
-    istride: int64.
-    idist: int64.
     onembed: sequence of int64 or None, length rank.
-    ostride: int64.
-    odist: int64.
-    type: cufftType.
-    batch: int64.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -436,8 +338,7 @@ def cufftGetSizeMany64(
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftGetSizeMany64(inembed)")
     _s.require_length(c_onembed, rank, "cufftGetSizeMany64(onembed)")
-    _status = _lib.cufftGetSizeMany64(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize)
-    if _status:
+    if _status := _lib.cufftGetSizeMany64(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize):
         raise _library.error(_status, "cufftGetSizeMany64")
     workSize = c_workSize[0]
     return workSize
@@ -446,9 +347,6 @@ def cufftGetSizeMany64(
 def cufftEstimate1d(nx: int, type: cufftType | int, batch: int) -> int:
     """cufftResult cufftEstimate1d(int nx, cufftType type, int batch, size_t *workSize)
 
-    nx: int32.
-    type: cufftType.
-    batch: int32.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -457,8 +355,7 @@ def cufftEstimate1d(nx: int, type: cufftType | int, batch: int) -> int:
     type = _s.member(cufftType, type, "cufftEstimate1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftEstimate1d(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftEstimate1d(nx, type, batch, c_workSize)
-    if _status:
+    if _status := _lib.cufftEstimate1d(nx, type, batch, c_workSize):
         raise _library.error(_status, "cufftEstimate1d")
     workSize = c_workSize[0]
     return workSize
@@ -467,9 +364,6 @@ def cufftEstimate1d(nx: int, type: cufftType | int, batch: int) -> int:
 def cufftEstimate2d(nx: int, ny: int, type: cufftType | int) -> int:
     """cufftResult cufftEstimate2d(int nx, int ny, cufftType type, size_t *workSize)
 
-    nx: int32.
-    ny: int32.
-    type: cufftType.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -478,8 +372,7 @@ def cufftEstimate2d(nx: int, ny: int, type: cufftType | int) -> int:
     ny = _s.INT32.accept(ny, "cufftEstimate2d(ny)")
     type = _s.member(cufftType, type, "cufftEstimate2d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftEstimate2d(nx, ny, type, c_workSize)
-    if _status:
+    if _status := _lib.cufftEstimate2d(nx, ny, type, c_workSize):
         raise _library.error(_status, "cufftEstimate2d")
     workSize = c_workSize[0]
     return workSize
@@ -488,10 +381,6 @@ def cufftEstimate2d(nx: int, ny: int, type: cufftType | int) -> int:
 def cufftEstimate3d(nx: int, ny: int, nz: int, type: cufftType | int) -> int:
     """cufftResult cufftEstimate3d(int nx, int ny, int nz, cufftType type, size_t *workSize)
 
-    nx: int32.
-    ny: int32.
-    nz: int32.
-    type: cufftType.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -501,8 +390,7 @@ def cufftEstimate3d(nx: int, ny: int, nz: int, type: cufftType | int) -> int:
     nz = _s.INT32.accept(nz, "cufftEstimate3d(nz)")
     type = _s.member(cufftType, type, "cufftEstimate3d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftEstimate3d(nx, ny, nz, type, c_workSize)
-    if _status:
+    if _status := _lib.cufftEstimate3d(nx, ny, nz, type, c_workSize):
         raise _library.error(_status, "cufftEstimate3d")
     workSize = c_workSize[0]
     return workSize
@@ -515,13 +403,7 @@ def cufftEstimateMany(n: Sequence[int], inembed: Sequence[int] | None, istride: 
     rank: follows from n.
     n: sequence of int32, length rank.
     inembed: sequence of int32 or None, length rank.
-    istride: int32.
-    idist: int32.
     onembed: sequence of int32 or None, length rank.
-    ostride: int32.
-    odist: int32.
-    type: cufftType.
-    batch: int32.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -539,8 +421,7 @@ def cufftEstimateMany(n: Sequence[int], inembed: Sequence[int] | None, istride: 
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftEstimateMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftEstimateMany(onembed)")
-    _status = _lib.cufftEstimateMany(rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize)
-    if _status:
+    if _status := _lib.cufftEstimateMany(rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize):
         raise _library.error(_status, "cufftEstimateMany")
     workSize = c_workSize[0]
     return workSize
@@ -569,10 +450,6 @@ def cufftGetSize1d(handle: cufftHandle, nx: int, type: cufftType | int, batch: i
     """cufftResult cufftGetSize1d(cufftHandle handle, int nx, cufftType type, int batch, size_t
         *workSize)
 
-    handle: cufftHandle.
-    nx: int32.
-    type: cufftType.
-    batch: int32.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -582,8 +459,7 @@ def cufftGetSize1d(handle: cufftHandle, nx: int, type: cufftType | int, batch: i
     type = _s.member(cufftType, type, "cufftGetSize1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftGetSize1d(batch)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftGetSize1d(handle.raw, nx, type, batch, c_workSize)
-    if _status:
+    if _status := _lib.cufftGetSize1d(handle.raw, nx, type, batch, c_workSize):
         raise _library.error(_status, "cufftGetSize1d")
     workSize = c_workSize[0]
     return workSize
@@ -593,10 +469,6 @@ def cufftGetSize2d(handle: cufftHandle, nx: int, ny: int, type: cufftType | int)
     """cufftResult cufftGetSize2d(cufftHandle handle, int nx, int ny, cufftType type, size_t
         *workSize)
 
-    handle: cufftHandle.
-    nx: int32.
-    ny: int32.
-    type: cufftType.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -606,8 +478,7 @@ def cufftGetSize2d(handle: cufftHandle, nx: int, ny: int, type: cufftType | int)
     ny = _s.INT32.accept(ny, "cufftGetSize2d(ny)")
     type = _s.member(cufftType, type, "cufftGetSize2d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftGetSize2d(handle.raw, nx, ny, type, c_workSize)
-    if _status:
+    if _status := _lib.cufftGetSize2d(handle.raw, nx, ny, type, c_workSize):
         raise _library.error(_status, "cufftGetSize2d")
     workSize = c_workSize[0]
     return workSize
@@ -617,11 +488,6 @@ def cufftGetSize3d(handle: cufftHandle, nx: int, ny: int, nz: int, type: cufftTy
     """cufftResult cufftGetSize3d(cufftHandle handle, int nx, int ny, int nz, cufftType type, size_t
         *workSize)
 
-    handle: cufftHandle.
-    nx: int32.
-    ny: int32.
-    nz: int32.
-    type: cufftType.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -632,8 +498,7 @@ def cufftGetSize3d(handle: cufftHandle, nx: int, ny: int, nz: int, type: cufftTy
     nz = _s.INT32.accept(nz, "cufftGetSize3d(nz)")
     type = _s.member(cufftType, type, "cufftGetSize3d(type)", _s.UINT32)
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftGetSize3d(handle.raw, nx, ny, nz, type, c_workSize)
-    if _status:
+    if _status := _lib.cufftGetSize3d(handle.raw, nx, ny, nz, type, c_workSize):
         raise _library.error(_status, "cufftGetSize3d")
     workSize = c_workSize[0]
     return workSize
@@ -646,17 +511,10 @@ def cufftGetSizeMany(
         int idist, int *onembed, int ostride, int odist, cufftType type, int batch, size_t
         *workArea)
 
-    handle: cufftHandle.
     rank: follows from n.
     n: sequence of int32, length rank.
     inembed: sequence of int32 or None, length rank.
-    istride: int32.
-    idist: int32.
     onembed: sequence of int32 or None, length rank.
-    ostride: int32.
-    odist: int32.
-    type: cufftType.
-    batch: int32.
     workArea: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -675,8 +533,7 @@ def cufftGetSizeMany(
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftGetSizeMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftGetSizeMany(onembed)")
-    _status = _lib.cufftGetSizeMany(handle.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workArea)
-    if _status:
+    if _status := _lib.cufftGetSizeMany(handle.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workArea):
         raise _library.error(_status, "cufftGetSizeMany")
     workArea = c_workArea[0]
     return workArea
@@ -685,15 +542,13 @@ def cufftGetSizeMany(
 def cufftGetSize(handle: cufftHandle) -> int:
     """cufftResult cufftGetSize(cufftHandle handle, size_t *workSize)
 
-    handle: cufftHandle.
     workSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     handle = _s.handle(cufftHandle, handle, "cufftGetSize(handle)")
     c_workSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cufftGetSize(handle.raw, c_workSize)
-    if _status:
+    if _status := _lib.cufftGetSize(handle.raw, c_workSize):
         raise _library.error(_status, "cufftGetSize")
     workSize = c_workSize[0]
     return workSize
@@ -702,15 +557,13 @@ def cufftGetSize(handle: cufftHandle) -> int:
 def cufftSetWorkArea(plan: cufftHandle, workArea: DeviceMemory | None) -> None:
     """cufftResult cufftSetWorkArea(cufftHandle plan, void *workArea)
 
-    plan: cufftHandle.
     workArea: device memory, written or None, becomes plan.work_area, kept alive by plan.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftSetWorkArea(plan)")
     workArea = _s.typed_device(workArea, "cufftSetWorkArea(workArea)", None, writable=True, nullable=True)
-    _status = _lib.cufftSetWorkArea(plan.raw, workArea.raw)
-    if _status:
+    if _status := _lib.cufftSetWorkArea(plan.raw, workArea.raw):
         raise _library.error(_status, "cufftSetWorkArea")
     _s.keep(plan, "workArea", workArea, replaces=True)
     _s.remember(plan, "work_area", workArea)
@@ -719,15 +572,13 @@ def cufftSetWorkArea(plan: cufftHandle, workArea: DeviceMemory | None) -> None:
 def cufftSetAutoAllocation(plan: cufftHandle, autoAllocate: bool) -> None:
     """cufftResult cufftSetAutoAllocation(cufftHandle plan, int autoAllocate)
 
-    plan: cufftHandle.
     autoAllocate: bool.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftSetAutoAllocation(plan)")
     autoAllocate = _s.Boolean(_s.INT32).accept(autoAllocate, "cufftSetAutoAllocation(autoAllocate)")
-    _status = _lib.cufftSetAutoAllocation(plan.raw, autoAllocate)
-    if _status:
+    if _status := _lib.cufftSetAutoAllocation(plan.raw, autoAllocate):
         raise _library.error(_status, "cufftSetAutoAllocation")
 
 
@@ -872,15 +723,13 @@ def cufftExecZ2D(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
 def cufftSetStream(plan: cufftHandle, stream: cudaStream_t | int | SupportsStream | None) -> None:
     """cufftResult cufftSetStream(cufftHandle plan, cudaStream_t stream)
 
-    plan: cufftHandle.
     stream: cudaStream_t or None, becomes plan.stream.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftSetStream(plan)")
     stream = _s.handle(cudaStream_t, stream, "cufftSetStream(stream)", nullable=True)
-    _status = _lib.cufftSetStream(plan.raw, stream.raw)
-    if _status:
+    if _status := _lib.cufftSetStream(plan.raw, stream.raw):
         raise _library.error(_status, "cufftSetStream")
     _s.remember(plan, "stream", stream)
 
@@ -908,8 +757,7 @@ def cufftGetVersion() -> int:
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cufftGetVersion(c_version)
-    if _status:
+    if _status := _lib.cufftGetVersion(c_version):
         raise _library.error(_status, "cufftGetVersion")
     version = c_version[0]
     return version
@@ -918,15 +766,13 @@ def cufftGetVersion() -> int:
 def cufftGetProperty(type: libraryPropertyType | int) -> int:
     """cufftResult cufftGetProperty(libraryPropertyType type, int *value)
 
-    type: libraryPropertyType.
     value: result, int32.
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     type = _s.member(libraryPropertyType, type, "cufftGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cufftGetProperty(type, c_value)
-    if _status:
+    if _status := _lib.cufftGetProperty(type, c_value):
         raise _library.error(_status, "cufftGetProperty")
     value = c_value[0]
     return value
@@ -936,17 +782,12 @@ def cufftSetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty | int, 
     """cufftResult cufftSetPlanPropertyInt64(cufftHandle plan, cufftProperty property, const long
         long int inputValueInt)
 
-    plan: cufftHandle.
-    property: cufftProperty.
-    inputValueInt: int64.
-
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftSetPlanPropertyInt64(plan)")
     property = _s.member(cufftProperty, property, "cufftSetPlanPropertyInt64(property)", _s.UINT32)
     inputValueInt = _s.INT64.accept(inputValueInt, "cufftSetPlanPropertyInt64(inputValueInt)")
-    _status = _lib.cufftSetPlanPropertyInt64(plan.raw, property, inputValueInt)
-    if _status:
+    if _status := _lib.cufftSetPlanPropertyInt64(plan.raw, property, inputValueInt):
         raise _library.error(_status, "cufftSetPlanPropertyInt64")
 
 
@@ -954,8 +795,6 @@ def cufftGetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty | int) 
     """cufftResult cufftGetPlanPropertyInt64(cufftHandle plan, cufftProperty property, long long int
         *returnPtrValue)
 
-    plan: cufftHandle.
-    property: cufftProperty.
     returnPtrValue: result, int64.
 
     https://docs.nvidia.com/cuda/cufft/index.html
@@ -963,8 +802,7 @@ def cufftGetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty | int) 
     plan = _s.handle(cufftHandle, plan, "cufftGetPlanPropertyInt64(plan)")
     property = _s.member(cufftProperty, property, "cufftGetPlanPropertyInt64(property)", _s.UINT32)
     c_returnPtrValue = _s.new_cell(_s.INT64.cell)
-    _status = _lib.cufftGetPlanPropertyInt64(plan.raw, property, c_returnPtrValue)
-    if _status:
+    if _status := _lib.cufftGetPlanPropertyInt64(plan.raw, property, c_returnPtrValue):
         raise _library.error(_status, "cufftGetPlanPropertyInt64")
     returnPtrValue = c_returnPtrValue[0]
     return returnPtrValue
@@ -973,15 +811,11 @@ def cufftGetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty | int) 
 def cufftResetPlanProperty(plan: cufftHandle, property: cufftProperty | int) -> None:
     """cufftResult cufftResetPlanProperty(cufftHandle plan, cufftProperty property)
 
-    plan: cufftHandle.
-    property: cufftProperty.
-
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftResetPlanProperty(plan)")
     property = _s.member(cufftProperty, property, "cufftResetPlanProperty(property)", _s.UINT32)
-    _status = _lib.cufftResetPlanProperty(plan.raw, property)
-    if _status:
+    if _status := _lib.cufftResetPlanProperty(plan.raw, property):
         raise _library.error(_status, "cufftResetPlanProperty")
 
 

@@ -7,35 +7,14 @@ from cubind import _support as _s
 from cubind.errors import CudaError
 
 __all__ = [
-    "CURAND_STATUS_ALLOCATION_FAILED",
-    "CURAND_STATUS_ARCH_MISMATCH",
-    "CURAND_STATUS_DOUBLE_PRECISION_REQUIRED",
-    "CURAND_STATUS_INITIALIZATION_FAILED",
-    "CURAND_STATUS_INTERNAL_ERROR",
-    "CURAND_STATUS_LAUNCH_FAILURE",
-    "CURAND_STATUS_LENGTH_NOT_MULTIPLE",
-    "CURAND_STATUS_NOT_INITIALIZED",
-    "CURAND_STATUS_OUT_OF_RANGE",
-    "CURAND_STATUS_PREEXISTING_FAILURE",
-    "CURAND_STATUS_SUCCESS",
-    "CURAND_STATUS_TYPE_ERROR",
-    "CURAND_STATUS_VERSION_MISMATCH",
-    "AllocationFailedError",
-    "ArchMismatchError",
-    "CurandError",
-    "DoublePrecisionRequiredError",
-    "InitializationFailedError",
-    "InternalError",
-    "LaunchFailureError",
-    "LengthNotMultipleError",
-    "NotInitializedError",
-    "OutOfRangeError",
-    "PreexistingFailureError",
-    "TypeError",
-    "VersionMismatchError",
-    "curandStatus",
-    "curandStatus_t",
-]
+    "AllocationFailedError", "ArchMismatchError", "CURAND_STATUS_ALLOCATION_FAILED", "CURAND_STATUS_ARCH_MISMATCH",
+    "CURAND_STATUS_DOUBLE_PRECISION_REQUIRED", "CURAND_STATUS_INITIALIZATION_FAILED", "CURAND_STATUS_INTERNAL_ERROR",
+    "CURAND_STATUS_LAUNCH_FAILURE", "CURAND_STATUS_LENGTH_NOT_MULTIPLE", "CURAND_STATUS_NOT_INITIALIZED",
+    "CURAND_STATUS_OUT_OF_RANGE", "CURAND_STATUS_PREEXISTING_FAILURE", "CURAND_STATUS_SUCCESS",
+    "CURAND_STATUS_TYPE_ERROR", "CURAND_STATUS_VERSION_MISMATCH", "CurandError", "DoublePrecisionRequiredError",
+    "InitializationFailedError", "InternalError", "LaunchFailureError", "LengthNotMultipleError", "NotInitializedError",
+    "OutOfRangeError", "PreexistingFailureError", "TypeError", "VersionMismatchError", "curandStatus", "curandStatus_t"
+]  # fmt: skip
 
 
 class curandStatus_t(_s.Choice):

@@ -12,82 +12,27 @@ from cubind.curand.handles import cudaStream_t, curandDiscreteDistribution_t, cu
 from cubind.runtime import libraryPropertyType
 
 __all__ = [
-    "CURAND_3RD",
-    "CURAND_BINARY_SEARCH",
-    "CURAND_CHOOSE_BEST",
-    "CURAND_DEFINITION",
-    "CURAND_DEVICE_API",
-    "CURAND_DIRECTION_VECTORS_32_JOEKUO6",
-    "CURAND_DIRECTION_VECTORS_64_JOEKUO6",
-    "CURAND_DISCRETE_GAUSS",
-    "CURAND_FAST_REJECTION",
-    "CURAND_HITR",
-    "CURAND_ITR",
-    "CURAND_KNUTH",
-    "CURAND_M1",
-    "CURAND_M2",
-    "CURAND_ORDERING_PSEUDO_BEST",
-    "CURAND_ORDERING_PSEUDO_DEFAULT",
-    "CURAND_ORDERING_PSEUDO_DYNAMIC",
-    "CURAND_ORDERING_PSEUDO_LEGACY",
-    "CURAND_ORDERING_PSEUDO_SEEDED",
-    "CURAND_ORDERING_QUASI_DEFAULT",
-    "CURAND_POISSON",
-    "CURAND_REJECTION",
-    "CURAND_RNG_PSEUDO_DEFAULT",
-    "CURAND_RNG_PSEUDO_MRG32K3A",
-    "CURAND_RNG_PSEUDO_MT19937",
-    "CURAND_RNG_PSEUDO_MTGP32",
-    "CURAND_RNG_PSEUDO_PHILOX4_32_10",
-    "CURAND_RNG_PSEUDO_XORWOW",
-    "CURAND_RNG_QUASI_DEFAULT",
-    "CURAND_RNG_QUASI_SCRAMBLED_SOBOL32",
-    "CURAND_RNG_QUASI_SCRAMBLED_SOBOL64",
-    "CURAND_RNG_QUASI_SOBOL32",
-    "CURAND_RNG_QUASI_SOBOL64",
-    "CURAND_RNG_TEST",
-    "CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6",
-    "CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6",
-    "curandCreateGenerator",
-    "curandCreateGeneratorHost",
-    "curandCreatePoissonDistribution",
-    "curandDestroyDistribution",
-    "curandDestroyGenerator",
-    "curandDirectionVectorSet",
-    "curandDirectionVectorSet_t",
-    "curandGenerate",
-    "curandGenerateBinomial",
-    "curandGenerateBinomialMethod",
-    "curandGenerateLogNormal",
-    "curandGenerateLogNormalDouble",
-    "curandGenerateLongLong",
-    "curandGenerateNormal",
-    "curandGenerateNormalDouble",
-    "curandGeneratePoisson",
-    "curandGeneratePoissonMethod",
-    "curandGenerateSeeds",
-    "curandGenerateUniform",
-    "curandGenerateUniformDouble",
-    "curandGetDirectionVectors32",
-    "curandGetDirectionVectors64",
-    "curandGetProperty",
-    "curandGetScrambleConstants32",
-    "curandGetScrambleConstants64",
-    "curandGetVersion",
-    "curandMethod",
-    "curandMethod_t",
-    "curandOrdering",
-    "curandOrdering_t",
-    "curandRngType",
-    "curandRngType_t",
-    "curandSetGeneratorOffset",
-    "curandSetGeneratorOrdering",
-    "curandSetPseudoRandomGeneratorSeed",
-    "curandSetQuasiRandomGeneratorDimensions",
-    "curandSetStream",
-    "libraryPropertyType",
-    "libraryPropertyType_t",
-]
+    "CURAND_3RD", "CURAND_BINARY_SEARCH", "CURAND_CHOOSE_BEST", "CURAND_DEFINITION", "CURAND_DEVICE_API",
+    "CURAND_DIRECTION_VECTORS_32_JOEKUO6", "CURAND_DIRECTION_VECTORS_64_JOEKUO6", "CURAND_DISCRETE_GAUSS",
+    "CURAND_FAST_REJECTION", "CURAND_HITR", "CURAND_ITR", "CURAND_KNUTH", "CURAND_M1", "CURAND_M2",
+    "CURAND_ORDERING_PSEUDO_BEST", "CURAND_ORDERING_PSEUDO_DEFAULT", "CURAND_ORDERING_PSEUDO_DYNAMIC",
+    "CURAND_ORDERING_PSEUDO_LEGACY", "CURAND_ORDERING_PSEUDO_SEEDED", "CURAND_ORDERING_QUASI_DEFAULT", "CURAND_POISSON",
+    "CURAND_REJECTION", "CURAND_RNG_PSEUDO_DEFAULT", "CURAND_RNG_PSEUDO_MRG32K3A", "CURAND_RNG_PSEUDO_MT19937",
+    "CURAND_RNG_PSEUDO_MTGP32", "CURAND_RNG_PSEUDO_PHILOX4_32_10", "CURAND_RNG_PSEUDO_XORWOW",
+    "CURAND_RNG_QUASI_DEFAULT", "CURAND_RNG_QUASI_SCRAMBLED_SOBOL32", "CURAND_RNG_QUASI_SCRAMBLED_SOBOL64",
+    "CURAND_RNG_QUASI_SOBOL32", "CURAND_RNG_QUASI_SOBOL64", "CURAND_RNG_TEST",
+    "CURAND_SCRAMBLED_DIRECTION_VECTORS_32_JOEKUO6", "CURAND_SCRAMBLED_DIRECTION_VECTORS_64_JOEKUO6",
+    "curandCreateGenerator", "curandCreateGeneratorHost", "curandCreatePoissonDistribution",
+    "curandDestroyDistribution", "curandDestroyGenerator", "curandDirectionVectorSet", "curandDirectionVectorSet_t",
+    "curandGenerate", "curandGenerateBinomial", "curandGenerateBinomialMethod", "curandGenerateLogNormal",
+    "curandGenerateLogNormalDouble", "curandGenerateLongLong", "curandGenerateNormal", "curandGenerateNormalDouble",
+    "curandGeneratePoisson", "curandGeneratePoissonMethod", "curandGenerateSeeds", "curandGenerateUniform",
+    "curandGenerateUniformDouble", "curandGetDirectionVectors32", "curandGetDirectionVectors64", "curandGetProperty",
+    "curandGetScrambleConstants32", "curandGetScrambleConstants64", "curandGetVersion", "curandMethod",
+    "curandMethod_t", "curandOrdering", "curandOrdering_t", "curandRngType", "curandRngType_t",
+    "curandSetGeneratorOffset", "curandSetGeneratorOrdering", "curandSetPseudoRandomGeneratorSeed",
+    "curandSetQuasiRandomGeneratorDimensions", "curandSetStream", "libraryPropertyType", "libraryPropertyType_t"
+]  # fmt: skip
 
 
 class curandRngType_t(_s.Choice):
@@ -195,7 +140,6 @@ def curandCreateGenerator(rng_type: curandRngType_t | int) -> curandGenerator_t:
 
     generator: result, curandGenerator_t, owned by the caller, released by curandDestroyGenerator,
         ends with its context.
-    rng_type: curandRngType_t.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -217,7 +161,6 @@ def curandCreateGeneratorHost(rng_type: curandRngType_t | int) -> curandGenerato
         rng_type)
 
     generator: result, curandGenerator_t, owned by the caller, released by curandDestroyGenerator.
-    rng_type: curandRngType_t.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -254,8 +197,7 @@ def curandGetVersion() -> int:
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.curandGetVersion(c_version)
-    if _status:
+    if _status := _lib.curandGetVersion(c_version):
         raise _library.error(_status, "curandGetVersion")
     version = c_version[0]
     return version
@@ -264,15 +206,13 @@ def curandGetVersion() -> int:
 def curandGetProperty(type: libraryPropertyType | int) -> int:
     """curandStatus_t curandGetProperty(libraryPropertyType type, int *value)
 
-    type: libraryPropertyType.
     value: result, int32.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     type = _s.member(libraryPropertyType, type, "curandGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
-    _status = _lib.curandGetProperty(type, c_value)
-    if _status:
+    if _status := _lib.curandGetProperty(type, c_value):
         raise _library.error(_status, "curandGetProperty")
     value = c_value[0]
     return value
@@ -281,15 +221,13 @@ def curandGetProperty(type: libraryPropertyType | int) -> int:
 def curandSetStream(generator: curandGenerator_t, stream: cudaStream_t | int | SupportsStream | None) -> None:
     """curandStatus_t curandSetStream(curandGenerator_t generator, cudaStream_t stream)
 
-    generator: curandGenerator_t.
     stream: cudaStream_t or None.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     generator = _s.handle(curandGenerator_t, generator, "curandSetStream(generator)")
     stream = _s.handle(cudaStream_t, stream, "curandSetStream(stream)", nullable=True)
-    _status = _lib.curandSetStream(generator.raw, stream.raw)
-    if _status:
+    if _status := _lib.curandSetStream(generator.raw, stream.raw):
         raise _library.error(_status, "curandSetStream")
     _curand_rules.rand_stream_set(generator, stream)
 
@@ -298,15 +236,11 @@ def curandSetPseudoRandomGeneratorSeed(generator: curandGenerator_t, seed: int) 
     """curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator, unsigned long
         long seed)
 
-    generator: curandGenerator_t.
-    seed: uint64.
-
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     generator = _s.handle(curandGenerator_t, generator, "curandSetPseudoRandomGeneratorSeed(generator)")
     seed = _s.UINT64.accept(seed, "curandSetPseudoRandomGeneratorSeed(seed)")
-    _status = _lib.curandSetPseudoRandomGeneratorSeed(generator.raw, seed)
-    if _status:
+    if _status := _lib.curandSetPseudoRandomGeneratorSeed(generator.raw, seed):
         raise _library.error(_status, "curandSetPseudoRandomGeneratorSeed")
 
 
@@ -314,30 +248,22 @@ def curandSetGeneratorOffset(generator: curandGenerator_t, offset: int) -> None:
     """curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned long long
         offset)
 
-    generator: curandGenerator_t.
-    offset: uint64.
-
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     generator = _s.handle(curandGenerator_t, generator, "curandSetGeneratorOffset(generator)")
     offset = _s.UINT64.accept(offset, "curandSetGeneratorOffset(offset)")
-    _status = _lib.curandSetGeneratorOffset(generator.raw, offset)
-    if _status:
+    if _status := _lib.curandSetGeneratorOffset(generator.raw, offset):
         raise _library.error(_status, "curandSetGeneratorOffset")
 
 
 def curandSetGeneratorOrdering(generator: curandGenerator_t, order: curandOrdering_t | int) -> None:
     """curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t order)
 
-    generator: curandGenerator_t.
-    order: curandOrdering_t.
-
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     generator = _s.handle(curandGenerator_t, generator, "curandSetGeneratorOrdering(generator)")
     order = _s.member(curandOrdering_t, order, "curandSetGeneratorOrdering(order)", _s.UINT32)
-    _status = _lib.curandSetGeneratorOrdering(generator.raw, order)
-    if _status:
+    if _status := _lib.curandSetGeneratorOrdering(generator.raw, order):
         raise _library.error(_status, "curandSetGeneratorOrdering")
 
 
@@ -345,15 +271,11 @@ def curandSetQuasiRandomGeneratorDimensions(generator: curandGenerator_t, num_di
     """curandStatus_t curandSetQuasiRandomGeneratorDimensions(curandGenerator_t generator, unsigned
         int num_dimensions)
 
-    generator: curandGenerator_t.
-    num_dimensions: uint32.
-
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     generator = _s.handle(curandGenerator_t, generator, "curandSetQuasiRandomGeneratorDimensions(generator)")
     num_dimensions = _s.UINT32.accept(num_dimensions, "curandSetQuasiRandomGeneratorDimensions(num_dimensions)")
-    _status = _lib.curandSetQuasiRandomGeneratorDimensions(generator.raw, num_dimensions)
-    if _status:
+    if _status := _lib.curandSetQuasiRandomGeneratorDimensions(generator.raw, num_dimensions):
         raise _library.error(_status, "curandSetQuasiRandomGeneratorDimensions")
 
 
@@ -363,7 +285,6 @@ def curandGenerate(generator: curandGenerator_t, outputPtr: HostMemory | DeviceM
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of u4, must hold vector(num) elements.
-    num: uint64.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -384,7 +305,6 @@ def curandGenerateLongLong(generator: curandGenerator_t, outputPtr: HostMemory |
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of u8, must hold vector(num) elements.
-    num: uint64.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -405,7 +325,6 @@ def curandGenerateUniform(generator: curandGenerator_t, outputPtr: HostMemory | 
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of f4, must hold vector(num) elements.
-    num: uint64.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -426,7 +345,6 @@ def curandGenerateUniformDouble(generator: curandGenerator_t, outputPtr: HostMem
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of f8, must hold vector(num) elements.
-    num: uint64.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -447,9 +365,6 @@ def curandGenerateNormal(generator: curandGenerator_t, outputPtr: HostMemory | D
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of f4, must hold vector(n) elements.
-    n: uint64.
-    mean: float.
-    stddev: float.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -472,9 +387,6 @@ def curandGenerateNormalDouble(generator: curandGenerator_t, outputPtr: HostMemo
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of f8, must hold vector(n) elements.
-    n: uint64.
-    mean: double.
-    stddev: double.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -497,9 +409,6 @@ def curandGenerateLogNormal(generator: curandGenerator_t, outputPtr: HostMemory 
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of f4, must hold vector(n) elements.
-    n: uint64.
-    mean: float.
-    stddev: float.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -522,9 +431,6 @@ def curandGenerateLogNormalDouble(generator: curandGenerator_t, outputPtr: HostM
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of f8, must hold vector(n) elements.
-    n: uint64.
-    mean: double.
-    stddev: double.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -548,7 +454,6 @@ def curandCreatePoissonDistribution(lambda_: float) -> curandDiscreteDistributio
     """curandStatus_t curandCreatePoissonDistribution(double lambda, curandDiscreteDistribution_t
         *discrete_distribution)
 
-    lambda_: double.
     discrete_distribution: result, curandDiscreteDistribution_t, owned by the caller, released by
         curandDestroyDistribution, ends with its context.
 
@@ -584,8 +489,6 @@ def curandGeneratePoisson(generator: curandGenerator_t, outputPtr: HostMemory | 
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of u4, must hold vector(n) elements.
-    n: uint64.
-    lambda_: double.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -607,9 +510,6 @@ def curandGeneratePoissonMethod(generator: curandGenerator_t, outputPtr: HostMem
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of u4, must hold vector(n) elements.
-    n: uint64.
-    lambda_: double.
-    method: curandMethod_t.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -632,9 +532,6 @@ def curandGenerateBinomial(generator: curandGenerator_t, outputPtr: HostMemory |
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of u4, must hold vector(num) elements.
-    num: uint64.
-    n: uint32.
-    p: double.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -657,10 +554,6 @@ def curandGenerateBinomialMethod(generator: curandGenerator_t, outputPtr: HostMe
 
     generator: curandGenerator_t, queues the work.
     outputPtr: host or device memory, written, of u4, must hold vector(num) elements.
-    num: uint64.
-    n: uint32.
-    p: double.
-    method: curandMethod_t.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
@@ -698,14 +591,12 @@ def curandGetDirectionVectors32(set: curandDirectionVectorSet_t | int) -> HostPo
         curandDirectionVectorSet_t set)
 
     vectors: result, host memory, 2560000 bytes, borrowed.
-    set: curandDirectionVectorSet_t.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     c_vectors = _s.new_cell(_s.UINT64.cell)
     set = _s.member(curandDirectionVectorSet_t, set, "curandGetDirectionVectors32(set)", _s.UINT32)
-    _status = _lib.curandGetDirectionVectors32(c_vectors, set)
-    if _status:
+    if _status := _lib.curandGetDirectionVectors32(c_vectors, set):
         raise _library.error(_status, "curandGetDirectionVectors32")
     vectors = _s.sized(_s.borrow(HostPointer, c_vectors[0]), 2560000, visible=True)
     _curand_rules.rand_table_lent(vectors)
@@ -720,8 +611,7 @@ def curandGetScrambleConstants32() -> HostPointer:
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     c_constants = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.curandGetScrambleConstants32(c_constants)
-    if _status:
+    if _status := _lib.curandGetScrambleConstants32(c_constants):
         raise _library.error(_status, "curandGetScrambleConstants32")
     constants = _s.sized(_s.borrow(HostPointer, c_constants[0]), 80000, visible=True)
     _curand_rules.rand_table_lent(constants)
@@ -733,14 +623,12 @@ def curandGetDirectionVectors64(set: curandDirectionVectorSet_t | int) -> HostPo
         curandDirectionVectorSet_t set)
 
     vectors: result, host memory, 10240000 bytes, borrowed.
-    set: curandDirectionVectorSet_t.
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     c_vectors = _s.new_cell(_s.UINT64.cell)
     set = _s.member(curandDirectionVectorSet_t, set, "curandGetDirectionVectors64(set)", _s.UINT32)
-    _status = _lib.curandGetDirectionVectors64(c_vectors, set)
-    if _status:
+    if _status := _lib.curandGetDirectionVectors64(c_vectors, set):
         raise _library.error(_status, "curandGetDirectionVectors64")
     vectors = _s.sized(_s.borrow(HostPointer, c_vectors[0]), 10240000, visible=True)
     _curand_rules.rand_table_lent(vectors)
@@ -755,8 +643,7 @@ def curandGetScrambleConstants64() -> HostPointer:
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     c_constants = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.curandGetScrambleConstants64(c_constants)
-    if _status:
+    if _status := _lib.curandGetScrambleConstants64(c_constants):
         raise _library.error(_status, "curandGetScrambleConstants64")
     constants = _s.sized(_s.borrow(HostPointer, c_constants[0]), 160000, visible=True)
     _curand_rules.rand_table_lent(constants)

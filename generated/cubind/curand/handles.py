@@ -8,7 +8,9 @@ from typing import TypeAlias
 from cubind import _support as _s
 from cubind.driver import CUstream
 
-__all__ = ["HostPointer", "cudaStream_t", "curandDiscreteDistribution_t", "curandGenerator_t", "curandHistogramM2K_st"]
+__all__ = [
+    "HostPointer", "cudaStream_t", "curandDiscreteDistribution_t", "curandGenerator_t", "curandHistogramM2K_st"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 curandHistogramM2K_st: TypeAlias = int

@@ -18,99 +18,32 @@ from cubind.cusolver.svd import cusolverEigMode_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUSOLVER_EIG_COMP_I",
-    "CUSOLVER_EIG_COMP_N",
-    "CUSOLVER_EIG_COMP_V",
-    "CUSOLVER_EIG_RANGE_ALL",
-    "CUSOLVER_EIG_RANGE_I",
-    "CUSOLVER_EIG_RANGE_V",
-    "CUSOLVER_EIG_TYPE_1",
-    "CUSOLVER_EIG_TYPE_2",
-    "CUSOLVER_EIG_TYPE_3",
-    "cusolverDnCheevd",
-    "cusolverDnCheevd_bufferSize",
-    "cusolverDnCheevdx",
-    "cusolverDnCheevdx_bufferSize",
-    "cusolverDnCheevj",
-    "cusolverDnCheevjBatched",
-    "cusolverDnCheevjBatched_bufferSize",
-    "cusolverDnCheevj_bufferSize",
-    "cusolverDnChegvd",
-    "cusolverDnChegvd_bufferSize",
-    "cusolverDnChegvdx",
-    "cusolverDnChegvdx_bufferSize",
-    "cusolverDnChegvj",
-    "cusolverDnChegvj_bufferSize",
-    "cusolverDnDsyevd",
-    "cusolverDnDsyevd_bufferSize",
-    "cusolverDnDsyevdx",
-    "cusolverDnDsyevdx_bufferSize",
-    "cusolverDnDsyevj",
-    "cusolverDnDsyevjBatched",
-    "cusolverDnDsyevjBatched_bufferSize",
-    "cusolverDnDsyevj_bufferSize",
-    "cusolverDnDsygvd",
-    "cusolverDnDsygvd_bufferSize",
-    "cusolverDnDsygvdx",
-    "cusolverDnDsygvdx_bufferSize",
-    "cusolverDnDsygvj",
-    "cusolverDnDsygvj_bufferSize",
-    "cusolverDnSsyevd",
-    "cusolverDnSsyevd_bufferSize",
-    "cusolverDnSsyevdx",
-    "cusolverDnSsyevdx_bufferSize",
-    "cusolverDnSsyevj",
-    "cusolverDnSsyevjBatched",
-    "cusolverDnSsyevjBatched_bufferSize",
-    "cusolverDnSsyevj_bufferSize",
-    "cusolverDnSsygvd",
-    "cusolverDnSsygvd_bufferSize",
-    "cusolverDnSsygvdx",
-    "cusolverDnSsygvdx_bufferSize",
-    "cusolverDnSsygvj",
-    "cusolverDnSsygvj_bufferSize",
-    "cusolverDnXgeev",
-    "cusolverDnXgeev_bufferSize",
-    "cusolverDnXgeev_bufferSizeResult",
-    "cusolverDnXstedc",
-    "cusolverDnXstedc_bufferSize",
-    "cusolverDnXstedc_bufferSizeResult",
-    "cusolverDnXsyevBatched",
-    "cusolverDnXsyevBatched_bufferSize",
-    "cusolverDnXsyevBatched_bufferSizeResult",
-    "cusolverDnXsyevd",
-    "cusolverDnXsyevd_bufferSize",
-    "cusolverDnXsyevd_bufferSizeResult",
-    "cusolverDnXsyevdx",
-    "cusolverDnXsyevdx_bufferSize",
-    "cusolverDnXsyevdx_bufferSizeResult",
-    "cusolverDnXsygvStridedBatched",
-    "cusolverDnXsygvStridedBatched_bufferSize",
-    "cusolverDnXsygvStridedBatched_bufferSizeResult",
-    "cusolverDnXsygvd",
-    "cusolverDnXsygvd_bufferSize",
-    "cusolverDnXsygvd_bufferSizeResult",
-    "cusolverDnXsygvdx",
-    "cusolverDnXsygvdx_bufferSize",
-    "cusolverDnXsygvdx_bufferSizeResult",
-    "cusolverDnZheevd",
-    "cusolverDnZheevd_bufferSize",
-    "cusolverDnZheevdx",
-    "cusolverDnZheevdx_bufferSize",
-    "cusolverDnZheevj",
-    "cusolverDnZheevjBatched",
-    "cusolverDnZheevjBatched_bufferSize",
-    "cusolverDnZheevj_bufferSize",
-    "cusolverDnZhegvd",
-    "cusolverDnZhegvd_bufferSize",
-    "cusolverDnZhegvdx",
-    "cusolverDnZhegvdx_bufferSize",
-    "cusolverDnZhegvj",
-    "cusolverDnZhegvj_bufferSize",
-    "cusolverEigComp_t",
-    "cusolverEigRange_t",
-    "cusolverEigType_t",
-]
+    "CUSOLVER_EIG_COMP_I", "CUSOLVER_EIG_COMP_N", "CUSOLVER_EIG_COMP_V", "CUSOLVER_EIG_RANGE_ALL",
+    "CUSOLVER_EIG_RANGE_I", "CUSOLVER_EIG_RANGE_V", "CUSOLVER_EIG_TYPE_1", "CUSOLVER_EIG_TYPE_2", "CUSOLVER_EIG_TYPE_3",
+    "cusolverDnCheevd", "cusolverDnCheevd_bufferSize", "cusolverDnCheevdx", "cusolverDnCheevdx_bufferSize",
+    "cusolverDnCheevj", "cusolverDnCheevjBatched", "cusolverDnCheevjBatched_bufferSize", "cusolverDnCheevj_bufferSize",
+    "cusolverDnChegvd", "cusolverDnChegvd_bufferSize", "cusolverDnChegvdx", "cusolverDnChegvdx_bufferSize",
+    "cusolverDnChegvj", "cusolverDnChegvj_bufferSize", "cusolverDnDsyevd", "cusolverDnDsyevd_bufferSize",
+    "cusolverDnDsyevdx", "cusolverDnDsyevdx_bufferSize", "cusolverDnDsyevj", "cusolverDnDsyevjBatched",
+    "cusolverDnDsyevjBatched_bufferSize", "cusolverDnDsyevj_bufferSize", "cusolverDnDsygvd",
+    "cusolverDnDsygvd_bufferSize", "cusolverDnDsygvdx", "cusolverDnDsygvdx_bufferSize", "cusolverDnDsygvj",
+    "cusolverDnDsygvj_bufferSize", "cusolverDnSsyevd", "cusolverDnSsyevd_bufferSize", "cusolverDnSsyevdx",
+    "cusolverDnSsyevdx_bufferSize", "cusolverDnSsyevj", "cusolverDnSsyevjBatched", "cusolverDnSsyevjBatched_bufferSize",
+    "cusolverDnSsyevj_bufferSize", "cusolverDnSsygvd", "cusolverDnSsygvd_bufferSize", "cusolverDnSsygvdx",
+    "cusolverDnSsygvdx_bufferSize", "cusolverDnSsygvj", "cusolverDnSsygvj_bufferSize", "cusolverDnXgeev",
+    "cusolverDnXgeev_bufferSize", "cusolverDnXgeev_bufferSizeResult", "cusolverDnXstedc", "cusolverDnXstedc_bufferSize",
+    "cusolverDnXstedc_bufferSizeResult", "cusolverDnXsyevBatched", "cusolverDnXsyevBatched_bufferSize",
+    "cusolverDnXsyevBatched_bufferSizeResult", "cusolverDnXsyevd", "cusolverDnXsyevd_bufferSize",
+    "cusolverDnXsyevd_bufferSizeResult", "cusolverDnXsyevdx", "cusolverDnXsyevdx_bufferSize",
+    "cusolverDnXsyevdx_bufferSizeResult", "cusolverDnXsygvStridedBatched", "cusolverDnXsygvStridedBatched_bufferSize",
+    "cusolverDnXsygvStridedBatched_bufferSizeResult", "cusolverDnXsygvd", "cusolverDnXsygvd_bufferSize",
+    "cusolverDnXsygvd_bufferSizeResult", "cusolverDnXsygvdx", "cusolverDnXsygvdx_bufferSize",
+    "cusolverDnXsygvdx_bufferSizeResult", "cusolverDnZheevd", "cusolverDnZheevd_bufferSize", "cusolverDnZheevdx",
+    "cusolverDnZheevdx_bufferSize", "cusolverDnZheevj", "cusolverDnZheevjBatched", "cusolverDnZheevjBatched_bufferSize",
+    "cusolverDnZheevj_bufferSize", "cusolverDnZhegvd", "cusolverDnZhegvd_bufferSize", "cusolverDnZhegvdx",
+    "cusolverDnZhegvdx_bufferSize", "cusolverDnZhegvj", "cusolverDnZhegvj_bufferSize", "cusolverEigComp_t",
+    "cusolverEigRange_t", "cusolverEigType_t"
+]  # fmt: skip
 
 
 class cusolverEigRange_t(_s.Choice):
@@ -150,12 +83,7 @@ def cusolverDnSsyevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     """cusolverStatus_t cusolverDnSsyevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const float *A, int lda, const float *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
 
@@ -169,8 +97,7 @@ def cusolverDnSsyevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSsyevd_bufferSize(A)", "f4", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnSsyevd_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSsyevd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -180,12 +107,7 @@ def cusolverDnDsyevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     """cusolverStatus_t cusolverDnDsyevd_bufferSize(cusolverDnHandle_t handle, cusolverEigMode_t
         jobz, cublasFillMode_t uplo, int n, const double *A, int lda, const double *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
 
@@ -199,8 +121,7 @@ def cusolverDnDsyevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDsyevd_bufferSize(A)", "f8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnDsyevd_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDsyevd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -211,12 +132,7 @@ def cusolverDnCheevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
         jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, const float *W, int
         *lwork)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
 
@@ -230,8 +146,7 @@ def cusolverDnCheevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCheevd_bufferSize(A)", "c8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnCheevd_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnCheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnCheevd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -242,12 +157,7 @@ def cusolverDnZheevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
         jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda, const double *W,
         int *lwork)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
 
@@ -261,8 +171,7 @@ def cusolverDnZheevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZheevd_bufferSize(A)", "c16", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnZheevd_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnZheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZheevd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -285,15 +194,10 @@ def cusolverDnSsyevd(
         *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsyevd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -335,15 +239,10 @@ def cusolverDnDsyevd(
         *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsyevd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -385,15 +284,10 @@ def cusolverDnCheevd(
         int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCheevd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -435,15 +329,10 @@ def cusolverDnZheevd(
         *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZheevd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -486,17 +375,7 @@ def cusolverDnSsyevdx_bufferSize(
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const float *A, int lda,
         float vl, float vu, int il, int iu, int *meig, const float *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
-    vl: float.
-    vu: float.
-    il: int32.
-    iu: int32.
     meig: written on failure, int32, an exception carries it, A size query finds no eigenvalues..
     W: device memory or None, of f4.
     lwork: result, int32.
@@ -517,8 +396,7 @@ def cusolverDnSsyevdx_bufferSize(
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSsyevdx_bufferSize(A)", "f4", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnSsyevdx_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSsyevdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
     return lwork
@@ -542,17 +420,7 @@ def cusolverDnDsyevdx_bufferSize(
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const double *A, int lda,
         double vl, double vu, int il, int iu, int *meig, const double *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
-    vl: double.
-    vu: double.
-    il: int32.
-    iu: int32.
     meig: written on failure, int32, an exception carries it, A size query finds no eigenvalues..
     W: device memory or None, of f8.
     lwork: result, int32.
@@ -573,8 +441,7 @@ def cusolverDnDsyevdx_bufferSize(
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDsyevdx_bufferSize(A)", "f8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnDsyevdx_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDsyevdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
     return lwork
@@ -598,17 +465,7 @@ def cusolverDnCheevdx_bufferSize(
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const cuComplex *A, int lda,
         float vl, float vu, int il, int iu, int *meig, const float *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
-    vl: float.
-    vu: float.
-    il: int32.
-    iu: int32.
     meig: written on failure, int32, an exception carries it, A size query finds no eigenvalues..
     W: device memory or None, of f4.
     lwork: result, int32.
@@ -629,8 +486,7 @@ def cusolverDnCheevdx_bufferSize(
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCheevdx_bufferSize(A)", "c8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnCheevdx_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnCheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnCheevdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
     return lwork
@@ -654,17 +510,7 @@ def cusolverDnZheevdx_bufferSize(
         jobz, cusolverEigRange_t range, cublasFillMode_t uplo, int n, const cuDoubleComplex *A,
         int lda, double vl, double vu, int il, int iu, int *meig, const double *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
-    vl: double.
-    vu: double.
-    il: int32.
-    iu: int32.
     meig: written on failure, int32, an exception carries it, A size query finds no eigenvalues..
     W: device memory or None, of f8.
     lwork: result, int32.
@@ -685,8 +531,7 @@ def cusolverDnZheevdx_bufferSize(
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZheevdx_bufferSize(A)", "c16", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnZheevdx_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnZheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZheevdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
     return lwork
@@ -714,21 +559,11 @@ def cusolverDnSsyevdx(
         vu, int il, int iu, int *meig, float *W, float *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    vl: float.
-    vu: float.
-    il: int32.
-    iu: int32.
     meig: result, int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsyevdx_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -784,21 +619,11 @@ def cusolverDnDsyevdx(
         double vu, int il, int iu, int *meig, double *W, double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    vl: double.
-    vu: double.
-    il: int32.
-    iu: int32.
     meig: result, int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsyevdx_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -854,21 +679,11 @@ def cusolverDnCheevdx(
         float vu, int il, int iu, int *meig, float *W, cuComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    vl: float.
-    vu: float.
-    il: int32.
-    iu: int32.
     meig: result, int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCheevdx_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -925,21 +740,11 @@ def cusolverDnZheevdx(
         lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    vl: double.
-    vu: double.
-    il: int32.
-    iu: int32.
     meig: result, int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZheevdx_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -995,20 +800,8 @@ def cusolverDnSsygvdx_bufferSize(
         const float *A, int lda, const float *B, int ldb, float vl, float vu, int il, int iu, int
         *meig, const float *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     B: device memory or None, of f4.
-    ldb: int32.
-    vl: float.
-    vu: float.
-    il: int32.
-    iu: int32.
     meig: written on failure, int32, an exception carries it, A size query finds no eigenvalues..
     W: device memory or None, of f4.
     lwork: result, int32.
@@ -1032,8 +825,7 @@ def cusolverDnSsygvdx_bufferSize(
     A = _s.typed_device(A, "cusolverDnSsygvdx_bufferSize(A)", "f4", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnSsygvdx_bufferSize(B)", "f4", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnSsygvdx_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSsygvdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
     return lwork
@@ -1061,20 +853,8 @@ def cusolverDnDsygvdx_bufferSize(
         const double *A, int lda, const double *B, int ldb, double vl, double vu, int il, int iu,
         int *meig, const double *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     B: device memory or None, of f8.
-    ldb: int32.
-    vl: double.
-    vu: double.
-    il: int32.
-    iu: int32.
     meig: written on failure, int32, an exception carries it, A size query finds no eigenvalues..
     W: device memory or None, of f8.
     lwork: result, int32.
@@ -1098,8 +878,7 @@ def cusolverDnDsygvdx_bufferSize(
     A = _s.typed_device(A, "cusolverDnDsygvdx_bufferSize(A)", "f8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnDsygvdx_bufferSize(B)", "f8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnDsygvdx_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDsygvdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
     return lwork
@@ -1127,20 +906,8 @@ def cusolverDnChegvdx_bufferSize(
         const cuComplex *A, int lda, const cuComplex *B, int ldb, float vl, float vu, int il, int
         iu, int *meig, const float *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     B: device memory or None, of c8.
-    ldb: int32.
-    vl: float.
-    vu: float.
-    il: int32.
-    iu: int32.
     meig: written on failure, int32, an exception carries it, A size query finds no eigenvalues..
     W: device memory or None, of f4.
     lwork: result, int32.
@@ -1164,8 +931,7 @@ def cusolverDnChegvdx_bufferSize(
     A = _s.typed_device(A, "cusolverDnChegvdx_bufferSize(A)", "c8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnChegvdx_bufferSize(B)", "c8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnChegvdx_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnChegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnChegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnChegvdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
     return lwork
@@ -1193,20 +959,8 @@ def cusolverDnZhegvdx_bufferSize(
         const cuDoubleComplex *A, int lda, const cuDoubleComplex *B, int ldb, double vl, double
         vu, int il, int iu, int *meig, const double *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     B: device memory or None, of c16.
-    ldb: int32.
-    vl: double.
-    vu: double.
-    il: int32.
-    iu: int32.
     meig: written on failure, int32, an exception carries it, A size query finds no eigenvalues..
     W: device memory or None, of f8.
     lwork: result, int32.
@@ -1230,8 +984,7 @@ def cusolverDnZhegvdx_bufferSize(
     A = _s.typed_device(A, "cusolverDnZhegvdx_bufferSize(A)", "c16", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnZhegvdx_bufferSize(B)", "c16", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnZhegvdx_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnZhegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZhegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZhegvdx_bufferSize", meig=c_meig[0])
     lwork = c_lwork[0]
     return lwork
@@ -1263,24 +1016,12 @@ def cusolverDnSsygvdx(
         *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of f4, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
-    vl: float.
-    vu: float.
-    il: int32.
-    iu: int32.
     meig: result, int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsygvdx_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1345,24 +1086,12 @@ def cusolverDnDsygvdx(
         double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of f8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
-    vl: double.
-    vu: double.
-    il: int32.
-    iu: int32.
     meig: result, int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsygvdx_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1427,24 +1156,12 @@ def cusolverDnChegvdx(
         *W, cuComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of c8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
-    vl: float.
-    vu: float.
-    il: int32.
-    iu: int32.
     meig: result, int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnChegvdx_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1509,24 +1226,12 @@ def cusolverDnZhegvdx(
         int iu, int *meig, double *W, cuDoubleComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of c16, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
-    vl: double.
-    vu: double.
-    il: int32.
-    iu: int32.
     meig: result, int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZhegvdx_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1581,15 +1286,8 @@ def cusolverDnSsygvd_bufferSize(
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const float *A, int lda,
         const float *B, int ldb, const float *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     B: device memory or None, of f4.
-    ldb: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
 
@@ -1606,8 +1304,7 @@ def cusolverDnSsygvd_bufferSize(
     A = _s.typed_device(A, "cusolverDnSsygvd_bufferSize(A)", "f4", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnSsygvd_bufferSize(B)", "f4", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnSsygvd_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSsygvd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1629,15 +1326,8 @@ def cusolverDnDsygvd_bufferSize(
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const double *A, int lda,
         const double *B, int ldb, const double *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     B: device memory or None, of f8.
-    ldb: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
 
@@ -1654,8 +1344,7 @@ def cusolverDnDsygvd_bufferSize(
     A = _s.typed_device(A, "cusolverDnDsygvd_bufferSize(A)", "f8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnDsygvd_bufferSize(B)", "f8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnDsygvd_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDsygvd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1677,15 +1366,8 @@ def cusolverDnChegvd_bufferSize(
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda,
         const cuComplex *B, int ldb, const float *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     B: device memory or None, of c8.
-    ldb: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
 
@@ -1702,8 +1384,7 @@ def cusolverDnChegvd_bufferSize(
     A = _s.typed_device(A, "cusolverDnChegvd_bufferSize(A)", "c8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnChegvd_bufferSize(B)", "c8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnChegvd_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnChegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnChegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnChegvd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1725,15 +1406,8 @@ def cusolverDnZhegvd_bufferSize(
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int
         lda, const cuDoubleComplex *B, int ldb, const double *W, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     B: device memory or None, of c16.
-    ldb: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
 
@@ -1750,8 +1424,7 @@ def cusolverDnZhegvd_bufferSize(
     A = _s.typed_device(A, "cusolverDnZhegvd_bufferSize(A)", "c16", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnZhegvd_bufferSize(B)", "c16", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnZhegvd_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnZhegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZhegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZhegvd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1777,18 +1450,11 @@ def cusolverDnSsygvd(
         ldb, float *W, float *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of f4, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsygvd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1836,18 +1502,11 @@ def cusolverDnDsygvd(
         ldb, double *W, double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of f8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsygvd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1895,18 +1554,11 @@ def cusolverDnChegvd(
         int ldb, float *W, cuComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of c8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnChegvd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1954,18 +1606,11 @@ def cusolverDnZhegvd(
         cuDoubleComplex *B, int ldb, double *W, cuDoubleComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of c16, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZhegvd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2021,21 +1666,10 @@ def cusolverDnXsygvd_bufferSize(
         *d_B, int64_t ldb, cudaDataType dataTypeW, const void *d_W, cudaDataType computeType,
         size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     d_A: device memory or None.
-    lda: int64.
-    dataTypeB: cudaDataType.
     d_B: device memory or None.
-    ldb: int64.
-    dataTypeW: cudaDataType.
     d_W: device memory or None.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2058,10 +1692,9 @@ def cusolverDnXsygvd_bufferSize(
     d_A = _s.typed_device(d_A, "cusolverDnXsygvd_bufferSize(d_A)", None, steps=None, nullable=True)
     d_B = _s.typed_device(d_B, "cusolverDnXsygvd_bufferSize(d_B)", None, steps=None, nullable=True)
     d_W = _s.typed_device(d_W, "cusolverDnXsygvd_bufferSize(d_W)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXsygvd_bufferSize(
+    if _status := _lib.cusolverDnXsygvd_bufferSize(
         handle.raw, params.raw, itype, jobz, uplo, n, dataTypeA, d_A.raw, lda, dataTypeB, d_B.raw, ldb, dataTypeW, d_W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXsygvd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2099,29 +1732,17 @@ def cusolverDnXsygvd(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     d_A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements,
         may have gaps of lda.
-    lda: int64.
-    dataTypeB: cudaDataType.
     d_B: device memory, written, of data_type(dataTypeB), must hold matrix(n, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int64.
-    dataTypeW: cudaDataType.
     d_W: device memory, written, of data_type(dataTypeW), must hold vector(n) elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXsygvd_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXsygvd_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2233,25 +1854,10 @@ def cusolverDnXsygvStridedBatched_bufferSize(
         cudaDataType dataTypeW, const void *W, int64_t strideW, cudaDataType computeType, int64_t
         batchSize, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    strideA: int64.
-    dataTypeB: cudaDataType.
     B: device memory or None.
-    ldb: int64.
-    strideB: int64.
-    dataTypeW: cudaDataType.
     W: device memory or None.
-    strideW: int64.
-    computeType: cudaDataType.
-    batchSize: int64.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2278,7 +1884,7 @@ def cusolverDnXsygvStridedBatched_bufferSize(
     A = _s.typed_device(A, "cusolverDnXsygvStridedBatched_bufferSize(A)", None, steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnXsygvStridedBatched_bufferSize(B)", None, steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnXsygvStridedBatched_bufferSize(W)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXsygvStridedBatched_bufferSize(
+    if _status := _lib.cusolverDnXsygvStridedBatched_bufferSize(
         handle.raw,
         params.raw,
         itype,
@@ -2300,8 +1906,7 @@ def cusolverDnXsygvStridedBatched_bufferSize(
         batchSize,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXsygvStridedBatched_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2343,34 +1948,18 @@ def cusolverDnXsygvStridedBatched(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold strided_matrices(0, n, n, lda,
         strideA, batchSize) elements, may have gaps of lda and strideA.
-    lda: int64.
-    strideA: int64.
-    dataTypeB: cudaDataType.
     B: device memory, written, of data_type(dataTypeB), must hold strided_matrices(0, n, n, ldb,
         strideB, batchSize) elements, may have gaps of ldb and strideB.
-    ldb: int64.
-    strideB: int64.
-    dataTypeW: cudaDataType.
     W: device memory, written, of data_type(dataTypeW), must hold repeated(n, strideW, batchSize)
         elements, may have gaps of strideW.
-    strideW: int64.
-    computeType: cudaDataType.
-    batchSize: int64.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXsygvStridedBatched_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXsygvStridedBatched_bufferSize, as
         workspaceInBytesOnHost must be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2498,26 +2087,13 @@ def cusolverDnXsygvdx_bufferSize(
         dataTypeW, const void *d_W, cudaDataType computeType, size_t *workspaceInBytesOnDevice,
         size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     d_A: device memory or None.
-    lda: int64.
-    dataTypeB: cudaDataType.
     d_B: device memory or None.
-    ldb: int64.
     vl: input, 1 of data_type(dataTypeW).
     vu: input, 1 of data_type(dataTypeW).
-    il: int64.
-    iu: int64.
     meig: written on failure, int64, an exception carries it, A size query finds no eigenvalues..
-    dataTypeW: cudaDataType.
     d_W: device memory or None.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2545,7 +2121,7 @@ def cusolverDnXsygvdx_bufferSize(
     d_W = _s.typed_device(d_W, "cusolverDnXsygvdx_bufferSize(d_W)", None, steps=None, nullable=True)
     c_vl = _s.Scalar(vl, "cusolverDnXsygvdx_bufferSize(vl)", _math_rules.data_type(dataTypeW), False)
     c_vu = _s.Scalar(vu, "cusolverDnXsygvdx_bufferSize(vu)", _math_rules.data_type(dataTypeW), False)
-    _status = _lib.cusolverDnXsygvdx_bufferSize(
+    if _status := _lib.cusolverDnXsygvdx_bufferSize(
         handle.raw,
         params.raw,
         itype,
@@ -2568,8 +2144,7 @@ def cusolverDnXsygvdx_bufferSize(
         computeType,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXsygvdx_bufferSize", meig=c_meig[0])
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2613,35 +2188,20 @@ def cusolverDnXsygvdx(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     d_A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements,
         may have gaps of lda.
-    lda: int64.
-    dataTypeB: cudaDataType.
     d_B: device memory, written, of data_type(dataTypeB), must hold matrix(n, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int64.
     vl: input, 1 of data_type(dataTypeW).
     vu: input, 1 of data_type(dataTypeW).
-    il: int64.
-    iu: int64.
     meig: result, int64.
-    dataTypeW: cudaDataType.
     d_W: device memory, written, of data_type(dataTypeW), must hold vector(n) elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXsygvdx_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXsygvdx_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2747,16 +2307,9 @@ def cusolverDnSsyevjBatched_bufferSize(
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const float *A, int lda, const float
         *W, int *lwork, syevjInfo_t params, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
-    params: syevjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -2770,8 +2323,7 @@ def cusolverDnSsyevjBatched_bufferSize(
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSsyevjBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnSsyevjBatched_bufferSize(A)", "f4", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnSsyevjBatched_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnSsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnSsyevjBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2784,16 +2336,9 @@ def cusolverDnDsyevjBatched_bufferSize(
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const double *A, int lda, const
         double *W, int *lwork, syevjInfo_t params, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
-    params: syevjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -2807,8 +2352,7 @@ def cusolverDnDsyevjBatched_bufferSize(
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDsyevjBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnDsyevjBatched_bufferSize(A)", "f8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnDsyevjBatched_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnDsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnDsyevjBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2821,16 +2365,9 @@ def cusolverDnCheevjBatched_bufferSize(
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, const
         float *W, int *lwork, syevjInfo_t params, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
-    params: syevjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -2844,8 +2381,7 @@ def cusolverDnCheevjBatched_bufferSize(
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCheevjBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnCheevjBatched_bufferSize(A)", "c8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnCheevjBatched_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnCheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnCheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnCheevjBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2858,16 +2394,9 @@ def cusolverDnZheevjBatched_bufferSize(
         cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda,
         const double *W, int *lwork, syevjInfo_t params, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
-    params: syevjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -2881,8 +2410,7 @@ def cusolverDnZheevjBatched_bufferSize(
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZheevjBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnZheevjBatched_bufferSize(A)", "c16", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnZheevjBatched_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnZheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnZheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnZheevjBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2907,19 +2435,12 @@ def cusolverDnSsyevjBatched(
         *info, syevjInfo_t params, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold la_stacked(n, n, lda, batchSize) elements, may
         have gaps of lda.
-    lda: int32.
     W: device memory, written, of f4, must hold matrix(n, batchSize, n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsyevjBatched_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    params: syevjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -2964,19 +2485,12 @@ def cusolverDnDsyevjBatched(
         *info, syevjInfo_t params, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold la_stacked(n, n, lda, batchSize) elements, may
         have gaps of lda.
-    lda: int32.
     W: device memory, written, of f8, must hold matrix(n, batchSize, n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsyevjBatched_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    params: syevjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3021,19 +2535,12 @@ def cusolverDnCheevjBatched(
         int *info, syevjInfo_t params, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold la_stacked(n, n, lda, batchSize) elements, may
         have gaps of lda.
-    lda: int32.
     W: device memory, written, of f4, must hold matrix(n, batchSize, n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCheevjBatched_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    params: syevjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3078,19 +2585,12 @@ def cusolverDnZheevjBatched(
         *work, int lwork, int *info, syevjInfo_t params, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold la_stacked(n, n, lda, batchSize) elements, may
         have gaps of lda.
-    lda: int32.
     W: device memory, written, of f8, must hold matrix(n, batchSize, n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZheevjBatched_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    params: syevjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3123,15 +2623,9 @@ def cusolverDnSsyevj_bufferSize(
         jobz, cublasFillMode_t uplo, int n, const float *A, int lda, const float *W, int *lwork,
         syevjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3144,8 +2638,7 @@ def cusolverDnSsyevj_bufferSize(
     params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevj_bufferSize(params)")
     A = _s.typed_device(A, "cusolverDnSsyevj_bufferSize(A)", "f4", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnSsyevj_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnSsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnSsyevj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -3158,15 +2651,9 @@ def cusolverDnDsyevj_bufferSize(
         jobz, cublasFillMode_t uplo, int n, const double *A, int lda, const double *W, int *lwork,
         syevjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3179,8 +2666,7 @@ def cusolverDnDsyevj_bufferSize(
     params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevj_bufferSize(params)")
     A = _s.typed_device(A, "cusolverDnDsyevj_bufferSize(A)", "f8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnDsyevj_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnDsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnDsyevj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -3193,15 +2679,9 @@ def cusolverDnCheevj_bufferSize(
         jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda, const float *W, int
         *lwork, syevjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3214,8 +2694,7 @@ def cusolverDnCheevj_bufferSize(
     params = _s.handle(syevjInfo_t, params, "cusolverDnCheevj_bufferSize(params)")
     A = _s.typed_device(A, "cusolverDnCheevj_bufferSize(A)", "c8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnCheevj_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnCheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnCheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnCheevj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -3228,15 +2707,9 @@ def cusolverDnZheevj_bufferSize(
         jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int lda, const double *W,
         int *lwork, syevjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3249,8 +2722,7 @@ def cusolverDnZheevj_bufferSize(
     params = _s.handle(syevjInfo_t, params, "cusolverDnZheevj_bufferSize(params)")
     A = _s.typed_device(A, "cusolverDnZheevj_bufferSize(A)", "c16", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnZheevj_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnZheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnZheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnZheevj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -3274,17 +2746,11 @@ def cusolverDnSsyevj(
         *info, syevjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsyevj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3328,17 +2794,11 @@ def cusolverDnDsyevj(
         *info, syevjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsyevj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3382,17 +2842,11 @@ def cusolverDnCheevj(
         int *info, syevjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCheevj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3436,17 +2890,11 @@ def cusolverDnZheevj(
         *work, int lwork, int *info, syevjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZheevj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3489,18 +2937,10 @@ def cusolverDnSsygvj_bufferSize(
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const float *A, int lda,
         const float *B, int ldb, const float *W, int *lwork, syevjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     B: device memory or None, of f4.
-    ldb: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3516,8 +2956,7 @@ def cusolverDnSsygvj_bufferSize(
     A = _s.typed_device(A, "cusolverDnSsygvj_bufferSize(A)", "f4", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnSsygvj_bufferSize(B)", "f4", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnSsygvj_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnSsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnSsygvj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -3540,18 +2979,10 @@ def cusolverDnDsygvj_bufferSize(
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const double *A, int lda,
         const double *B, int ldb, const double *W, int *lwork, syevjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     B: device memory or None, of f8.
-    ldb: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3567,8 +2998,7 @@ def cusolverDnDsygvj_bufferSize(
     A = _s.typed_device(A, "cusolverDnDsygvj_bufferSize(A)", "f8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnDsygvj_bufferSize(B)", "f8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnDsygvj_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnDsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnDsygvj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -3591,18 +3021,10 @@ def cusolverDnChegvj_bufferSize(
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuComplex *A, int lda,
         const cuComplex *B, int ldb, const float *W, int *lwork, syevjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     B: device memory or None, of c8.
-    ldb: int32.
     W: device memory or None, of f4.
     lwork: result, int32.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3618,8 +3040,7 @@ def cusolverDnChegvj_bufferSize(
     A = _s.typed_device(A, "cusolverDnChegvj_bufferSize(A)", "c8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnChegvj_bufferSize(B)", "c8", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnChegvj_bufferSize(W)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnChegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnChegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnChegvj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -3642,18 +3063,10 @@ def cusolverDnZhegvj_bufferSize(
         itype, cusolverEigMode_t jobz, cublasFillMode_t uplo, int n, const cuDoubleComplex *A, int
         lda, const cuDoubleComplex *B, int ldb, const double *W, int *lwork, syevjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     B: device memory or None, of c16.
-    ldb: int32.
     W: device memory or None, of f8.
     lwork: result, int32.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3669,8 +3082,7 @@ def cusolverDnZhegvj_bufferSize(
     A = _s.typed_device(A, "cusolverDnZhegvj_bufferSize(A)", "c16", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnZhegvj_bufferSize(B)", "c16", steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnZhegvj_bufferSize(W)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnZhegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnZhegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnZhegvj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -3697,20 +3109,12 @@ def cusolverDnSsygvj(
         ldb, float *W, float *work, int lwork, int *info, syevjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of f4, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsygvj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3760,20 +3164,12 @@ def cusolverDnDsygvj(
         ldb, double *W, double *work, int lwork, int *info, syevjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of f8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsygvj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3823,20 +3219,12 @@ def cusolverDnChegvj(
         int ldb, float *W, cuComplex *work, int lwork, int *info, syevjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of c8, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     W: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnChegvj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3887,20 +3275,12 @@ def cusolverDnZhegvj(
         syevjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    itype: cusolverEigType_t.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of c16, must hold matrix(n, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     W: device memory, written, of f8, must hold vector(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZhegvj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: syevjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -3952,17 +3332,9 @@ def cusolverDnXsyevd_bufferSize(
         const void *A, int64_t lda, cudaDataType dataTypeW, const void *W, cudaDataType
         computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    dataTypeW: cudaDataType.
     W: device memory or None.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -3981,8 +3353,7 @@ def cusolverDnXsyevd_bufferSize(
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
     A = _s.typed_device(A, "cusolverDnXsyevd_bufferSize(A)", None, steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnXsyevd_bufferSize(W)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXsyevd_bufferSize(handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXsyevd_bufferSize(handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXsyevd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -4015,24 +3386,15 @@ def cusolverDnXsyevd(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
-    dataTypeW: cudaDataType.
     W: device memory, written, of data_type(dataTypeW), must hold vector(n) elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXsyevd_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXsyevd_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -4107,17 +3469,10 @@ def cusolverDnXstedc_bufferSize(
         void *E, cudaDataType dataTypeZ, const void *Z, int64_t ldz, cudaDataType computeType,
         size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    compz: cusolverEigComp_t.
-    n: int64.
-    dataTypeDE: cudaDataType.
     D: device memory or None.
     E: device memory or None.
-    dataTypeZ: cudaDataType.
     Z: device memory or None.
-    ldz: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -4136,8 +3491,9 @@ def cusolverDnXstedc_bufferSize(
     D = _s.typed_device(D, "cusolverDnXstedc_bufferSize(D)", None, steps=None, nullable=True)
     E = _s.typed_device(E, "cusolverDnXstedc_bufferSize(E)", None, steps=None, nullable=True)
     Z = _s.typed_device(Z, "cusolverDnXstedc_bufferSize(Z)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXstedc_bufferSize(handle.raw, params.raw, compz, n, dataTypeDE, D.raw, E.raw, dataTypeZ, Z.raw, ldz, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXstedc_bufferSize(
+        handle.raw, params.raw, compz, n, dataTypeDE, D.raw, E.raw, dataTypeZ, Z.raw, ldz, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost
+    ):
         raise _library.error(_status, "cusolverDnXstedc_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -4170,24 +3526,16 @@ def cusolverDnXstedc(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    compz: cusolverEigComp_t.
-    n: int64.
-    dataTypeDE: cudaDataType.
     D: device memory, written, of data_type(dataTypeDE), must hold vector(n) elements.
     E: device memory, written, of data_type(dataTypeDE), must hold la_off_diagonal(n) elements.
-    dataTypeZ: cudaDataType.
     Z: device memory, written or None, of data_type(dataTypeZ), must hold
         la_tridiagonal_vectors(compz, n, ldz) elements, may have gaps of ldz.
-    ldz: int64.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXstedc_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXstedc_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -4265,20 +3613,11 @@ def cusolverDnXsyevBatched_bufferSize(
         cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t
         *workspaceInBytesOnHost, int64_t batchSize)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    dataTypeW: cudaDataType.
     W: device memory or None.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
-    batchSize: int64.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -4296,10 +3635,9 @@ def cusolverDnXsyevBatched_bufferSize(
     batchSize = _s.INT64.accept(batchSize, "cusolverDnXsyevBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnXsyevBatched_bufferSize(A)", None, steps=None, nullable=True)
     W = _s.typed_device(W, "cusolverDnXsyevBatched_bufferSize(W)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXsyevBatched_bufferSize(
+    if _status := _lib.cusolverDnXsyevBatched_bufferSize(
         handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost, batchSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXsyevBatched_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -4333,27 +3671,17 @@ def cusolverDnXsyevBatched(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    jobz: cusolverEigMode_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold la_stacked(n, n, lda, batchSize)
         elements, may have gaps of lda.
-    lda: int64.
-    dataTypeW: cudaDataType.
     W: device memory, written, of data_type(dataTypeW), must hold matrix(n, batchSize, n)
         elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXsyevBatched_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXsyevBatched_bufferSize, as workspaceInBytesOnHost
         must be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    batchSize: int64.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -4451,24 +3779,13 @@ def cusolverDnXsyevdx_bufferSize(
         int64_t iu, int64_t *h_meig, cudaDataType dataTypeW, const void *W, cudaDataType
         computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
     vl: input, 1 of data_type(dataTypeW).
     vu: input, 1 of data_type(dataTypeW).
-    il: int64.
-    iu: int64.
     h_meig: written on failure, int64, an exception carries it, A size query finds no
         eigenvalues..
-    dataTypeW: cudaDataType.
     W: device memory or None.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -4493,7 +3810,7 @@ def cusolverDnXsyevdx_bufferSize(
     W = _s.typed_device(W, "cusolverDnXsyevdx_bufferSize(W)", None, steps=None, nullable=True)
     c_vl = _s.Scalar(vl, "cusolverDnXsyevdx_bufferSize(vl)", _math_rules.data_type(dataTypeW), False)
     c_vu = _s.Scalar(vu, "cusolverDnXsyevdx_bufferSize(vu)", _math_rules.data_type(dataTypeW), False)
-    _status = _lib.cusolverDnXsyevdx_bufferSize(
+    if _status := _lib.cusolverDnXsyevdx_bufferSize(
         handle.raw,
         params.raw,
         jobz,
@@ -4513,8 +3830,7 @@ def cusolverDnXsyevdx_bufferSize(
         computeType,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXsyevdx_bufferSize", h_meig=c_h_meig[0])
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -4553,30 +3869,18 @@ def cusolverDnXsyevdx(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    jobz: cusolverEigMode_t.
-    range: cusolverEigRange_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
     vl: input, 1 of data_type(dataTypeW).
     vu: input, 1 of data_type(dataTypeW).
-    il: int64.
-    iu: int64.
     meig64: result, int64.
-    dataTypeW: cudaDataType.
     W: device memory, written, of data_type(dataTypeW), must hold vector(n) elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXsyevdx_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXsyevdx_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -4695,23 +3999,11 @@ def cusolverDnXgeev_bufferSize(
         ldvr, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t
         *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    jobvl: cusolverEigMode_t.
-    jobvr: cusolverEigMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    dataTypeW: cudaDataType.
     W: device memory or None.
-    dataTypeVL: cudaDataType.
     VL: device memory or None.
-    ldvl: int64.
-    dataTypeVR: cudaDataType.
     VR: device memory or None.
-    ldvr: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -4736,7 +4028,7 @@ def cusolverDnXgeev_bufferSize(
     W = _s.typed_device(W, "cusolverDnXgeev_bufferSize(W)", None, steps=None, nullable=True)
     VL = _s.typed_device(VL, "cusolverDnXgeev_bufferSize(VL)", None, steps=None, nullable=True)
     VR = _s.typed_device(VR, "cusolverDnXgeev_bufferSize(VR)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXgeev_bufferSize(
+    if _status := _lib.cusolverDnXgeev_bufferSize(
         handle.raw,
         params.raw,
         jobvl,
@@ -4756,8 +4048,7 @@ def cusolverDnXgeev_bufferSize(
         computeType,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXgeev_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -4797,33 +4088,20 @@ def cusolverDnXgeev(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    jobvl: cusolverEigMode_t.
-    jobvr: cusolverEigMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
-    dataTypeW: cudaDataType.
     W: device memory, written, of data_type(dataTypeW), must hold
         la_general_eigenvalues(dataTypeW, n) elements.
-    dataTypeVL: cudaDataType.
     VL: device memory, written or None, of data_type(dataTypeVL), must hold la_vectors(jobvl, n,
         n, ldvl) elements, may have gaps of ldvl.
-    ldvl: int64.
-    dataTypeVR: cudaDataType.
     VR: device memory, written or None, of data_type(dataTypeVR), must hold la_vectors(jobvr, n,
         n, ldvr) elements, may have gaps of ldvr.
-    ldvr: int64.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXgeev_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXgeev_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html

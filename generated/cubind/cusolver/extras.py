@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = ["CUSOLVER_FRO_NORM", "CUSOLVER_INF_NORM", "CUSOLVER_MAX_NORM", "CUSOLVER_ONE_NORM", "cusolverNorm_t"]
+__all__ = [
+    "CUSOLVER_FRO_NORM", "CUSOLVER_INF_NORM", "CUSOLVER_MAX_NORM", "CUSOLVER_ONE_NORM", "cusolverNorm_t"
+]  # fmt: skip
 
 
 class cusolverNorm_t(_s.Choice):

@@ -10,19 +10,9 @@ from cubind.cusparse import cusparseMatDescr_t
 from cubind.driver import CUstream
 
 __all__ = [
-    "HostPointer",
-    "csrqrInfo_t",
-    "cudaStream_t",
-    "cusolverDnHandle_t",
-    "cusolverDnIRSInfos_t",
-    "cusolverDnIRSParams_t",
-    "cusolverDnParams_t",
-    "cusolverSpHandle_t",
-    "cusolver_int_t",
-    "cusparseMatDescr_t",
-    "gesvdjInfo_t",
-    "syevjInfo_t",
-]
+    "HostPointer", "csrqrInfo_t", "cudaStream_t", "cusolverDnHandle_t", "cusolverDnIRSInfos_t", "cusolverDnIRSParams_t",
+    "cusolverDnParams_t", "cusolverSpHandle_t", "cusolver_int_t", "cusparseMatDescr_t", "gesvdjInfo_t", "syevjInfo_t"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 cusolver_int_t: TypeAlias = int

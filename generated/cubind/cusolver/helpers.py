@@ -14,83 +14,30 @@ from cubind.cusolver.handles import cudaStream_t, cusolverDnHandle_t, cusolverDn
 from cubind.runtime import cudaEmulationMantissaControl, cudaEmulationSpecialValuesSupport, cudaEmulationStrategy, libraryPropertyType
 
 __all__ = [
-    "CUSOLVERDN_GEEV",
-    "CUSOLVERDN_GEQRF",
-    "CUSOLVERDN_GESVD",
-    "CUSOLVERDN_GETRF",
-    "CUSOLVERDN_POTRF",
-    "CUSOLVERDN_SYEVBATCHED",
-    "CUSOLVERDN_SYEVD",
-    "CUSOLVER_ALG_0",
-    "CUSOLVER_ALG_1",
-    "CUSOLVER_ALG_2",
-    "CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS",
-    "CUSOLVER_DEFAULT_MATH",
-    "CUSOLVER_DETERMINISTIC_RESULTS",
-    "CUSOLVER_FP32_EMULATED_BF16X9_MATH",
-    "CUSOLVER_FP32_FP64_EMULATED_MATH",
-    "CUSOLVER_FP64_EMULATED_FIXEDPOINT_MATH",
-    "cudaEmulationMantissaControl",
-    "cudaEmulationMantissaControl_t",
-    "cudaEmulationSpecialValuesSupport",
-    "cudaEmulationSpecialValuesSupport_t",
-    "cudaEmulationStrategy",
-    "cudaEmulationStrategy_t",
-    "cusolverAlgMode_t",
-    "cusolverDeterministicMode_t",
-    "cusolverDnCreate",
-    "cusolverDnCreateGesvdjInfo",
-    "cusolverDnCreateParams",
-    "cusolverDnCreateSyevjInfo",
-    "cusolverDnDestroy",
-    "cusolverDnDestroyGesvdjInfo",
-    "cusolverDnDestroyParams",
-    "cusolverDnDestroySyevjInfo",
-    "cusolverDnFunction_t",
-    "cusolverDnGetDeterministicMode",
-    "cusolverDnGetEmulationSpecialValuesSupport",
-    "cusolverDnGetEmulationStrategy",
-    "cusolverDnGetFixedPointEmulationMantissaBitOffset",
-    "cusolverDnGetFixedPointEmulationMantissaControl",
-    "cusolverDnGetFixedPointEmulationMaxMantissaBitCount",
-    "cusolverDnGetMathMode",
-    "cusolverDnGetStream",
-    "cusolverDnLoggerCallback_t",
-    "cusolverDnLoggerForceDisable",
-    "cusolverDnLoggerOpenFile",
-    "cusolverDnLoggerSetCallback",
-    "cusolverDnLoggerSetFile",
-    "cusolverDnLoggerSetLevel",
-    "cusolverDnLoggerSetMask",
-    "cusolverDnSetAdvOptions",
-    "cusolverDnSetDeterministicMode",
-    "cusolverDnSetEmulationSpecialValuesSupport",
-    "cusolverDnSetEmulationStrategy",
-    "cusolverDnSetFixedPointEmulationMantissaBitOffset",
-    "cusolverDnSetFixedPointEmulationMantissaControl",
-    "cusolverDnSetFixedPointEmulationMaxMantissaBitCount",
-    "cusolverDnSetMathMode",
-    "cusolverDnSetStream",
-    "cusolverDnXgesvdjGetResidual",
-    "cusolverDnXgesvdjGetSweeps",
-    "cusolverDnXgesvdjSetMaxSweeps",
-    "cusolverDnXgesvdjSetSortEig",
-    "cusolverDnXgesvdjSetTolerance",
-    "cusolverDnXsyevjGetResidual",
-    "cusolverDnXsyevjGetSweeps",
-    "cusolverDnXsyevjSetMaxSweeps",
-    "cusolverDnXsyevjSetSortEig",
-    "cusolverDnXsyevjSetTolerance",
-    "cusolverGetProperty",
-    "cusolverGetVersion",
-    "cusolverMathMode_t",
-    "cusolverSpCreate",
-    "cusolverSpDestroy",
-    "cusolverSpGetStream",
-    "cusolverSpSetStream",
-    "libraryPropertyType",
-    "libraryPropertyType_t",
-]
+    "CUSOLVERDN_GEEV", "CUSOLVERDN_GEQRF", "CUSOLVERDN_GESVD", "CUSOLVERDN_GETRF", "CUSOLVERDN_POTRF",
+    "CUSOLVERDN_SYEVBATCHED", "CUSOLVERDN_SYEVD", "CUSOLVER_ALG_0", "CUSOLVER_ALG_1", "CUSOLVER_ALG_2",
+    "CUSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS", "CUSOLVER_DEFAULT_MATH", "CUSOLVER_DETERMINISTIC_RESULTS",
+    "CUSOLVER_FP32_EMULATED_BF16X9_MATH", "CUSOLVER_FP32_FP64_EMULATED_MATH", "CUSOLVER_FP64_EMULATED_FIXEDPOINT_MATH",
+    "cudaEmulationMantissaControl", "cudaEmulationMantissaControl_t", "cudaEmulationSpecialValuesSupport",
+    "cudaEmulationSpecialValuesSupport_t", "cudaEmulationStrategy", "cudaEmulationStrategy_t", "cusolverAlgMode_t",
+    "cusolverDeterministicMode_t", "cusolverDnCreate", "cusolverDnCreateGesvdjInfo", "cusolverDnCreateParams",
+    "cusolverDnCreateSyevjInfo", "cusolverDnDestroy", "cusolverDnDestroyGesvdjInfo", "cusolverDnDestroyParams",
+    "cusolverDnDestroySyevjInfo", "cusolverDnFunction_t", "cusolverDnGetDeterministicMode",
+    "cusolverDnGetEmulationSpecialValuesSupport", "cusolverDnGetEmulationStrategy",
+    "cusolverDnGetFixedPointEmulationMantissaBitOffset", "cusolverDnGetFixedPointEmulationMantissaControl",
+    "cusolverDnGetFixedPointEmulationMaxMantissaBitCount", "cusolverDnGetMathMode", "cusolverDnGetStream",
+    "cusolverDnLoggerCallback_t", "cusolverDnLoggerForceDisable", "cusolverDnLoggerOpenFile",
+    "cusolverDnLoggerSetCallback", "cusolverDnLoggerSetFile", "cusolverDnLoggerSetLevel", "cusolverDnLoggerSetMask",
+    "cusolverDnSetAdvOptions", "cusolverDnSetDeterministicMode", "cusolverDnSetEmulationSpecialValuesSupport",
+    "cusolverDnSetEmulationStrategy", "cusolverDnSetFixedPointEmulationMantissaBitOffset",
+    "cusolverDnSetFixedPointEmulationMantissaControl", "cusolverDnSetFixedPointEmulationMaxMantissaBitCount",
+    "cusolverDnSetMathMode", "cusolverDnSetStream", "cusolverDnXgesvdjGetResidual", "cusolverDnXgesvdjGetSweeps",
+    "cusolverDnXgesvdjSetMaxSweeps", "cusolverDnXgesvdjSetSortEig", "cusolverDnXgesvdjSetTolerance",
+    "cusolverDnXsyevjGetResidual", "cusolverDnXsyevjGetSweeps", "cusolverDnXsyevjSetMaxSweeps",
+    "cusolverDnXsyevjSetSortEig", "cusolverDnXsyevjSetTolerance", "cusolverGetProperty", "cusolverGetVersion",
+    "cusolverMathMode_t", "cusolverSpCreate", "cusolverSpDestroy", "cusolverSpGetStream", "cusolverSpSetStream",
+    "libraryPropertyType", "libraryPropertyType_t"
+]  # fmt: skip
 
 libraryPropertyType_t = libraryPropertyType
 
@@ -165,15 +112,13 @@ _cusolverDnLoggerCallback_t = _s.CallbackType("void(*)(int32_t, uint64_t, uint64
 def cusolverGetProperty(type: libraryPropertyType | int) -> int:
     """cusolverStatus_t cusolverGetProperty(libraryPropertyType type, int *value)
 
-    type: libraryPropertyType.
     value: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     type = _s.member(libraryPropertyType, type, "cusolverGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverGetProperty(type, c_value)
-    if _status:
+    if _status := _lib.cusolverGetProperty(type, c_value):
         raise _library.error(_status, "cusolverGetProperty")
     value = c_value[0]
     return value
@@ -187,8 +132,7 @@ def cusolverGetVersion() -> int:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverGetVersion(c_version)
-    if _status:
+    if _status := _lib.cusolverGetVersion(c_version):
         raise _library.error(_status, "cusolverGetVersion")
     version = c_version[0]
     return version
@@ -231,15 +175,13 @@ def cusolverDnDestroy(handle: cusolverDnHandle_t | int) -> None:
 def cusolverDnSetStream(handle: cusolverDnHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cusolverStatus_t cusolverDnSetStream(cusolverDnHandle_t handle, cudaStream_t streamId)
 
-    handle: cusolverDnHandle_t.
     streamId: cudaStream_t or None, becomes handle.stream.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetStream(handle)")
     streamId = _s.handle(cudaStream_t, streamId, "cusolverDnSetStream(streamId)", nullable=True)
-    _status = _lib.cusolverDnSetStream(handle.raw, streamId.raw)
-    if _status:
+    if _status := _lib.cusolverDnSetStream(handle.raw, streamId.raw):
         raise _library.error(_status, "cusolverDnSetStream")
     _s.remember(handle, "stream", streamId)
 
@@ -247,15 +189,13 @@ def cusolverDnSetStream(handle: cusolverDnHandle_t, streamId: cudaStream_t | int
 def cusolverDnGetStream(handle: cusolverDnHandle_t) -> cudaStream_t:
     """cusolverStatus_t cusolverDnGetStream(cusolverDnHandle_t handle, cudaStream_t *streamId)
 
-    handle: cusolverDnHandle_t.
     streamId: result, cudaStream_t, borrowed.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnGetStream(handle.raw, c_streamId)
-    if _status:
+    if _status := _lib.cusolverDnGetStream(handle.raw, c_streamId):
         raise _library.error(_status, "cusolverDnGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
@@ -265,15 +205,11 @@ def cusolverDnSetDeterministicMode(handle: cusolverDnHandle_t, mode: cusolverDet
     """cusolverStatus_t cusolverDnSetDeterministicMode(cusolverDnHandle_t handle,
         cusolverDeterministicMode_t mode)
 
-    handle: cusolverDnHandle_t.
-    mode: cusolverDeterministicMode_t.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetDeterministicMode(handle)")
     mode = _s.member(cusolverDeterministicMode_t, mode, "cusolverDnSetDeterministicMode(mode)", _s.UINT32)
-    _status = _lib.cusolverDnSetDeterministicMode(handle.raw, mode)
-    if _status:
+    if _status := _lib.cusolverDnSetDeterministicMode(handle.raw, mode):
         raise _library.error(_status, "cusolverDnSetDeterministicMode")
 
 
@@ -281,15 +217,13 @@ def cusolverDnGetDeterministicMode(handle: cusolverDnHandle_t) -> cusolverDeterm
     """cusolverStatus_t cusolverDnGetDeterministicMode(cusolverDnHandle_t handle,
         cusolverDeterministicMode_t *mode)
 
-    handle: cusolverDnHandle_t.
     mode: result, cusolverDeterministicMode_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetDeterministicMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetDeterministicMode(handle.raw, c_mode)
-    if _status:
+    if _status := _lib.cusolverDnGetDeterministicMode(handle.raw, c_mode):
         raise _library.error(_status, "cusolverDnGetDeterministicMode")
     mode = cusolverDeterministicMode_t(c_mode[0])
     return mode
@@ -298,30 +232,24 @@ def cusolverDnGetDeterministicMode(handle: cusolverDnHandle_t) -> cusolverDeterm
 def cusolverDnSetMathMode(handle: cusolverDnHandle_t, mode: cusolverMathMode_t | int) -> None:
     """cusolverStatus_t cusolverDnSetMathMode(cusolverDnHandle_t handle, cusolverMathMode_t mode)
 
-    handle: cusolverDnHandle_t.
-    mode: cusolverMathMode_t.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetMathMode(handle)")
     mode = _s.member(cusolverMathMode_t, mode, "cusolverDnSetMathMode(mode)", _s.UINT32)
-    _status = _lib.cusolverDnSetMathMode(handle.raw, mode)
-    if _status:
+    if _status := _lib.cusolverDnSetMathMode(handle.raw, mode):
         raise _library.error(_status, "cusolverDnSetMathMode")
 
 
 def cusolverDnGetMathMode(handle: cusolverDnHandle_t) -> cusolverMathMode_t:
     """cusolverStatus_t cusolverDnGetMathMode(cusolverDnHandle_t handle, cusolverMathMode_t *mode)
 
-    handle: cusolverDnHandle_t.
     mode: result, cusolverMathMode_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetMathMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetMathMode(handle.raw, c_mode)
-    if _status:
+    if _status := _lib.cusolverDnGetMathMode(handle.raw, c_mode):
         raise _library.error(_status, "cusolverDnGetMathMode")
     mode = cusolverMathMode_t(c_mode[0])
     return mode
@@ -331,15 +259,13 @@ def cusolverDnSetEmulationStrategy(handle: cusolverDnHandle_t, strategy: cudaEmu
     """cusolverStatus_t cusolverDnSetEmulationStrategy(cusolverDnHandle_t handle,
         cudaEmulationStrategy_t strategy)
 
-    handle: cusolverDnHandle_t.
     strategy: cudaEmulationStrategy.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetEmulationStrategy(handle)")
     strategy = _s.member(cudaEmulationStrategy, strategy, "cusolverDnSetEmulationStrategy(strategy)", _s.UINT32)
-    _status = _lib.cusolverDnSetEmulationStrategy(handle.raw, strategy)
-    if _status:
+    if _status := _lib.cusolverDnSetEmulationStrategy(handle.raw, strategy):
         raise _library.error(_status, "cusolverDnSetEmulationStrategy")
 
 
@@ -347,15 +273,13 @@ def cusolverDnGetEmulationStrategy(handle: cusolverDnHandle_t) -> cudaEmulationS
     """cusolverStatus_t cusolverDnGetEmulationStrategy(cusolverDnHandle_t handle,
         cudaEmulationStrategy_t *strategy)
 
-    handle: cusolverDnHandle_t.
     strategy: result, cudaEmulationStrategy.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetEmulationStrategy(handle)")
     c_strategy = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetEmulationStrategy(handle.raw, c_strategy)
-    if _status:
+    if _status := _lib.cusolverDnGetEmulationStrategy(handle.raw, c_strategy):
         raise _library.error(_status, "cusolverDnGetEmulationStrategy")
     strategy = cudaEmulationStrategy(c_strategy[0])
     return strategy
@@ -365,15 +289,13 @@ def cusolverDnSetFixedPointEmulationMantissaControl(handle: cusolverDnHandle_t, 
     """cusolverStatus_t cusolverDnSetFixedPointEmulationMantissaControl(cusolverDnHandle_t handle,
         cudaEmulationMantissaControl_t control)
 
-    handle: cusolverDnHandle_t.
     control: cudaEmulationMantissaControl.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetFixedPointEmulationMantissaControl(handle)")
     control = _s.member(cudaEmulationMantissaControl, control, "cusolverDnSetFixedPointEmulationMantissaControl(control)", _s.UINT32)
-    _status = _lib.cusolverDnSetFixedPointEmulationMantissaControl(handle.raw, control)
-    if _status:
+    if _status := _lib.cusolverDnSetFixedPointEmulationMantissaControl(handle.raw, control):
         raise _library.error(_status, "cusolverDnSetFixedPointEmulationMantissaControl")
 
 
@@ -381,15 +303,13 @@ def cusolverDnGetFixedPointEmulationMantissaControl(handle: cusolverDnHandle_t) 
     """cusolverStatus_t cusolverDnGetFixedPointEmulationMantissaControl(cusolverDnHandle_t handle,
         cudaEmulationMantissaControl_t *control)
 
-    handle: cusolverDnHandle_t.
     control: result, cudaEmulationMantissaControl.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMantissaControl(handle)")
     c_control = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetFixedPointEmulationMantissaControl(handle.raw, c_control)
-    if _status:
+    if _status := _lib.cusolverDnGetFixedPointEmulationMantissaControl(handle.raw, c_control):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMantissaControl")
     control = cudaEmulationMantissaControl(c_control[0])
     return control
@@ -399,15 +319,11 @@ def cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle: cusolverDnHandle
     """cusolverStatus_t cusolverDnSetFixedPointEmulationMaxMantissaBitCount(cusolverDnHandle_t
         handle, int mantissaBitCount)
 
-    handle: cusolverDnHandle_t.
-    mantissaBitCount: int32.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle)")
     mantissaBitCount = _s.INT32.accept(mantissaBitCount, "cusolverDnSetFixedPointEmulationMaxMantissaBitCount(mantissaBitCount)")
-    _status = _lib.cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle.raw, mantissaBitCount)
-    if _status:
+    if _status := _lib.cusolverDnSetFixedPointEmulationMaxMantissaBitCount(handle.raw, mantissaBitCount):
         raise _library.error(_status, "cusolverDnSetFixedPointEmulationMaxMantissaBitCount")
 
 
@@ -415,15 +331,13 @@ def cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle: cusolverDnHandle
     """cusolverStatus_t cusolverDnGetFixedPointEmulationMaxMantissaBitCount(cusolverDnHandle_t
         handle, int *mantissaBitCount)
 
-    handle: cusolverDnHandle_t.
     mantissaBitCount: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle)")
     c_mantissaBitCount = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_mantissaBitCount)
-    if _status:
+    if _status := _lib.cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_mantissaBitCount):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount")
     mantissaBitCount = c_mantissaBitCount[0]
     return mantissaBitCount
@@ -433,15 +347,11 @@ def cusolverDnSetFixedPointEmulationMantissaBitOffset(handle: cusolverDnHandle_t
     """cusolverStatus_t cusolverDnSetFixedPointEmulationMantissaBitOffset(cusolverDnHandle_t handle,
         int mantissaBitOffset)
 
-    handle: cusolverDnHandle_t.
-    mantissaBitOffset: int32.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetFixedPointEmulationMantissaBitOffset(handle)")
     mantissaBitOffset = _s.INT32.accept(mantissaBitOffset, "cusolverDnSetFixedPointEmulationMantissaBitOffset(mantissaBitOffset)")
-    _status = _lib.cusolverDnSetFixedPointEmulationMantissaBitOffset(handle.raw, mantissaBitOffset)
-    if _status:
+    if _status := _lib.cusolverDnSetFixedPointEmulationMantissaBitOffset(handle.raw, mantissaBitOffset):
         raise _library.error(_status, "cusolverDnSetFixedPointEmulationMantissaBitOffset")
 
 
@@ -449,15 +359,13 @@ def cusolverDnGetFixedPointEmulationMantissaBitOffset(handle: cusolverDnHandle_t
     """cusolverStatus_t cusolverDnGetFixedPointEmulationMantissaBitOffset(cusolverDnHandle_t handle,
         int *mantissaBitOffset)
 
-    handle: cusolverDnHandle_t.
     mantissaBitOffset: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMantissaBitOffset(handle)")
     c_mantissaBitOffset = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset)
-    if _status:
+    if _status := _lib.cusolverDnGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMantissaBitOffset")
     mantissaBitOffset = c_mantissaBitOffset[0]
     return mantissaBitOffset
@@ -467,15 +375,13 @@ def cusolverDnSetEmulationSpecialValuesSupport(handle: cusolverDnHandle_t, mask:
     """cusolverStatus_t cusolverDnSetEmulationSpecialValuesSupport(cusolverDnHandle_t handle,
         cudaEmulationSpecialValuesSupport_t mask)
 
-    handle: cusolverDnHandle_t.
     mask: cudaEmulationSpecialValuesSupport.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSetEmulationSpecialValuesSupport(handle)")
     mask = _s.member(cudaEmulationSpecialValuesSupport, mask, "cusolverDnSetEmulationSpecialValuesSupport(mask)", _s.UINT32)
-    _status = _lib.cusolverDnSetEmulationSpecialValuesSupport(handle.raw, mask)
-    if _status:
+    if _status := _lib.cusolverDnSetEmulationSpecialValuesSupport(handle.raw, mask):
         raise _library.error(_status, "cusolverDnSetEmulationSpecialValuesSupport")
 
 
@@ -483,15 +389,13 @@ def cusolverDnGetEmulationSpecialValuesSupport(handle: cusolverDnHandle_t) -> cu
     """cusolverStatus_t cusolverDnGetEmulationSpecialValuesSupport(cusolverDnHandle_t handle,
         cudaEmulationSpecialValuesSupport_t *mask)
 
-    handle: cusolverDnHandle_t.
     mask: result, cudaEmulationSpecialValuesSupport.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetEmulationSpecialValuesSupport(handle)")
     c_mask = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusolverDnGetEmulationSpecialValuesSupport(handle.raw, c_mask)
-    if _status:
+    if _status := _lib.cusolverDnGetEmulationSpecialValuesSupport(handle.raw, c_mask):
         raise _library.error(_status, "cusolverDnGetEmulationSpecialValuesSupport")
     mask = cudaEmulationSpecialValuesSupport(c_mask[0])
     return mask
@@ -533,45 +437,35 @@ def cusolverDnDestroySyevjInfo(info: syevjInfo_t | int) -> None:
 def cusolverDnXsyevjSetTolerance(info: syevjInfo_t, tolerance: float) -> None:
     """cusolverStatus_t cusolverDnXsyevjSetTolerance(syevjInfo_t info, double tolerance)
 
-    info: syevjInfo_t.
-    tolerance: double.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjSetTolerance(info)")
     tolerance = _s.FLOAT64.accept(tolerance, "cusolverDnXsyevjSetTolerance(tolerance)")
-    _status = _lib.cusolverDnXsyevjSetTolerance(info.raw, tolerance)
-    if _status:
+    if _status := _lib.cusolverDnXsyevjSetTolerance(info.raw, tolerance):
         raise _library.error(_status, "cusolverDnXsyevjSetTolerance")
 
 
 def cusolverDnXsyevjSetMaxSweeps(info: syevjInfo_t, max_sweeps: int) -> None:
     """cusolverStatus_t cusolverDnXsyevjSetMaxSweeps(syevjInfo_t info, int max_sweeps)
 
-    info: syevjInfo_t.
-    max_sweeps: int32.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjSetMaxSweeps(info)")
     max_sweeps = _s.INT32.accept(max_sweeps, "cusolverDnXsyevjSetMaxSweeps(max_sweeps)")
-    _status = _lib.cusolverDnXsyevjSetMaxSweeps(info.raw, max_sweeps)
-    if _status:
+    if _status := _lib.cusolverDnXsyevjSetMaxSweeps(info.raw, max_sweeps):
         raise _library.error(_status, "cusolverDnXsyevjSetMaxSweeps")
 
 
 def cusolverDnXsyevjSetSortEig(info: syevjInfo_t, sort_eig: bool) -> None:
     """cusolverStatus_t cusolverDnXsyevjSetSortEig(syevjInfo_t info, int sort_eig)
 
-    info: syevjInfo_t.
     sort_eig: bool.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjSetSortEig(info)")
     sort_eig = _s.Boolean(_s.INT32).accept(sort_eig, "cusolverDnXsyevjSetSortEig(sort_eig)")
-    _status = _lib.cusolverDnXsyevjSetSortEig(info.raw, sort_eig)
-    if _status:
+    if _status := _lib.cusolverDnXsyevjSetSortEig(info.raw, sort_eig):
         raise _library.error(_status, "cusolverDnXsyevjSetSortEig")
 
 
@@ -579,8 +473,6 @@ def cusolverDnXsyevjGetResidual(handle: cusolverDnHandle_t, info: syevjInfo_t) -
     """cusolverStatus_t cusolverDnXsyevjGetResidual(cusolverDnHandle_t handle, syevjInfo_t info,
         double *residual)
 
-    handle: cusolverDnHandle_t.
-    info: syevjInfo_t.
     residual: result, double.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -588,8 +480,7 @@ def cusolverDnXsyevjGetResidual(handle: cusolverDnHandle_t, info: syevjInfo_t) -
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevjGetResidual(handle)")
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjGetResidual(info)")
     c_residual = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cusolverDnXsyevjGetResidual(handle.raw, info.raw, c_residual)
-    if _status:
+    if _status := _lib.cusolverDnXsyevjGetResidual(handle.raw, info.raw, c_residual):
         raise _library.error(_status, "cusolverDnXsyevjGetResidual")
     residual = c_residual[0]
     return residual
@@ -599,8 +490,6 @@ def cusolverDnXsyevjGetSweeps(handle: cusolverDnHandle_t, info: syevjInfo_t) -> 
     """cusolverStatus_t cusolverDnXsyevjGetSweeps(cusolverDnHandle_t handle, syevjInfo_t info, int
         *executed_sweeps)
 
-    handle: cusolverDnHandle_t.
-    info: syevjInfo_t.
     executed_sweeps: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -608,8 +497,7 @@ def cusolverDnXsyevjGetSweeps(handle: cusolverDnHandle_t, info: syevjInfo_t) -> 
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevjGetSweeps(handle)")
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjGetSweeps(info)")
     c_executed_sweeps = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnXsyevjGetSweeps(handle.raw, info.raw, c_executed_sweeps)
-    if _status:
+    if _status := _lib.cusolverDnXsyevjGetSweeps(handle.raw, info.raw, c_executed_sweeps):
         raise _library.error(_status, "cusolverDnXsyevjGetSweeps")
     executed_sweeps = c_executed_sweeps[0]
     return executed_sweeps
@@ -651,45 +539,35 @@ def cusolverDnDestroyGesvdjInfo(info: gesvdjInfo_t | int) -> None:
 def cusolverDnXgesvdjSetTolerance(info: gesvdjInfo_t, tolerance: float) -> None:
     """cusolverStatus_t cusolverDnXgesvdjSetTolerance(gesvdjInfo_t info, double tolerance)
 
-    info: gesvdjInfo_t.
-    tolerance: double.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjSetTolerance(info)")
     tolerance = _s.FLOAT64.accept(tolerance, "cusolverDnXgesvdjSetTolerance(tolerance)")
-    _status = _lib.cusolverDnXgesvdjSetTolerance(info.raw, tolerance)
-    if _status:
+    if _status := _lib.cusolverDnXgesvdjSetTolerance(info.raw, tolerance):
         raise _library.error(_status, "cusolverDnXgesvdjSetTolerance")
 
 
 def cusolverDnXgesvdjSetMaxSweeps(info: gesvdjInfo_t, max_sweeps: int) -> None:
     """cusolverStatus_t cusolverDnXgesvdjSetMaxSweeps(gesvdjInfo_t info, int max_sweeps)
 
-    info: gesvdjInfo_t.
-    max_sweeps: int32.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjSetMaxSweeps(info)")
     max_sweeps = _s.INT32.accept(max_sweeps, "cusolverDnXgesvdjSetMaxSweeps(max_sweeps)")
-    _status = _lib.cusolverDnXgesvdjSetMaxSweeps(info.raw, max_sweeps)
-    if _status:
+    if _status := _lib.cusolverDnXgesvdjSetMaxSweeps(info.raw, max_sweeps):
         raise _library.error(_status, "cusolverDnXgesvdjSetMaxSweeps")
 
 
 def cusolverDnXgesvdjSetSortEig(info: gesvdjInfo_t, sort_svd: bool) -> None:
     """cusolverStatus_t cusolverDnXgesvdjSetSortEig(gesvdjInfo_t info, int sort_svd)
 
-    info: gesvdjInfo_t.
     sort_svd: bool.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjSetSortEig(info)")
     sort_svd = _s.Boolean(_s.INT32).accept(sort_svd, "cusolverDnXgesvdjSetSortEig(sort_svd)")
-    _status = _lib.cusolverDnXgesvdjSetSortEig(info.raw, sort_svd)
-    if _status:
+    if _status := _lib.cusolverDnXgesvdjSetSortEig(info.raw, sort_svd):
         raise _library.error(_status, "cusolverDnXgesvdjSetSortEig")
 
 
@@ -697,8 +575,6 @@ def cusolverDnXgesvdjGetResidual(handle: cusolverDnHandle_t, info: gesvdjInfo_t)
     """cusolverStatus_t cusolverDnXgesvdjGetResidual(cusolverDnHandle_t handle, gesvdjInfo_t info,
         double *residual)
 
-    handle: cusolverDnHandle_t.
-    info: gesvdjInfo_t.
     residual: result, double.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -706,8 +582,7 @@ def cusolverDnXgesvdjGetResidual(handle: cusolverDnHandle_t, info: gesvdjInfo_t)
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdjGetResidual(handle)")
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjGetResidual(info)")
     c_residual = _s.new_cell(_s.FLOAT64.cell)
-    _status = _lib.cusolverDnXgesvdjGetResidual(handle.raw, info.raw, c_residual)
-    if _status:
+    if _status := _lib.cusolverDnXgesvdjGetResidual(handle.raw, info.raw, c_residual):
         raise _library.error(_status, "cusolverDnXgesvdjGetResidual")
     residual = c_residual[0]
     return residual
@@ -717,8 +592,6 @@ def cusolverDnXgesvdjGetSweeps(handle: cusolverDnHandle_t, info: gesvdjInfo_t) -
     """cusolverStatus_t cusolverDnXgesvdjGetSweeps(cusolverDnHandle_t handle, gesvdjInfo_t info, int
         *executed_sweeps)
 
-    handle: cusolverDnHandle_t.
-    info: gesvdjInfo_t.
     executed_sweeps: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -726,8 +599,7 @@ def cusolverDnXgesvdjGetSweeps(handle: cusolverDnHandle_t, info: gesvdjInfo_t) -
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdjGetSweeps(handle)")
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjGetSweeps(info)")
     c_executed_sweeps = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnXgesvdjGetSweeps(handle.raw, info.raw, c_executed_sweeps)
-    if _status:
+    if _status := _lib.cusolverDnXgesvdjGetSweeps(handle.raw, info.raw, c_executed_sweeps):
         raise _library.error(_status, "cusolverDnXgesvdjGetSweeps")
     executed_sweeps = c_executed_sweeps[0]
     return executed_sweeps
@@ -770,17 +642,12 @@ def cusolverDnSetAdvOptions(params: cusolverDnParams_t, function: cusolverDnFunc
     """cusolverStatus_t cusolverDnSetAdvOptions(cusolverDnParams_t params, cusolverDnFunction_t
         function, cusolverAlgMode_t algo)
 
-    params: cusolverDnParams_t.
-    function: cusolverDnFunction_t.
-    algo: cusolverAlgMode_t.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnParams_t, params, "cusolverDnSetAdvOptions(params)")
     function = _s.member(cusolverDnFunction_t, function, "cusolverDnSetAdvOptions(function)", _s.UINT32)
     algo = _s.member(cusolverAlgMode_t, algo, "cusolverDnSetAdvOptions(algo)", _s.UINT32)
-    _status = _lib.cusolverDnSetAdvOptions(params.raw, function, algo)
-    if _status:
+    if _status := _lib.cusolverDnSetAdvOptions(params.raw, function, algo):
         raise _library.error(_status, "cusolverDnSetAdvOptions")
 
 
@@ -792,8 +659,7 @@ def cusolverDnLoggerSetCallback(callback: cusolverDnLoggerCallback_t | None) -> 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     c_callback = _cusolverDnLoggerCallback_t.accept(callback, "cusolverDnLoggerSetCallback(callback)", nullable=True)
-    _status = _lib.cusolverDnLoggerSetCallback(c_callback.raw)
-    if _status:
+    if _status := _lib.cusolverDnLoggerSetCallback(c_callback.raw):
         raise _library.error(_status, "cusolverDnLoggerSetCallback")
     _cublas_rules.keep_logger(c_callback)
 
@@ -806,8 +672,7 @@ def cusolverDnLoggerSetFile(file: int) -> None:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     file = _s.UINT64.accept(file, "cusolverDnLoggerSetFile(file)")
-    _status = _lib.cusolverDnLoggerSetFile(file)
-    if _status:
+    if _status := _lib.cusolverDnLoggerSetFile(file):
         raise _library.error(_status, "cusolverDnLoggerSetFile")
 
 
@@ -819,34 +684,27 @@ def cusolverDnLoggerOpenFile(logFile: TextLike) -> None:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     logFile = _s.encode(logFile, "cusolverDnLoggerOpenFile(logFile)")
-    _status = _lib.cusolverDnLoggerOpenFile(logFile)
-    if _status:
+    if _status := _lib.cusolverDnLoggerOpenFile(logFile):
         raise _library.error(_status, "cusolverDnLoggerOpenFile")
 
 
 def cusolverDnLoggerSetLevel(level: int) -> None:
     """cusolverStatus_t cusolverDnLoggerSetLevel(int level)
 
-    level: int32.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     level = _s.INT32.accept(level, "cusolverDnLoggerSetLevel(level)")
-    _status = _lib.cusolverDnLoggerSetLevel(level)
-    if _status:
+    if _status := _lib.cusolverDnLoggerSetLevel(level):
         raise _library.error(_status, "cusolverDnLoggerSetLevel")
 
 
 def cusolverDnLoggerSetMask(mask: int) -> None:
     """cusolverStatus_t cusolverDnLoggerSetMask(int mask)
 
-    mask: int32.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     mask = _s.INT32.accept(mask, "cusolverDnLoggerSetMask(mask)")
-    _status = _lib.cusolverDnLoggerSetMask(mask)
-    if _status:
+    if _status := _lib.cusolverDnLoggerSetMask(mask):
         raise _library.error(_status, "cusolverDnLoggerSetMask")
 
 
@@ -855,8 +713,7 @@ def cusolverDnLoggerForceDisable() -> None:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    _status = _lib.cusolverDnLoggerForceDisable()
-    if _status:
+    if _status := _lib.cusolverDnLoggerForceDisable():
         raise _library.error(_status, "cusolverDnLoggerForceDisable")
 
 
@@ -899,7 +756,6 @@ def cusolverSpDestroy(handle: cusolverSpHandle_t | int) -> None:
 def cusolverSpSetStream(handle: cusolverSpHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cusolverStatus_t cusolverSpSetStream(cusolverSpHandle_t handle, cudaStream_t streamId)
 
-    handle: cusolverSpHandle_t.
     streamId: cudaStream_t or None, becomes handle.stream.
 
     Deprecated.
@@ -907,8 +763,7 @@ def cusolverSpSetStream(handle: cusolverSpHandle_t, streamId: cudaStream_t | int
     """
     handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpSetStream(handle)")
     streamId = _s.handle(cudaStream_t, streamId, "cusolverSpSetStream(streamId)", nullable=True)
-    _status = _lib.cusolverSpSetStream(handle.raw, streamId.raw)
-    if _status:
+    if _status := _lib.cusolverSpSetStream(handle.raw, streamId.raw):
         raise _library.error(_status, "cusolverSpSetStream")
     _s.remember(handle, "stream", streamId)
 
@@ -916,7 +771,6 @@ def cusolverSpSetStream(handle: cusolverSpHandle_t, streamId: cudaStream_t | int
 def cusolverSpGetStream(handle: cusolverSpHandle_t) -> cudaStream_t:
     """cusolverStatus_t cusolverSpGetStream(cusolverSpHandle_t handle, cudaStream_t *streamId)
 
-    handle: cusolverSpHandle_t.
     streamId: result, cudaStream_t, borrowed.
 
     Deprecated.
@@ -924,8 +778,7 @@ def cusolverSpGetStream(handle: cusolverSpHandle_t) -> cudaStream_t:
     """
     handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverSpGetStream(handle.raw, c_streamId)
-    if _status:
+    if _status := _lib.cusolverSpGetStream(handle.raw, c_streamId):
         raise _library.error(_status, "cusolverSpGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId

@@ -18,111 +18,38 @@ from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "cublasDiagType_t",
-    "cublasOperation_t",
-    "cusolverDnCgetrf",
-    "cusolverDnCgetrf_bufferSize",
-    "cusolverDnCgetrs",
-    "cusolverDnClaswp",
-    "cusolverDnClauum",
-    "cusolverDnClauum_bufferSize",
-    "cusolverDnCpotrf",
-    "cusolverDnCpotrfBatched",
-    "cusolverDnCpotrf_bufferSize",
-    "cusolverDnCpotri",
-    "cusolverDnCpotri_bufferSize",
-    "cusolverDnCpotrs",
-    "cusolverDnCpotrsBatched",
-    "cusolverDnCsytrf",
-    "cusolverDnCsytrf_bufferSize",
-    "cusolverDnCsytri",
-    "cusolverDnCsytri_bufferSize",
-    "cusolverDnDgetrf",
-    "cusolverDnDgetrf_bufferSize",
-    "cusolverDnDgetrs",
-    "cusolverDnDlaswp",
-    "cusolverDnDlauum",
-    "cusolverDnDlauum_bufferSize",
-    "cusolverDnDpotrf",
-    "cusolverDnDpotrfBatched",
-    "cusolverDnDpotrf_bufferSize",
-    "cusolverDnDpotri",
-    "cusolverDnDpotri_bufferSize",
-    "cusolverDnDpotrs",
-    "cusolverDnDpotrsBatched",
-    "cusolverDnDsytrf",
-    "cusolverDnDsytrf_bufferSize",
-    "cusolverDnDsytri",
-    "cusolverDnDsytri_bufferSize",
-    "cusolverDnSgetrf",
-    "cusolverDnSgetrf_bufferSize",
-    "cusolverDnSgetrs",
-    "cusolverDnSlaswp",
-    "cusolverDnSlauum",
-    "cusolverDnSlauum_bufferSize",
-    "cusolverDnSpotrf",
-    "cusolverDnSpotrfBatched",
-    "cusolverDnSpotrf_bufferSize",
-    "cusolverDnSpotri",
-    "cusolverDnSpotri_bufferSize",
-    "cusolverDnSpotrs",
-    "cusolverDnSpotrsBatched",
-    "cusolverDnSsytrf",
-    "cusolverDnSsytrf_bufferSize",
-    "cusolverDnSsytri",
-    "cusolverDnSsytri_bufferSize",
-    "cusolverDnXgetrf",
-    "cusolverDnXgetrf_bufferSize",
-    "cusolverDnXgetrf_bufferSizeResult",
-    "cusolverDnXgetrs",
-    "cusolverDnXhetrf",
-    "cusolverDnXhetrf_bufferSize",
-    "cusolverDnXhetrf_bufferSizeResult",
-    "cusolverDnXhetrs",
-    "cusolverDnXhetrs_bufferSize",
-    "cusolverDnXhetrs_bufferSizeResult",
-    "cusolverDnXpotrf",
-    "cusolverDnXpotrf_bufferSize",
-    "cusolverDnXpotrf_bufferSizeResult",
-    "cusolverDnXpotrs",
-    "cusolverDnXsytrf",
-    "cusolverDnXsytrf_bufferSize",
-    "cusolverDnXsytrf_bufferSizeResult",
-    "cusolverDnXsytrs",
-    "cusolverDnXsytrs_bufferSize",
-    "cusolverDnXsytrs_bufferSizeResult",
-    "cusolverDnXtrtri",
-    "cusolverDnXtrtri_bufferSize",
-    "cusolverDnXtrtri_bufferSizeResult",
-    "cusolverDnZgetrf",
-    "cusolverDnZgetrf_bufferSize",
-    "cusolverDnZgetrs",
-    "cusolverDnZlaswp",
-    "cusolverDnZlauum",
-    "cusolverDnZlauum_bufferSize",
-    "cusolverDnZpotrf",
-    "cusolverDnZpotrfBatched",
-    "cusolverDnZpotrf_bufferSize",
-    "cusolverDnZpotri",
-    "cusolverDnZpotri_bufferSize",
-    "cusolverDnZpotrs",
-    "cusolverDnZpotrsBatched",
-    "cusolverDnZsytrf",
-    "cusolverDnZsytrf_bufferSize",
-    "cusolverDnZsytri",
-    "cusolverDnZsytri_bufferSize",
-]
+    "cublasDiagType_t", "cublasOperation_t", "cusolverDnCgetrf", "cusolverDnCgetrf_bufferSize", "cusolverDnCgetrs",
+    "cusolverDnClaswp", "cusolverDnClauum", "cusolverDnClauum_bufferSize", "cusolverDnCpotrf",
+    "cusolverDnCpotrfBatched", "cusolverDnCpotrf_bufferSize", "cusolverDnCpotri", "cusolverDnCpotri_bufferSize",
+    "cusolverDnCpotrs", "cusolverDnCpotrsBatched", "cusolverDnCsytrf", "cusolverDnCsytrf_bufferSize",
+    "cusolverDnCsytri", "cusolverDnCsytri_bufferSize", "cusolverDnDgetrf", "cusolverDnDgetrf_bufferSize",
+    "cusolverDnDgetrs", "cusolverDnDlaswp", "cusolverDnDlauum", "cusolverDnDlauum_bufferSize", "cusolverDnDpotrf",
+    "cusolverDnDpotrfBatched", "cusolverDnDpotrf_bufferSize", "cusolverDnDpotri", "cusolverDnDpotri_bufferSize",
+    "cusolverDnDpotrs", "cusolverDnDpotrsBatched", "cusolverDnDsytrf", "cusolverDnDsytrf_bufferSize",
+    "cusolverDnDsytri", "cusolverDnDsytri_bufferSize", "cusolverDnSgetrf", "cusolverDnSgetrf_bufferSize",
+    "cusolverDnSgetrs", "cusolverDnSlaswp", "cusolverDnSlauum", "cusolverDnSlauum_bufferSize", "cusolverDnSpotrf",
+    "cusolverDnSpotrfBatched", "cusolverDnSpotrf_bufferSize", "cusolverDnSpotri", "cusolverDnSpotri_bufferSize",
+    "cusolverDnSpotrs", "cusolverDnSpotrsBatched", "cusolverDnSsytrf", "cusolverDnSsytrf_bufferSize",
+    "cusolverDnSsytri", "cusolverDnSsytri_bufferSize", "cusolverDnXgetrf", "cusolverDnXgetrf_bufferSize",
+    "cusolverDnXgetrf_bufferSizeResult", "cusolverDnXgetrs", "cusolverDnXhetrf", "cusolverDnXhetrf_bufferSize",
+    "cusolverDnXhetrf_bufferSizeResult", "cusolverDnXhetrs", "cusolverDnXhetrs_bufferSize",
+    "cusolverDnXhetrs_bufferSizeResult", "cusolverDnXpotrf", "cusolverDnXpotrf_bufferSize",
+    "cusolverDnXpotrf_bufferSizeResult", "cusolverDnXpotrs", "cusolverDnXsytrf", "cusolverDnXsytrf_bufferSize",
+    "cusolverDnXsytrf_bufferSizeResult", "cusolverDnXsytrs", "cusolverDnXsytrs_bufferSize",
+    "cusolverDnXsytrs_bufferSizeResult", "cusolverDnXtrtri", "cusolverDnXtrtri_bufferSize",
+    "cusolverDnXtrtri_bufferSizeResult", "cusolverDnZgetrf", "cusolverDnZgetrf_bufferSize", "cusolverDnZgetrs",
+    "cusolverDnZlaswp", "cusolverDnZlauum", "cusolverDnZlauum_bufferSize", "cusolverDnZpotrf",
+    "cusolverDnZpotrfBatched", "cusolverDnZpotrf_bufferSize", "cusolverDnZpotri", "cusolverDnZpotri_bufferSize",
+    "cusolverDnZpotrs", "cusolverDnZpotrsBatched", "cusolverDnZsytrf", "cusolverDnZsytrf_bufferSize",
+    "cusolverDnZsytri", "cusolverDnZsytri_bufferSize"
+]  # fmt: skip
 
 
 def cusolverDnSpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n: int, A: DeviceMemory | None, lda: int) -> int:
     """cusolverStatus_t cusolverDnSpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, int *Lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -133,8 +60,7 @@ def cusolverDnSpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnSpotrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSpotrf_bufferSize(A)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnSpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork):
         raise _library.error(_status, "cusolverDnSpotrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -144,11 +70,7 @@ def cusolverDnDpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnDpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, int *Lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -159,8 +81,7 @@ def cusolverDnDpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnDpotrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDpotrf_bufferSize(A)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnDpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork):
         raise _library.error(_status, "cusolverDnDpotrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -170,11 +91,7 @@ def cusolverDnCpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnCpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, int *Lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -185,8 +102,7 @@ def cusolverDnCpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnCpotrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCpotrf_bufferSize(A)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnCpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork):
         raise _library.error(_status, "cusolverDnCpotrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -196,11 +112,7 @@ def cusolverDnZpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnZpotrf_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, int *Lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -211,8 +123,7 @@ def cusolverDnZpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnZpotrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZpotrf_bufferSize(A)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnZpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork):
         raise _library.error(_status, "cusolverDnZpotrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -223,13 +134,9 @@ def cusolverDnSpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         float *A, int lda, float *Workspace, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Workspace: device memory, written, of f4, must hold vector(Lwork) elements, at least the Lwork
         of cusolverDnSpotrf_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -257,13 +164,9 @@ def cusolverDnDpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         double *A, int lda, double *Workspace, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Workspace: device memory, written, of f8, must hold vector(Lwork) elements, at least the Lwork
         of cusolverDnDpotrf_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -291,13 +194,9 @@ def cusolverDnCpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         cuComplex *A, int lda, cuComplex *Workspace, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Workspace: device memory, written, of c8, must hold vector(Lwork) elements, at least the Lwork
         of cusolverDnCpotrf_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -325,13 +224,9 @@ def cusolverDnZpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         cuDoubleComplex *A, int lda, cuDoubleComplex *Workspace, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Workspace: device memory, written, of c16, must hold vector(Lwork) elements, at least the
         Lwork of cusolverDnZpotrf_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -359,14 +254,9 @@ def cusolverDnSpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         nrhs, const float *A, int lda, float *B, int ldb, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    nrhs: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of f4, must hold matrix(n, nrhs, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -392,14 +282,9 @@ def cusolverDnDpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         nrhs, const double *A, int lda, double *B, int ldb, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    nrhs: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of f8, must hold matrix(n, nrhs, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -425,14 +310,9 @@ def cusolverDnCpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         nrhs, const cuComplex *A, int lda, cuComplex *B, int ldb, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    nrhs: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of c8, must hold matrix(n, nrhs, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -458,14 +338,9 @@ def cusolverDnZpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         nrhs, const cuDoubleComplex *A, int lda, cuDoubleComplex *B, int ldb, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    nrhs: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     B: device memory, written, of c16, must hold matrix(n, nrhs, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -491,11 +366,8 @@ def cusolverDnSpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t |
         n, float *Aarray[], int lda, int *infoArray, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of f4, must hold matrix(n,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     infoArray: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from Aarray.
 
@@ -521,11 +393,8 @@ def cusolverDnDpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t |
         n, double *Aarray[], int lda, int *infoArray, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of f8, must hold matrix(n,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     infoArray: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from Aarray.
 
@@ -551,11 +420,8 @@ def cusolverDnCpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t |
         n, cuComplex *Aarray[], int lda, int *infoArray, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of c8, must hold matrix(n,
         n, lda) elements, may have gaps of lda.
-    lda: int32.
     infoArray: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from Aarray.
 
@@ -581,11 +447,8 @@ def cusolverDnZpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t |
         n, cuDoubleComplex *Aarray[], int lda, int *infoArray, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     Aarray: sequence of batchSize arrays, each, device memory, written, of c16, must hold
         matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     infoArray: device memory, written, of i4, must hold vector(batchSize) elements.
     batchSize: follows from Aarray.
 
@@ -621,15 +484,10 @@ def cusolverDnSpotrsBatched(
         n, int nrhs, float *A[], int lda, float *B[], int ldb, int *d_info, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    nrhs: int32.
     A: sequence of batchSize arrays, each, device memory, of f4, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     B: sequence of batchSize arrays, each, device memory, written, of f4, must hold matrix(n,
         nrhs, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
     batchSize: follows from A.
 
@@ -669,15 +527,10 @@ def cusolverDnDpotrsBatched(
         n, int nrhs, double *A[], int lda, double *B[], int ldb, int *d_info, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    nrhs: int32.
     A: sequence of batchSize arrays, each, device memory, of f8, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     B: sequence of batchSize arrays, each, device memory, written, of f8, must hold matrix(n,
         nrhs, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
     batchSize: follows from A.
 
@@ -717,15 +570,10 @@ def cusolverDnCpotrsBatched(
         n, int nrhs, cuComplex *A[], int lda, cuComplex *B[], int ldb, int *d_info, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    nrhs: int32.
     A: sequence of batchSize arrays, each, device memory, of c8, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     B: sequence of batchSize arrays, each, device memory, written, of c8, must hold matrix(n,
         nrhs, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
     batchSize: follows from A.
 
@@ -766,15 +614,10 @@ def cusolverDnZpotrsBatched(
         int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
-    nrhs: int32.
     A: sequence of batchSize arrays, each, device memory, of c16, must hold matrix(n, n, lda)
         elements, may have gaps of lda.
-    lda: int32.
     B: sequence of batchSize arrays, each, device memory, written, of c16, must hold matrix(n,
         nrhs, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
     batchSize: follows from A.
 
@@ -803,11 +646,7 @@ def cusolverDnSpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnSpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -818,8 +657,7 @@ def cusolverDnSpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnSpotri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSpotri_bufferSize(A)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnSpotri_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -829,11 +667,7 @@ def cusolverDnDpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnDpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -844,8 +678,7 @@ def cusolverDnDpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnDpotri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDpotri_bufferSize(A)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnDpotri_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -855,11 +688,7 @@ def cusolverDnCpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnCpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -870,8 +699,7 @@ def cusolverDnCpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnCpotri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCpotri_bufferSize(A)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnCpotri_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -881,11 +709,7 @@ def cusolverDnZpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnZpotri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -896,8 +720,7 @@ def cusolverDnZpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnZpotri_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZpotri_bufferSize(A)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnZpotri_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -908,13 +731,9 @@ def cusolverDnSpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         float *A, int lda, float *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSpotri_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -942,13 +761,9 @@ def cusolverDnDpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         double *A, int lda, double *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDpotri_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -976,13 +791,9 @@ def cusolverDnCpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         cuComplex *A, int lda, cuComplex *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCpotri_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1010,13 +821,9 @@ def cusolverDnZpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         cuDoubleComplex *A, int lda, cuDoubleComplex *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZpotri_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1051,13 +858,7 @@ def cusolverDnXtrtri_bufferSize(
         cublasDiagType_t diag, int64_t n, cudaDataType dataTypeA, void *A, int64_t lda, size_t
         *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -1072,8 +873,7 @@ def cusolverDnXtrtri_bufferSize(
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
     A = _s.typed_device(A, "cusolverDnXtrtri_bufferSize(A)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXtrtri_bufferSize(handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXtrtri_bufferSize(handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXtrtri_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -1100,21 +900,14 @@ def cusolverDnXtrtri(
         workspaceInBytesOnHost, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    diag: cublasDiagType_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXtrtri_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXtrtri_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1149,11 +942,7 @@ def cusolverDnSlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnSlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1164,8 +953,7 @@ def cusolverDnSlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnSlauum_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSlauum_bufferSize(A)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnSlauum_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1175,11 +963,7 @@ def cusolverDnDlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnDlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1190,8 +974,7 @@ def cusolverDnDlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnDlauum_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDlauum_bufferSize(A)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnDlauum_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1201,11 +984,7 @@ def cusolverDnClauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnClauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1216,8 +995,7 @@ def cusolverDnClauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnClauum_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnClauum_bufferSize(A)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnClauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnClauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnClauum_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1227,11 +1005,7 @@ def cusolverDnZlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnZlauum_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1242,8 +1016,7 @@ def cusolverDnZlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     lda = _s.INT32.accept(lda, "cusolverDnZlauum_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZlauum_bufferSize(A)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnZlauum_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1254,13 +1027,9 @@ def cusolverDnSlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         float *A, int lda, float *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSlauum_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1288,13 +1057,9 @@ def cusolverDnDlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         double *A, int lda, double *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDlauum_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1322,13 +1087,9 @@ def cusolverDnClauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         cuComplex *A, int lda, cuComplex *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnClauum_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1356,13 +1117,9 @@ def cusolverDnZlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
         cuDoubleComplex *A, int lda, cuDoubleComplex *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZlauum_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1389,11 +1146,7 @@ def cusolverDnSgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     """cusolverStatus_t cusolverDnSgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n, float
         *A, int lda, int *Lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1404,8 +1157,7 @@ def cusolverDnSgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     lda = _s.INT32.accept(lda, "cusolverDnSgetrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSgetrf_bufferSize(A)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnSgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork):
         raise _library.error(_status, "cusolverDnSgetrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -1415,11 +1167,7 @@ def cusolverDnDgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     """cusolverStatus_t cusolverDnDgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n, double
         *A, int lda, int *Lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1430,8 +1178,7 @@ def cusolverDnDgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     lda = _s.INT32.accept(lda, "cusolverDnDgetrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDgetrf_bufferSize(A)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnDgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork):
         raise _library.error(_status, "cusolverDnDgetrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -1441,11 +1188,7 @@ def cusolverDnCgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     """cusolverStatus_t cusolverDnCgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuComplex *A, int lda, int *Lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1456,8 +1199,7 @@ def cusolverDnCgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     lda = _s.INT32.accept(lda, "cusolverDnCgetrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCgetrf_bufferSize(A)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnCgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork):
         raise _library.error(_status, "cusolverDnCgetrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -1467,11 +1209,7 @@ def cusolverDnZgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     """cusolverStatus_t cusolverDnZgetrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuDoubleComplex *A, int lda, int *Lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1482,8 +1220,7 @@ def cusolverDnZgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     lda = _s.INT32.accept(lda, "cusolverDnZgetrf_bufferSize(lda)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZgetrf_bufferSize(A)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnZgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork):
         raise _library.error(_status, "cusolverDnZgetrf_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -1494,10 +1231,7 @@ def cusolverDnSgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
         float *Workspace, int *devIpiv, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Workspace: device memory, written, of f4, at least the Lwork of cusolverDnSgetrf_bufferSize.
     devIpiv: device memory, written or None, of i4, must hold reflector_scales(m, n) elements.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
@@ -1527,10 +1261,7 @@ def cusolverDnDgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
         double *Workspace, int *devIpiv, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Workspace: device memory, written, of f8, at least the Lwork of cusolverDnDgetrf_bufferSize.
     devIpiv: device memory, written or None, of i4, must hold reflector_scales(m, n) elements.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
@@ -1560,10 +1291,7 @@ def cusolverDnCgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
         lda, cuComplex *Workspace, int *devIpiv, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Workspace: device memory, written, of c8, at least the Lwork of cusolverDnCgetrf_bufferSize.
     devIpiv: device memory, written or None, of i4, must hold reflector_scales(m, n) elements.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
@@ -1593,10 +1321,7 @@ def cusolverDnZgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
         int lda, cuDoubleComplex *Workspace, int *devIpiv, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     Workspace: device memory, written, of c16, at least the Lwork of cusolverDnZgetrf_bufferSize.
     devIpiv: device memory, written or None, of i4, must hold reflector_scales(m, n) elements.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
@@ -1626,14 +1351,9 @@ def cusolverDnSlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None,
         int k2, const int *devIpiv, int incx)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(k2, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    k1: int32.
-    k2: int32.
     devIpiv: device memory, of i4, must hold la_swap_pivots(k1, k2, incx) elements, may have gaps
         of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1657,14 +1377,9 @@ def cusolverDnDlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None,
         k1, int k2, const int *devIpiv, int incx)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(k2, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    k1: int32.
-    k2: int32.
     devIpiv: device memory, of i4, must hold la_swap_pivots(k1, k2, incx) elements, may have gaps
         of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1688,14 +1403,9 @@ def cusolverDnClaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None,
         k1, int k2, const int *devIpiv, int incx)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(k2, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    k1: int32.
-    k2: int32.
     devIpiv: device memory, of i4, must hold la_swap_pivots(k1, k2, incx) elements, may have gaps
         of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1719,15 +1429,10 @@ def cusolverDnZlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None,
         lda, int k1, int k2, const int *devIpiv, int incx)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(k2, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
-    k1: int32.
-    k2: int32.
     devIpiv: device memory, of i4, must hold la_swap_pivots(k1, k2, incx) elements, may have gaps
         of incx.
-    incx: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1762,15 +1467,10 @@ def cusolverDnSgetrs(
         int nrhs, const float *A, int lda, const int *devIpiv, float *B, int ldb, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    trans: cublasOperation_t.
-    n: int32.
-    nrhs: int32.
     A: device memory, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     devIpiv: device memory or None, of i4, must hold vector(n) elements.
     B: device memory, written, of f4, must hold matrix(n, nrhs, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1808,15 +1508,10 @@ def cusolverDnDgetrs(
         int nrhs, const double *A, int lda, const int *devIpiv, double *B, int ldb, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    trans: cublasOperation_t.
-    n: int32.
-    nrhs: int32.
     A: device memory, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     devIpiv: device memory or None, of i4, must hold vector(n) elements.
     B: device memory, written, of f8, must hold matrix(n, nrhs, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1855,15 +1550,10 @@ def cusolverDnCgetrs(
         *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    trans: cublasOperation_t.
-    n: int32.
-    nrhs: int32.
     A: device memory, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     devIpiv: device memory or None, of i4, must hold vector(n) elements.
     B: device memory, written, of c8, must hold matrix(n, nrhs, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1902,15 +1592,10 @@ def cusolverDnZgetrs(
         ldb, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    trans: cublasOperation_t.
-    n: int32.
-    nrhs: int32.
     A: device memory, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     devIpiv: device memory or None, of i4, must hold vector(n) elements.
     B: device memory, written, of c16, must hold matrix(n, nrhs, ldb) elements, may have gaps of
         ldb.
-    ldb: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1936,10 +1621,7 @@ def cusolverDnSsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     """cusolverStatus_t cusolverDnSsytrf_bufferSize(cusolverDnHandle_t handle, int n, float *A, int
         lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1949,8 +1631,7 @@ def cusolverDnSsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     lda = _s.INT32.accept(lda, "cusolverDnSsytrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSsytrf_bufferSize(A)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnSsytrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1960,10 +1641,7 @@ def cusolverDnDsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     """cusolverStatus_t cusolverDnDsytrf_bufferSize(cusolverDnHandle_t handle, int n, double *A, int
         lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1973,8 +1651,7 @@ def cusolverDnDsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     lda = _s.INT32.accept(lda, "cusolverDnDsytrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDsytrf_bufferSize(A)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnDsytrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1984,10 +1661,7 @@ def cusolverDnCsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     """cusolverStatus_t cusolverDnCsytrf_bufferSize(cusolverDnHandle_t handle, int n, cuComplex *A,
         int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1997,8 +1671,7 @@ def cusolverDnCsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     lda = _s.INT32.accept(lda, "cusolverDnCsytrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCsytrf_bufferSize(A)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnCsytrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2008,10 +1681,7 @@ def cusolverDnZsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     """cusolverStatus_t cusolverDnZsytrf_bufferSize(cusolverDnHandle_t handle, int n, cuDoubleComplex
         *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2021,8 +1691,7 @@ def cusolverDnZsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     lda = _s.INT32.accept(lda, "cusolverDnZsytrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZsytrf_bufferSize(A)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnZsytrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2035,14 +1704,10 @@ def cusolverDnSsytrf(
         float *A, int lda, int *ipiv, float *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     ipiv: device memory, written or None, of i4, must hold vector(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsytrf_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2073,14 +1738,10 @@ def cusolverDnDsytrf(
         double *A, int lda, int *ipiv, double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     ipiv: device memory, written or None, of i4, must hold vector(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsytrf_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2111,14 +1772,10 @@ def cusolverDnCsytrf(
         cuComplex *A, int lda, int *ipiv, cuComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     ipiv: device memory, written or None, of i4, must hold vector(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCsytrf_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2149,14 +1806,10 @@ def cusolverDnZsytrf(
         cuDoubleComplex *A, int lda, int *ipiv, cuDoubleComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     ipiv: device memory, written or None, of i4, must hold vector(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZsytrf_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2201,15 +1854,9 @@ def cusolverDnXsytrf_bufferSize(
         lda, const int64_t *ipiv, cudaDataType computeType, size_t *workspaceInBytesOnDevice,
         size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
     ipiv: device memory or None, of i8.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2226,8 +1873,7 @@ def cusolverDnXsytrf_bufferSize(
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
     A = _s.typed_device(A, "cusolverDnXsytrf_bufferSize(A)", None, steps=None, nullable=True)
     ipiv = _s.typed_device(ipiv, "cusolverDnXsytrf_bufferSize(ipiv)", "i8", steps=None, nullable=True)
-    _status = _lib.cusolverDnXsytrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXsytrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXsytrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2257,22 +1903,15 @@ def cusolverDnXsytrf(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
     ipiv: device memory, written or None, of i8, must hold vector(n) elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXsytrf_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXsytrf_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2341,15 +1980,9 @@ def cusolverDnXhetrf_bufferSize(
         lda, const int64_t *ipiv, cudaDataType computeType, size_t *workspaceInBytesOnDevice,
         size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
     ipiv: device memory or None, of i8.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2366,8 +1999,7 @@ def cusolverDnXhetrf_bufferSize(
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
     A = _s.typed_device(A, "cusolverDnXhetrf_bufferSize(A)", None, steps=None, nullable=True)
     ipiv = _s.typed_device(ipiv, "cusolverDnXhetrf_bufferSize(ipiv)", "i8", steps=None, nullable=True)
-    _status = _lib.cusolverDnXhetrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXhetrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXhetrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2397,22 +2029,15 @@ def cusolverDnXhetrf(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
     ipiv: device memory, written or None, of i8, must hold vector(n) elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXhetrf_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXhetrf_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2483,17 +2108,9 @@ def cusolverDnXsytrs_bufferSize(
         *ipiv, cudaDataType dataTypeB, void *B, int64_t ldb, size_t *workspaceInBytesOnDevice,
         size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int64.
-    nrhs: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
     ipiv: device memory or None, of i8.
-    dataTypeB: cudaDataType.
     B: device memory or None.
-    ldb: int64.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2512,8 +2129,7 @@ def cusolverDnXsytrs_bufferSize(
     A = _s.typed_device(A, "cusolverDnXsytrs_bufferSize(A)", None, steps=None, nullable=True)
     ipiv = _s.typed_device(ipiv, "cusolverDnXsytrs_bufferSize(ipiv)", "i8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnXsytrs_bufferSize(B)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXsytrs_bufferSize(handle.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXsytrs_bufferSize(handle.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXsytrs_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2544,26 +2160,17 @@ def cusolverDnXsytrs(
         workspaceInBytesOnDevice, void *bufferOnHost, size_t workspaceInBytesOnHost, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int64.
-    nrhs: int64.
-    dataTypeA: cudaDataType.
     A: device memory, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may have gaps
         of lda.
-    lda: int64.
     ipiv: device memory or None, of i8, must hold vector(n) elements.
-    dataTypeB: cudaDataType.
     B: device memory, written, of data_type(dataTypeB), must hold matrix(n, nrhs, ldb) elements,
         may have gaps of ldb.
-    ldb: int64.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXsytrs_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXsytrs_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2639,18 +2246,10 @@ def cusolverDnXhetrs_bufferSize(
         *A, int64_t lda, const int64_t *ipiv, cudaDataType dataTypeB, void *B, int64_t ldb, size_t
         *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    nrhs: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
     ipiv: device memory or None, of i8.
-    dataTypeB: cudaDataType.
     B: device memory or None.
-    ldb: int64.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2670,8 +2269,7 @@ def cusolverDnXhetrs_bufferSize(
     A = _s.typed_device(A, "cusolverDnXhetrs_bufferSize(A)", None, steps=None, nullable=True)
     ipiv = _s.typed_device(ipiv, "cusolverDnXhetrs_bufferSize(ipiv)", "i8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusolverDnXhetrs_bufferSize(B)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXhetrs_bufferSize(handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXhetrs_bufferSize(handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXhetrs_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2705,26 +2303,17 @@ def cusolverDnXhetrs(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    nrhs: int64.
-    dataTypeA: cudaDataType.
     A: device memory, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may have gaps
         of lda.
-    lda: int64.
     ipiv: device memory or None, of i8, must hold vector(n) elements.
-    dataTypeB: cudaDataType.
     B: device memory, written, of data_type(dataTypeB), must hold matrix(n, nrhs, ldb) elements,
         may have gaps of ldb.
-    ldb: int64.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXhetrs_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXhetrs_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2782,11 +2371,7 @@ def cusolverDnSsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnSsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, float *A, int lda, const int *ipiv, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     ipiv: device memory or None, of i4.
     lwork: result, int32.
 
@@ -2799,8 +2384,7 @@ def cusolverDnSsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSsytri_bufferSize(A)", "f4", steps=None, nullable=True)
     ipiv = _s.typed_device(ipiv, "cusolverDnSsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSsytri_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2810,11 +2394,7 @@ def cusolverDnDsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnDsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, double *A, int lda, const int *ipiv, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     ipiv: device memory or None, of i4.
     lwork: result, int32.
 
@@ -2827,8 +2407,7 @@ def cusolverDnDsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDsytri_bufferSize(A)", "f8", steps=None, nullable=True)
     ipiv = _s.typed_device(ipiv, "cusolverDnDsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDsytri_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2838,11 +2417,7 @@ def cusolverDnCsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnCsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuComplex *A, int lda, const int *ipiv, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     ipiv: device memory or None, of i4.
     lwork: result, int32.
 
@@ -2855,8 +2430,7 @@ def cusolverDnCsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCsytri_bufferSize(A)", "c8", steps=None, nullable=True)
     ipiv = _s.typed_device(ipiv, "cusolverDnCsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
-    _status = _lib.cusolverDnCsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork):
         raise _library.error(_status, "cusolverDnCsytri_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2866,11 +2440,7 @@ def cusolverDnZsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnZsytri_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, cuDoubleComplex *A, int lda, const int *ipiv, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     ipiv: device memory or None, of i4.
     lwork: result, int32.
 
@@ -2883,8 +2453,7 @@ def cusolverDnZsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZsytri_bufferSize(A)", "c16", steps=None, nullable=True)
     ipiv = _s.typed_device(ipiv, "cusolverDnZsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
-    _status = _lib.cusolverDnZsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZsytri_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2919,14 +2488,8 @@ def cusolverDnXpotrf_bufferSize(
         lda, cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t
         *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2942,8 +2505,7 @@ def cusolverDnXpotrf_bufferSize(
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
     A = _s.typed_device(A, "cusolverDnXpotrf_bufferSize(A)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXpotrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXpotrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXpotrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2972,21 +2534,14 @@ def cusolverDnXpotrf(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXpotrf_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXpotrf_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -3052,17 +2607,10 @@ def cusolverDnXpotrs(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    n: int64.
-    nrhs: int64.
-    dataTypeA: cudaDataType.
     A: device memory, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may have gaps
         of lda.
-    lda: int64.
-    dataTypeB: cudaDataType.
     B: device memory, written, of data_type(dataTypeB), must hold matrix(n, nrhs, ldb) elements,
         may have gaps of ldb.
-    ldb: int64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -3099,14 +2647,8 @@ def cusolverDnXgetrf_bufferSize(
         cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t
         *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    m: int64.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -3122,8 +2664,7 @@ def cusolverDnXgetrf_bufferSize(
     c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
     A = _s.typed_device(A, "cusolverDnXgetrf_bufferSize(A)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXgetrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXgetrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXgetrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -3153,22 +2694,15 @@ def cusolverDnXgetrf(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    m: int64.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(m, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
     ipiv: device memory, written or None, of i8, must hold reflector_scales(m, n) elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXgetrf_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXgetrf_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -3224,18 +2758,11 @@ def cusolverDnXgetrs(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    trans: cublasOperation_t.
-    n: int64.
-    nrhs: int64.
-    dataTypeA: cudaDataType.
     A: device memory, of data_type(dataTypeA), must hold matrix(n, n, lda) elements, may have gaps
         of lda.
-    lda: int64.
     ipiv: device memory or None, of i8, must hold vector(n) elements.
-    dataTypeB: cudaDataType.
     B: device memory, written, of data_type(dataTypeB), must hold matrix(n, nrhs, ldb) elements,
         may have gaps of ldb.
-    ldb: int64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html

@@ -17,84 +17,27 @@ from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUBLAS_DIRECT_BACKWARD",
-    "CUBLAS_DIRECT_FORWARD",
-    "CUBLAS_STOREV_COLUMNWISE",
-    "CUBLAS_STOREV_ROWWISE",
-    "cublasSideMode_t",
-    "cusolverDirectMode_t",
-    "cusolverDnCgebrd",
-    "cusolverDnCgebrd_bufferSize",
-    "cusolverDnCgeqrf",
-    "cusolverDnCgeqrf_bufferSize",
-    "cusolverDnChetrd",
-    "cusolverDnChetrd_bufferSize",
-    "cusolverDnCungbr",
-    "cusolverDnCungbr_bufferSize",
-    "cusolverDnCungqr",
-    "cusolverDnCungqr_bufferSize",
-    "cusolverDnCungtr",
-    "cusolverDnCungtr_bufferSize",
-    "cusolverDnCunmqr",
-    "cusolverDnCunmqr_bufferSize",
-    "cusolverDnCunmtr",
-    "cusolverDnCunmtr_bufferSize",
-    "cusolverDnDgebrd",
-    "cusolverDnDgebrd_bufferSize",
-    "cusolverDnDgeqrf",
-    "cusolverDnDgeqrf_bufferSize",
-    "cusolverDnDorgbr",
-    "cusolverDnDorgbr_bufferSize",
-    "cusolverDnDorgqr",
-    "cusolverDnDorgqr_bufferSize",
-    "cusolverDnDorgtr",
-    "cusolverDnDorgtr_bufferSize",
-    "cusolverDnDormqr",
-    "cusolverDnDormqr_bufferSize",
-    "cusolverDnDormtr",
-    "cusolverDnDormtr_bufferSize",
-    "cusolverDnDsytrd",
-    "cusolverDnDsytrd_bufferSize",
-    "cusolverDnSgebrd",
-    "cusolverDnSgebrd_bufferSize",
-    "cusolverDnSgeqrf",
-    "cusolverDnSgeqrf_bufferSize",
-    "cusolverDnSorgbr",
-    "cusolverDnSorgbr_bufferSize",
-    "cusolverDnSorgqr",
-    "cusolverDnSorgqr_bufferSize",
-    "cusolverDnSorgtr",
-    "cusolverDnSorgtr_bufferSize",
-    "cusolverDnSormqr",
-    "cusolverDnSormqr_bufferSize",
-    "cusolverDnSormtr",
-    "cusolverDnSormtr_bufferSize",
-    "cusolverDnSsytrd",
-    "cusolverDnSsytrd_bufferSize",
-    "cusolverDnXgeqrf",
-    "cusolverDnXgeqrf_bufferSize",
-    "cusolverDnXgeqrf_bufferSizeResult",
-    "cusolverDnXlarft",
-    "cusolverDnXlarft_bufferSize",
-    "cusolverDnXlarft_bufferSizeResult",
-    "cusolverDnZgebrd",
-    "cusolverDnZgebrd_bufferSize",
-    "cusolverDnZgeqrf",
-    "cusolverDnZgeqrf_bufferSize",
-    "cusolverDnZhetrd",
-    "cusolverDnZhetrd_bufferSize",
-    "cusolverDnZungbr",
-    "cusolverDnZungbr_bufferSize",
-    "cusolverDnZungqr",
-    "cusolverDnZungqr_bufferSize",
-    "cusolverDnZungtr",
-    "cusolverDnZungtr_bufferSize",
-    "cusolverDnZunmqr",
-    "cusolverDnZunmqr_bufferSize",
-    "cusolverDnZunmtr",
-    "cusolverDnZunmtr_bufferSize",
-    "cusolverStorevMode_t",
-]
+    "CUBLAS_DIRECT_BACKWARD", "CUBLAS_DIRECT_FORWARD", "CUBLAS_STOREV_COLUMNWISE", "CUBLAS_STOREV_ROWWISE",
+    "cublasSideMode_t", "cusolverDirectMode_t", "cusolverDnCgebrd", "cusolverDnCgebrd_bufferSize", "cusolverDnCgeqrf",
+    "cusolverDnCgeqrf_bufferSize", "cusolverDnChetrd", "cusolverDnChetrd_bufferSize", "cusolverDnCungbr",
+    "cusolverDnCungbr_bufferSize", "cusolverDnCungqr", "cusolverDnCungqr_bufferSize", "cusolverDnCungtr",
+    "cusolverDnCungtr_bufferSize", "cusolverDnCunmqr", "cusolverDnCunmqr_bufferSize", "cusolverDnCunmtr",
+    "cusolverDnCunmtr_bufferSize", "cusolverDnDgebrd", "cusolverDnDgebrd_bufferSize", "cusolverDnDgeqrf",
+    "cusolverDnDgeqrf_bufferSize", "cusolverDnDorgbr", "cusolverDnDorgbr_bufferSize", "cusolverDnDorgqr",
+    "cusolverDnDorgqr_bufferSize", "cusolverDnDorgtr", "cusolverDnDorgtr_bufferSize", "cusolverDnDormqr",
+    "cusolverDnDormqr_bufferSize", "cusolverDnDormtr", "cusolverDnDormtr_bufferSize", "cusolverDnDsytrd",
+    "cusolverDnDsytrd_bufferSize", "cusolverDnSgebrd", "cusolverDnSgebrd_bufferSize", "cusolverDnSgeqrf",
+    "cusolverDnSgeqrf_bufferSize", "cusolverDnSorgbr", "cusolverDnSorgbr_bufferSize", "cusolverDnSorgqr",
+    "cusolverDnSorgqr_bufferSize", "cusolverDnSorgtr", "cusolverDnSorgtr_bufferSize", "cusolverDnSormqr",
+    "cusolverDnSormqr_bufferSize", "cusolverDnSormtr", "cusolverDnSormtr_bufferSize", "cusolverDnSsytrd",
+    "cusolverDnSsytrd_bufferSize", "cusolverDnXgeqrf", "cusolverDnXgeqrf_bufferSize",
+    "cusolverDnXgeqrf_bufferSizeResult", "cusolverDnXlarft", "cusolverDnXlarft_bufferSize",
+    "cusolverDnXlarft_bufferSizeResult", "cusolverDnZgebrd", "cusolverDnZgebrd_bufferSize", "cusolverDnZgeqrf",
+    "cusolverDnZgeqrf_bufferSize", "cusolverDnZhetrd", "cusolverDnZhetrd_bufferSize", "cusolverDnZungbr",
+    "cusolverDnZungbr_bufferSize", "cusolverDnZungqr", "cusolverDnZungqr_bufferSize", "cusolverDnZungtr",
+    "cusolverDnZungtr_bufferSize", "cusolverDnZunmqr", "cusolverDnZunmqr_bufferSize", "cusolverDnZunmtr",
+    "cusolverDnZunmtr_bufferSize", "cusolverStorevMode_t"
+]  # fmt: skip
 
 
 class cusolverDirectMode_t(_s.Choice):
@@ -119,11 +62,7 @@ def cusolverDnSgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     """cusolverStatus_t cusolverDnSgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n, float
         *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -134,8 +73,7 @@ def cusolverDnSgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     lda = _s.INT32.accept(lda, "cusolverDnSgeqrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSgeqrf_bufferSize(A)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnSgeqrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -145,11 +83,7 @@ def cusolverDnDgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     """cusolverStatus_t cusolverDnDgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n, double
         *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -160,8 +94,7 @@ def cusolverDnDgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     lda = _s.INT32.accept(lda, "cusolverDnDgeqrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDgeqrf_bufferSize(A)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnDgeqrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -171,11 +104,7 @@ def cusolverDnCgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     """cusolverStatus_t cusolverDnCgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuComplex *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -186,8 +115,7 @@ def cusolverDnCgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     lda = _s.INT32.accept(lda, "cusolverDnCgeqrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCgeqrf_bufferSize(A)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnCgeqrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -197,11 +125,7 @@ def cusolverDnZgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     """cusolverStatus_t cusolverDnZgeqrf_bufferSize(cusolverDnHandle_t handle, int m, int n,
         cuDoubleComplex *A, int lda, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -212,8 +136,7 @@ def cusolverDnZgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     lda = _s.INT32.accept(lda, "cusolverDnZgeqrf_bufferSize(lda)")
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZgeqrf_bufferSize(A)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork):
         raise _library.error(_status, "cusolverDnZgeqrf_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -224,14 +147,10 @@ def cusolverDnSgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
         float *TAU, float *Workspace, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     TAU: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     Workspace: device memory, written, of f4, must hold vector(Lwork) elements, at least the lwork
         of cusolverDnSgeqrf_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -260,14 +179,10 @@ def cusolverDnDgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
         double *TAU, double *Workspace, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     TAU: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     Workspace: device memory, written, of f8, must hold vector(Lwork) elements, at least the lwork
         of cusolverDnDgeqrf_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -296,14 +211,10 @@ def cusolverDnCgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
         lda, cuComplex *TAU, cuComplex *Workspace, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     TAU: device memory, written, of c8, must hold reflector_scales(m, n) elements.
     Workspace: device memory, written, of c8, must hold vector(Lwork) elements, at least the lwork
         of cusolverDnCgeqrf_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -332,14 +243,10 @@ def cusolverDnZgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
         int lda, cuDoubleComplex *TAU, cuDoubleComplex *Workspace, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     TAU: device memory, written, of c16, must hold reflector_scales(m, n) elements.
     Workspace: device memory, written, of c16, must hold vector(Lwork) elements, at least the
         lwork of cusolverDnZgeqrf_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -367,12 +274,7 @@ def cusolverDnSorgqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     """cusolverStatus_t cusolverDnSorgqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const float *A, int lda, const float *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of f4.
-    lda: int32.
     tau: device memory or None, of f4.
     lwork: result, int32.
 
@@ -386,8 +288,7 @@ def cusolverDnSorgqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSorgqr_bufferSize(A)", "f4", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnSorgqr_bufferSize(tau)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSorgqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -397,12 +298,7 @@ def cusolverDnDorgqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     """cusolverStatus_t cusolverDnDorgqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const double *A, int lda, const double *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of f8.
-    lda: int32.
     tau: device memory or None, of f8.
     lwork: result, int32.
 
@@ -416,8 +312,7 @@ def cusolverDnDorgqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDorgqr_bufferSize(A)", "f8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnDorgqr_bufferSize(tau)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDorgqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -427,12 +322,7 @@ def cusolverDnCungqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     """cusolverStatus_t cusolverDnCungqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of c8.
-    lda: int32.
     tau: device memory or None, of c8.
     lwork: result, int32.
 
@@ -446,8 +336,7 @@ def cusolverDnCungqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCungqr_bufferSize(A)", "c8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnCungqr_bufferSize(tau)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnCungqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -457,12 +346,7 @@ def cusolverDnZungqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     """cusolverStatus_t cusolverDnZungqr_bufferSize(cusolverDnHandle_t handle, int m, int n, int k,
         const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of c16.
-    lda: int32.
     tau: device memory or None, of c16.
     lwork: result, int32.
 
@@ -476,8 +360,7 @@ def cusolverDnZungqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZungqr_bufferSize(A)", "c16", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnZungqr_bufferSize(tau)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZungqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -488,15 +371,10 @@ def cusolverDnSorgqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: Devi
         int lda, const float *tau, float *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     tau: device memory, of f4, must hold vector(k) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSorgqr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -526,15 +404,10 @@ def cusolverDnDorgqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: Devi
         int lda, const double *tau, double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     tau: device memory, of f8, must hold vector(k) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDorgqr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -564,15 +437,10 @@ def cusolverDnCungqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: Devi
         *A, int lda, const cuComplex *tau, cuComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     tau: device memory, of c8, must hold vector(k) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCungqr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -603,15 +471,10 @@ def cusolverDnZungqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: Devi
         int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     tau: device memory, of c16, must hold vector(k) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZungqr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -653,17 +516,9 @@ def cusolverDnSormqr_bufferSize(
         cublasOperation_t trans, int m, int n, int k, const float *A, int lda, const float *tau,
         const float *C, int ldc, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of f4.
-    lda: int32.
     tau: device memory or None, of f4.
     C: device memory or None, of f4.
-    ldc: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -680,8 +535,7 @@ def cusolverDnSormqr_bufferSize(
     A = _s.typed_device(A, "cusolverDnSormqr_bufferSize(A)", "f4", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnSormqr_bufferSize(tau)", "f4", steps=None, nullable=True)
     C = _s.typed_device(C, "cusolverDnSormqr_bufferSize(C)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
         raise _library.error(_status, "cusolverDnSormqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -704,17 +558,9 @@ def cusolverDnDormqr_bufferSize(
         cublasOperation_t trans, int m, int n, int k, const double *A, int lda, const double *tau,
         const double *C, int ldc, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of f8.
-    lda: int32.
     tau: device memory or None, of f8.
     C: device memory or None, of f8.
-    ldc: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -731,8 +577,7 @@ def cusolverDnDormqr_bufferSize(
     A = _s.typed_device(A, "cusolverDnDormqr_bufferSize(A)", "f8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnDormqr_bufferSize(tau)", "f8", steps=None, nullable=True)
     C = _s.typed_device(C, "cusolverDnDormqr_bufferSize(C)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
         raise _library.error(_status, "cusolverDnDormqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -755,17 +600,9 @@ def cusolverDnCunmqr_bufferSize(
         cublasOperation_t trans, int m, int n, int k, const cuComplex *A, int lda, const cuComplex
         *tau, const cuComplex *C, int ldc, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of c8.
-    lda: int32.
     tau: device memory or None, of c8.
     C: device memory or None, of c8.
-    ldc: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -782,8 +619,7 @@ def cusolverDnCunmqr_bufferSize(
     A = _s.typed_device(A, "cusolverDnCunmqr_bufferSize(A)", "c8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnCunmqr_bufferSize(tau)", "c8", steps=None, nullable=True)
     C = _s.typed_device(C, "cusolverDnCunmqr_bufferSize(C)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
         raise _library.error(_status, "cusolverDnCunmqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -806,17 +642,9 @@ def cusolverDnZunmqr_bufferSize(
         cublasOperation_t trans, int m, int n, int k, const cuDoubleComplex *A, int lda, const
         cuDoubleComplex *tau, const cuDoubleComplex *C, int ldc, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of c16.
-    lda: int32.
     tau: device memory or None, of c16.
     C: device memory or None, of c16.
-    ldc: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -833,8 +661,7 @@ def cusolverDnZunmqr_bufferSize(
     A = _s.typed_device(A, "cusolverDnZunmqr_bufferSize(A)", "c16", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnZunmqr_bufferSize(tau)", "c16", steps=None, nullable=True)
     C = _s.typed_device(C, "cusolverDnZunmqr_bufferSize(C)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
         raise _library.error(_status, "cusolverDnZunmqr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -861,20 +688,12 @@ def cusolverDnSormqr(
         float *C, int ldc, float *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, of f4, must hold la_reflectors(side, m, n, k, lda) elements, may have gaps
         of lda.
-    lda: int32.
     tau: device memory, of f4, must hold vector(k) elements.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSormqr_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -924,20 +743,12 @@ def cusolverDnDormqr(
         double *C, int ldc, double *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, of f8, must hold la_reflectors(side, m, n, k, lda) elements, may have gaps
         of lda.
-    lda: int32.
     tau: device memory, of f8, must hold vector(k) elements.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDormqr_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -987,20 +798,12 @@ def cusolverDnCunmqr(
         *tau, cuComplex *C, int ldc, cuComplex *work, int lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, of c8, must hold la_reflectors(side, m, n, k, lda) elements, may have gaps
         of lda.
-    lda: int32.
     tau: device memory, of c8, must hold vector(k) elements.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCunmqr_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1051,20 +854,12 @@ def cusolverDnZunmqr(
         *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, of c16, must hold la_reflectors(side, m, n, k, lda) elements, may have gaps
         of lda.
-    lda: int32.
     tau: device memory, of c16, must hold vector(k) elements.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZunmqr_bufferSize, as lwork must be.
-    lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1097,9 +892,6 @@ def cusolverDnSgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     """cusolverStatus_t cusolverDnSgebrd_bufferSize(cusolverDnHandle_t handle, int m, int n, int
         *Lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1108,8 +900,7 @@ def cusolverDnSgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     m = _s.INT32.accept(m, "cusolverDnSgebrd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnSgebrd_bufferSize(n)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnSgebrd_bufferSize(handle.raw, m, n, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnSgebrd_bufferSize(handle.raw, m, n, c_Lwork):
         raise _library.error(_status, "cusolverDnSgebrd_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -1119,9 +910,6 @@ def cusolverDnDgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     """cusolverStatus_t cusolverDnDgebrd_bufferSize(cusolverDnHandle_t handle, int m, int n, int
         *Lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1130,8 +918,7 @@ def cusolverDnDgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     m = _s.INT32.accept(m, "cusolverDnDgebrd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnDgebrd_bufferSize(n)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnDgebrd_bufferSize(handle.raw, m, n, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnDgebrd_bufferSize(handle.raw, m, n, c_Lwork):
         raise _library.error(_status, "cusolverDnDgebrd_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -1141,9 +928,6 @@ def cusolverDnCgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     """cusolverStatus_t cusolverDnCgebrd_bufferSize(cusolverDnHandle_t handle, int m, int n, int
         *Lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1152,8 +936,7 @@ def cusolverDnCgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     m = _s.INT32.accept(m, "cusolverDnCgebrd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnCgebrd_bufferSize(n)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnCgebrd_bufferSize(handle.raw, m, n, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnCgebrd_bufferSize(handle.raw, m, n, c_Lwork):
         raise _library.error(_status, "cusolverDnCgebrd_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -1163,9 +946,6 @@ def cusolverDnZgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     """cusolverStatus_t cusolverDnZgebrd_bufferSize(cusolverDnHandle_t handle, int m, int n, int
         *Lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     Lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1174,8 +954,7 @@ def cusolverDnZgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     m = _s.INT32.accept(m, "cusolverDnZgebrd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnZgebrd_bufferSize(n)")
     c_Lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnZgebrd_bufferSize(handle.raw, m, n, c_Lwork)
-    if _status:
+    if _status := _lib.cusolverDnZgebrd_bufferSize(handle.raw, m, n, c_Lwork):
         raise _library.error(_status, "cusolverDnZgebrd_bufferSize")
     Lwork = c_Lwork[0]
     return Lwork
@@ -1199,17 +978,13 @@ def cusolverDnSgebrd(
         float *D, float *E, float *TAUQ, float *TAUP, float *Work, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     D: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     E: device memory, written, of f4, must hold la_off_diagonal(m, n) elements.
     TAUQ: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     TAUP: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     Work: device memory, written, of f4, must hold vector(Lwork) elements, at least the Lwork of
         cusolverDnSgebrd_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1255,17 +1030,13 @@ def cusolverDnDgebrd(
         double *D, double *E, double *TAUQ, double *TAUP, double *Work, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     D: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     E: device memory, written, of f8, must hold la_off_diagonal(m, n) elements.
     TAUQ: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     TAUP: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     Work: device memory, written, of f8, must hold vector(Lwork) elements, at least the Lwork of
         cusolverDnDgebrd_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1312,17 +1083,13 @@ def cusolverDnCgebrd(
         *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     D: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     E: device memory, written, of f4, must hold la_off_diagonal(m, n) elements.
     TAUQ: device memory, written, of c8, must hold reflector_scales(m, n) elements.
     TAUP: device memory, written, of c8, must hold reflector_scales(m, n) elements.
     Work: device memory, written, of c8, must hold vector(Lwork) elements, at least the Lwork of
         cusolverDnCgebrd_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1369,17 +1136,13 @@ def cusolverDnZgebrd(
         cuDoubleComplex *Work, int Lwork, int *devInfo)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     D: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     E: device memory, written, of f8, must hold la_off_diagonal(m, n) elements.
     TAUQ: device memory, written, of c16, must hold reflector_scales(m, n) elements.
     TAUP: device memory, written, of c16, must hold reflector_scales(m, n) elements.
     Work: device memory, written, of c16, must hold vector(Lwork) elements, at least the Lwork of
         cusolverDnZgebrd_bufferSize, as Lwork must be.
-    Lwork: int32.
     devInfo: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1411,13 +1174,7 @@ def cusolverDnSorgbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     """cusolverStatus_t cusolverDnSorgbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const float *A, int lda, const float *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of f4.
-    lda: int32.
     tau: device memory or None, of f4.
     lwork: result, int32.
 
@@ -1432,8 +1189,7 @@ def cusolverDnSorgbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSorgbr_bufferSize(A)", "f4", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnSorgbr_bufferSize(tau)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSorgbr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1443,13 +1199,7 @@ def cusolverDnDorgbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     """cusolverStatus_t cusolverDnDorgbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const double *A, int lda, const double *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of f8.
-    lda: int32.
     tau: device memory or None, of f8.
     lwork: result, int32.
 
@@ -1464,8 +1214,7 @@ def cusolverDnDorgbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDorgbr_bufferSize(A)", "f8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnDorgbr_bufferSize(tau)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDorgbr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1475,13 +1224,7 @@ def cusolverDnCungbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     """cusolverStatus_t cusolverDnCungbr_bufferSize(cusolverDnHandle_t handle, cublasSideMode_t side,
         int m, int n, int k, const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of c8.
-    lda: int32.
     tau: device memory or None, of c8.
     lwork: result, int32.
 
@@ -1496,8 +1239,7 @@ def cusolverDnCungbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCungbr_bufferSize(A)", "c8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnCungbr_bufferSize(tau)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnCungbr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1508,13 +1250,7 @@ def cusolverDnZungbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
         int m, int n, int k, const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int
         *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory or None, of c16.
-    lda: int32.
     tau: device memory or None, of c16.
     lwork: result, int32.
 
@@ -1529,8 +1265,7 @@ def cusolverDnZungbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZungbr_bufferSize(A)", "c16", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnZungbr_bufferSize(tau)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZungbr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1553,16 +1288,10 @@ def cusolverDnSorgbr(
         n, int k, float *A, int lda, const float *tau, float *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     tau: device memory, of f4, must hold la_bidiagonal_scales(side, m, n, k) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSorgbr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1605,16 +1334,10 @@ def cusolverDnDorgbr(
         n, int k, double *A, int lda, const double *tau, double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     tau: device memory, of f8, must hold la_bidiagonal_scales(side, m, n, k) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDorgbr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1658,16 +1381,10 @@ def cusolverDnCungbr(
         *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     tau: device memory, of c8, must hold la_bidiagonal_scales(side, m, n, k) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCungbr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1711,16 +1428,10 @@ def cusolverDnZungbr(
         int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    m: int32.
-    n: int32.
-    k: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     tau: device memory, of c16, must hold la_bidiagonal_scales(side, m, n, k) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZungbr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1753,11 +1464,7 @@ def cusolverDnSsytrd_bufferSize(
         int n, const float *A, int lda, const float *d, const float *e, const float *tau, int
         *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     d: device memory or None, of f4.
     e: device memory or None, of f4.
     tau: device memory or None, of f4.
@@ -1774,8 +1481,7 @@ def cusolverDnSsytrd_bufferSize(
     d = _s.typed_device(d, "cusolverDnSsytrd_bufferSize(d)", "f4", steps=None, nullable=True)
     e = _s.typed_device(e, "cusolverDnSsytrd_bufferSize(e)", "f4", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnSsytrd_bufferSize(tau)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSsytrd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1788,11 +1494,7 @@ def cusolverDnDsytrd_bufferSize(
         int n, const double *A, int lda, const double *d, const double *e, const double *tau, int
         *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     d: device memory or None, of f8.
     e: device memory or None, of f8.
     tau: device memory or None, of f8.
@@ -1809,8 +1511,7 @@ def cusolverDnDsytrd_bufferSize(
     d = _s.typed_device(d, "cusolverDnDsytrd_bufferSize(d)", "f8", steps=None, nullable=True)
     e = _s.typed_device(e, "cusolverDnDsytrd_bufferSize(e)", "f8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnDsytrd_bufferSize(tau)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDsytrd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1823,11 +1524,7 @@ def cusolverDnChetrd_bufferSize(
         int n, const cuComplex *A, int lda, const float *d, const float *e, const cuComplex *tau,
         int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     d: device memory or None, of f4.
     e: device memory or None, of f4.
     tau: device memory or None, of c8.
@@ -1844,8 +1541,7 @@ def cusolverDnChetrd_bufferSize(
     d = _s.typed_device(d, "cusolverDnChetrd_bufferSize(d)", "f4", steps=None, nullable=True)
     e = _s.typed_device(e, "cusolverDnChetrd_bufferSize(e)", "f4", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnChetrd_bufferSize(tau)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnChetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnChetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnChetrd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1858,11 +1554,7 @@ def cusolverDnZhetrd_bufferSize(
         int n, const cuDoubleComplex *A, int lda, const double *d, const double *e, const
         cuDoubleComplex *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     d: device memory or None, of f8.
     e: device memory or None, of f8.
     tau: device memory or None, of c16.
@@ -1879,8 +1571,7 @@ def cusolverDnZhetrd_bufferSize(
     d = _s.typed_device(d, "cusolverDnZhetrd_bufferSize(d)", "f8", steps=None, nullable=True)
     e = _s.typed_device(e, "cusolverDnZhetrd_bufferSize(e)", "f8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnZhetrd_bufferSize(tau)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZhetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZhetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZhetrd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1903,16 +1594,12 @@ def cusolverDnSsytrd(
         float *A, int lda, float *d, float *e, float *tau, float *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     d: device memory, written, of f4, must hold vector(n) elements.
     e: device memory, written, of f4, must hold la_off_diagonal(n) elements.
     tau: device memory, written, of f4, must hold la_off_diagonal(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSsytrd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -1955,16 +1642,12 @@ def cusolverDnDsytrd(
         double *A, int lda, double *d, double *e, double *tau, double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     d: device memory, written, of f8, must hold vector(n) elements.
     e: device memory, written, of f8, must hold la_off_diagonal(n) elements.
     tau: device memory, written, of f8, must hold la_off_diagonal(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDsytrd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2008,16 +1691,12 @@ def cusolverDnChetrd(
         *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     d: device memory, written, of f4, must hold vector(n) elements.
     e: device memory, written, of f4, must hold la_off_diagonal(n) elements.
     tau: device memory, written, of c8, must hold la_off_diagonal(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnChetrd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2061,16 +1740,12 @@ def cusolverDnZhetrd(
         *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(n, n, lda) elements, may have gaps of lda.
-    lda: int32.
     d: device memory, written, of f8, must hold vector(n) elements.
     e: device memory, written, of f8, must hold la_off_diagonal(n) elements.
     tau: device memory, written, of c16, must hold la_off_diagonal(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZhetrd_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2100,11 +1775,7 @@ def cusolverDnSorgtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnSorgtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const float *A, int lda, const float *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     tau: device memory or None, of f4.
     lwork: result, int32.
 
@@ -2117,8 +1788,7 @@ def cusolverDnSorgtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnSorgtr_bufferSize(A)", "f4", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnSorgtr_bufferSize(tau)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnSorgtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2128,11 +1798,7 @@ def cusolverDnDorgtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnDorgtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const double *A, int lda, const double *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     tau: device memory or None, of f8.
     lwork: result, int32.
 
@@ -2145,8 +1811,7 @@ def cusolverDnDorgtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnDorgtr_bufferSize(A)", "f8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnDorgtr_bufferSize(tau)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnDorgtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2156,11 +1821,7 @@ def cusolverDnCungtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnCungtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuComplex *A, int lda, const cuComplex *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     tau: device memory or None, of c8.
     lwork: result, int32.
 
@@ -2173,8 +1834,7 @@ def cusolverDnCungtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnCungtr_bufferSize(A)", "c8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnCungtr_bufferSize(tau)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnCungtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2184,11 +1844,7 @@ def cusolverDnZungtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     """cusolverStatus_t cusolverDnZungtr_bufferSize(cusolverDnHandle_t handle, cublasFillMode_t uplo,
         int n, const cuDoubleComplex *A, int lda, const cuDoubleComplex *tau, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     tau: device memory or None, of c16.
     lwork: result, int32.
 
@@ -2201,8 +1857,7 @@ def cusolverDnZungtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     c_lwork = _s.new_cell(_s.INT32.cell)
     A = _s.typed_device(A, "cusolverDnZungtr_bufferSize(A)", "c16", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnZungtr_bufferSize(tau)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork):
         raise _library.error(_status, "cusolverDnZungtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2215,14 +1870,10 @@ def cusolverDnSorgtr(
         float *A, int lda, const float *tau, float *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(lda, n, lda) elements.
-    lda: int32.
     tau: device memory, of f4, must hold la_off_diagonal(n) elements.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSorgtr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2253,14 +1904,10 @@ def cusolverDnDorgtr(
         double *A, int lda, const double *tau, double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(lda, n, lda) elements.
-    lda: int32.
     tau: device memory, of f8, must hold la_off_diagonal(n) elements.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDorgtr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2291,14 +1938,10 @@ def cusolverDnCungtr(
         cuComplex *A, int lda, const cuComplex *tau, cuComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(lda, n, lda) elements.
-    lda: int32.
     tau: device memory, of c8, must hold la_off_diagonal(n) elements.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCungtr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2330,14 +1973,10 @@ def cusolverDnZungtr(
         int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    uplo: cublasFillMode_t.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(lda, n, lda) elements.
-    lda: int32.
     tau: device memory, of c16, must hold la_off_diagonal(n) elements.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZungtr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2378,17 +2017,9 @@ def cusolverDnSormtr_bufferSize(
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, const float *A, int lda,
         const float *tau, const float *C, int ldc, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     tau: device memory or None, of f4.
     C: device memory or None, of f4.
-    ldc: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2405,8 +2036,7 @@ def cusolverDnSormtr_bufferSize(
     A = _s.typed_device(A, "cusolverDnSormtr_bufferSize(A)", "f4", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnSormtr_bufferSize(tau)", "f4", steps=None, nullable=True)
     C = _s.typed_device(C, "cusolverDnSormtr_bufferSize(C)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
         raise _library.error(_status, "cusolverDnSormtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2429,17 +2059,9 @@ def cusolverDnDormtr_bufferSize(
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, const double *A, int lda,
         const double *tau, const double *C, int ldc, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     tau: device memory or None, of f8.
     C: device memory or None, of f8.
-    ldc: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2456,8 +2078,7 @@ def cusolverDnDormtr_bufferSize(
     A = _s.typed_device(A, "cusolverDnDormtr_bufferSize(A)", "f8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnDormtr_bufferSize(tau)", "f8", steps=None, nullable=True)
     C = _s.typed_device(C, "cusolverDnDormtr_bufferSize(C)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
         raise _library.error(_status, "cusolverDnDormtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2480,17 +2101,9 @@ def cusolverDnCunmtr_bufferSize(
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, const cuComplex *A, int lda,
         const cuComplex *tau, const cuComplex *C, int ldc, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     tau: device memory or None, of c8.
     C: device memory or None, of c8.
-    ldc: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2507,8 +2120,7 @@ def cusolverDnCunmtr_bufferSize(
     A = _s.typed_device(A, "cusolverDnCunmtr_bufferSize(A)", "c8", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnCunmtr_bufferSize(tau)", "c8", steps=None, nullable=True)
     C = _s.typed_device(C, "cusolverDnCunmtr_bufferSize(C)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
         raise _library.error(_status, "cusolverDnCunmtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2531,17 +2143,9 @@ def cusolverDnZunmtr_bufferSize(
         cublasFillMode_t uplo, cublasOperation_t trans, int m, int n, const cuDoubleComplex *A,
         int lda, const cuDoubleComplex *tau, const cuDoubleComplex *C, int ldc, int *lwork)
 
-    handle: cusolverDnHandle_t.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     tau: device memory or None, of c16.
     C: device memory or None, of c16.
-    ldc: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2558,8 +2162,7 @@ def cusolverDnZunmtr_bufferSize(
     A = _s.typed_device(A, "cusolverDnZunmtr_bufferSize(A)", "c16", steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnZunmtr_bufferSize(tau)", "c16", steps=None, nullable=True)
     C = _s.typed_device(C, "cusolverDnZunmtr_bufferSize(C)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
         raise _library.error(_status, "cusolverDnZunmtr_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -2586,20 +2189,12 @@ def cusolverDnSormtr(
         *tau, float *C, int ldc, float *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     A: device memory, of f4, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     tau: device memory, of f4, must hold la_tridiagonal_scales(side, m, n) elements.
     C: device memory, written, of f4, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSormtr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2649,20 +2244,12 @@ def cusolverDnDormtr(
         *tau, double *C, int ldc, double *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     A: device memory, of f8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     tau: device memory, of f8, must hold la_tridiagonal_scales(side, m, n) elements.
     C: device memory, written, of f8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDormtr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2712,20 +2299,12 @@ def cusolverDnCunmtr(
         cuComplex *tau, cuComplex *C, int ldc, cuComplex *work, int lwork, int *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     A: device memory, of c8, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     tau: device memory, of c8, must hold la_tridiagonal_scales(side, m, n) elements.
     C: device memory, written, of c8, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCunmtr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2776,20 +2355,12 @@ def cusolverDnZunmtr(
         *info)
 
     handle: cusolverDnHandle_t, queues the work.
-    side: cublasSideMode_t.
-    uplo: cublasFillMode_t.
-    trans: cublasOperation_t.
-    m: int32.
-    n: int32.
     A: device memory, of c16, must hold side_matrix(side, m, n, lda) elements, may have gaps of
         lda.
-    lda: int32.
     tau: device memory, of c16, must hold la_tridiagonal_scales(side, m, n) elements.
     C: device memory, written, of c16, must hold matrix(m, n, ldc) elements, may have gaps of ldc.
-    ldc: int32.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZunmtr_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2840,16 +2411,9 @@ def cusolverDnXgeqrf_bufferSize(
         cudaDataType dataTypeTau, const void *tau, cudaDataType computeType, size_t
         *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    m: int64.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    dataTypeTau: cudaDataType.
     tau: device memory or None.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2867,8 +2431,7 @@ def cusolverDnXgeqrf_bufferSize(
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
     A = _s.typed_device(A, "cusolverDnXgeqrf_bufferSize(A)", None, steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnXgeqrf_bufferSize(tau)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXgeqrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, dataTypeTau, tau.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXgeqrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, dataTypeTau, tau.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXgeqrf_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2899,24 +2462,16 @@ def cusolverDnXgeqrf(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    m: int64.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(m, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
-    dataTypeTau: cudaDataType.
     tau: device memory, written, of data_type(dataTypeTau), must hold reflector_scales(m, n)
         elements.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXgeqrf_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXgeqrf_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2994,21 +2549,10 @@ def cusolverDnXlarft_bufferSize(
         *tau, cudaDataType dataTypeT, void *T, int64_t ldt, cudaDataType computeType, size_t
         *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    direct: cusolverDirectMode_t.
-    storev: cusolverStorevMode_t.
-    n: int64.
-    k: int64.
-    dataTypeV: cudaDataType.
     V: device memory or None.
-    ldv: int64.
-    dataTypeTau: cudaDataType.
     tau: device memory or None.
-    dataTypeT: cudaDataType.
     T: device memory or None.
-    ldt: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -3031,10 +2575,9 @@ def cusolverDnXlarft_bufferSize(
     V = _s.typed_device(V, "cusolverDnXlarft_bufferSize(V)", None, steps=None, nullable=True)
     tau = _s.typed_device(tau, "cusolverDnXlarft_bufferSize(tau)", None, steps=None, nullable=True)
     T = _s.typed_device(T, "cusolverDnXlarft_bufferSize(T)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXlarft_bufferSize(
+    if _status := _lib.cusolverDnXlarft_bufferSize(
         handle.raw, params.raw, direct, storev, n, k, dataTypeV, V.raw, ldv, dataTypeTau, tau.raw, dataTypeT, T.raw, ldt, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXlarft_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -3071,29 +2614,17 @@ def cusolverDnXlarft(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    direct: cusolverDirectMode_t.
-    storev: cusolverStorevMode_t.
-    n: int64.
-    k: int64.
-    dataTypeV: cudaDataType.
     V: device memory, of data_type(dataTypeV), must hold op_matrix(storev, n, k, ldv) elements,
         may have gaps of ldv.
-    ldv: int64.
-    dataTypeTau: cudaDataType.
     tau: device memory, of data_type(dataTypeTau), must hold vector(k) elements.
-    dataTypeT: cudaDataType.
     T: device memory, written, of data_type(dataTypeT), must hold matrix(k, k, ldt) elements, may
         have gaps of ldt.
-    ldt: int64.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXlarft_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXlarft_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """

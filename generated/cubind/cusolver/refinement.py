@@ -12,131 +12,39 @@ from cubind.cusolver._library import _lib, _library
 from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnIRSInfos_t, cusolverDnIRSParams_t
 
 __all__ = [
-    "CUSOLVER_C_8I",
-    "CUSOLVER_C_8U",
-    "CUSOLVER_C_16BF",
-    "CUSOLVER_C_16F",
-    "CUSOLVER_C_32F",
-    "CUSOLVER_C_64F",
-    "CUSOLVER_C_AP",
-    "CUSOLVER_C_TF32",
-    "CUSOLVER_IRS_REFINE_CLASSICAL",
-    "CUSOLVER_IRS_REFINE_CLASSICAL_GMRES",
-    "CUSOLVER_IRS_REFINE_GMRES",
-    "CUSOLVER_IRS_REFINE_GMRES_GMRES",
-    "CUSOLVER_IRS_REFINE_GMRES_NOPCOND",
-    "CUSOLVER_IRS_REFINE_NONE",
-    "CUSOLVER_IRS_REFINE_NOT_SET",
-    "CUSOLVER_PREC_DD",
-    "CUSOLVER_PREC_SHT",
-    "CUSOLVER_PREC_SS",
-    "CUSOLVER_R_8I",
-    "CUSOLVER_R_8U",
-    "CUSOLVER_R_16BF",
-    "CUSOLVER_R_16F",
-    "CUSOLVER_R_32F",
-    "CUSOLVER_R_64F",
-    "CUSOLVER_R_AP",
-    "CUSOLVER_R_TF32",
-    "cusolverDnCCgels",
-    "cusolverDnCCgels_bufferSize",
-    "cusolverDnCCgesv",
-    "cusolverDnCCgesv_bufferSize",
-    "cusolverDnCEgels",
-    "cusolverDnCEgels_bufferSize",
-    "cusolverDnCEgesv",
-    "cusolverDnCEgesv_bufferSize",
-    "cusolverDnCKgels",
-    "cusolverDnCKgels_bufferSize",
-    "cusolverDnCKgesv",
-    "cusolverDnCKgesv_bufferSize",
-    "cusolverDnCYgels",
-    "cusolverDnCYgels_bufferSize",
-    "cusolverDnCYgesv",
-    "cusolverDnCYgesv_bufferSize",
-    "cusolverDnDBgels",
-    "cusolverDnDBgels_bufferSize",
-    "cusolverDnDBgesv",
-    "cusolverDnDBgesv_bufferSize",
-    "cusolverDnDDgels",
-    "cusolverDnDDgels_bufferSize",
-    "cusolverDnDDgesv",
-    "cusolverDnDDgesv_bufferSize",
-    "cusolverDnDHgels",
-    "cusolverDnDHgels_bufferSize",
-    "cusolverDnDHgesv",
-    "cusolverDnDHgesv_bufferSize",
-    "cusolverDnDSgels",
-    "cusolverDnDSgels_bufferSize",
-    "cusolverDnDSgesv",
-    "cusolverDnDSgesv_bufferSize",
-    "cusolverDnDXgels",
-    "cusolverDnDXgels_bufferSize",
-    "cusolverDnDXgesv",
-    "cusolverDnDXgesv_bufferSize",
-    "cusolverDnIRSInfosCreate",
-    "cusolverDnIRSInfosDestroy",
-    "cusolverDnIRSInfosGetMaxIters",
-    "cusolverDnIRSInfosGetNiters",
-    "cusolverDnIRSInfosGetOuterNiters",
-    "cusolverDnIRSInfosGetResidualHistory",
-    "cusolverDnIRSInfosRequestResidual",
-    "cusolverDnIRSParamsCreate",
-    "cusolverDnIRSParamsDestroy",
-    "cusolverDnIRSParamsDisableFallback",
-    "cusolverDnIRSParamsEnableFallback",
-    "cusolverDnIRSParamsGetMaxIters",
-    "cusolverDnIRSParamsSetMaxIters",
-    "cusolverDnIRSParamsSetMaxItersInner",
-    "cusolverDnIRSParamsSetRefinementSolver",
-    "cusolverDnIRSParamsSetSolverLowestPrecision",
-    "cusolverDnIRSParamsSetSolverMainPrecision",
-    "cusolverDnIRSParamsSetSolverPrecisions",
-    "cusolverDnIRSParamsSetTol",
-    "cusolverDnIRSParamsSetTolInner",
-    "cusolverDnIRSXgels",
-    "cusolverDnIRSXgels_bufferSize",
-    "cusolverDnIRSXgesv",
-    "cusolverDnIRSXgesv_bufferSize",
-    "cusolverDnSBgels",
-    "cusolverDnSBgels_bufferSize",
-    "cusolverDnSBgesv",
-    "cusolverDnSBgesv_bufferSize",
-    "cusolverDnSHgels",
-    "cusolverDnSHgels_bufferSize",
-    "cusolverDnSHgesv",
-    "cusolverDnSHgesv_bufferSize",
-    "cusolverDnSSgels",
-    "cusolverDnSSgels_bufferSize",
-    "cusolverDnSSgesv",
-    "cusolverDnSSgesv_bufferSize",
-    "cusolverDnSXgels",
-    "cusolverDnSXgels_bufferSize",
-    "cusolverDnSXgesv",
-    "cusolverDnSXgesv_bufferSize",
-    "cusolverDnZCgels",
-    "cusolverDnZCgels_bufferSize",
-    "cusolverDnZCgesv",
-    "cusolverDnZCgesv_bufferSize",
-    "cusolverDnZEgels",
-    "cusolverDnZEgels_bufferSize",
-    "cusolverDnZEgesv",
-    "cusolverDnZEgesv_bufferSize",
-    "cusolverDnZKgels",
-    "cusolverDnZKgels_bufferSize",
-    "cusolverDnZKgesv",
-    "cusolverDnZKgesv_bufferSize",
-    "cusolverDnZYgels",
-    "cusolverDnZYgels_bufferSize",
-    "cusolverDnZYgesv",
-    "cusolverDnZYgesv_bufferSize",
-    "cusolverDnZZgels",
-    "cusolverDnZZgels_bufferSize",
-    "cusolverDnZZgesv",
-    "cusolverDnZZgesv_bufferSize",
-    "cusolverIRSRefinement_t",
-    "cusolverPrecType_t",
-]
+    "CUSOLVER_C_16BF", "CUSOLVER_C_16F", "CUSOLVER_C_32F", "CUSOLVER_C_64F", "CUSOLVER_C_8I", "CUSOLVER_C_8U",
+    "CUSOLVER_C_AP", "CUSOLVER_C_TF32", "CUSOLVER_IRS_REFINE_CLASSICAL", "CUSOLVER_IRS_REFINE_CLASSICAL_GMRES",
+    "CUSOLVER_IRS_REFINE_GMRES", "CUSOLVER_IRS_REFINE_GMRES_GMRES", "CUSOLVER_IRS_REFINE_GMRES_NOPCOND",
+    "CUSOLVER_IRS_REFINE_NONE", "CUSOLVER_IRS_REFINE_NOT_SET", "CUSOLVER_PREC_DD", "CUSOLVER_PREC_SHT",
+    "CUSOLVER_PREC_SS", "CUSOLVER_R_16BF", "CUSOLVER_R_16F", "CUSOLVER_R_32F", "CUSOLVER_R_64F", "CUSOLVER_R_8I",
+    "CUSOLVER_R_8U", "CUSOLVER_R_AP", "CUSOLVER_R_TF32", "cusolverDnCCgels", "cusolverDnCCgels_bufferSize",
+    "cusolverDnCCgesv", "cusolverDnCCgesv_bufferSize", "cusolverDnCEgels", "cusolverDnCEgels_bufferSize",
+    "cusolverDnCEgesv", "cusolverDnCEgesv_bufferSize", "cusolverDnCKgels", "cusolverDnCKgels_bufferSize",
+    "cusolverDnCKgesv", "cusolverDnCKgesv_bufferSize", "cusolverDnCYgels", "cusolverDnCYgels_bufferSize",
+    "cusolverDnCYgesv", "cusolverDnCYgesv_bufferSize", "cusolverDnDBgels", "cusolverDnDBgels_bufferSize",
+    "cusolverDnDBgesv", "cusolverDnDBgesv_bufferSize", "cusolverDnDDgels", "cusolverDnDDgels_bufferSize",
+    "cusolverDnDDgesv", "cusolverDnDDgesv_bufferSize", "cusolverDnDHgels", "cusolverDnDHgels_bufferSize",
+    "cusolverDnDHgesv", "cusolverDnDHgesv_bufferSize", "cusolverDnDSgels", "cusolverDnDSgels_bufferSize",
+    "cusolverDnDSgesv", "cusolverDnDSgesv_bufferSize", "cusolverDnDXgels", "cusolverDnDXgels_bufferSize",
+    "cusolverDnDXgesv", "cusolverDnDXgesv_bufferSize", "cusolverDnIRSInfosCreate", "cusolverDnIRSInfosDestroy",
+    "cusolverDnIRSInfosGetMaxIters", "cusolverDnIRSInfosGetNiters", "cusolverDnIRSInfosGetOuterNiters",
+    "cusolverDnIRSInfosGetResidualHistory", "cusolverDnIRSInfosRequestResidual", "cusolverDnIRSParamsCreate",
+    "cusolverDnIRSParamsDestroy", "cusolverDnIRSParamsDisableFallback", "cusolverDnIRSParamsEnableFallback",
+    "cusolverDnIRSParamsGetMaxIters", "cusolverDnIRSParamsSetMaxIters", "cusolverDnIRSParamsSetMaxItersInner",
+    "cusolverDnIRSParamsSetRefinementSolver", "cusolverDnIRSParamsSetSolverLowestPrecision",
+    "cusolverDnIRSParamsSetSolverMainPrecision", "cusolverDnIRSParamsSetSolverPrecisions", "cusolverDnIRSParamsSetTol",
+    "cusolverDnIRSParamsSetTolInner", "cusolverDnIRSXgels", "cusolverDnIRSXgels_bufferSize", "cusolverDnIRSXgesv",
+    "cusolverDnIRSXgesv_bufferSize", "cusolverDnSBgels", "cusolverDnSBgels_bufferSize", "cusolverDnSBgesv",
+    "cusolverDnSBgesv_bufferSize", "cusolverDnSHgels", "cusolverDnSHgels_bufferSize", "cusolverDnSHgesv",
+    "cusolverDnSHgesv_bufferSize", "cusolverDnSSgels", "cusolverDnSSgels_bufferSize", "cusolverDnSSgesv",
+    "cusolverDnSSgesv_bufferSize", "cusolverDnSXgels", "cusolverDnSXgels_bufferSize", "cusolverDnSXgesv",
+    "cusolverDnSXgesv_bufferSize", "cusolverDnZCgels", "cusolverDnZCgels_bufferSize", "cusolverDnZCgesv",
+    "cusolverDnZCgesv_bufferSize", "cusolverDnZEgels", "cusolverDnZEgels_bufferSize", "cusolverDnZEgesv",
+    "cusolverDnZEgesv_bufferSize", "cusolverDnZKgels", "cusolverDnZKgels_bufferSize", "cusolverDnZKgesv",
+    "cusolverDnZKgesv_bufferSize", "cusolverDnZYgels", "cusolverDnZYgels_bufferSize", "cusolverDnZYgesv",
+    "cusolverDnZYgesv_bufferSize", "cusolverDnZZgels", "cusolverDnZZgels_bufferSize", "cusolverDnZZgesv",
+    "cusolverDnZZgesv_bufferSize", "cusolverIRSRefinement_t", "cusolverPrecType_t"
+]  # fmt: skip
 
 
 class cusolverIRSRefinement_t(_s.Choice):
@@ -238,15 +146,11 @@ def cusolverDnIRSParamsSetRefinementSolver(params: cusolverDnIRSParams_t, refine
     """cusolverStatus_t cusolverDnIRSParamsSetRefinementSolver(cusolverDnIRSParams_t params,
         cusolverIRSRefinement_t refinement_solver)
 
-    params: cusolverDnIRSParams_t.
-    refinement_solver: cusolverIRSRefinement_t.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetRefinementSolver(params)")
     refinement_solver = _s.member(cusolverIRSRefinement_t, refinement_solver, "cusolverDnIRSParamsSetRefinementSolver(refinement_solver)", _s.UINT32)
-    _status = _lib.cusolverDnIRSParamsSetRefinementSolver(params.raw, refinement_solver)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsSetRefinementSolver(params.raw, refinement_solver):
         raise _library.error(_status, "cusolverDnIRSParamsSetRefinementSolver")
 
 
@@ -254,15 +158,13 @@ def cusolverDnIRSParamsSetSolverMainPrecision(params: cusolverDnIRSParams_t, sol
     """cusolverStatus_t cusolverDnIRSParamsSetSolverMainPrecision(cusolverDnIRSParams_t params,
         cusolverPrecType_t solver_main_precision)
 
-    params: cusolverDnIRSParams_t.
     solver_main_precision: cusolverPrecType_t, becomes params.precision.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetSolverMainPrecision(params)")
     solver_main_precision = _s.member(cusolverPrecType_t, solver_main_precision, "cusolverDnIRSParamsSetSolverMainPrecision(solver_main_precision)", _s.UINT32)
-    _status = _lib.cusolverDnIRSParamsSetSolverMainPrecision(params.raw, solver_main_precision)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsSetSolverMainPrecision(params.raw, solver_main_precision):
         raise _library.error(_status, "cusolverDnIRSParamsSetSolverMainPrecision")
     _s.remember(params, "precision", solver_main_precision)
 
@@ -271,15 +173,11 @@ def cusolverDnIRSParamsSetSolverLowestPrecision(params: cusolverDnIRSParams_t, s
     """cusolverStatus_t cusolverDnIRSParamsSetSolverLowestPrecision(cusolverDnIRSParams_t params,
         cusolverPrecType_t solver_lowest_precision)
 
-    params: cusolverDnIRSParams_t.
-    solver_lowest_precision: cusolverPrecType_t.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetSolverLowestPrecision(params)")
     solver_lowest_precision = _s.member(cusolverPrecType_t, solver_lowest_precision, "cusolverDnIRSParamsSetSolverLowestPrecision(solver_lowest_precision)", _s.UINT32)
-    _status = _lib.cusolverDnIRSParamsSetSolverLowestPrecision(params.raw, solver_lowest_precision)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsSetSolverLowestPrecision(params.raw, solver_lowest_precision):
         raise _library.error(_status, "cusolverDnIRSParamsSetSolverLowestPrecision")
 
 
@@ -287,17 +185,14 @@ def cusolverDnIRSParamsSetSolverPrecisions(params: cusolverDnIRSParams_t, solver
     """cusolverStatus_t cusolverDnIRSParamsSetSolverPrecisions(cusolverDnIRSParams_t params,
         cusolverPrecType_t solver_main_precision, cusolverPrecType_t solver_lowest_precision)
 
-    params: cusolverDnIRSParams_t.
     solver_main_precision: cusolverPrecType_t, becomes params.precision.
-    solver_lowest_precision: cusolverPrecType_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetSolverPrecisions(params)")
     solver_main_precision = _s.member(cusolverPrecType_t, solver_main_precision, "cusolverDnIRSParamsSetSolverPrecisions(solver_main_precision)", _s.UINT32)
     solver_lowest_precision = _s.member(cusolverPrecType_t, solver_lowest_precision, "cusolverDnIRSParamsSetSolverPrecisions(solver_lowest_precision)", _s.UINT32)
-    _status = _lib.cusolverDnIRSParamsSetSolverPrecisions(params.raw, solver_main_precision, solver_lowest_precision)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsSetSolverPrecisions(params.raw, solver_main_precision, solver_lowest_precision):
         raise _library.error(_status, "cusolverDnIRSParamsSetSolverPrecisions")
     _s.remember(params, "precision", solver_main_precision)
 
@@ -305,30 +200,22 @@ def cusolverDnIRSParamsSetSolverPrecisions(params: cusolverDnIRSParams_t, solver
 def cusolverDnIRSParamsSetTol(params: cusolverDnIRSParams_t, val: float) -> None:
     """cusolverStatus_t cusolverDnIRSParamsSetTol(cusolverDnIRSParams_t params, double val)
 
-    params: cusolverDnIRSParams_t.
-    val: double.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetTol(params)")
     val = _s.FLOAT64.accept(val, "cusolverDnIRSParamsSetTol(val)")
-    _status = _lib.cusolverDnIRSParamsSetTol(params.raw, val)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsSetTol(params.raw, val):
         raise _library.error(_status, "cusolverDnIRSParamsSetTol")
 
 
 def cusolverDnIRSParamsSetTolInner(params: cusolverDnIRSParams_t, val: float) -> None:
     """cusolverStatus_t cusolverDnIRSParamsSetTolInner(cusolverDnIRSParams_t params, double val)
 
-    params: cusolverDnIRSParams_t.
-    val: double.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetTolInner(params)")
     val = _s.FLOAT64.accept(val, "cusolverDnIRSParamsSetTolInner(val)")
-    _status = _lib.cusolverDnIRSParamsSetTolInner(params.raw, val)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsSetTolInner(params.raw, val):
         raise _library.error(_status, "cusolverDnIRSParamsSetTolInner")
 
 
@@ -336,15 +223,11 @@ def cusolverDnIRSParamsSetMaxIters(params: cusolverDnIRSParams_t, maxiters: int)
     """cusolverStatus_t cusolverDnIRSParamsSetMaxIters(cusolverDnIRSParams_t params, cusolver_int_t
         maxiters)
 
-    params: cusolverDnIRSParams_t.
-    maxiters: int32.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetMaxIters(params)")
     maxiters = _s.INT32.accept(maxiters, "cusolverDnIRSParamsSetMaxIters(maxiters)")
-    _status = _lib.cusolverDnIRSParamsSetMaxIters(params.raw, maxiters)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsSetMaxIters(params.raw, maxiters):
         raise _library.error(_status, "cusolverDnIRSParamsSetMaxIters")
 
 
@@ -352,15 +235,11 @@ def cusolverDnIRSParamsSetMaxItersInner(params: cusolverDnIRSParams_t, maxiters_
     """cusolverStatus_t cusolverDnIRSParamsSetMaxItersInner(cusolverDnIRSParams_t params,
         cusolver_int_t maxiters_inner)
 
-    params: cusolverDnIRSParams_t.
-    maxiters_inner: int32.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsSetMaxItersInner(params)")
     maxiters_inner = _s.INT32.accept(maxiters_inner, "cusolverDnIRSParamsSetMaxItersInner(maxiters_inner)")
-    _status = _lib.cusolverDnIRSParamsSetMaxItersInner(params.raw, maxiters_inner)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsSetMaxItersInner(params.raw, maxiters_inner):
         raise _library.error(_status, "cusolverDnIRSParamsSetMaxItersInner")
 
 
@@ -368,15 +247,13 @@ def cusolverDnIRSParamsGetMaxIters(params: cusolverDnIRSParams_t) -> int:
     """cusolverStatus_t cusolverDnIRSParamsGetMaxIters(cusolverDnIRSParams_t params, cusolver_int_t
         *maxiters)
 
-    params: cusolverDnIRSParams_t.
     maxiters: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsGetMaxIters(params)")
     c_maxiters = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnIRSParamsGetMaxIters(params.raw, c_maxiters)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsGetMaxIters(params.raw, c_maxiters):
         raise _library.error(_status, "cusolverDnIRSParamsGetMaxIters")
     maxiters = c_maxiters[0]
     return maxiters
@@ -385,26 +262,20 @@ def cusolverDnIRSParamsGetMaxIters(params: cusolverDnIRSParams_t) -> int:
 def cusolverDnIRSParamsEnableFallback(params: cusolverDnIRSParams_t) -> None:
     """cusolverStatus_t cusolverDnIRSParamsEnableFallback(cusolverDnIRSParams_t params)
 
-    params: cusolverDnIRSParams_t.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsEnableFallback(params)")
-    _status = _lib.cusolverDnIRSParamsEnableFallback(params.raw)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsEnableFallback(params.raw):
         raise _library.error(_status, "cusolverDnIRSParamsEnableFallback")
 
 
 def cusolverDnIRSParamsDisableFallback(params: cusolverDnIRSParams_t) -> None:
     """cusolverStatus_t cusolverDnIRSParamsDisableFallback(cusolverDnIRSParams_t params)
 
-    params: cusolverDnIRSParams_t.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsDisableFallback(params)")
-    _status = _lib.cusolverDnIRSParamsDisableFallback(params.raw)
-    if _status:
+    if _status := _lib.cusolverDnIRSParamsDisableFallback(params.raw):
         raise _library.error(_status, "cusolverDnIRSParamsDisableFallback")
 
 
@@ -446,15 +317,13 @@ def cusolverDnIRSInfosGetNiters(infos: cusolverDnIRSInfos_t) -> int:
     """cusolverStatus_t cusolverDnIRSInfosGetNiters(cusolverDnIRSInfos_t infos, cusolver_int_t
         *niters)
 
-    infos: cusolverDnIRSInfos_t.
     niters: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetNiters(infos)")
     c_niters = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnIRSInfosGetNiters(infos.raw, c_niters)
-    if _status:
+    if _status := _lib.cusolverDnIRSInfosGetNiters(infos.raw, c_niters):
         raise _library.error(_status, "cusolverDnIRSInfosGetNiters")
     niters = c_niters[0]
     return niters
@@ -464,15 +333,13 @@ def cusolverDnIRSInfosGetOuterNiters(infos: cusolverDnIRSInfos_t) -> int:
     """cusolverStatus_t cusolverDnIRSInfosGetOuterNiters(cusolverDnIRSInfos_t infos, cusolver_int_t
         *outer_niters)
 
-    infos: cusolverDnIRSInfos_t.
     outer_niters: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetOuterNiters(infos)")
     c_outer_niters = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnIRSInfosGetOuterNiters(infos.raw, c_outer_niters)
-    if _status:
+    if _status := _lib.cusolverDnIRSInfosGetOuterNiters(infos.raw, c_outer_niters):
         raise _library.error(_status, "cusolverDnIRSInfosGetOuterNiters")
     outer_niters = c_outer_niters[0]
     return outer_niters
@@ -481,13 +348,10 @@ def cusolverDnIRSInfosGetOuterNiters(infos: cusolverDnIRSInfos_t) -> int:
 def cusolverDnIRSInfosRequestResidual(infos: cusolverDnIRSInfos_t) -> None:
     """cusolverStatus_t cusolverDnIRSInfosRequestResidual(cusolverDnIRSInfos_t infos)
 
-    infos: cusolverDnIRSInfos_t.
-
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosRequestResidual(infos)")
-    _status = _lib.cusolverDnIRSInfosRequestResidual(infos.raw)
-    if _status:
+    if _status := _lib.cusolverDnIRSInfosRequestResidual(infos.raw):
         raise _library.error(_status, "cusolverDnIRSInfosRequestResidual")
 
 
@@ -495,7 +359,6 @@ def cusolverDnIRSInfosGetResidualHistory(infos: cusolverDnIRSInfos_t) -> HostPoi
     """cusolverStatus_t cusolverDnIRSInfosGetResidualHistory(cusolverDnIRSInfos_t infos, void
         **residual_history)
 
-    infos: cusolverDnIRSInfos_t.
     residual_history: result, host memory or None, borrowed, belongs to infos, Two columns of
         MaxIters + 1 numbers, of the main precision..
 
@@ -503,8 +366,7 @@ def cusolverDnIRSInfosGetResidualHistory(infos: cusolverDnIRSInfos_t) -> HostPoi
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetResidualHistory(infos)")
     c_residual_history = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnIRSInfosGetResidualHistory(infos.raw, c_residual_history)
-    if _status:
+    if _status := _lib.cusolverDnIRSInfosGetResidualHistory(infos.raw, c_residual_history):
         raise _library.error(_status, "cusolverDnIRSInfosGetResidualHistory")
     residual_history = _s.borrow(HostPointer, c_residual_history[0], _s.resource_of(infos)) if c_residual_history[0] else None
     return residual_history
@@ -514,15 +376,13 @@ def cusolverDnIRSInfosGetMaxIters(infos: cusolverDnIRSInfos_t) -> int:
     """cusolverStatus_t cusolverDnIRSInfosGetMaxIters(cusolverDnIRSInfos_t infos, cusolver_int_t
         *maxiters)
 
-    infos: cusolverDnIRSInfos_t.
     maxiters: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetMaxIters(infos)")
     c_maxiters = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnIRSInfosGetMaxIters(infos.raw, c_maxiters)
-    if _status:
+    if _status := _lib.cusolverDnIRSInfosGetMaxIters(infos.raw, c_maxiters):
         raise _library.error(_status, "cusolverDnIRSInfosGetMaxIters")
     maxiters = c_maxiters[0]
     return maxiters
@@ -549,20 +409,14 @@ def cusolverDnZZgesv(
         size_t lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c16, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZZgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -617,20 +471,14 @@ def cusolverDnZCgesv(
         size_t lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c16, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZCgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -685,20 +533,14 @@ def cusolverDnZKgesv(
         size_t lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c16, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZKgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -753,20 +595,14 @@ def cusolverDnZEgesv(
         size_t lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c16, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZEgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -821,20 +657,14 @@ def cusolverDnZYgesv(
         size_t lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c16, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZYgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -889,20 +719,14 @@ def cusolverDnCCgesv(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnCCgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -957,20 +781,14 @@ def cusolverDnCEgesv(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnCEgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1025,20 +843,14 @@ def cusolverDnCKgesv(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnCKgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1093,20 +905,14 @@ def cusolverDnCYgesv(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of c8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnCYgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1161,20 +967,14 @@ def cusolverDnDDgesv(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDDgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1229,20 +1029,14 @@ def cusolverDnDSgesv(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDSgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1297,20 +1091,14 @@ def cusolverDnDHgesv(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDHgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1365,20 +1153,14 @@ def cusolverDnDBgesv(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDBgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1433,20 +1215,14 @@ def cusolverDnDXgesv(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f8, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDXgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1501,20 +1277,14 @@ def cusolverDnSSgesv(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f4, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f4, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnSSgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1569,20 +1339,14 @@ def cusolverDnSHgesv(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f4, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f4, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnSHgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1637,20 +1401,14 @@ def cusolverDnSBgesv(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f4, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f4, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnSBgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1705,20 +1463,14 @@ def cusolverDnSXgesv(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f4, must hold matrix(n, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dipiv: device memory, written, of i4, must hold vector(n) elements.
     dB: device memory, of f4, must hold matrix(n, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnSXgesv_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -1770,16 +1522,10 @@ def cusolverDnZZgesv_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -1797,8 +1543,7 @@ def cusolverDnZZgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZZgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZZgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZZgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZZgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZZgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -1822,16 +1567,10 @@ def cusolverDnZCgesv_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -1849,8 +1588,7 @@ def cusolverDnZCgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZCgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZCgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZCgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -1874,16 +1612,10 @@ def cusolverDnZKgesv_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -1901,8 +1633,7 @@ def cusolverDnZKgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZKgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZKgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZKgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -1926,16 +1657,10 @@ def cusolverDnZEgesv_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -1953,8 +1678,7 @@ def cusolverDnZEgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZEgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZEgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZEgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -1978,16 +1702,10 @@ def cusolverDnZYgesv_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2005,8 +1723,7 @@ def cusolverDnZYgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZYgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZYgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZYgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2030,16 +1747,10 @@ def cusolverDnCCgesv_bufferSize(
         *dB, cusolver_int_t lddb, cuComplex *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c8.
-    lddb: int32.
     dX: device memory or None, of c8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2057,8 +1768,7 @@ def cusolverDnCCgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnCCgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnCCgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnCCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnCCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnCCgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2082,16 +1792,10 @@ def cusolverDnCKgesv_bufferSize(
         *dB, cusolver_int_t lddb, cuComplex *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c8.
-    lddb: int32.
     dX: device memory or None, of c8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2109,8 +1813,7 @@ def cusolverDnCKgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnCKgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnCKgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnCKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnCKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnCKgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2134,16 +1837,10 @@ def cusolverDnCEgesv_bufferSize(
         *dB, cusolver_int_t lddb, cuComplex *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c8.
-    lddb: int32.
     dX: device memory or None, of c8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2161,8 +1858,7 @@ def cusolverDnCEgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnCEgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnCEgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnCEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnCEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnCEgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2186,16 +1882,10 @@ def cusolverDnCYgesv_bufferSize(
         *dB, cusolver_int_t lddb, cuComplex *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of c8.
-    lddb: int32.
     dX: device memory or None, of c8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2213,8 +1903,7 @@ def cusolverDnCYgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnCYgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnCYgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnCYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnCYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnCYgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2238,16 +1927,10 @@ def cusolverDnDDgesv_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2265,8 +1948,7 @@ def cusolverDnDDgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDDgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDDgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDDgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDDgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDDgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2290,16 +1972,10 @@ def cusolverDnDSgesv_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2317,8 +1993,7 @@ def cusolverDnDSgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDSgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDSgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDSgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2342,16 +2017,10 @@ def cusolverDnDHgesv_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2369,8 +2038,7 @@ def cusolverDnDHgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDHgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDHgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDHgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2394,16 +2062,10 @@ def cusolverDnDBgesv_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2421,8 +2083,7 @@ def cusolverDnDBgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDBgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDBgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDBgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2446,16 +2107,10 @@ def cusolverDnDXgesv_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2473,8 +2128,7 @@ def cusolverDnDXgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDXgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDXgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDXgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2498,16 +2152,10 @@ def cusolverDnSSgesv_bufferSize(
         cusolver_int_t lddb, float *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f4.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f4.
-    lddb: int32.
     dX: device memory or None, of f4.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2525,8 +2173,7 @@ def cusolverDnSSgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnSSgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnSSgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnSSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnSSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnSSgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2550,16 +2197,10 @@ def cusolverDnSHgesv_bufferSize(
         cusolver_int_t lddb, float *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f4.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f4.
-    lddb: int32.
     dX: device memory or None, of f4.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2577,8 +2218,7 @@ def cusolverDnSHgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnSHgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnSHgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnSHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnSHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnSHgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2602,16 +2242,10 @@ def cusolverDnSBgesv_bufferSize(
         cusolver_int_t lddb, float *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f4.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f4.
-    lddb: int32.
     dX: device memory or None, of f4.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2629,8 +2263,7 @@ def cusolverDnSBgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnSBgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnSBgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnSBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnSBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnSBgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2654,16 +2287,10 @@ def cusolverDnSXgesv_bufferSize(
         cusolver_int_t lddb, float *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f4.
-    ldda: int32.
     dipiv: device memory or None, of i4.
     dB: device memory or None, of f4.
-    lddb: int32.
     dX: device memory or None, of f4.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -2681,8 +2308,7 @@ def cusolverDnSXgesv_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnSXgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnSXgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnSXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnSXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnSXgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -2709,20 +2335,13 @@ def cusolverDnZZgels(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c16, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZZgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2775,20 +2394,13 @@ def cusolverDnZCgels(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c16, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZCgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2841,20 +2453,13 @@ def cusolverDnZKgels(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c16, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZKgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2907,20 +2512,13 @@ def cusolverDnZEgels(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c16, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZEgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -2973,20 +2571,13 @@ def cusolverDnZYgels(
         lwork_bytes, cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c16, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c16, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c16, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnZYgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3039,20 +2630,13 @@ def cusolverDnCCgels(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnCCgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3105,20 +2689,13 @@ def cusolverDnCKgels(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnCKgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3171,20 +2748,13 @@ def cusolverDnCEgels(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnCEgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3237,20 +2807,13 @@ def cusolverDnCYgels(
         cusolver_int_t *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of c8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of c8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of c8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnCYgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3303,20 +2866,13 @@ def cusolverDnDDgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDDgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3369,20 +2925,13 @@ def cusolverDnDSgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDSgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3435,20 +2984,13 @@ def cusolverDnDHgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDHgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3501,20 +3043,13 @@ def cusolverDnDBgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDBgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3567,20 +3102,13 @@ def cusolverDnDXgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f8, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f8, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f8, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnDXgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3633,20 +3161,13 @@ def cusolverDnSSgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f4, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f4, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnSSgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3699,20 +3220,13 @@ def cusolverDnSHgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f4, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f4, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnSHgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3765,20 +3279,13 @@ def cusolverDnSBgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f4, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f4, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnSBgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3831,20 +3338,13 @@ def cusolverDnSXgels(
         *iter, cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of f4, must hold matrix(m, n, ldda) elements, may have gaps of
         ldda.
-    ldda: int32.
     dB: device memory, of f4, must hold matrix(m, nrhs, lddb) elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of f4, must hold matrix(n, nrhs, lddx) elements, may have gaps of
         lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnSXgels_bufferSize, as lwork_bytes must be.
-    lwork_bytes: uint64.
     iter: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -3884,16 +3384,9 @@ def cusolverDnZZgels_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -3911,8 +3404,7 @@ def cusolverDnZZgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZZgels_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZZgels_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZZgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZZgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZZgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -3926,16 +3418,9 @@ def cusolverDnZCgels_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -3953,8 +3438,7 @@ def cusolverDnZCgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZCgels_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZCgels_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZCgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -3968,16 +3452,9 @@ def cusolverDnZKgels_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -3995,8 +3472,7 @@ def cusolverDnZKgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZKgels_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZKgels_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZKgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4010,16 +3486,9 @@ def cusolverDnZEgels_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4037,8 +3506,7 @@ def cusolverDnZEgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZEgels_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZEgels_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZEgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4052,16 +3520,9 @@ def cusolverDnZYgels_bufferSize(
         cuDoubleComplex *dB, cusolver_int_t lddb, cuDoubleComplex *dX, cusolver_int_t lddx, void
         *dWorkspace, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c16.
-    ldda: int32.
     dB: device memory or None, of c16.
-    lddb: int32.
     dX: device memory or None, of c16.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4079,8 +3540,7 @@ def cusolverDnZYgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnZYgels_bufferSize(dB)", "c16", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnZYgels_bufferSize(dX)", "c16", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnZYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnZYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnZYgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4094,16 +3554,9 @@ def cusolverDnCCgels_bufferSize(
         cusolver_int_t lddb, cuComplex *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c8.
-    ldda: int32.
     dB: device memory or None, of c8.
-    lddb: int32.
     dX: device memory or None, of c8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4121,8 +3574,7 @@ def cusolverDnCCgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnCCgels_bufferSize(dB)", "c8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnCCgels_bufferSize(dX)", "c8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnCCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnCCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnCCgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4136,16 +3588,9 @@ def cusolverDnCKgels_bufferSize(
         cusolver_int_t lddb, cuComplex *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c8.
-    ldda: int32.
     dB: device memory or None, of c8.
-    lddb: int32.
     dX: device memory or None, of c8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4163,8 +3608,7 @@ def cusolverDnCKgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnCKgels_bufferSize(dB)", "c8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnCKgels_bufferSize(dX)", "c8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnCKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnCKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnCKgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4178,16 +3622,9 @@ def cusolverDnCEgels_bufferSize(
         cusolver_int_t lddb, cuComplex *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c8.
-    ldda: int32.
     dB: device memory or None, of c8.
-    lddb: int32.
     dX: device memory or None, of c8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4205,8 +3642,7 @@ def cusolverDnCEgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnCEgels_bufferSize(dB)", "c8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnCEgels_bufferSize(dX)", "c8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnCEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnCEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnCEgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4220,16 +3656,9 @@ def cusolverDnCYgels_bufferSize(
         cusolver_int_t lddb, cuComplex *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of c8.
-    ldda: int32.
     dB: device memory or None, of c8.
-    lddb: int32.
     dX: device memory or None, of c8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4247,8 +3676,7 @@ def cusolverDnCYgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnCYgels_bufferSize(dB)", "c8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnCYgels_bufferSize(dX)", "c8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnCYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnCYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnCYgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4262,16 +3690,9 @@ def cusolverDnDDgels_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4289,8 +3710,7 @@ def cusolverDnDDgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDDgels_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDDgels_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDDgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDDgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDDgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4304,16 +3724,9 @@ def cusolverDnDSgels_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4331,8 +3744,7 @@ def cusolverDnDSgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDSgels_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDSgels_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDSgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4346,16 +3758,9 @@ def cusolverDnDHgels_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4373,8 +3778,7 @@ def cusolverDnDHgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDHgels_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDHgels_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDHgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4388,16 +3792,9 @@ def cusolverDnDBgels_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4415,8 +3812,7 @@ def cusolverDnDBgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDBgels_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDBgels_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDBgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4430,16 +3826,9 @@ def cusolverDnDXgels_bufferSize(
         cusolver_int_t lddb, double *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f8.
-    ldda: int32.
     dB: device memory or None, of f8.
-    lddb: int32.
     dX: device memory or None, of f8.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4457,8 +3846,7 @@ def cusolverDnDXgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnDXgels_bufferSize(dB)", "f8", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnDXgels_bufferSize(dX)", "f8", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnDXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnDXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnDXgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4472,16 +3860,9 @@ def cusolverDnSSgels_bufferSize(
         cusolver_int_t lddb, float *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f4.
-    ldda: int32.
     dB: device memory or None, of f4.
-    lddb: int32.
     dX: device memory or None, of f4.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4499,8 +3880,7 @@ def cusolverDnSSgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnSSgels_bufferSize(dB)", "f4", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnSSgels_bufferSize(dX)", "f4", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnSSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnSSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnSSgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4514,16 +3894,9 @@ def cusolverDnSHgels_bufferSize(
         cusolver_int_t lddb, float *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f4.
-    ldda: int32.
     dB: device memory or None, of f4.
-    lddb: int32.
     dX: device memory or None, of f4.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4541,8 +3914,7 @@ def cusolverDnSHgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnSHgels_bufferSize(dB)", "f4", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnSHgels_bufferSize(dX)", "f4", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnSHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnSHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnSHgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4556,16 +3928,9 @@ def cusolverDnSBgels_bufferSize(
         cusolver_int_t lddb, float *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f4.
-    ldda: int32.
     dB: device memory or None, of f4.
-    lddb: int32.
     dX: device memory or None, of f4.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4583,8 +3948,7 @@ def cusolverDnSBgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnSBgels_bufferSize(dB)", "f4", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnSBgels_bufferSize(dX)", "f4", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnSBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnSBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnSBgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4598,16 +3962,9 @@ def cusolverDnSXgels_bufferSize(
         cusolver_int_t lddb, float *dX, cusolver_int_t lddx, void *dWorkspace, size_t
         *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory or None, of f4.
-    ldda: int32.
     dB: device memory or None, of f4.
-    lddb: int32.
     dX: device memory or None, of f4.
-    lddx: int32.
     dWorkspace: device memory or None.
     lwork_bytes: result, uint64.
 
@@ -4625,8 +3982,7 @@ def cusolverDnSXgels_bufferSize(
     dB = _s.typed_device(dB, "cusolverDnSXgels_bufferSize(dB)", "f4", steps=None, nullable=True)
     dX = _s.typed_device(dX, "cusolverDnSXgels_bufferSize(dX)", "f4", steps=None, nullable=True)
     dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnSXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnSXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnSXgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4655,22 +4011,14 @@ def cusolverDnIRSXgesv(
         cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    gesv_irs_params: cusolverDnIRSParams_t.
-    gesv_irs_infos: cusolverDnIRSInfos_t.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of la_main_precision(gesv_irs_params), must hold matrix(n, n,
         ldda) elements, may have gaps of ldda.
-    ldda: int32.
     dB: device memory, of la_main_precision(gesv_irs_params), must hold matrix(n, nrhs, lddb)
         elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of la_main_precision(gesv_irs_params), must hold matrix(n, nrhs,
         lddx) elements, may have gaps of lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnIRSXgesv_bufferSize with gesv_irs_params as params, as lwork_bytes must be.
-    lwork_bytes: uint64.
     niters: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4707,10 +4055,6 @@ def cusolverDnIRSXgesv_bufferSize(handle: cusolverDnHandle_t, params: cusolverDn
     """cusolverStatus_t cusolverDnIRSXgesv_bufferSize(cusolverDnHandle_t handle,
         cusolverDnIRSParams_t params, cusolver_int_t n, cusolver_int_t nrhs, size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    params: cusolverDnIRSParams_t.
-    n: int32.
-    nrhs: int32.
     lwork_bytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -4720,8 +4064,7 @@ def cusolverDnIRSXgesv_bufferSize(handle: cusolverDnHandle_t, params: cusolverDn
     n = _s.INT32.accept(n, "cusolverDnIRSXgesv_bufferSize(n)")
     nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgesv_bufferSize(nrhs)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnIRSXgesv_bufferSize(handle.raw, params.raw, n, nrhs, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnIRSXgesv_bufferSize(handle.raw, params.raw, n, nrhs, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnIRSXgesv_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes
@@ -4751,23 +4094,14 @@ def cusolverDnIRSXgels(
         cusolver_int_t *d_info)
 
     handle: cusolverDnHandle_t, queues the work.
-    gels_irs_params: cusolverDnIRSParams_t.
-    gels_irs_infos: cusolverDnIRSInfos_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     dA: device memory, written, of la_main_precision(gels_irs_params), must hold matrix(m, n,
         ldda) elements, may have gaps of ldda.
-    ldda: int32.
     dB: device memory, of la_main_precision(gels_irs_params), must hold matrix(m, nrhs, lddb)
         elements, may have gaps of lddb.
-    lddb: int32.
     dX: device memory, written, of la_main_precision(gels_irs_params), must hold matrix(n, nrhs,
         lddx) elements, may have gaps of lddx.
-    lddx: int32.
     dWorkspace: device memory, written, must hold lwork_bytes bytes, at least the lwork_bytes of
         cusolverDnIRSXgels_bufferSize with gels_irs_params as params, as lwork_bytes must be.
-    lwork_bytes: uint64.
     niters: result, int32.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -4806,11 +4140,6 @@ def cusolverDnIRSXgels_bufferSize(handle: cusolverDnHandle_t, params: cusolverDn
         cusolverDnIRSParams_t params, cusolver_int_t m, cusolver_int_t n, cusolver_int_t nrhs,
         size_t *lwork_bytes)
 
-    handle: cusolverDnHandle_t.
-    params: cusolverDnIRSParams_t.
-    m: int32.
-    n: int32.
-    nrhs: int32.
     lwork_bytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -4821,8 +4150,7 @@ def cusolverDnIRSXgels_bufferSize(handle: cusolverDnHandle_t, params: cusolverDn
     n = _s.INT32.accept(n, "cusolverDnIRSXgels_bufferSize(n)")
     nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgels_bufferSize(nrhs)")
     c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusolverDnIRSXgels_bufferSize(handle.raw, params.raw, m, n, nrhs, c_lwork_bytes)
-    if _status:
+    if _status := _lib.cusolverDnIRSXgels_bufferSize(handle.raw, params.raw, m, n, nrhs, c_lwork_bytes):
         raise _library.error(_status, "cusolverDnIRSXgels_bufferSize")
     lwork_bytes = c_lwork_bytes[0]
     return lwork_bytes

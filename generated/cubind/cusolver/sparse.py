@@ -15,78 +15,26 @@ from cubind.cusolver.handles import csrqrInfo_t, cusolverSpHandle_t, cusparseMat
 from cubind.runtime import double2, float2
 
 __all__ = [
-    "cuComplex",
-    "cuDoubleComplex",
-    "cuFloatComplex",
-    "cusolverSpCcsreigsHost",
-    "cusolverSpCcsreigvsi",
-    "cusolverSpCcsreigvsiHost",
-    "cusolverSpCcsrlsqvqrHost",
-    "cusolverSpCcsrlsqvqrHostResult",
-    "cusolverSpCcsrlsvchol",
-    "cusolverSpCcsrlsvcholHost",
-    "cusolverSpCcsrlsvluHost",
-    "cusolverSpCcsrlsvqr",
-    "cusolverSpCcsrlsvqrHost",
-    "cusolverSpCcsrqrBufferInfoBatched",
-    "cusolverSpCcsrqrBufferInfoBatchedResult",
-    "cusolverSpCcsrqrsvBatched",
-    "cusolverSpCcsrzfdHost",
-    "cusolverSpCreateCsrqrInfo",
-    "cusolverSpDcsreigsHost",
-    "cusolverSpDcsreigvsi",
-    "cusolverSpDcsreigvsiHost",
-    "cusolverSpDcsrlsqvqrHost",
-    "cusolverSpDcsrlsqvqrHostResult",
-    "cusolverSpDcsrlsvchol",
-    "cusolverSpDcsrlsvcholHost",
-    "cusolverSpDcsrlsvluHost",
-    "cusolverSpDcsrlsvqr",
-    "cusolverSpDcsrlsvqrHost",
-    "cusolverSpDcsrqrBufferInfoBatched",
-    "cusolverSpDcsrqrBufferInfoBatchedResult",
-    "cusolverSpDcsrqrsvBatched",
-    "cusolverSpDcsrzfdHost",
-    "cusolverSpDestroyCsrqrInfo",
-    "cusolverSpScsreigsHost",
-    "cusolverSpScsreigvsi",
-    "cusolverSpScsreigvsiHost",
-    "cusolverSpScsrlsqvqrHost",
-    "cusolverSpScsrlsqvqrHostResult",
-    "cusolverSpScsrlsvchol",
-    "cusolverSpScsrlsvcholHost",
-    "cusolverSpScsrlsvluHost",
-    "cusolverSpScsrlsvqr",
-    "cusolverSpScsrlsvqrHost",
-    "cusolverSpScsrqrBufferInfoBatched",
-    "cusolverSpScsrqrBufferInfoBatchedResult",
-    "cusolverSpScsrqrsvBatched",
-    "cusolverSpScsrzfdHost",
-    "cusolverSpXcsrissymHost",
-    "cusolverSpXcsrmetisndHost",
-    "cusolverSpXcsrpermHost",
-    "cusolverSpXcsrperm_bufferSizeHost",
-    "cusolverSpXcsrqrAnalysisBatched",
-    "cusolverSpXcsrsymamdHost",
-    "cusolverSpXcsrsymmdqHost",
-    "cusolverSpXcsrsymrcmHost",
-    "cusolverSpZcsreigsHost",
-    "cusolverSpZcsreigvsi",
-    "cusolverSpZcsreigvsiHost",
-    "cusolverSpZcsrlsqvqrHost",
-    "cusolverSpZcsrlsqvqrHostResult",
-    "cusolverSpZcsrlsvchol",
-    "cusolverSpZcsrlsvcholHost",
-    "cusolverSpZcsrlsvluHost",
-    "cusolverSpZcsrlsvqr",
-    "cusolverSpZcsrlsvqrHost",
-    "cusolverSpZcsrqrBufferInfoBatched",
-    "cusolverSpZcsrqrBufferInfoBatchedResult",
-    "cusolverSpZcsrqrsvBatched",
-    "cusolverSpZcsrzfdHost",
-    "double2",
-    "float2",
-]
+    "cuComplex", "cuDoubleComplex", "cuFloatComplex", "cusolverSpCcsreigsHost", "cusolverSpCcsreigvsi",
+    "cusolverSpCcsreigvsiHost", "cusolverSpCcsrlsqvqrHost", "cusolverSpCcsrlsqvqrHostResult", "cusolverSpCcsrlsvchol",
+    "cusolverSpCcsrlsvcholHost", "cusolverSpCcsrlsvluHost", "cusolverSpCcsrlsvqr", "cusolverSpCcsrlsvqrHost",
+    "cusolverSpCcsrqrBufferInfoBatched", "cusolverSpCcsrqrBufferInfoBatchedResult", "cusolverSpCcsrqrsvBatched",
+    "cusolverSpCcsrzfdHost", "cusolverSpCreateCsrqrInfo", "cusolverSpDcsreigsHost", "cusolverSpDcsreigvsi",
+    "cusolverSpDcsreigvsiHost", "cusolverSpDcsrlsqvqrHost", "cusolverSpDcsrlsqvqrHostResult", "cusolverSpDcsrlsvchol",
+    "cusolverSpDcsrlsvcholHost", "cusolverSpDcsrlsvluHost", "cusolverSpDcsrlsvqr", "cusolverSpDcsrlsvqrHost",
+    "cusolverSpDcsrqrBufferInfoBatched", "cusolverSpDcsrqrBufferInfoBatchedResult", "cusolverSpDcsrqrsvBatched",
+    "cusolverSpDcsrzfdHost", "cusolverSpDestroyCsrqrInfo", "cusolverSpScsreigsHost", "cusolverSpScsreigvsi",
+    "cusolverSpScsreigvsiHost", "cusolverSpScsrlsqvqrHost", "cusolverSpScsrlsqvqrHostResult", "cusolverSpScsrlsvchol",
+    "cusolverSpScsrlsvcholHost", "cusolverSpScsrlsvluHost", "cusolverSpScsrlsvqr", "cusolverSpScsrlsvqrHost",
+    "cusolverSpScsrqrBufferInfoBatched", "cusolverSpScsrqrBufferInfoBatchedResult", "cusolverSpScsrqrsvBatched",
+    "cusolverSpScsrzfdHost", "cusolverSpXcsrissymHost", "cusolverSpXcsrmetisndHost", "cusolverSpXcsrpermHost",
+    "cusolverSpXcsrperm_bufferSizeHost", "cusolverSpXcsrqrAnalysisBatched", "cusolverSpXcsrsymamdHost",
+    "cusolverSpXcsrsymmdqHost", "cusolverSpXcsrsymrcmHost", "cusolverSpZcsreigsHost", "cusolverSpZcsreigvsi",
+    "cusolverSpZcsreigvsiHost", "cusolverSpZcsrlsqvqrHost", "cusolverSpZcsrlsqvqrHostResult", "cusolverSpZcsrlsvchol",
+    "cusolverSpZcsrlsvcholHost", "cusolverSpZcsrlsvluHost", "cusolverSpZcsrlsvqr", "cusolverSpZcsrlsvqrHost",
+    "cusolverSpZcsrqrBufferInfoBatched", "cusolverSpZcsrqrBufferInfoBatchedResult", "cusolverSpZcsrqrsvBatched",
+    "cusolverSpZcsrzfdHost", "double2", "float2"
+]  # fmt: skip
 
 cuFloatComplex = float2
 cuComplex = float2
@@ -101,10 +49,6 @@ def cusolverSpXcsrissymHost(
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrEndPtrA, const int
         *csrColIndA, int *issym)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: host memory, of i4, must hold vector(m) elements.
     csrEndPtrA: host memory, of i4, must hold vector(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
@@ -121,8 +65,7 @@ def cusolverSpXcsrissymHost(
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrissymHost(csrRowPtrA)", "i4", _math_rules.vector(m), empty=True)
     csrEndPtrA = _s.typed_host(csrEndPtrA, "cusolverSpXcsrissymHost(csrEndPtrA)", "i4", _math_rules.vector(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrissymHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
-    _status = _lib.cusolverSpXcsrissymHost(handle.raw, m, nnzA, descrA.raw, csrRowPtrA.raw, csrEndPtrA.raw, csrColIndA.raw, c_issym)
-    if _status:
+    if _status := _lib.cusolverSpXcsrissymHost(handle.raw, m, nnzA, descrA.raw, csrRowPtrA.raw, csrEndPtrA.raw, csrColIndA.raw, c_issym):
         raise _library.error(_status, "cusolverSpXcsrissymHost")
     issym = c_issym[0] != 0
     return issym
@@ -145,16 +88,10 @@ def cusolverSpScsrlsvluHost(
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, const float *b, float tol, int reorder, float *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f4, must hold vector(nnzA) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     b: host memory, of f4, must hold vector(n) elements.
-    tol: float.
-    reorder: int32.
     x: host memory, written, of f4, must hold vector(n) elements.
     singularity: result, int32.
 
@@ -173,8 +110,7 @@ def cusolverSpScsrlsvluHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     b = _s.typed_host(b, "cusolverSpScsrlsvluHost(b)", "f4", _math_rules.vector(n), empty=True)
     x = _s.typed_host(x, "cusolverSpScsrlsvluHost(x)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpScsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpScsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpScsrlsvluHost")
     singularity = c_singularity[0]
     return singularity
@@ -197,16 +133,10 @@ def cusolverSpDcsrlsvluHost(
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, const double *b, double tol, int reorder, double *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f8, must hold vector(nnzA) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     b: host memory, of f8, must hold vector(n) elements.
-    tol: double.
-    reorder: int32.
     x: host memory, written, of f8, must hold vector(n) elements.
     singularity: result, int32.
 
@@ -225,8 +155,7 @@ def cusolverSpDcsrlsvluHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     b = _s.typed_host(b, "cusolverSpDcsrlsvluHost(b)", "f8", _math_rules.vector(n), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsrlsvluHost(x)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpDcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpDcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpDcsrlsvluHost")
     singularity = c_singularity[0]
     return singularity
@@ -249,16 +178,10 @@ def cusolverSpCcsrlsvluHost(
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, const cuComplex *b, float tol, int reorder, cuComplex *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c8, must hold vector(nnzA) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     b: host memory, of c8, must hold vector(n) elements.
-    tol: float.
-    reorder: int32.
     x: host memory, written, of c8, must hold vector(n) elements.
     singularity: result, int32.
 
@@ -277,8 +200,7 @@ def cusolverSpCcsrlsvluHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     b = _s.typed_host(b, "cusolverSpCcsrlsvluHost(b)", "c8", _math_rules.vector(n), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsrlsvluHost(x)", "c8", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpCcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpCcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpCcsrlsvluHost")
     singularity = c_singularity[0]
     return singularity
@@ -302,16 +224,10 @@ def cusolverSpZcsrlsvluHost(
         int *csrColIndA, const cuDoubleComplex *b, double tol, int reorder, cuDoubleComplex *x,
         int *singularity)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c16, must hold vector(nnzA) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     b: host memory, of c16, must hold vector(n) elements.
-    tol: double.
-    reorder: int32.
     x: host memory, written, of c16, must hold vector(n) elements.
     singularity: result, int32.
 
@@ -330,8 +246,7 @@ def cusolverSpZcsrlsvluHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     b = _s.typed_host(b, "cusolverSpZcsrlsvluHost(b)", "c16", _math_rules.vector(n), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsrlsvluHost(x)", "c16", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpZcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpZcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpZcsrlsvluHost")
     singularity = c_singularity[0]
     return singularity
@@ -355,15 +270,10 @@ def cusolverSpScsrlsvqr(
         *csrColInd, const float *b, float tol, int reorder, float *x, int *singularity)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, of f4, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of f4, must hold vector(m) elements.
-    tol: float.
-    reorder: int32.
     x: device memory, written, of f4, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -409,15 +319,10 @@ def cusolverSpDcsrlsvqr(
         *csrColInd, const double *b, double tol, int reorder, double *x, int *singularity)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, of f8, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of f8, must hold vector(m) elements.
-    tol: double.
-    reorder: int32.
     x: device memory, written, of f8, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -463,15 +368,10 @@ def cusolverSpCcsrlsvqr(
         *csrColInd, const cuComplex *b, float tol, int reorder, cuComplex *x, int *singularity)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, of c8, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of c8, must hold vector(m) elements.
-    tol: float.
-    reorder: int32.
     x: device memory, written, of c8, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -518,15 +418,10 @@ def cusolverSpZcsrlsvqr(
         *singularity)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, of c16, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of c16, must hold vector(m) elements.
-    tol: double.
-    reorder: int32.
     x: device memory, written, of c16, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -571,16 +466,10 @@ def cusolverSpScsrlsvqrHost(
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, const float *b, float tol, int reorder, float *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f4, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of f4, must hold vector(m) elements.
-    tol: float.
-    reorder: int32.
     x: host memory, written, of f4, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -599,8 +488,7 @@ def cusolverSpScsrlsvqrHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpScsrlsvqrHost(b)", "f4", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpScsrlsvqrHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpScsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpScsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpScsrlsvqrHost")
     singularity = c_singularity[0]
     return singularity
@@ -623,16 +511,10 @@ def cusolverSpDcsrlsvqrHost(
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, const double *b, double tol, int reorder, double *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of f8, must hold vector(m) elements.
-    tol: double.
-    reorder: int32.
     x: host memory, written, of f8, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -651,8 +533,7 @@ def cusolverSpDcsrlsvqrHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpDcsrlsvqrHost(b)", "f8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsrlsvqrHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpDcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpDcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpDcsrlsvqrHost")
     singularity = c_singularity[0]
     return singularity
@@ -675,16 +556,10 @@ def cusolverSpCcsrlsvqrHost(
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, const cuComplex *b, float tol, int reorder, cuComplex *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of c8, must hold vector(m) elements.
-    tol: float.
-    reorder: int32.
     x: host memory, written, of c8, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -703,8 +578,7 @@ def cusolverSpCcsrlsvqrHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpCcsrlsvqrHost(b)", "c8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsrlsvqrHost(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpCcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpCcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpCcsrlsvqrHost")
     singularity = c_singularity[0]
     return singularity
@@ -728,16 +602,10 @@ def cusolverSpZcsrlsvqrHost(
         int *csrColIndA, const cuDoubleComplex *b, double tol, int reorder, cuDoubleComplex *x,
         int *singularity)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c16, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of c16, must hold vector(m) elements.
-    tol: double.
-    reorder: int32.
     x: host memory, written, of c16, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -756,8 +624,7 @@ def cusolverSpZcsrlsvqrHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpZcsrlsvqrHost(b)", "c16", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsrlsvqrHost(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpZcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpZcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpZcsrlsvqrHost")
     singularity = c_singularity[0]
     return singularity
@@ -780,16 +647,10 @@ def cusolverSpScsrlsvcholHost(
         cusparseMatDescr_t descrA, const float *csrVal, const int *csrRowPtr, const int
         *csrColInd, const float *b, float tol, int reorder, float *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: host memory, of f4, must hold vector(nnz) elements.
     csrRowPtr: host memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of f4, must hold vector(m) elements.
-    tol: float.
-    reorder: int32.
     x: host memory, written, of f4, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -808,8 +669,7 @@ def cusolverSpScsrlsvcholHost(
     csrColInd = _s.typed_host(csrColInd, "cusolverSpScsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpScsrlsvcholHost(b)", "f4", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpScsrlsvcholHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpScsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpScsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpScsrlsvcholHost")
     singularity = c_singularity[0]
     return singularity
@@ -832,16 +692,10 @@ def cusolverSpDcsrlsvcholHost(
         cusparseMatDescr_t descrA, const double *csrVal, const int *csrRowPtr, const int
         *csrColInd, const double *b, double tol, int reorder, double *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: host memory, of f8, must hold vector(nnz) elements.
     csrRowPtr: host memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of f8, must hold vector(m) elements.
-    tol: double.
-    reorder: int32.
     x: host memory, written, of f8, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -860,8 +714,7 @@ def cusolverSpDcsrlsvcholHost(
     csrColInd = _s.typed_host(csrColInd, "cusolverSpDcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpDcsrlsvcholHost(b)", "f8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsrlsvcholHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpDcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpDcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpDcsrlsvcholHost")
     singularity = c_singularity[0]
     return singularity
@@ -884,16 +737,10 @@ def cusolverSpCcsrlsvcholHost(
         cusparseMatDescr_t descrA, const cuComplex *csrVal, const int *csrRowPtr, const int
         *csrColInd, const cuComplex *b, float tol, int reorder, cuComplex *x, int *singularity)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: host memory, of c8, must hold vector(nnz) elements.
     csrRowPtr: host memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of c8, must hold vector(m) elements.
-    tol: float.
-    reorder: int32.
     x: host memory, written, of c8, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -912,8 +759,7 @@ def cusolverSpCcsrlsvcholHost(
     csrColInd = _s.typed_host(csrColInd, "cusolverSpCcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpCcsrlsvcholHost(b)", "c8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsrlsvcholHost(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpCcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpCcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpCcsrlsvcholHost")
     singularity = c_singularity[0]
     return singularity
@@ -937,16 +783,10 @@ def cusolverSpZcsrlsvcholHost(
         *csrColInd, const cuDoubleComplex *b, double tol, int reorder, cuDoubleComplex *x, int
         *singularity)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: host memory, of c16, must hold vector(nnz) elements.
     csrRowPtr: host memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of c16, must hold vector(m) elements.
-    tol: double.
-    reorder: int32.
     x: host memory, written, of c16, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -965,8 +805,7 @@ def cusolverSpZcsrlsvcholHost(
     csrColInd = _s.typed_host(csrColInd, "cusolverSpZcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpZcsrlsvcholHost(b)", "c16", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsrlsvcholHost(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpZcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
-    if _status:
+    if _status := _lib.cusolverSpZcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity):
         raise _library.error(_status, "cusolverSpZcsrlsvcholHost")
     singularity = c_singularity[0]
     return singularity
@@ -990,15 +829,10 @@ def cusolverSpScsrlsvchol(
         *csrColInd, const float *b, float tol, int reorder, float *x, int *singularity)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, of f4, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of f4, must hold vector(m) elements.
-    tol: float.
-    reorder: int32.
     x: device memory, written, of f4, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -1044,15 +878,10 @@ def cusolverSpDcsrlsvchol(
         *csrColInd, const double *b, double tol, int reorder, double *x, int *singularity)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, of f8, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of f8, must hold vector(m) elements.
-    tol: double.
-    reorder: int32.
     x: device memory, written, of f8, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -1098,15 +927,10 @@ def cusolverSpCcsrlsvchol(
         *csrColInd, const cuComplex *b, float tol, int reorder, cuComplex *x, int *singularity)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, of c8, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of c8, must hold vector(m) elements.
-    tol: float.
-    reorder: int32.
     x: device memory, written, of c8, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -1153,15 +977,10 @@ def cusolverSpZcsrlsvchol(
         *singularity)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, of c16, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of c16, must hold vector(m) elements.
-    tol: double.
-    reorder: int32.
     x: device memory, written, of c16, must hold vector(m) elements.
     singularity: result, int32.
 
@@ -1212,16 +1031,10 @@ def cusolverSpScsrlsqvqrHost(
         const cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, const float *b, float tol, int *rankA, float *x, int *p, float *min_norm)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f4, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of f4, must hold vector(m) elements.
-    tol: float.
     rankA: result, int32.
     x: host memory, written, of f4, must hold vector(n) elements.
     p: host memory, written, of i4, must hold vector(n) elements.
@@ -1244,8 +1057,7 @@ def cusolverSpScsrlsqvqrHost(
     b = _s.typed_host(b, "cusolverSpScsrlsqvqrHost(b)", "f4", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpScsrlsqvqrHost(x)", "f4", _math_rules.vector(n), writable=True, empty=True)
     p = _s.typed_host(p, "cusolverSpScsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpScsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm)
-    if _status:
+    if _status := _lib.cusolverSpScsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm):
         raise _library.error(_status, "cusolverSpScsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
@@ -1275,16 +1087,10 @@ def cusolverSpDcsrlsqvqrHost(
         const cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, const double *b, double tol, int *rankA, double *x, int *p, double *min_norm)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of f8, must hold vector(m) elements.
-    tol: double.
     rankA: result, int32.
     x: host memory, written, of f8, must hold vector(n) elements.
     p: host memory, written, of i4, must hold vector(n) elements.
@@ -1307,8 +1113,7 @@ def cusolverSpDcsrlsqvqrHost(
     b = _s.typed_host(b, "cusolverSpDcsrlsqvqrHost(b)", "f8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsrlsqvqrHost(x)", "f8", _math_rules.vector(n), writable=True, empty=True)
     p = _s.typed_host(p, "cusolverSpDcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpDcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm)
-    if _status:
+    if _status := _lib.cusolverSpDcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm):
         raise _library.error(_status, "cusolverSpDcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
@@ -1339,16 +1144,10 @@ def cusolverSpCcsrlsqvqrHost(
         int *csrColIndA, const cuComplex *b, float tol, int *rankA, cuComplex *x, int *p, float
         *min_norm)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of c8, must hold vector(m) elements.
-    tol: float.
     rankA: result, int32.
     x: host memory, written, of c8, must hold vector(n) elements.
     p: host memory, written, of i4, must hold vector(n) elements.
@@ -1371,8 +1170,7 @@ def cusolverSpCcsrlsqvqrHost(
     b = _s.typed_host(b, "cusolverSpCcsrlsqvqrHost(b)", "c8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsrlsqvqrHost(x)", "c8", _math_rules.vector(n), writable=True, empty=True)
     p = _s.typed_host(p, "cusolverSpCcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpCcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm)
-    if _status:
+    if _status := _lib.cusolverSpCcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm):
         raise _library.error(_status, "cusolverSpCcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
@@ -1403,16 +1201,10 @@ def cusolverSpZcsrlsqvqrHost(
         const int *csrColIndA, const cuDoubleComplex *b, double tol, int *rankA, cuDoubleComplex
         *x, int *p, double *min_norm)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c16, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     b: host memory, of c16, must hold vector(m) elements.
-    tol: double.
     rankA: result, int32.
     x: host memory, written, of c16, must hold vector(n) elements.
     p: host memory, written, of i4, must hold vector(n) elements.
@@ -1435,8 +1227,7 @@ def cusolverSpZcsrlsqvqrHost(
     b = _s.typed_host(b, "cusolverSpZcsrlsqvqrHost(b)", "c16", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsrlsqvqrHost(x)", "c16", _math_rules.vector(n), writable=True, empty=True)
     p = _s.typed_host(p, "cusolverSpZcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpZcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm)
-    if _status:
+    if _status := _lib.cusolverSpZcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm):
         raise _library.error(_status, "cusolverSpZcsrlsqvqrHost")
     rankA = c_rankA[0]
     min_norm = c_min_norm[0]
@@ -1461,17 +1252,10 @@ def cusolverSpScsreigvsiHost(
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, float mu0, const float *x0, int maxite, float tol, float *mu, float *x)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f4, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
-    mu0: float.
     x0: host memory, of f4, must hold vector(m) elements.
-    maxite: int32.
-    tol: float.
     mu: result, float.
     x: host memory, written, of f4, must hold vector(m) elements.
 
@@ -1491,8 +1275,7 @@ def cusolverSpScsreigvsiHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     x0 = _s.typed_host(x0, "cusolverSpScsreigvsiHost(x0)", "f4", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpScsreigvsiHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpScsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu, x.raw)
-    if _status:
+    if _status := _lib.cusolverSpScsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu, x.raw):
         raise _library.error(_status, "cusolverSpScsreigvsiHost")
     mu = c_mu[0]
     return mu
@@ -1516,17 +1299,10 @@ def cusolverSpDcsreigvsiHost(
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, double mu0, const double *x0, int maxite, double tol, double *mu, double *x)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
-    mu0: double.
     x0: host memory, of f8, must hold vector(m) elements.
-    maxite: int32.
-    tol: double.
     mu: result, double.
     x: host memory, written, of f8, must hold vector(m) elements.
 
@@ -1546,8 +1322,7 @@ def cusolverSpDcsreigvsiHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     x0 = _s.typed_host(x0, "cusolverSpDcsreigvsiHost(x0)", "f8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsreigvsiHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpDcsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu, x.raw)
-    if _status:
+    if _status := _lib.cusolverSpDcsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu, x.raw):
         raise _library.error(_status, "cusolverSpDcsreigvsiHost")
     mu = c_mu[0]
     return mu
@@ -1574,17 +1349,11 @@ def cusolverSpCcsreigvsiHost(
         *csrColIndA, cuComplex mu0, const cuComplex *x0, int maxite, float tol, cuComplex *mu,
         cuComplex *x)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     mu0: float2.
     x0: host memory, of c8, must hold vector(m) elements.
-    maxite: int32.
-    tol: float.
     mu: result, float2.
     x: host memory, written, of c8, must hold vector(m) elements.
 
@@ -1605,10 +1374,9 @@ def cusolverSpCcsreigvsiHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     x0 = _s.typed_host(x0, "cusolverSpCcsreigvsiHost(x0)", "c8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsreigvsiHost(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpCcsreigvsiHost(
+    if _status := _lib.cusolverSpCcsreigvsiHost(
         handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, _library.ffi.cast("float2_flat *", _s.bytes_of(mu0))[0], x0.raw, maxite, tol, _s.bytes_of(mu), x.raw
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverSpCcsreigvsiHost")
     _s.adopt(mu)
     mu = _s.deliver(mu, out)
@@ -1636,17 +1404,11 @@ def cusolverSpZcsreigvsiHost(
         int *csrColIndA, cuDoubleComplex mu0, const cuDoubleComplex *x0, int maxite, double tol,
         cuDoubleComplex *mu, cuDoubleComplex *x)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c16, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
     mu0: double2.
     x0: host memory, of c16, must hold vector(m) elements.
-    maxite: int32.
-    tol: double.
     mu: result, double2.
     x: host memory, written, of c16, must hold vector(m) elements.
 
@@ -1667,10 +1429,9 @@ def cusolverSpZcsreigvsiHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     x0 = _s.typed_host(x0, "cusolverSpZcsreigvsiHost(x0)", "c16", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsreigvsiHost(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
-    _status = _lib.cusolverSpZcsreigvsiHost(
+    if _status := _lib.cusolverSpZcsreigvsiHost(
         handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, _library.ffi.cast("double2_flat *", _s.bytes_of(mu0))[0], x0.raw, maxite, tol, _s.bytes_of(mu), x.raw
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverSpZcsreigvsiHost")
     _s.adopt(mu)
     mu = _s.deliver(mu, out)
@@ -1697,16 +1458,10 @@ def cusolverSpScsreigvsi(
         *csrColIndA, float mu0, const float *x0, int maxite, float eps, float *mu, float *x)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: device memory, of f4, must hold vector(nnz) elements.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnz) elements.
-    mu0: float.
     x0: device memory, of f4, must hold vector(m) elements.
-    maxite: int32.
-    eps: float.
     mu: device memory, written, of f4, must hold vector(1) elements.
     x: device memory, written, of f4, must hold vector(m) elements.
 
@@ -1753,16 +1508,10 @@ def cusolverSpDcsreigvsi(
         *csrColIndA, double mu0, const double *x0, int maxite, double eps, double *mu, double *x)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: device memory, of f8, must hold vector(nnz) elements.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnz) elements.
-    mu0: double.
     x0: device memory, of f8, must hold vector(m) elements.
-    maxite: int32.
-    eps: double.
     mu: device memory, written, of f8, must hold vector(1) elements.
     x: device memory, written, of f8, must hold vector(m) elements.
 
@@ -1810,16 +1559,11 @@ def cusolverSpCcsreigvsi(
         cuComplex *x)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: device memory, of c8, must hold vector(nnz) elements.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnz) elements.
     mu0: float2.
     x0: device memory, of c8, must hold vector(m) elements.
-    maxite: int32.
-    eps: float.
     mu: device memory, written, of c8, must hold vector(1) elements.
     x: device memory, written, of c8, must hold vector(m) elements.
 
@@ -1869,16 +1613,11 @@ def cusolverSpZcsreigvsi(
         cuDoubleComplex *mu, cuDoubleComplex *x)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: device memory, of c16, must hold vector(nnz) elements.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnz) elements.
     mu0: double2.
     x0: device memory, of c16, must hold vector(m) elements.
-    maxite: int32.
-    eps: double.
     mu: device memory, written, of c16, must hold vector(1) elements.
     x: device memory, written, of c16, must hold vector(m) elements.
 
@@ -1922,10 +1661,6 @@ def cusolverSpScsreigsHost(
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, cuComplex left_bottom_corner, cuComplex right_upper_corner, int *num_eigs)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f4, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
@@ -1946,7 +1681,7 @@ def cusolverSpScsreigsHost(
     csrValA = _s.typed_host(csrValA, "cusolverSpScsreigsHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    _status = _lib.cusolverSpScsreigsHost(
+    if _status := _lib.cusolverSpScsreigsHost(
         handle.raw,
         m,
         nnz,
@@ -1957,8 +1692,7 @@ def cusolverSpScsreigsHost(
         _library.ffi.cast("float2_flat *", _s.bytes_of(left_bottom_corner))[0],
         _library.ffi.cast("float2_flat *", _s.bytes_of(right_upper_corner))[0],
         c_num_eigs,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverSpScsreigsHost")
     num_eigs = c_num_eigs[0]
     return num_eigs
@@ -1980,10 +1714,6 @@ def cusolverSpDcsreigsHost(
         *csrColIndA, cuDoubleComplex left_bottom_corner, cuDoubleComplex right_upper_corner, int
         *num_eigs)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
@@ -2004,7 +1734,7 @@ def cusolverSpDcsreigsHost(
     csrValA = _s.typed_host(csrValA, "cusolverSpDcsreigsHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    _status = _lib.cusolverSpDcsreigsHost(
+    if _status := _lib.cusolverSpDcsreigsHost(
         handle.raw,
         m,
         nnz,
@@ -2015,8 +1745,7 @@ def cusolverSpDcsreigsHost(
         _library.ffi.cast("double2_flat *", _s.bytes_of(left_bottom_corner))[0],
         _library.ffi.cast("double2_flat *", _s.bytes_of(right_upper_corner))[0],
         c_num_eigs,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverSpDcsreigsHost")
     num_eigs = c_num_eigs[0]
     return num_eigs
@@ -2037,10 +1766,6 @@ def cusolverSpCcsreigsHost(
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, cuComplex left_bottom_corner, cuComplex right_upper_corner, int *num_eigs)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
@@ -2061,7 +1786,7 @@ def cusolverSpCcsreigsHost(
     csrValA = _s.typed_host(csrValA, "cusolverSpCcsreigsHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    _status = _lib.cusolverSpCcsreigsHost(
+    if _status := _lib.cusolverSpCcsreigsHost(
         handle.raw,
         m,
         nnz,
@@ -2072,8 +1797,7 @@ def cusolverSpCcsreigsHost(
         _library.ffi.cast("float2_flat *", _s.bytes_of(left_bottom_corner))[0],
         _library.ffi.cast("float2_flat *", _s.bytes_of(right_upper_corner))[0],
         c_num_eigs,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverSpCcsreigsHost")
     num_eigs = c_num_eigs[0]
     return num_eigs
@@ -2095,10 +1819,6 @@ def cusolverSpZcsreigsHost(
         int *csrColIndA, cuDoubleComplex left_bottom_corner, cuDoubleComplex right_upper_corner,
         int *num_eigs)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c16, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
@@ -2119,7 +1839,7 @@ def cusolverSpZcsreigsHost(
     csrValA = _s.typed_host(csrValA, "cusolverSpZcsreigsHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    _status = _lib.cusolverSpZcsreigsHost(
+    if _status := _lib.cusolverSpZcsreigsHost(
         handle.raw,
         m,
         nnz,
@@ -2130,8 +1850,7 @@ def cusolverSpZcsreigsHost(
         _library.ffi.cast("double2_flat *", _s.bytes_of(left_bottom_corner))[0],
         _library.ffi.cast("double2_flat *", _s.bytes_of(right_upper_corner))[0],
         c_num_eigs,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverSpZcsreigsHost")
     num_eigs = c_num_eigs[0]
     return num_eigs
@@ -2141,10 +1860,6 @@ def cusolverSpXcsrsymrcmHost(handle: cusolverSpHandle_t, n: int, nnzA: int, desc
     """cusolverStatus_t cusolverSpXcsrsymrcmHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     p: host memory, written, of i4, must hold vector(n) elements.
@@ -2159,8 +1874,7 @@ def cusolverSpXcsrsymrcmHost(handle: cusolverSpHandle_t, n: int, nnzA: int, desc
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrsymrcmHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrsymrcmHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     p = _s.typed_host(p, "cusolverSpXcsrsymrcmHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpXcsrsymrcmHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw)
-    if _status:
+    if _status := _lib.cusolverSpXcsrsymrcmHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw):
         raise _library.error(_status, "cusolverSpXcsrsymrcmHost")
 
 
@@ -2168,10 +1882,6 @@ def cusolverSpXcsrsymmdqHost(handle: cusolverSpHandle_t, n: int, nnzA: int, desc
     """cusolverStatus_t cusolverSpXcsrsymmdqHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     p: host memory, written, of i4, must hold vector(n) elements.
@@ -2186,8 +1896,7 @@ def cusolverSpXcsrsymmdqHost(handle: cusolverSpHandle_t, n: int, nnzA: int, desc
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrsymmdqHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrsymmdqHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     p = _s.typed_host(p, "cusolverSpXcsrsymmdqHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpXcsrsymmdqHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw)
-    if _status:
+    if _status := _lib.cusolverSpXcsrsymmdqHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw):
         raise _library.error(_status, "cusolverSpXcsrsymmdqHost")
 
 
@@ -2195,10 +1904,6 @@ def cusolverSpXcsrsymamdHost(handle: cusolverSpHandle_t, n: int, nnzA: int, desc
     """cusolverStatus_t cusolverSpXcsrsymamdHost(cusolverSpHandle_t handle, int n, int nnzA, const
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, int *p)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     p: host memory, written, of i4, must hold vector(n) elements.
@@ -2213,8 +1918,7 @@ def cusolverSpXcsrsymamdHost(handle: cusolverSpHandle_t, n: int, nnzA: int, desc
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrsymamdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrsymamdHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     p = _s.typed_host(p, "cusolverSpXcsrsymamdHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpXcsrsymamdHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw)
-    if _status:
+    if _status := _lib.cusolverSpXcsrsymamdHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw):
         raise _library.error(_status, "cusolverSpXcsrsymamdHost")
 
 
@@ -2225,10 +1929,6 @@ def cusolverSpXcsrmetisndHost(
         cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA, const int64_t
         *options, int *p)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     options: host memory or None, of i8, must hold vector(40) elements.
@@ -2245,8 +1945,7 @@ def cusolverSpXcsrmetisndHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrmetisndHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     options = _s.typed_host(options, "cusolverSpXcsrmetisndHost(options)", "i8", _math_rules.vector(40), nullable=True)
     p = _s.typed_host(p, "cusolverSpXcsrmetisndHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpXcsrmetisndHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, options.raw, p.raw)
-    if _status:
+    if _status := _lib.cusolverSpXcsrmetisndHost(handle.raw, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, options.raw, p.raw):
         raise _library.error(_status, "cusolverSpXcsrmetisndHost")
 
 
@@ -2257,10 +1956,6 @@ def cusolverSpScsrzfdHost(
         cusparseMatDescr_t descrA, const float *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, int *P, int *numnz)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f4, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
@@ -2279,8 +1974,7 @@ def cusolverSpScsrzfdHost(
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     P = _s.typed_host(P, "cusolverSpScsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpScsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz)
-    if _status:
+    if _status := _lib.cusolverSpScsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz):
         raise _library.error(_status, "cusolverSpScsrzfdHost")
     numnz = c_numnz[0]
     return numnz
@@ -2293,10 +1987,6 @@ def cusolverSpDcsrzfdHost(
         cusparseMatDescr_t descrA, const double *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, int *P, int *numnz)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of f8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
@@ -2315,8 +2005,7 @@ def cusolverSpDcsrzfdHost(
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     P = _s.typed_host(P, "cusolverSpDcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpDcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz)
-    if _status:
+    if _status := _lib.cusolverSpDcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz):
         raise _library.error(_status, "cusolverSpDcsrzfdHost")
     numnz = c_numnz[0]
     return numnz
@@ -2329,10 +2018,6 @@ def cusolverSpCcsrzfdHost(
         cusparseMatDescr_t descrA, const cuComplex *csrValA, const int *csrRowPtrA, const int
         *csrColIndA, int *P, int *numnz)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c8, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
@@ -2351,8 +2036,7 @@ def cusolverSpCcsrzfdHost(
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     P = _s.typed_host(P, "cusolverSpCcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpCcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz)
-    if _status:
+    if _status := _lib.cusolverSpCcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz):
         raise _library.error(_status, "cusolverSpCcsrzfdHost")
     numnz = c_numnz[0]
     return numnz
@@ -2365,10 +2049,6 @@ def cusolverSpZcsrzfdHost(
         cusparseMatDescr_t descrA, const cuDoubleComplex *csrValA, const int *csrRowPtrA, const
         int *csrColIndA, int *P, int *numnz)
 
-    handle: cusolverSpHandle_t.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: host memory, of c16, must hold vector(nnz) elements.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(n) elements.
     csrColIndA: host memory, of i4, must hold vector(nnz) elements.
@@ -2387,8 +2067,7 @@ def cusolverSpZcsrzfdHost(
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     P = _s.typed_host(P, "cusolverSpZcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _status = _lib.cusolverSpZcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz)
-    if _status:
+    if _status := _lib.cusolverSpZcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz):
         raise _library.error(_status, "cusolverSpZcsrzfdHost")
     numnz = c_numnz[0]
     return numnz
@@ -2401,11 +2080,6 @@ def cusolverSpXcsrperm_bufferSizeHost(
         int nnzA, const cusparseMatDescr_t descrA, const int *csrRowPtrA, const int *csrColIndA,
         const int *p, const int *q, size_t *bufferSizeInBytes)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: host memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, of i4, must hold vector(nnzA) elements.
     p: host memory, of i4, must hold vector(m) elements.
@@ -2425,8 +2099,7 @@ def cusolverSpXcsrperm_bufferSizeHost(
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrperm_bufferSizeHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     p = _s.typed_host(p, "cusolverSpXcsrperm_bufferSizeHost(p)", "i4", _math_rules.vector(m), empty=True)
     q = _s.typed_host(q, "cusolverSpXcsrperm_bufferSizeHost(q)", "i4", _math_rules.vector(n), empty=True)
-    _status = _lib.cusolverSpXcsrperm_bufferSizeHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusolverSpXcsrperm_bufferSizeHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, c_bufferSizeInBytes):
         raise _library.error(_status, "cusolverSpXcsrperm_bufferSizeHost")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -2449,11 +2122,6 @@ def cusolverSpXcsrpermHost(
         const cusparseMatDescr_t descrA, int *csrRowPtrA, int *csrColIndA, const int *p, const int
         *q, int *map, void *pBuffer)
 
-    handle: cusolverSpHandle_t.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: host memory, written, of i4, must hold sp_offsets(m) elements.
     csrColIndA: host memory, written, of i4, must hold vector(nnzA) elements.
     p: host memory, of i4, must hold vector(m) elements.
@@ -2481,8 +2149,7 @@ def cusolverSpXcsrpermHost(
         _library, "cusolverSpXcsrpermHost", _lib.cusolverSpXcsrperm_bufferSizeHost, handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, _asked_bufferSizeInBytes
     )
     _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusolverSpXcsrpermHost(pBuffer)")
-    _status = _lib.cusolverSpXcsrpermHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, map.raw, pBuffer.raw)
-    if _status:
+    if _status := _lib.cusolverSpXcsrpermHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, map.raw, pBuffer.raw):
         raise _library.error(_status, "cusolverSpXcsrpermHost")
 
 
@@ -2529,13 +2196,8 @@ def cusolverSpXcsrqrAnalysisBatched(
         csrqrInfo_t info)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnzA) elements.
-    info: csrqrInfo_t.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2578,15 +2240,9 @@ def cusolverSpScsrqrBufferInfoBatched(
         *workspaceInBytes)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory or None, of f4.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
-    batchSize: int32.
-    info: csrqrInfo_t.
     internalDataInBytes: result, uint64.
     workspaceInBytes: result, uint64.
 
@@ -2639,15 +2295,9 @@ def cusolverSpDcsrqrBufferInfoBatched(
         *workspaceInBytes)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory or None, of f8.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
-    batchSize: int32.
-    info: csrqrInfo_t.
     internalDataInBytes: result, uint64.
     workspaceInBytes: result, uint64.
 
@@ -2700,15 +2350,9 @@ def cusolverSpCcsrqrBufferInfoBatched(
         *workspaceInBytes)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory or None, of c8.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
-    batchSize: int32.
-    info: csrqrInfo_t.
     internalDataInBytes: result, uint64.
     workspaceInBytes: result, uint64.
 
@@ -2761,15 +2405,9 @@ def cusolverSpZcsrqrBufferInfoBatched(
         *internalDataInBytes, size_t *workspaceInBytes)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory or None, of c16.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
-    batchSize: int32.
-    info: csrqrInfo_t.
     internalDataInBytes: result, uint64.
     workspaceInBytes: result, uint64.
 
@@ -2819,17 +2457,11 @@ def cusolverSpScsrqrsvBatched(
         *csrColIndA, const float *b, float *x, int batchSize, csrqrInfo_t info, void *pBuffer)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: device memory, of f4, must hold sp_product(nnz, batchSize) elements.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of f4, must hold sp_product(m, batchSize) elements.
     x: device memory, written, of f4, must hold sp_product(n, batchSize) elements.
-    batchSize: int32.
-    info: csrqrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -2876,17 +2508,11 @@ def cusolverSpDcsrqrsvBatched(
         *csrColIndA, const double *b, double *x, int batchSize, csrqrInfo_t info, void *pBuffer)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: device memory, of f8, must hold sp_product(nnz, batchSize) elements.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of f8, must hold sp_product(m, batchSize) elements.
     x: device memory, written, of f8, must hold sp_product(n, batchSize) elements.
-    batchSize: int32.
-    info: csrqrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -2934,17 +2560,11 @@ def cusolverSpCcsrqrsvBatched(
         *pBuffer)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: device memory, of c8, must hold sp_product(nnz, batchSize) elements.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of c8, must hold sp_product(m, batchSize) elements.
     x: device memory, written, of c8, must hold sp_product(n, batchSize) elements.
-    batchSize: int32.
-    info: csrqrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -2992,17 +2612,11 @@ def cusolverSpZcsrqrsvBatched(
         csrqrInfo_t info, void *pBuffer)
 
     handle: cusolverSpHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrValA: device memory, of c16, must hold sp_product(nnz, batchSize) elements.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, of i4, must hold vector(nnz) elements.
     b: device memory, of c16, must hold sp_product(m, batchSize) elements.
     x: device memory, written, of c16, must hold sp_product(n, batchSize) elements.
-    batchSize: int32.
-    info: csrqrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.

@@ -17,57 +17,23 @@ from cubind.cusolver.handles import cusolverDnHandle_t, cusolverDnParams_t, gesv
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUSOLVER_EIG_MODE_NOVECTOR",
-    "CUSOLVER_EIG_MODE_VECTOR",
-    "cublasFillMode_t",
-    "cudaDataType",
-    "cudaDataType_t",
-    "cusolverDnCgesvd",
-    "cusolverDnCgesvd_bufferSize",
-    "cusolverDnCgesvdaStridedBatched",
-    "cusolverDnCgesvdaStridedBatched_bufferSize",
-    "cusolverDnCgesvdj",
-    "cusolverDnCgesvdjBatched",
-    "cusolverDnCgesvdjBatched_bufferSize",
-    "cusolverDnCgesvdj_bufferSize",
-    "cusolverDnDgesvd",
-    "cusolverDnDgesvd_bufferSize",
-    "cusolverDnDgesvdaStridedBatched",
-    "cusolverDnDgesvdaStridedBatched_bufferSize",
-    "cusolverDnDgesvdj",
-    "cusolverDnDgesvdjBatched",
-    "cusolverDnDgesvdjBatched_bufferSize",
-    "cusolverDnDgesvdj_bufferSize",
-    "cusolverDnSgesvd",
-    "cusolverDnSgesvd_bufferSize",
-    "cusolverDnSgesvdaStridedBatched",
-    "cusolverDnSgesvdaStridedBatched_bufferSize",
-    "cusolverDnSgesvdj",
-    "cusolverDnSgesvdjBatched",
-    "cusolverDnSgesvdjBatched_bufferSize",
-    "cusolverDnSgesvdj_bufferSize",
-    "cusolverDnXgesvd",
-    "cusolverDnXgesvd_bufferSize",
-    "cusolverDnXgesvd_bufferSizeResult",
-    "cusolverDnXgesvdp",
-    "cusolverDnXgesvdp_bufferSize",
-    "cusolverDnXgesvdp_bufferSizeResult",
-    "cusolverDnXgesvdr",
-    "cusolverDnXgesvdr_bufferSize",
-    "cusolverDnXgesvdr_bufferSizeResult",
-    "cusolverDnXpolar",
-    "cusolverDnXpolar_bufferSize",
-    "cusolverDnXpolar_bufferSizeResult",
-    "cusolverDnZgesvd",
-    "cusolverDnZgesvd_bufferSize",
-    "cusolverDnZgesvdaStridedBatched",
-    "cusolverDnZgesvdaStridedBatched_bufferSize",
-    "cusolverDnZgesvdj",
-    "cusolverDnZgesvdjBatched",
-    "cusolverDnZgesvdjBatched_bufferSize",
-    "cusolverDnZgesvdj_bufferSize",
-    "cusolverEigMode_t",
-]
+    "CUSOLVER_EIG_MODE_NOVECTOR", "CUSOLVER_EIG_MODE_VECTOR", "cublasFillMode_t", "cudaDataType", "cudaDataType_t",
+    "cusolverDnCgesvd", "cusolverDnCgesvd_bufferSize", "cusolverDnCgesvdaStridedBatched",
+    "cusolverDnCgesvdaStridedBatched_bufferSize", "cusolverDnCgesvdj", "cusolverDnCgesvdjBatched",
+    "cusolverDnCgesvdjBatched_bufferSize", "cusolverDnCgesvdj_bufferSize", "cusolverDnDgesvd",
+    "cusolverDnDgesvd_bufferSize", "cusolverDnDgesvdaStridedBatched", "cusolverDnDgesvdaStridedBatched_bufferSize",
+    "cusolverDnDgesvdj", "cusolverDnDgesvdjBatched", "cusolverDnDgesvdjBatched_bufferSize",
+    "cusolverDnDgesvdj_bufferSize", "cusolverDnSgesvd", "cusolverDnSgesvd_bufferSize",
+    "cusolverDnSgesvdaStridedBatched", "cusolverDnSgesvdaStridedBatched_bufferSize", "cusolverDnSgesvdj",
+    "cusolverDnSgesvdjBatched", "cusolverDnSgesvdjBatched_bufferSize", "cusolverDnSgesvdj_bufferSize",
+    "cusolverDnXgesvd", "cusolverDnXgesvd_bufferSize", "cusolverDnXgesvd_bufferSizeResult", "cusolverDnXgesvdp",
+    "cusolverDnXgesvdp_bufferSize", "cusolverDnXgesvdp_bufferSizeResult", "cusolverDnXgesvdr",
+    "cusolverDnXgesvdr_bufferSize", "cusolverDnXgesvdr_bufferSizeResult", "cusolverDnXpolar",
+    "cusolverDnXpolar_bufferSize", "cusolverDnXpolar_bufferSizeResult", "cusolverDnZgesvd",
+    "cusolverDnZgesvd_bufferSize", "cusolverDnZgesvdaStridedBatched", "cusolverDnZgesvdaStridedBatched_bufferSize",
+    "cusolverDnZgesvdj", "cusolverDnZgesvdjBatched", "cusolverDnZgesvdjBatched_bufferSize",
+    "cusolverDnZgesvdj_bufferSize", "cusolverEigMode_t"
+]  # fmt: skip
 
 
 class cusolverEigMode_t(_s.Choice):
@@ -85,9 +51,6 @@ def cusolverDnSgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     """cusolverStatus_t cusolverDnSgesvd_bufferSize(cusolverDnHandle_t handle, int m, int n, int
         *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -96,8 +59,7 @@ def cusolverDnSgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     m = _s.INT32.accept(m, "cusolverDnSgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnSgesvd_bufferSize(n)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnSgesvd_bufferSize(handle.raw, m, n, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnSgesvd_bufferSize(handle.raw, m, n, c_lwork):
         raise _library.error(_status, "cusolverDnSgesvd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -107,9 +69,6 @@ def cusolverDnDgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     """cusolverStatus_t cusolverDnDgesvd_bufferSize(cusolverDnHandle_t handle, int m, int n, int
         *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -118,8 +77,7 @@ def cusolverDnDgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     m = _s.INT32.accept(m, "cusolverDnDgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnDgesvd_bufferSize(n)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnDgesvd_bufferSize(handle.raw, m, n, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnDgesvd_bufferSize(handle.raw, m, n, c_lwork):
         raise _library.error(_status, "cusolverDnDgesvd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -129,9 +87,6 @@ def cusolverDnCgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     """cusolverStatus_t cusolverDnCgesvd_bufferSize(cusolverDnHandle_t handle, int m, int n, int
         *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -140,8 +95,7 @@ def cusolverDnCgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     m = _s.INT32.accept(m, "cusolverDnCgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnCgesvd_bufferSize(n)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnCgesvd_bufferSize(handle.raw, m, n, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnCgesvd_bufferSize(handle.raw, m, n, c_lwork):
         raise _library.error(_status, "cusolverDnCgesvd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -151,9 +105,6 @@ def cusolverDnZgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     """cusolverStatus_t cusolverDnZgesvd_bufferSize(cusolverDnHandle_t handle, int m, int n, int
         *lwork)
 
-    handle: cusolverDnHandle_t.
-    m: int32.
-    n: int32.
     lwork: result, int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -162,8 +113,7 @@ def cusolverDnZgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     m = _s.INT32.accept(m, "cusolverDnZgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnZgesvd_bufferSize(n)")
     c_lwork = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusolverDnZgesvd_bufferSize(handle.raw, m, n, c_lwork)
-    if _status:
+    if _status := _lib.cusolverDnZgesvd_bufferSize(handle.raw, m, n, c_lwork):
         raise _library.error(_status, "cusolverDnZgesvd_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -194,20 +144,14 @@ def cusolverDnSgesvd(
     handle: cusolverDnHandle_t, queues the work.
     jobu: int8, One of LAPACK's letters, as in ord(\"A\")..
     jobvt: int8, One of LAPACK's letters, as in ord(\"A\")..
-    m: int32.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     S: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     U: device memory, written or None, of f4, must hold la_left_vectors(jobu, m, n, ldu) elements,
         may have gaps of ldu.
-    ldu: int32.
     VT: device memory, written or None, of f4, must hold la_right_vectors(jobvt, m, n, ldvt)
         elements, may have gaps of ldvt.
-    ldvt: int32.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSgesvd_bufferSize, as lwork must be.
-    lwork: int32.
     rwork: device memory, written or None, of f4, must hold la_off_diagonal(m, n) elements.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -265,20 +209,14 @@ def cusolverDnDgesvd(
     handle: cusolverDnHandle_t, queues the work.
     jobu: int8, One of LAPACK's letters, as in ord(\"A\")..
     jobvt: int8, One of LAPACK's letters, as in ord(\"A\")..
-    m: int32.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     S: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     U: device memory, written or None, of f8, must hold la_left_vectors(jobu, m, n, ldu) elements,
         may have gaps of ldu.
-    ldu: int32.
     VT: device memory, written or None, of f8, must hold la_right_vectors(jobvt, m, n, ldvt)
         elements, may have gaps of ldvt.
-    ldvt: int32.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDgesvd_bufferSize, as lwork must be.
-    lwork: int32.
     rwork: device memory, written or None, of f8, must hold la_off_diagonal(m, n) elements.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -336,20 +274,14 @@ def cusolverDnCgesvd(
     handle: cusolverDnHandle_t, queues the work.
     jobu: int8, One of LAPACK's letters, as in ord(\"A\")..
     jobvt: int8, One of LAPACK's letters, as in ord(\"A\")..
-    m: int32.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     S: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     U: device memory, written or None, of c8, must hold la_left_vectors(jobu, m, n, ldu) elements,
         may have gaps of ldu.
-    ldu: int32.
     VT: device memory, written or None, of c8, must hold la_right_vectors(jobvt, m, n, ldvt)
         elements, may have gaps of ldvt.
-    ldvt: int32.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCgesvd_bufferSize, as lwork must be.
-    lwork: int32.
     rwork: device memory, written or None, of f4, must hold la_off_diagonal(m, n) elements.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -407,20 +339,14 @@ def cusolverDnZgesvd(
     handle: cusolverDnHandle_t, queues the work.
     jobu: int8, One of LAPACK's letters, as in ord(\"A\")..
     jobvt: int8, One of LAPACK's letters, as in ord(\"A\")..
-    m: int32.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     S: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     U: device memory, written or None, of c16, must hold la_left_vectors(jobu, m, n, ldu)
         elements, may have gaps of ldu.
-    ldu: int32.
     VT: device memory, written or None, of c16, must hold la_right_vectors(jobvt, m, n, ldvt)
         elements, may have gaps of ldvt.
-    ldvt: int32.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZgesvd_bufferSize, as lwork must be.
-    lwork: int32.
     rwork: device memory, written or None, of f8, must hold la_off_diagonal(m, n) elements.
     info: device memory, written, of i4, must hold vector(1) elements.
 
@@ -472,20 +398,11 @@ def cusolverDnSgesvdjBatched_bufferSize(
         cusolverEigMode_t jobz, int m, int n, const float *A, int lda, const float *S, const float
         *U, int ldu, const float *V, int ldv, int *lwork, gesvdjInfo_t params, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     S: device memory or None, of f4.
     U: device memory or None, of f4.
-    ldu: int32.
     V: device memory or None, of f4.
-    ldv: int32.
     lwork: result, int32.
-    params: gesvdjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -503,8 +420,7 @@ def cusolverDnSgesvdjBatched_bufferSize(
     S = _s.typed_device(S, "cusolverDnSgesvdjBatched_bufferSize(S)", "f4", steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnSgesvdjBatched_bufferSize(U)", "f4", steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnSgesvdjBatched_bufferSize(V)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnSgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnSgesvdjBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -530,20 +446,11 @@ def cusolverDnDgesvdjBatched_bufferSize(
         double *U, int ldu, const double *V, int ldv, int *lwork, gesvdjInfo_t params, int
         batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     S: device memory or None, of f8.
     U: device memory or None, of f8.
-    ldu: int32.
     V: device memory or None, of f8.
-    ldv: int32.
     lwork: result, int32.
-    params: gesvdjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -561,8 +468,7 @@ def cusolverDnDgesvdjBatched_bufferSize(
     S = _s.typed_device(S, "cusolverDnDgesvdjBatched_bufferSize(S)", "f8", steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnDgesvdjBatched_bufferSize(U)", "f8", steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnDgesvdjBatched_bufferSize(V)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnDgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnDgesvdjBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -588,20 +494,11 @@ def cusolverDnCgesvdjBatched_bufferSize(
         cuComplex *U, int ldu, const cuComplex *V, int ldv, int *lwork, gesvdjInfo_t params, int
         batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     S: device memory or None, of f4.
     U: device memory or None, of c8.
-    ldu: int32.
     V: device memory or None, of c8.
-    ldv: int32.
     lwork: result, int32.
-    params: gesvdjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -619,8 +516,7 @@ def cusolverDnCgesvdjBatched_bufferSize(
     S = _s.typed_device(S, "cusolverDnCgesvdjBatched_bufferSize(S)", "f4", steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnCgesvdjBatched_bufferSize(U)", "c8", steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnCgesvdjBatched_bufferSize(V)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnCgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnCgesvdjBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -646,20 +542,11 @@ def cusolverDnZgesvdjBatched_bufferSize(
         const cuDoubleComplex *U, int ldu, const cuDoubleComplex *V, int ldv, int *lwork,
         gesvdjInfo_t params, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    m: int32.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     S: device memory or None, of f8.
     U: device memory or None, of c16.
-    ldu: int32.
     V: device memory or None, of c16.
-    ldv: int32.
     lwork: result, int32.
-    params: gesvdjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -677,8 +564,7 @@ def cusolverDnZgesvdjBatched_bufferSize(
     S = _s.typed_device(S, "cusolverDnZgesvdjBatched_bufferSize(S)", "f8", steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnZgesvdjBatched_bufferSize(U)", "c16", steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnZgesvdjBatched_bufferSize(V)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnZgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnZgesvdjBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -707,25 +593,16 @@ def cusolverDnSgesvdjBatched(
         *work, int lwork, int *info, gesvdjInfo_t params, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    m: int32.
-    n: int32.
     A: device memory, written, of f4, must hold la_stacked(m, n, lda, batchSize) elements, may
         have gaps of lda.
-    lda: int32.
     S: device memory, written, of f4, must hold la_stacked_diagonals(m, n, batchSize) elements.
     U: device memory, written, of f4, must hold la_stacked(m, m, ldu, batchSize) elements, may
         have gaps of ldu.
-    ldu: int32.
     V: device memory, written, of f4, must hold la_stacked(n, n, ldv, batchSize) elements, may
         have gaps of ldv.
-    ldv: int32.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSgesvdjBatched_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    params: gesvdjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -780,25 +657,16 @@ def cusolverDnDgesvdjBatched(
         double *work, int lwork, int *info, gesvdjInfo_t params, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    m: int32.
-    n: int32.
     A: device memory, written, of f8, must hold la_stacked(m, n, lda, batchSize) elements, may
         have gaps of lda.
-    lda: int32.
     S: device memory, written, of f8, must hold la_stacked_diagonals(m, n, batchSize) elements.
     U: device memory, written, of f8, must hold la_stacked(m, m, ldu, batchSize) elements, may
         have gaps of ldu.
-    ldu: int32.
     V: device memory, written, of f8, must hold la_stacked(n, n, ldv, batchSize) elements, may
         have gaps of ldv.
-    ldv: int32.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDgesvdjBatched_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    params: gesvdjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -853,25 +721,16 @@ def cusolverDnCgesvdjBatched(
         ldv, cuComplex *work, int lwork, int *info, gesvdjInfo_t params, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    m: int32.
-    n: int32.
     A: device memory, written, of c8, must hold la_stacked(m, n, lda, batchSize) elements, may
         have gaps of lda.
-    lda: int32.
     S: device memory, written, of f4, must hold la_stacked_diagonals(m, n, batchSize) elements.
     U: device memory, written, of c8, must hold la_stacked(m, m, ldu, batchSize) elements, may
         have gaps of ldu.
-    ldu: int32.
     V: device memory, written, of c8, must hold la_stacked(n, n, ldv, batchSize) elements, may
         have gaps of ldv.
-    ldv: int32.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCgesvdjBatched_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    params: gesvdjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -927,25 +786,16 @@ def cusolverDnZgesvdjBatched(
         params, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    m: int32.
-    n: int32.
     A: device memory, written, of c16, must hold la_stacked(m, n, lda, batchSize) elements, may
         have gaps of lda.
-    lda: int32.
     S: device memory, written, of f8, must hold la_stacked_diagonals(m, n, batchSize) elements.
     U: device memory, written, of c16, must hold la_stacked(m, m, ldu, batchSize) elements, may
         have gaps of ldu.
-    ldu: int32.
     V: device memory, written, of c16, must hold la_stacked(n, n, ldv, batchSize) elements, may
         have gaps of ldv.
-    ldv: int32.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZgesvdjBatched_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(batchSize) elements.
-    params: gesvdjInfo_t.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -996,20 +846,11 @@ def cusolverDnSgesvdj_bufferSize(
         jobz, int econ, int m, int n, const float *A, int lda, const float *S, const float *U, int
         ldu, const float *V, int ldv, int *lwork, gesvdjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int32.
-    n: int32.
     A: device memory or None, of f4.
-    lda: int32.
     S: device memory or None, of f4.
     U: device memory or None, of f4.
-    ldu: int32.
     V: device memory or None, of f4.
-    ldv: int32.
     lwork: result, int32.
-    params: gesvdjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1027,8 +868,7 @@ def cusolverDnSgesvdj_bufferSize(
     S = _s.typed_device(S, "cusolverDnSgesvdj_bufferSize(S)", "f4", steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnSgesvdj_bufferSize(U)", "f4", steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnSgesvdj_bufferSize(V)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnSgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnSgesvdj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1053,20 +893,11 @@ def cusolverDnDgesvdj_bufferSize(
         jobz, int econ, int m, int n, const double *A, int lda, const double *S, const double *U,
         int ldu, const double *V, int ldv, int *lwork, gesvdjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int32.
-    n: int32.
     A: device memory or None, of f8.
-    lda: int32.
     S: device memory or None, of f8.
     U: device memory or None, of f8.
-    ldu: int32.
     V: device memory or None, of f8.
-    ldv: int32.
     lwork: result, int32.
-    params: gesvdjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1084,8 +915,7 @@ def cusolverDnDgesvdj_bufferSize(
     S = _s.typed_device(S, "cusolverDnDgesvdj_bufferSize(S)", "f8", steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnDgesvdj_bufferSize(U)", "f8", steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnDgesvdj_bufferSize(V)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnDgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnDgesvdj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1110,20 +940,11 @@ def cusolverDnCgesvdj_bufferSize(
         jobz, int econ, int m, int n, const cuComplex *A, int lda, const float *S, const cuComplex
         *U, int ldu, const cuComplex *V, int ldv, int *lwork, gesvdjInfo_t params)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int32.
-    n: int32.
     A: device memory or None, of c8.
-    lda: int32.
     S: device memory or None, of f4.
     U: device memory or None, of c8.
-    ldu: int32.
     V: device memory or None, of c8.
-    ldv: int32.
     lwork: result, int32.
-    params: gesvdjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1141,8 +962,7 @@ def cusolverDnCgesvdj_bufferSize(
     S = _s.typed_device(S, "cusolverDnCgesvdj_bufferSize(S)", "f4", steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnCgesvdj_bufferSize(U)", "c8", steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnCgesvdj_bufferSize(V)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnCgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnCgesvdj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1168,20 +988,11 @@ def cusolverDnZgesvdj_bufferSize(
         cuDoubleComplex *U, int ldu, const cuDoubleComplex *V, int ldv, int *lwork, gesvdjInfo_t
         params)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int32.
-    n: int32.
     A: device memory or None, of c16.
-    lda: int32.
     S: device memory or None, of f8.
     U: device memory or None, of c16.
-    ldu: int32.
     V: device memory or None, of c16.
-    ldv: int32.
     lwork: result, int32.
-    params: gesvdjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1199,8 +1010,7 @@ def cusolverDnZgesvdj_bufferSize(
     S = _s.typed_device(S, "cusolverDnZgesvdj_bufferSize(S)", "f8", steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnZgesvdj_bufferSize(U)", "c16", steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnZgesvdj_bufferSize(V)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw)
-    if _status:
+    if _status := _lib.cusolverDnZgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw):
         raise _library.error(_status, "cusolverDnZgesvdj_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1229,24 +1039,15 @@ def cusolverDnSgesvdj(
         float *work, int lwork, int *info, gesvdjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int32.
-    n: int32.
     A: device memory, written, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     S: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     U: device memory, written, of f4, must hold la_singular_vectors(econ, m, n, ldu) elements, may
         have gaps of ldu.
-    ldu: int32.
     V: device memory, written, of f4, must hold la_singular_vectors(econ, n, m, ldv) elements, may
         have gaps of ldv.
-    ldv: int32.
     work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSgesvdj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: gesvdjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1300,24 +1101,15 @@ def cusolverDnDgesvdj(
         double *work, int lwork, int *info, gesvdjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int32.
-    n: int32.
     A: device memory, written, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     S: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     U: device memory, written, of f8, must hold la_singular_vectors(econ, m, n, ldu) elements, may
         have gaps of ldu.
-    ldu: int32.
     V: device memory, written, of f8, must hold la_singular_vectors(econ, n, m, ldv) elements, may
         have gaps of ldv.
-    ldv: int32.
     work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDgesvdj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: gesvdjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1371,24 +1163,15 @@ def cusolverDnCgesvdj(
         int ldv, cuComplex *work, int lwork, int *info, gesvdjInfo_t params)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int32.
-    n: int32.
     A: device memory, written, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     S: device memory, written, of f4, must hold reflector_scales(m, n) elements.
     U: device memory, written, of c8, must hold la_singular_vectors(econ, m, n, ldu) elements, may
         have gaps of ldu.
-    ldu: int32.
     V: device memory, written, of c8, must hold la_singular_vectors(econ, n, m, ldv) elements, may
         have gaps of ldv.
-    ldv: int32.
     work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCgesvdj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: gesvdjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1443,24 +1226,15 @@ def cusolverDnZgesvdj(
         params)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int32.
-    n: int32.
     A: device memory, written, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     S: device memory, written, of f8, must hold reflector_scales(m, n) elements.
     U: device memory, written, of c16, must hold la_singular_vectors(econ, m, n, ldu) elements,
         may have gaps of ldu.
-    ldu: int32.
     V: device memory, written, of c16, must hold la_singular_vectors(econ, n, m, ldv) elements,
         may have gaps of ldv.
-    ldv: int32.
     work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork of
         cusolverDnZgesvdj_bufferSize, as lwork must be.
-    lwork: int32.
     info: device memory, written, of i4, must hold vector(1) elements.
-    params: gesvdjInfo_t.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1515,24 +1289,11 @@ def cusolverDnSgesvdaStridedBatched_bufferSize(
         strideA, const float *d_S, long long int strideS, const float *d_U, int ldu, long long int
         strideU, const float *d_V, int ldv, long long int strideV, int *lwork, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    rank: int32.
-    m: int32.
-    n: int32.
     d_A: device memory or None, of f4.
-    lda: int32.
-    strideA: int64.
     d_S: device memory or None, of f4.
-    strideS: int64.
     d_U: device memory or None, of f4.
-    ldu: int32.
-    strideU: int64.
     d_V: device memory or None, of f4.
-    ldv: int32.
-    strideV: int64.
     lwork: result, int32.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1554,8 +1315,9 @@ def cusolverDnSgesvdaStridedBatched_bufferSize(
     d_S = _s.typed_device(d_S, "cusolverDnSgesvdaStridedBatched_bufferSize(d_S)", "f4", steps=None, nullable=True)
     d_U = _s.typed_device(d_U, "cusolverDnSgesvdaStridedBatched_bufferSize(d_U)", "f4", steps=None, nullable=True)
     d_V = _s.typed_device(d_V, "cusolverDnSgesvdaStridedBatched_bufferSize(d_V)", "f4", steps=None, nullable=True)
-    _status = _lib.cusolverDnSgesvdaStridedBatched_bufferSize(handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnSgesvdaStridedBatched_bufferSize(
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize
+    ):
         raise _library.error(_status, "cusolverDnSgesvdaStridedBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1585,24 +1347,11 @@ def cusolverDnDgesvdaStridedBatched_bufferSize(
         strideA, const double *d_S, long long int strideS, const double *d_U, int ldu, long long
         int strideU, const double *d_V, int ldv, long long int strideV, int *lwork, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    rank: int32.
-    m: int32.
-    n: int32.
     d_A: device memory or None, of f8.
-    lda: int32.
-    strideA: int64.
     d_S: device memory or None, of f8.
-    strideS: int64.
     d_U: device memory or None, of f8.
-    ldu: int32.
-    strideU: int64.
     d_V: device memory or None, of f8.
-    ldv: int32.
-    strideV: int64.
     lwork: result, int32.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1624,8 +1373,9 @@ def cusolverDnDgesvdaStridedBatched_bufferSize(
     d_S = _s.typed_device(d_S, "cusolverDnDgesvdaStridedBatched_bufferSize(d_S)", "f8", steps=None, nullable=True)
     d_U = _s.typed_device(d_U, "cusolverDnDgesvdaStridedBatched_bufferSize(d_U)", "f8", steps=None, nullable=True)
     d_V = _s.typed_device(d_V, "cusolverDnDgesvdaStridedBatched_bufferSize(d_V)", "f8", steps=None, nullable=True)
-    _status = _lib.cusolverDnDgesvdaStridedBatched_bufferSize(handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnDgesvdaStridedBatched_bufferSize(
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize
+    ):
         raise _library.error(_status, "cusolverDnDgesvdaStridedBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1656,24 +1406,11 @@ def cusolverDnCgesvdaStridedBatched_bufferSize(
         long int strideU, const cuComplex *d_V, int ldv, long long int strideV, int *lwork, int
         batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    rank: int32.
-    m: int32.
-    n: int32.
     d_A: device memory or None, of c8.
-    lda: int32.
-    strideA: int64.
     d_S: device memory or None, of f4.
-    strideS: int64.
     d_U: device memory or None, of c8.
-    ldu: int32.
-    strideU: int64.
     d_V: device memory or None, of c8.
-    ldv: int32.
-    strideV: int64.
     lwork: result, int32.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1695,8 +1432,9 @@ def cusolverDnCgesvdaStridedBatched_bufferSize(
     d_S = _s.typed_device(d_S, "cusolverDnCgesvdaStridedBatched_bufferSize(d_S)", "f4", steps=None, nullable=True)
     d_U = _s.typed_device(d_U, "cusolverDnCgesvdaStridedBatched_bufferSize(d_U)", "c8", steps=None, nullable=True)
     d_V = _s.typed_device(d_V, "cusolverDnCgesvdaStridedBatched_bufferSize(d_V)", "c8", steps=None, nullable=True)
-    _status = _lib.cusolverDnCgesvdaStridedBatched_bufferSize(handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnCgesvdaStridedBatched_bufferSize(
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize
+    ):
         raise _library.error(_status, "cusolverDnCgesvdaStridedBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1727,24 +1465,11 @@ def cusolverDnZgesvdaStridedBatched_bufferSize(
         int ldu, long long int strideU, const cuDoubleComplex *d_V, int ldv, long long int
         strideV, int *lwork, int batchSize)
 
-    handle: cusolverDnHandle_t.
-    jobz: cusolverEigMode_t.
-    rank: int32.
-    m: int32.
-    n: int32.
     d_A: device memory or None, of c16.
-    lda: int32.
-    strideA: int64.
     d_S: device memory or None, of f8.
-    strideS: int64.
     d_U: device memory or None, of c16.
-    ldu: int32.
-    strideU: int64.
     d_V: device memory or None, of c16.
-    ldv: int32.
-    strideV: int64.
     lwork: result, int32.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1766,8 +1491,9 @@ def cusolverDnZgesvdaStridedBatched_bufferSize(
     d_S = _s.typed_device(d_S, "cusolverDnZgesvdaStridedBatched_bufferSize(d_S)", "f8", steps=None, nullable=True)
     d_U = _s.typed_device(d_U, "cusolverDnZgesvdaStridedBatched_bufferSize(d_U)", "c16", steps=None, nullable=True)
     d_V = _s.typed_device(d_V, "cusolverDnZgesvdaStridedBatched_bufferSize(d_V)", "c16", steps=None, nullable=True)
-    _status = _lib.cusolverDnZgesvdaStridedBatched_bufferSize(handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize)
-    if _status:
+    if _status := _lib.cusolverDnZgesvdaStridedBatched_bufferSize(
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize
+    ):
         raise _library.error(_status, "cusolverDnZgesvdaStridedBatched_bufferSize")
     lwork = c_lwork[0]
     return lwork
@@ -1803,31 +1529,18 @@ def cusolverDnSgesvdaStridedBatched(
         batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    rank: int32.
-    m: int32.
-    n: int32.
     d_A: device memory, of f4, must hold strided_matrices(0, m, n, lda, strideA, batchSize)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     d_S: device memory, written, of f4, must hold repeated(rank, strideS, batchSize) elements, may
         have gaps of strideS.
-    strideS: int64.
     d_U: device memory, written, of f4, must hold strided_matrices(0, m, rank, ldu, strideU,
         batchSize) elements, may have gaps of ldu and strideU.
-    ldu: int32.
-    strideU: int64.
     d_V: device memory, written, of f4, must hold strided_matrices(0, n, rank, ldv, strideV,
         batchSize) elements, may have gaps of ldv and strideV.
-    ldv: int32.
-    strideV: int64.
     d_work: device memory, written, of f4, must hold vector(lwork) elements, at least the lwork of
         cusolverDnSgesvdaStridedBatched_bufferSize, as lwork must be.
-    lwork: int32.
     d_info: device memory, written, of i4, must hold vector(batchSize) elements.
     h_R_nrmF: host memory, written or None, of f8, must hold vector(batchSize) elements.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -1916,31 +1629,18 @@ def cusolverDnDgesvdaStridedBatched(
         batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    rank: int32.
-    m: int32.
-    n: int32.
     d_A: device memory, of f8, must hold strided_matrices(0, m, n, lda, strideA, batchSize)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     d_S: device memory, written, of f8, must hold repeated(rank, strideS, batchSize) elements, may
         have gaps of strideS.
-    strideS: int64.
     d_U: device memory, written, of f8, must hold strided_matrices(0, m, rank, ldu, strideU,
         batchSize) elements, may have gaps of ldu and strideU.
-    ldu: int32.
-    strideU: int64.
     d_V: device memory, written, of f8, must hold strided_matrices(0, n, rank, ldv, strideV,
         batchSize) elements, may have gaps of ldv and strideV.
-    ldv: int32.
-    strideV: int64.
     d_work: device memory, written, of f8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnDgesvdaStridedBatched_bufferSize, as lwork must be.
-    lwork: int32.
     d_info: device memory, written, of i4, must hold vector(batchSize) elements.
     h_R_nrmF: host memory, written or None, of f8, must hold vector(batchSize) elements.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -2029,31 +1729,18 @@ def cusolverDnCgesvdaStridedBatched(
         *h_R_nrmF, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    rank: int32.
-    m: int32.
-    n: int32.
     d_A: device memory, of c8, must hold strided_matrices(0, m, n, lda, strideA, batchSize)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     d_S: device memory, written, of f4, must hold repeated(rank, strideS, batchSize) elements, may
         have gaps of strideS.
-    strideS: int64.
     d_U: device memory, written, of c8, must hold strided_matrices(0, m, rank, ldu, strideU,
         batchSize) elements, may have gaps of ldu and strideU.
-    ldu: int32.
-    strideU: int64.
     d_V: device memory, written, of c8, must hold strided_matrices(0, n, rank, ldv, strideV,
         batchSize) elements, may have gaps of ldv and strideV.
-    ldv: int32.
-    strideV: int64.
     d_work: device memory, written, of c8, must hold vector(lwork) elements, at least the lwork of
         cusolverDnCgesvdaStridedBatched_bufferSize, as lwork must be.
-    lwork: int32.
     d_info: device memory, written, of i4, must hold vector(batchSize) elements.
     h_R_nrmF: host memory, written or None, of f8, must hold vector(batchSize) elements.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -2142,31 +1829,18 @@ def cusolverDnZgesvdaStridedBatched(
         int *d_info, double *h_R_nrmF, int batchSize)
 
     handle: cusolverDnHandle_t, queues the work.
-    jobz: cusolverEigMode_t.
-    rank: int32.
-    m: int32.
-    n: int32.
     d_A: device memory, of c16, must hold strided_matrices(0, m, n, lda, strideA, batchSize)
         elements, may have gaps of lda and strideA.
-    lda: int32.
-    strideA: int64.
     d_S: device memory, written, of f8, must hold repeated(rank, strideS, batchSize) elements, may
         have gaps of strideS.
-    strideS: int64.
     d_U: device memory, written, of c16, must hold strided_matrices(0, m, rank, ldu, strideU,
         batchSize) elements, may have gaps of ldu and strideU.
-    ldu: int32.
-    strideU: int64.
     d_V: device memory, written, of c16, must hold strided_matrices(0, n, rank, ldv, strideV,
         batchSize) elements, may have gaps of ldv and strideV.
-    ldv: int32.
-    strideV: int64.
     d_work: device memory, written, of c16, must hold vector(lwork) elements, at least the lwork
         of cusolverDnZgesvdaStridedBatched_bufferSize, as lwork must be.
-    lwork: int32.
     d_info: device memory, written, of i4, must hold vector(batchSize) elements.
     h_R_nrmF: host memory, written or None, of f8, must hold vector(batchSize) elements.
-    batchSize: int32.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
@@ -2257,24 +1931,11 @@ def cusolverDnXgesvd_bufferSize(
         cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t
         *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    jobu: int8.
-    jobvt: int8.
-    m: int64.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    dataTypeS: cudaDataType.
     S: device memory or None.
-    dataTypeU: cudaDataType.
     U: device memory or None.
-    ldu: int64.
-    dataTypeVT: cudaDataType.
     VT: device memory or None.
-    ldvt: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2300,7 +1961,7 @@ def cusolverDnXgesvd_bufferSize(
     S = _s.typed_device(S, "cusolverDnXgesvd_bufferSize(S)", None, steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnXgesvd_bufferSize(U)", None, steps=None, nullable=True)
     VT = _s.typed_device(VT, "cusolverDnXgesvd_bufferSize(VT)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXgesvd_bufferSize(
+    if _status := _lib.cusolverDnXgesvd_bufferSize(
         handle.raw,
         params.raw,
         jobu,
@@ -2321,8 +1982,7 @@ def cusolverDnXgesvd_bufferSize(
         computeType,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXgesvd_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2365,31 +2025,19 @@ def cusolverDnXgesvd(
     params: cusolverDnParams_t or None.
     jobu: int8, One of LAPACK's letters, as in ord(\"A\")..
     jobvt: int8, One of LAPACK's letters, as in ord(\"A\")..
-    m: int64.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(m, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
-    dataTypeS: cudaDataType.
     S: device memory, written, of data_type(dataTypeS), must hold reflector_scales(m, n) elements.
-    dataTypeU: cudaDataType.
     U: device memory, written or None, of data_type(dataTypeU), must hold la_left_vectors(jobu, m,
         n, ldu) elements, may have gaps of ldu.
-    ldu: int64.
-    dataTypeVT: cudaDataType.
     VT: device memory, written or None, of data_type(dataTypeVT), must hold
         la_right_vectors(jobvt, m, n, ldvt) elements, may have gaps of ldvt.
-    ldvt: int64.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXgesvd_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXgesvd_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -2510,24 +2158,11 @@ def cusolverDnXgesvdp_bufferSize(
         cudaDataType computeType, size_t *workspaceInBytesOnDevice, size_t
         *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int64.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    dataTypeS: cudaDataType.
     S: device memory or None.
-    dataTypeU: cudaDataType.
     U: device memory or None.
-    ldu: int64.
-    dataTypeV: cudaDataType.
     V: device memory or None.
-    ldv: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2553,7 +2188,7 @@ def cusolverDnXgesvdp_bufferSize(
     S = _s.typed_device(S, "cusolverDnXgesvdp_bufferSize(S)", None, steps=None, nullable=True)
     U = _s.typed_device(U, "cusolverDnXgesvdp_bufferSize(U)", None, steps=None, nullable=True)
     V = _s.typed_device(V, "cusolverDnXgesvdp_bufferSize(V)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXgesvdp_bufferSize(
+    if _status := _lib.cusolverDnXgesvdp_bufferSize(
         handle.raw,
         params.raw,
         jobz,
@@ -2574,8 +2209,7 @@ def cusolverDnXgesvdp_bufferSize(
         computeType,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXgesvdp_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2616,33 +2250,19 @@ def cusolverDnXgesvdp(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    jobz: cusolverEigMode_t.
-    econ: int32.
-    m: int64.
-    n: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(m, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
-    dataTypeS: cudaDataType.
     S: device memory, written, of data_type(dataTypeS), must hold reflector_scales(m, n) elements.
-    dataTypeU: cudaDataType.
     U: device memory, written, of data_type(dataTypeU), must hold la_singular_vectors(econ, m, n,
         ldu) elements.
-    ldu: int64.
-    dataTypeV: cudaDataType.
     V: device memory, written, of data_type(dataTypeV), must hold la_singular_vectors(econ, n, m,
         ldv) elements.
-    ldv: int64.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXgesvdp_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXgesvdp_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     d_info: device memory, written, of i4, must hold vector(1) elements.
     h_err_sigma: result, double.
 
@@ -2770,27 +2390,11 @@ def cusolverDnXgesvdr_bufferSize(
         ldUrand, cudaDataType dataTypeVrand, const void *Vrand, int64_t ldVrand, cudaDataType
         computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    jobu: int8.
-    jobv: int8.
-    m: int64.
-    n: int64.
-    k: int64.
-    p: int64.
-    niters: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    dataTypeSrand: cudaDataType.
     Srand: device memory or None.
-    dataTypeUrand: cudaDataType.
     Urand: device memory or None.
-    ldUrand: int64.
-    dataTypeVrand: cudaDataType.
     Vrand: device memory or None.
-    ldVrand: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -2819,7 +2423,7 @@ def cusolverDnXgesvdr_bufferSize(
     Srand = _s.typed_device(Srand, "cusolverDnXgesvdr_bufferSize(Srand)", None, steps=None, nullable=True)
     Urand = _s.typed_device(Urand, "cusolverDnXgesvdr_bufferSize(Urand)", None, steps=None, nullable=True)
     Vrand = _s.typed_device(Vrand, "cusolverDnXgesvdr_bufferSize(Vrand)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXgesvdr_bufferSize(
+    if _status := _lib.cusolverDnXgesvdr_bufferSize(
         handle.raw,
         params.raw,
         jobu,
@@ -2843,8 +2447,7 @@ def cusolverDnXgesvdr_bufferSize(
         computeType,
         c_workspaceInBytesOnDevice,
         c_workspaceInBytesOnHost,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusolverDnXgesvdr_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -2891,34 +2494,19 @@ def cusolverDnXgesvdr(
     params: cusolverDnParams_t or None.
     jobu: int8, One of LAPACK's letters, as in ord(\"A\")..
     jobv: int8, One of LAPACK's letters, as in ord(\"A\")..
-    m: int64.
-    n: int64.
-    k: int64.
-    p: int64.
-    niters: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(m, n, lda) elements, may
         have gaps of lda.
-    lda: int64.
-    dataTypeSrand: cudaDataType.
     Srand: device memory, written, of data_type(dataTypeSrand), must hold vector(k) elements.
-    dataTypeUrand: cudaDataType.
     Urand: device memory, written or None, of data_type(dataTypeUrand), must hold
         la_left_vectors(jobu, m, k, ldUrand) elements, may have gaps of ldUrand.
-    ldUrand: int64.
-    dataTypeVrand: cudaDataType.
     Vrand: device memory, written or None, of data_type(dataTypeVrand), must hold
         la_left_vectors(jobv, n, k, ldVrand) elements, may have gaps of ldVrand.
-    ldVrand: int64.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXgesvdr_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXgesvdr_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     d_info: device memory, written, of i4, must hold vector(1) elements.
 
     https://docs.nvidia.com/cuda/cusolver/index.html
@@ -3044,18 +2632,9 @@ def cusolverDnXpolar_bufferSize(
         *A, int64_t lda, cudaDataType dataTypeH, const void *H, int64_t ldh, cudaDataType
         computeType, size_t *workspaceInBytesOnDevice, size_t *workspaceInBytesOnHost)
 
-    handle: cusolverDnHandle_t.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    M: int64.
-    N: int64.
-    dataTypeA: cudaDataType.
     A: device memory or None.
-    lda: int64.
-    dataTypeH: cudaDataType.
     H: device memory or None.
-    ldh: int64.
-    computeType: cudaDataType.
     workspaceInBytesOnDevice: result, uint64.
     workspaceInBytesOnHost: result, uint64.
 
@@ -3075,8 +2654,7 @@ def cusolverDnXpolar_bufferSize(
     c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
     A = _s.typed_device(A, "cusolverDnXpolar_bufferSize(A)", None, steps=None, nullable=True)
     H = _s.typed_device(H, "cusolverDnXpolar_bufferSize(H)", None, steps=None, nullable=True)
-    _status = _lib.cusolverDnXpolar_bufferSize(handle.raw, params.raw, uplo, M, N, dataTypeA, A.raw, lda, dataTypeH, H.raw, ldh, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost)
-    if _status:
+    if _status := _lib.cusolverDnXpolar_bufferSize(handle.raw, params.raw, uplo, M, N, dataTypeA, A.raw, lda, dataTypeH, H.raw, ldh, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
         raise _library.error(_status, "cusolverDnXpolar_bufferSize")
     workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
     workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
@@ -3113,26 +2691,16 @@ def cusolverDnXpolar(
 
     handle: cusolverDnHandle_t, queues the work.
     params: cusolverDnParams_t or None.
-    uplo: cublasFillMode_t.
-    M: int64.
-    N: int64.
-    dataTypeA: cudaDataType.
     A: device memory, written, of data_type(dataTypeA), must hold matrix(M, N, lda) elements, may
         have gaps of lda.
-    lda: int64.
-    dataTypeH: cudaDataType.
     H: device memory, written or None, of data_type(dataTypeH), must hold matrix(N, N, ldh)
         elements, may have gaps of ldh.
-    ldh: int64.
-    computeType: cudaDataType.
     bufferOnDevice: device memory, written or None, must hold workspaceInBytesOnDevice bytes, at
         least the workspaceInBytesOnDevice of cusolverDnXpolar_bufferSize, as
         workspaceInBytesOnDevice must be.
-    workspaceInBytesOnDevice: uint64.
     bufferOnHost: host memory, written or None, must hold workspaceInBytesOnHost bytes, at least
         the workspaceInBytesOnHost of cusolverDnXpolar_bufferSize, as workspaceInBytesOnHost must
         be.
-    workspaceInBytesOnHost: uint64.
     d_res_nrm: device memory, written or None, of f8, must hold vector(1) elements.
     d_A_nrmF: device memory, written or None, of f8, must hold vector(1) elements.
     d_rcond: device memory, written or None, of f8, must hold vector(1) elements.

@@ -12,47 +12,23 @@ from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.handles import cusparseHandle_t
 
 __all__ = [
-    "cusparseCgpsvInterleavedBatch",
-    "cusparseCgpsvInterleavedBatch_bufferSizeExt",
-    "cusparseCgtsv2",
-    "cusparseCgtsv2StridedBatch",
-    "cusparseCgtsv2StridedBatch_bufferSizeExt",
-    "cusparseCgtsv2_bufferSizeExt",
-    "cusparseCgtsv2_nopivot",
-    "cusparseCgtsv2_nopivot_bufferSizeExt",
-    "cusparseCgtsvInterleavedBatch",
-    "cusparseCgtsvInterleavedBatch_bufferSizeExt",
-    "cusparseDgpsvInterleavedBatch",
-    "cusparseDgpsvInterleavedBatch_bufferSizeExt",
-    "cusparseDgtsv2",
-    "cusparseDgtsv2StridedBatch",
-    "cusparseDgtsv2StridedBatch_bufferSizeExt",
-    "cusparseDgtsv2_bufferSizeExt",
-    "cusparseDgtsv2_nopivot",
-    "cusparseDgtsv2_nopivot_bufferSizeExt",
-    "cusparseDgtsvInterleavedBatch",
-    "cusparseDgtsvInterleavedBatch_bufferSizeExt",
-    "cusparseSgpsvInterleavedBatch",
-    "cusparseSgpsvInterleavedBatch_bufferSizeExt",
-    "cusparseSgtsv2",
-    "cusparseSgtsv2StridedBatch",
-    "cusparseSgtsv2StridedBatch_bufferSizeExt",
-    "cusparseSgtsv2_bufferSizeExt",
-    "cusparseSgtsv2_nopivot",
-    "cusparseSgtsv2_nopivot_bufferSizeExt",
-    "cusparseSgtsvInterleavedBatch",
-    "cusparseSgtsvInterleavedBatch_bufferSizeExt",
-    "cusparseZgpsvInterleavedBatch",
-    "cusparseZgpsvInterleavedBatch_bufferSizeExt",
-    "cusparseZgtsv2",
-    "cusparseZgtsv2StridedBatch",
-    "cusparseZgtsv2StridedBatch_bufferSizeExt",
-    "cusparseZgtsv2_bufferSizeExt",
-    "cusparseZgtsv2_nopivot",
-    "cusparseZgtsv2_nopivot_bufferSizeExt",
-    "cusparseZgtsvInterleavedBatch",
-    "cusparseZgtsvInterleavedBatch_bufferSizeExt",
-]
+    "cusparseCgpsvInterleavedBatch", "cusparseCgpsvInterleavedBatch_bufferSizeExt", "cusparseCgtsv2",
+    "cusparseCgtsv2StridedBatch", "cusparseCgtsv2StridedBatch_bufferSizeExt", "cusparseCgtsv2_bufferSizeExt",
+    "cusparseCgtsv2_nopivot", "cusparseCgtsv2_nopivot_bufferSizeExt", "cusparseCgtsvInterleavedBatch",
+    "cusparseCgtsvInterleavedBatch_bufferSizeExt", "cusparseDgpsvInterleavedBatch",
+    "cusparseDgpsvInterleavedBatch_bufferSizeExt", "cusparseDgtsv2", "cusparseDgtsv2StridedBatch",
+    "cusparseDgtsv2StridedBatch_bufferSizeExt", "cusparseDgtsv2_bufferSizeExt", "cusparseDgtsv2_nopivot",
+    "cusparseDgtsv2_nopivot_bufferSizeExt", "cusparseDgtsvInterleavedBatch",
+    "cusparseDgtsvInterleavedBatch_bufferSizeExt", "cusparseSgpsvInterleavedBatch",
+    "cusparseSgpsvInterleavedBatch_bufferSizeExt", "cusparseSgtsv2", "cusparseSgtsv2StridedBatch",
+    "cusparseSgtsv2StridedBatch_bufferSizeExt", "cusparseSgtsv2_bufferSizeExt", "cusparseSgtsv2_nopivot",
+    "cusparseSgtsv2_nopivot_bufferSizeExt", "cusparseSgtsvInterleavedBatch",
+    "cusparseSgtsvInterleavedBatch_bufferSizeExt", "cusparseZgpsvInterleavedBatch",
+    "cusparseZgpsvInterleavedBatch_bufferSizeExt", "cusparseZgtsv2", "cusparseZgtsv2StridedBatch",
+    "cusparseZgtsv2StridedBatch_bufferSizeExt", "cusparseZgtsv2_bufferSizeExt", "cusparseZgtsv2_nopivot",
+    "cusparseZgtsv2_nopivot_bufferSizeExt", "cusparseZgtsvInterleavedBatch",
+    "cusparseZgtsvInterleavedBatch_bufferSizeExt"
+]  # fmt: skip
 
 
 def cusparseSgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: DeviceMemory | None, d: DeviceMemory | None, du: DeviceMemory | None, B: DeviceMemory | None, ldb: int) -> int:
@@ -60,14 +36,10 @@ def cusparseSgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
         float *dl, const float *d, const float *du, const float *B, int ldb, size_t
         *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     dl: device memory or None, of f4.
     d: device memory or None, of f4.
     du: device memory or None, of f4.
     B: device memory or None, of f4.
-    ldb: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -81,8 +53,7 @@ def cusparseSgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
     d = _s.typed_device(d, "cusparseSgtsv2_bufferSizeExt(d)", "f4", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseSgtsv2_bufferSizeExt(du)", "f4", steps=None, nullable=True)
     B = _s.typed_device(B, "cusparseSgtsv2_bufferSizeExt(B)", "f4", steps=None, nullable=True)
-    _status = _lib.cusparseSgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseSgtsv2_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -93,14 +64,10 @@ def cusparseDgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
         double *dl, const double *d, const double *du, const double *B, int ldb, size_t
         *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     dl: device memory or None, of f8.
     d: device memory or None, of f8.
     du: device memory or None, of f8.
     B: device memory or None, of f8.
-    ldb: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -114,8 +81,7 @@ def cusparseDgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
     d = _s.typed_device(d, "cusparseDgtsv2_bufferSizeExt(d)", "f8", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseDgtsv2_bufferSizeExt(du)", "f8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusparseDgtsv2_bufferSizeExt(B)", "f8", steps=None, nullable=True)
-    _status = _lib.cusparseDgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseDgtsv2_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -126,14 +92,10 @@ def cusparseCgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
         cuComplex *dl, const cuComplex *d, const cuComplex *du, const cuComplex *B, int ldb,
         size_t *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     dl: device memory or None, of c8.
     d: device memory or None, of c8.
     du: device memory or None, of c8.
     B: device memory or None, of c8.
-    ldb: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -147,8 +109,7 @@ def cusparseCgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
     d = _s.typed_device(d, "cusparseCgtsv2_bufferSizeExt(d)", "c8", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseCgtsv2_bufferSizeExt(du)", "c8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusparseCgtsv2_bufferSizeExt(B)", "c8", steps=None, nullable=True)
-    _status = _lib.cusparseCgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseCgtsv2_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -159,14 +120,10 @@ def cusparseZgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
         cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, const
         cuDoubleComplex *B, int ldb, size_t *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     dl: device memory or None, of c16.
     d: device memory or None, of c16.
     du: device memory or None, of c16.
     B: device memory or None, of c16.
-    ldb: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -180,8 +137,7 @@ def cusparseZgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
     d = _s.typed_device(d, "cusparseZgtsv2_bufferSizeExt(d)", "c16", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseZgtsv2_bufferSizeExt(du)", "c16", steps=None, nullable=True)
     B = _s.typed_device(B, "cusparseZgtsv2_bufferSizeExt(B)", "c16", steps=None, nullable=True)
-    _status = _lib.cusparseZgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseZgtsv2_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -194,13 +150,10 @@ def cusparseSgtsv2(
         float *d, const float *du, float *B, int ldb, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     dl: device memory, of f4, must hold vector(m) elements.
     d: device memory, of f4, must hold vector(m) elements.
     du: device memory, of f4, must hold vector(m) elements.
     B: device memory, written, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseSgtsv2_bufferSizeExt.
 
@@ -232,13 +185,10 @@ def cusparseDgtsv2(
         double *d, const double *du, double *B, int ldb, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     dl: device memory, of f8, must hold vector(m) elements.
     d: device memory, of f8, must hold vector(m) elements.
     du: device memory, of f8, must hold vector(m) elements.
     B: device memory, written, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseDgtsv2_bufferSizeExt.
 
@@ -270,13 +220,10 @@ def cusparseCgtsv2(
         const cuComplex *d, const cuComplex *du, cuComplex *B, int ldb, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     dl: device memory, of c8, must hold vector(m) elements.
     d: device memory, of c8, must hold vector(m) elements.
     du: device memory, of c8, must hold vector(m) elements.
     B: device memory, written, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseCgtsv2_bufferSizeExt.
 
@@ -309,13 +256,10 @@ def cusparseZgtsv2(
         void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     dl: device memory, of c16, must hold vector(m) elements.
     d: device memory, of c16, must hold vector(m) elements.
     du: device memory, of c16, must hold vector(m) elements.
     B: device memory, written, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseZgtsv2_bufferSizeExt.
 
@@ -345,14 +289,10 @@ def cusparseSgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
         const float *dl, const float *d, const float *du, const float *B, int ldb, size_t
         *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     dl: device memory or None, of f4.
     d: device memory or None, of f4.
     du: device memory or None, of f4.
     B: device memory or None, of f4.
-    ldb: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -366,8 +306,7 @@ def cusparseSgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
     d = _s.typed_device(d, "cusparseSgtsv2_nopivot_bufferSizeExt(d)", "f4", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseSgtsv2_nopivot_bufferSizeExt(du)", "f4", steps=None, nullable=True)
     B = _s.typed_device(B, "cusparseSgtsv2_nopivot_bufferSizeExt(B)", "f4", steps=None, nullable=True)
-    _status = _lib.cusparseSgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseSgtsv2_nopivot_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -378,14 +317,10 @@ def cusparseDgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
         const double *dl, const double *d, const double *du, const double *B, int ldb, size_t
         *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     dl: device memory or None, of f8.
     d: device memory or None, of f8.
     du: device memory or None, of f8.
     B: device memory or None, of f8.
-    ldb: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -399,8 +334,7 @@ def cusparseDgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
     d = _s.typed_device(d, "cusparseDgtsv2_nopivot_bufferSizeExt(d)", "f8", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseDgtsv2_nopivot_bufferSizeExt(du)", "f8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusparseDgtsv2_nopivot_bufferSizeExt(B)", "f8", steps=None, nullable=True)
-    _status = _lib.cusparseDgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseDgtsv2_nopivot_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -411,14 +345,10 @@ def cusparseCgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
         const cuComplex *dl, const cuComplex *d, const cuComplex *du, const cuComplex *B, int ldb,
         size_t *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     dl: device memory or None, of c8.
     d: device memory or None, of c8.
     du: device memory or None, of c8.
     B: device memory or None, of c8.
-    ldb: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -432,8 +362,7 @@ def cusparseCgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
     d = _s.typed_device(d, "cusparseCgtsv2_nopivot_bufferSizeExt(d)", "c8", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseCgtsv2_nopivot_bufferSizeExt(du)", "c8", steps=None, nullable=True)
     B = _s.typed_device(B, "cusparseCgtsv2_nopivot_bufferSizeExt(B)", "c8", steps=None, nullable=True)
-    _status = _lib.cusparseCgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseCgtsv2_nopivot_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -444,14 +373,10 @@ def cusparseZgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
         const cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, const
         cuDoubleComplex *B, int ldb, size_t *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     dl: device memory or None, of c16.
     d: device memory or None, of c16.
     du: device memory or None, of c16.
     B: device memory or None, of c16.
-    ldb: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -465,8 +390,7 @@ def cusparseZgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
     d = _s.typed_device(d, "cusparseZgtsv2_nopivot_bufferSizeExt(d)", "c16", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseZgtsv2_nopivot_bufferSizeExt(du)", "c16", steps=None, nullable=True)
     B = _s.typed_device(B, "cusparseZgtsv2_nopivot_bufferSizeExt(B)", "c16", steps=None, nullable=True)
-    _status = _lib.cusparseZgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseZgtsv2_nopivot_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -479,13 +403,10 @@ def cusparseSgtsv2_nopivot(
         *dl, const float *d, const float *du, float *B, int ldb, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     dl: device memory, of f4, must hold vector(m) elements.
     d: device memory, of f4, must hold vector(m) elements.
     du: device memory, of f4, must hold vector(m) elements.
     B: device memory, written, of f4, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseSgtsv2_nopivot_bufferSizeExt.
 
@@ -517,13 +438,10 @@ def cusparseDgtsv2_nopivot(
         *dl, const double *d, const double *du, double *B, int ldb, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     dl: device memory, of f8, must hold vector(m) elements.
     d: device memory, of f8, must hold vector(m) elements.
     du: device memory, of f8, must hold vector(m) elements.
     B: device memory, written, of f8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseDgtsv2_nopivot_bufferSizeExt.
 
@@ -555,13 +473,10 @@ def cusparseCgtsv2_nopivot(
         *dl, const cuComplex *d, const cuComplex *du, cuComplex *B, int ldb, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     dl: device memory, of c8, must hold vector(m) elements.
     d: device memory, of c8, must hold vector(m) elements.
     du: device memory, of c8, must hold vector(m) elements.
     B: device memory, written, of c8, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseCgtsv2_nopivot_bufferSizeExt.
 
@@ -594,13 +509,10 @@ def cusparseZgtsv2_nopivot(
         *B, int ldb, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     dl: device memory, of c16, must hold vector(m) elements.
     d: device memory, of c16, must hold vector(m) elements.
     du: device memory, of c16, must hold vector(m) elements.
     B: device memory, written, of c16, must hold matrix(m, n, ldb) elements, may have gaps of ldb.
-    ldb: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseZgtsv2_nopivot_bufferSizeExt.
 
@@ -632,14 +544,10 @@ def cusparseSgtsv2StridedBatch_bufferSizeExt(
         const float *dl, const float *d, const float *du, const float *x, int batchCount, int
         batchStride, size_t *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
     dl: device memory or None, of f4.
     d: device memory or None, of f4.
     du: device memory or None, of f4.
     x: device memory or None, of f4.
-    batchCount: int32.
-    batchStride: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -653,8 +561,7 @@ def cusparseSgtsv2StridedBatch_bufferSizeExt(
     d = _s.typed_device(d, "cusparseSgtsv2StridedBatch_bufferSizeExt(d)", "f4", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseSgtsv2StridedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseSgtsv2StridedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
-    _status = _lib.cusparseSgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseSgtsv2StridedBatch_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -667,14 +574,10 @@ def cusparseDgtsv2StridedBatch_bufferSizeExt(
         const double *dl, const double *d, const double *du, const double *x, int batchCount, int
         batchStride, size_t *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
     dl: device memory or None, of f8.
     d: device memory or None, of f8.
     du: device memory or None, of f8.
     x: device memory or None, of f8.
-    batchCount: int32.
-    batchStride: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -688,8 +591,7 @@ def cusparseDgtsv2StridedBatch_bufferSizeExt(
     d = _s.typed_device(d, "cusparseDgtsv2StridedBatch_bufferSizeExt(d)", "f8", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseDgtsv2StridedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseDgtsv2StridedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
-    _status = _lib.cusparseDgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseDgtsv2StridedBatch_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -702,14 +604,10 @@ def cusparseCgtsv2StridedBatch_bufferSizeExt(
         const cuComplex *dl, const cuComplex *d, const cuComplex *du, const cuComplex *x, int
         batchCount, int batchStride, size_t *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
     dl: device memory or None, of c8.
     d: device memory or None, of c8.
     du: device memory or None, of c8.
     x: device memory or None, of c8.
-    batchCount: int32.
-    batchStride: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -723,8 +621,7 @@ def cusparseCgtsv2StridedBatch_bufferSizeExt(
     d = _s.typed_device(d, "cusparseCgtsv2StridedBatch_bufferSizeExt(d)", "c8", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseCgtsv2StridedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseCgtsv2StridedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
-    _status = _lib.cusparseCgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseCgtsv2StridedBatch_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -737,14 +634,10 @@ def cusparseZgtsv2StridedBatch_bufferSizeExt(
         const cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex *du, const
         cuDoubleComplex *x, int batchCount, int batchStride, size_t *bufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
     dl: device memory or None, of c16.
     d: device memory or None, of c16.
     du: device memory or None, of c16.
     x: device memory or None, of c16.
-    batchCount: int32.
-    batchStride: int32.
     bufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -758,8 +651,7 @@ def cusparseZgtsv2StridedBatch_bufferSizeExt(
     d = _s.typed_device(d, "cusparseZgtsv2StridedBatch_bufferSizeExt(d)", "c16", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseZgtsv2StridedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseZgtsv2StridedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
-    _status = _lib.cusparseZgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes):
         raise _library.error(_status, "cusparseZgtsv2StridedBatch_bufferSizeExt")
     bufferSizeInBytes = c_bufferSizeInBytes[0]
     return bufferSizeInBytes
@@ -772,7 +664,6 @@ def cusparseSgtsv2StridedBatch(
         const float *d, const float *du, float *x, int batchCount, int batchStride, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
     dl: device memory, of f4, must hold repeated(m, batchStride, batchCount) elements, may have
         gaps of batchStride.
     d: device memory, of f4, must hold repeated(m, batchStride, batchCount) elements, may have
@@ -781,8 +672,6 @@ def cusparseSgtsv2StridedBatch(
         gaps of batchStride.
     x: device memory, written, of f4, must hold repeated(m, batchStride, batchCount) elements, may
         have gaps of batchStride.
-    batchCount: int32.
-    batchStride: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseSgtsv2StridedBatch_bufferSizeExt.
 
@@ -817,7 +706,6 @@ def cusparseDgtsv2StridedBatch(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
     dl: device memory, of f8, must hold repeated(m, batchStride, batchCount) elements, may have
         gaps of batchStride.
     d: device memory, of f8, must hold repeated(m, batchStride, batchCount) elements, may have
@@ -826,8 +714,6 @@ def cusparseDgtsv2StridedBatch(
         gaps of batchStride.
     x: device memory, written, of f8, must hold repeated(m, batchStride, batchCount) elements, may
         have gaps of batchStride.
-    batchCount: int32.
-    batchStride: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseDgtsv2StridedBatch_bufferSizeExt.
 
@@ -862,7 +748,6 @@ def cusparseCgtsv2StridedBatch(
         batchStride, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
     dl: device memory, of c8, must hold repeated(m, batchStride, batchCount) elements, may have
         gaps of batchStride.
     d: device memory, of c8, must hold repeated(m, batchStride, batchCount) elements, may have
@@ -871,8 +756,6 @@ def cusparseCgtsv2StridedBatch(
         gaps of batchStride.
     x: device memory, written, of c8, must hold repeated(m, batchStride, batchCount) elements, may
         have gaps of batchStride.
-    batchCount: int32.
-    batchStride: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseCgtsv2StridedBatch_bufferSizeExt.
 
@@ -907,7 +790,6 @@ def cusparseZgtsv2StridedBatch(
         *x, int batchCount, int batchStride, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
     dl: device memory, of c16, must hold repeated(m, batchStride, batchCount) elements, may have
         gaps of batchStride.
     d: device memory, of c16, must hold repeated(m, batchStride, batchCount) elements, may have
@@ -916,8 +798,6 @@ def cusparseZgtsv2StridedBatch(
         gaps of batchStride.
     x: device memory, written, of c16, must hold repeated(m, batchStride, batchCount) elements,
         may have gaps of batchStride.
-    batchCount: int32.
-    batchStride: int32.
     pBuffer: device memory, written or None, at least the bufferSizeInBytes of
         cusparseZgtsv2StridedBatch_bufferSizeExt.
 
@@ -951,14 +831,10 @@ def cusparseSgtsvInterleavedBatch_bufferSizeExt(
         algo, int m, const float *dl, const float *d, const float *du, const float *x, int
         batchCount, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    algo: int32.
-    m: int32.
     dl: device memory or None, of f4.
     d: device memory or None, of f4.
     du: device memory or None, of f4.
     x: device memory or None, of f4.
-    batchCount: int32.
     pBufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -972,8 +848,7 @@ def cusparseSgtsvInterleavedBatch_bufferSizeExt(
     d = _s.typed_device(d, "cusparseSgtsvInterleavedBatch_bufferSizeExt(d)", "f4", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseSgtsvInterleavedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseSgtsvInterleavedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
-    _status = _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseSgtsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -986,14 +861,10 @@ def cusparseDgtsvInterleavedBatch_bufferSizeExt(
         algo, int m, const double *dl, const double *d, const double *du, const double *x, int
         batchCount, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    algo: int32.
-    m: int32.
     dl: device memory or None, of f8.
     d: device memory or None, of f8.
     du: device memory or None, of f8.
     x: device memory or None, of f8.
-    batchCount: int32.
     pBufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1007,8 +878,7 @@ def cusparseDgtsvInterleavedBatch_bufferSizeExt(
     d = _s.typed_device(d, "cusparseDgtsvInterleavedBatch_bufferSizeExt(d)", "f8", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseDgtsvInterleavedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseDgtsvInterleavedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
-    _status = _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDgtsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1021,14 +891,10 @@ def cusparseCgtsvInterleavedBatch_bufferSizeExt(
         algo, int m, const cuComplex *dl, const cuComplex *d, const cuComplex *du, const cuComplex
         *x, int batchCount, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    algo: int32.
-    m: int32.
     dl: device memory or None, of c8.
     d: device memory or None, of c8.
     du: device memory or None, of c8.
     x: device memory or None, of c8.
-    batchCount: int32.
     pBufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1042,8 +908,7 @@ def cusparseCgtsvInterleavedBatch_bufferSizeExt(
     d = _s.typed_device(d, "cusparseCgtsvInterleavedBatch_bufferSizeExt(d)", "c8", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseCgtsvInterleavedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseCgtsvInterleavedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
-    _status = _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCgtsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1056,14 +921,10 @@ def cusparseZgtsvInterleavedBatch_bufferSizeExt(
         algo, int m, const cuDoubleComplex *dl, const cuDoubleComplex *d, const cuDoubleComplex
         *du, const cuDoubleComplex *x, int batchCount, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    algo: int32.
-    m: int32.
     dl: device memory or None, of c16.
     d: device memory or None, of c16.
     du: device memory or None, of c16.
     x: device memory or None, of c16.
-    batchCount: int32.
     pBufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1077,8 +938,7 @@ def cusparseZgtsvInterleavedBatch_bufferSizeExt(
     d = _s.typed_device(d, "cusparseZgtsvInterleavedBatch_bufferSizeExt(d)", "c16", steps=None, nullable=True)
     du = _s.typed_device(du, "cusparseZgtsvInterleavedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseZgtsvInterleavedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
-    _status = _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZgtsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1091,13 +951,10 @@ def cusparseSgtsvInterleavedBatch(
         *dl, float *d, float *du, float *x, int batchCount, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    algo: int32.
-    m: int32.
     dl: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     d: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     du: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
-    batchCount: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSgtsvInterleavedBatch_bufferSizeExt.
 
@@ -1131,13 +988,10 @@ def cusparseDgtsvInterleavedBatch(
         double *dl, double *d, double *du, double *x, int batchCount, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    algo: int32.
-    m: int32.
     dl: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     d: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     du: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
-    batchCount: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDgtsvInterleavedBatch_bufferSizeExt.
 
@@ -1171,13 +1025,10 @@ def cusparseCgtsvInterleavedBatch(
         cuComplex *dl, cuComplex *d, cuComplex *du, cuComplex *x, int batchCount, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    algo: int32.
-    m: int32.
     dl: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     d: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     du: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
-    batchCount: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCgtsvInterleavedBatch_bufferSizeExt.
 
@@ -1212,13 +1063,10 @@ def cusparseZgtsvInterleavedBatch(
         batchCount, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    algo: int32.
-    m: int32.
     dl: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     d: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     du: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
-    batchCount: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZgtsvInterleavedBatch_bufferSizeExt.
 
@@ -1261,16 +1109,12 @@ def cusparseSgpsvInterleavedBatch_bufferSizeExt(
         algo, int m, const float *ds, const float *dl, const float *d, const float *du, const
         float *dw, const float *x, int batchCount, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    algo: int32.
-    m: int32.
     ds: device memory or None, of f4.
     dl: device memory or None, of f4.
     d: device memory or None, of f4.
     du: device memory or None, of f4.
     dw: device memory or None, of f4.
     x: device memory or None, of f4.
-    batchCount: int32.
     pBufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1286,8 +1130,7 @@ def cusparseSgpsvInterleavedBatch_bufferSizeExt(
     du = _s.typed_device(du, "cusparseSgpsvInterleavedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
     dw = _s.typed_device(dw, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dw)", "f4", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseSgpsvInterleavedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
-    _status = _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseSgpsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1309,16 +1152,12 @@ def cusparseDgpsvInterleavedBatch_bufferSizeExt(
         algo, int m, const double *ds, const double *dl, const double *d, const double *du, const
         double *dw, const double *x, int batchCount, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    algo: int32.
-    m: int32.
     ds: device memory or None, of f8.
     dl: device memory or None, of f8.
     d: device memory or None, of f8.
     du: device memory or None, of f8.
     dw: device memory or None, of f8.
     x: device memory or None, of f8.
-    batchCount: int32.
     pBufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1334,8 +1173,7 @@ def cusparseDgpsvInterleavedBatch_bufferSizeExt(
     du = _s.typed_device(du, "cusparseDgpsvInterleavedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
     dw = _s.typed_device(dw, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dw)", "f8", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseDgpsvInterleavedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
-    _status = _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDgpsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1357,16 +1195,12 @@ def cusparseCgpsvInterleavedBatch_bufferSizeExt(
         algo, int m, const cuComplex *ds, const cuComplex *dl, const cuComplex *d, const cuComplex
         *du, const cuComplex *dw, const cuComplex *x, int batchCount, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    algo: int32.
-    m: int32.
     ds: device memory or None, of c8.
     dl: device memory or None, of c8.
     d: device memory or None, of c8.
     du: device memory or None, of c8.
     dw: device memory or None, of c8.
     x: device memory or None, of c8.
-    batchCount: int32.
     pBufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1382,8 +1216,7 @@ def cusparseCgpsvInterleavedBatch_bufferSizeExt(
     du = _s.typed_device(du, "cusparseCgpsvInterleavedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
     dw = _s.typed_device(dw, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dw)", "c8", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseCgpsvInterleavedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
-    _status = _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCgpsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1406,16 +1239,12 @@ def cusparseZgpsvInterleavedBatch_bufferSizeExt(
         *d, const cuDoubleComplex *du, const cuDoubleComplex *dw, const cuDoubleComplex *x, int
         batchCount, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    algo: int32.
-    m: int32.
     ds: device memory or None, of c16.
     dl: device memory or None, of c16.
     d: device memory or None, of c16.
     du: device memory or None, of c16.
     dw: device memory or None, of c16.
     x: device memory or None, of c16.
-    batchCount: int32.
     pBufferSizeInBytes: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1431,8 +1260,7 @@ def cusparseZgpsvInterleavedBatch_bufferSizeExt(
     du = _s.typed_device(du, "cusparseZgpsvInterleavedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
     dw = _s.typed_device(dw, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dw)", "c16", steps=None, nullable=True)
     x = _s.typed_device(x, "cusparseZgpsvInterleavedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
-    _status = _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZgpsvInterleavedBatch_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1455,15 +1283,12 @@ def cusparseSgpsvInterleavedBatch(
         *ds, float *dl, float *d, float *du, float *dw, float *x, int batchCount, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    algo: int32.
-    m: int32.
     ds: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     dl: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     d: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     du: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     dw: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of f4, must hold sp_product(m, batchCount) elements.
-    batchCount: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSgpsvInterleavedBatch_bufferSizeExt.
 
@@ -1523,15 +1348,12 @@ def cusparseDgpsvInterleavedBatch(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    algo: int32.
-    m: int32.
     ds: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     dl: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     d: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     du: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     dw: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of f8, must hold sp_product(m, batchCount) elements.
-    batchCount: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDgpsvInterleavedBatch_bufferSizeExt.
 
@@ -1591,15 +1413,12 @@ def cusparseCgpsvInterleavedBatch(
         int batchCount, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    algo: int32.
-    m: int32.
     ds: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     dl: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     d: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     du: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     dw: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of c8, must hold sp_product(m, batchCount) elements.
-    batchCount: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCgpsvInterleavedBatch_bufferSizeExt.
 
@@ -1659,15 +1478,12 @@ def cusparseZgpsvInterleavedBatch(
         cuDoubleComplex *dw, cuDoubleComplex *x, int batchCount, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    algo: int32.
-    m: int32.
     ds: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     dl: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     d: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     du: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     dw: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
     x: device memory, written, of c16, must hold sp_product(m, batchCount) elements.
-    batchCount: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZgpsvInterleavedBatch_bufferSizeExt.
 

@@ -19,95 +19,29 @@ from cubind.cusparse.products import cusparseIndexBase_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUSPARSE_ACTION_NUMERIC",
-    "CUSPARSE_ACTION_SYMBOLIC",
-    "CUSPARSE_CSR2CSC_ALG1",
-    "CUSPARSE_CSR2CSC_ALG_DEFAULT",
-    "cudaDataType",
-    "cudaDataType_t",
-    "cusparseAction_t",
-    "cusparseCbsr2csr",
-    "cusparseCcsr2bsr",
-    "cusparseCcsr2csru",
-    "cusparseCcsr2gebsr",
-    "cusparseCcsr2gebsr_bufferSize",
-    "cusparseCcsr2gebsr_bufferSizeExt",
-    "cusparseCcsru2csr",
-    "cusparseCcsru2csr_bufferSizeExt",
-    "cusparseCgebsr2csr",
-    "cusparseCgebsr2gebsc",
-    "cusparseCgebsr2gebsc_bufferSize",
-    "cusparseCgebsr2gebsc_bufferSizeExt",
-    "cusparseCgebsr2gebsr",
-    "cusparseCgebsr2gebsr_bufferSize",
-    "cusparseCgebsr2gebsr_bufferSizeExt",
-    "cusparseCnnz",
-    "cusparseCreateIdentityPermutation",
-    "cusparseCsr2CscAlg_t",
-    "cusparseCsr2cscEx2",
-    "cusparseCsr2cscEx2_bufferSize",
-    "cusparseDbsr2csr",
-    "cusparseDcsr2bsr",
-    "cusparseDcsr2csru",
-    "cusparseDcsr2gebsr",
-    "cusparseDcsr2gebsr_bufferSize",
-    "cusparseDcsr2gebsr_bufferSizeExt",
-    "cusparseDcsru2csr",
-    "cusparseDcsru2csr_bufferSizeExt",
-    "cusparseDgebsr2csr",
-    "cusparseDgebsr2gebsc",
-    "cusparseDgebsr2gebsc_bufferSize",
-    "cusparseDgebsr2gebsc_bufferSizeExt",
-    "cusparseDgebsr2gebsr",
-    "cusparseDgebsr2gebsr_bufferSize",
-    "cusparseDgebsr2gebsr_bufferSizeExt",
-    "cusparseDnnz",
-    "cusparseSbsr2csr",
-    "cusparseScsr2bsr",
-    "cusparseScsr2csru",
-    "cusparseScsr2gebsr",
-    "cusparseScsr2gebsr_bufferSize",
-    "cusparseScsr2gebsr_bufferSizeExt",
-    "cusparseScsru2csr",
-    "cusparseScsru2csr_bufferSizeExt",
-    "cusparseSgebsr2csr",
-    "cusparseSgebsr2gebsc",
-    "cusparseSgebsr2gebsc_bufferSize",
-    "cusparseSgebsr2gebsc_bufferSizeExt",
-    "cusparseSgebsr2gebsr",
-    "cusparseSgebsr2gebsr_bufferSize",
-    "cusparseSgebsr2gebsr_bufferSizeExt",
-    "cusparseSnnz",
-    "cusparseXcoo2csr",
-    "cusparseXcoosortByColumn",
-    "cusparseXcoosortByRow",
-    "cusparseXcoosort_bufferSizeExt",
-    "cusparseXcscsort",
-    "cusparseXcscsort_bufferSizeExt",
-    "cusparseXcsr2bsrNnz",
-    "cusparseXcsr2coo",
-    "cusparseXcsr2gebsrNnz",
-    "cusparseXcsrsort",
-    "cusparseXcsrsort_bufferSizeExt",
-    "cusparseXgebsr2csr",
-    "cusparseXgebsr2gebsrNnz",
-    "cusparseZbsr2csr",
-    "cusparseZcsr2bsr",
-    "cusparseZcsr2csru",
-    "cusparseZcsr2gebsr",
-    "cusparseZcsr2gebsr_bufferSize",
-    "cusparseZcsr2gebsr_bufferSizeExt",
-    "cusparseZcsru2csr",
-    "cusparseZcsru2csr_bufferSizeExt",
-    "cusparseZgebsr2csr",
-    "cusparseZgebsr2gebsc",
-    "cusparseZgebsr2gebsc_bufferSize",
-    "cusparseZgebsr2gebsc_bufferSizeExt",
-    "cusparseZgebsr2gebsr",
-    "cusparseZgebsr2gebsr_bufferSize",
-    "cusparseZgebsr2gebsr_bufferSizeExt",
-    "cusparseZnnz",
-]
+    "CUSPARSE_ACTION_NUMERIC", "CUSPARSE_ACTION_SYMBOLIC", "CUSPARSE_CSR2CSC_ALG1", "CUSPARSE_CSR2CSC_ALG_DEFAULT",
+    "cudaDataType", "cudaDataType_t", "cusparseAction_t", "cusparseCbsr2csr", "cusparseCcsr2bsr", "cusparseCcsr2csru",
+    "cusparseCcsr2gebsr", "cusparseCcsr2gebsr_bufferSize", "cusparseCcsr2gebsr_bufferSizeExt", "cusparseCcsru2csr",
+    "cusparseCcsru2csr_bufferSizeExt", "cusparseCgebsr2csr", "cusparseCgebsr2gebsc", "cusparseCgebsr2gebsc_bufferSize",
+    "cusparseCgebsr2gebsc_bufferSizeExt", "cusparseCgebsr2gebsr", "cusparseCgebsr2gebsr_bufferSize",
+    "cusparseCgebsr2gebsr_bufferSizeExt", "cusparseCnnz", "cusparseCreateIdentityPermutation", "cusparseCsr2CscAlg_t",
+    "cusparseCsr2cscEx2", "cusparseCsr2cscEx2_bufferSize", "cusparseDbsr2csr", "cusparseDcsr2bsr", "cusparseDcsr2csru",
+    "cusparseDcsr2gebsr", "cusparseDcsr2gebsr_bufferSize", "cusparseDcsr2gebsr_bufferSizeExt", "cusparseDcsru2csr",
+    "cusparseDcsru2csr_bufferSizeExt", "cusparseDgebsr2csr", "cusparseDgebsr2gebsc", "cusparseDgebsr2gebsc_bufferSize",
+    "cusparseDgebsr2gebsc_bufferSizeExt", "cusparseDgebsr2gebsr", "cusparseDgebsr2gebsr_bufferSize",
+    "cusparseDgebsr2gebsr_bufferSizeExt", "cusparseDnnz", "cusparseSbsr2csr", "cusparseScsr2bsr", "cusparseScsr2csru",
+    "cusparseScsr2gebsr", "cusparseScsr2gebsr_bufferSize", "cusparseScsr2gebsr_bufferSizeExt", "cusparseScsru2csr",
+    "cusparseScsru2csr_bufferSizeExt", "cusparseSgebsr2csr", "cusparseSgebsr2gebsc", "cusparseSgebsr2gebsc_bufferSize",
+    "cusparseSgebsr2gebsc_bufferSizeExt", "cusparseSgebsr2gebsr", "cusparseSgebsr2gebsr_bufferSize",
+    "cusparseSgebsr2gebsr_bufferSizeExt", "cusparseSnnz", "cusparseXcoo2csr", "cusparseXcoosortByColumn",
+    "cusparseXcoosortByRow", "cusparseXcoosort_bufferSizeExt", "cusparseXcscsort", "cusparseXcscsort_bufferSizeExt",
+    "cusparseXcsr2bsrNnz", "cusparseXcsr2coo", "cusparseXcsr2gebsrNnz", "cusparseXcsrsort",
+    "cusparseXcsrsort_bufferSizeExt", "cusparseXgebsr2csr", "cusparseXgebsr2gebsrNnz", "cusparseZbsr2csr",
+    "cusparseZcsr2bsr", "cusparseZcsr2csru", "cusparseZcsr2gebsr", "cusparseZcsr2gebsr_bufferSize",
+    "cusparseZcsr2gebsr_bufferSizeExt", "cusparseZcsru2csr", "cusparseZcsru2csr_bufferSizeExt", "cusparseZgebsr2csr",
+    "cusparseZgebsr2gebsc", "cusparseZgebsr2gebsc_bufferSize", "cusparseZgebsr2gebsc_bufferSizeExt",
+    "cusparseZgebsr2gebsr", "cusparseZgebsr2gebsr_bufferSize", "cusparseZgebsr2gebsr_bufferSizeExt", "cusparseZnnz"
+]  # fmt: skip
 
 
 class cusparseAction_t(_s.Choice):
@@ -146,12 +80,7 @@ def cusparseSnnz(
         *nnzTotalDevHostPtr)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     nnzPerRowCol: device memory, written, of i4, must hold op_vector(dirA, m, n, 1) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -190,12 +119,7 @@ def cusparseDnnz(
         *nnzTotalDevHostPtr)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     nnzPerRowCol: device memory, written, of i4, must hold op_vector(dirA, m, n, 1) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -234,12 +158,7 @@ def cusparseCnnz(
         *nnzTotalDevHostPtr)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     nnzPerRowCol: device memory, written, of i4, must hold op_vector(dirA, m, n, 1) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -278,12 +197,7 @@ def cusparseZnnz(
         *nnzTotalDevHostPtr)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     nnzPerRowCol: device memory, written, of i4, must hold op_vector(dirA, m, n, 1) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -312,10 +226,7 @@ def cusparseXcoo2csr(handle: cusparseHandle_t, cooRowInd: DeviceMemory | None, n
 
     handle: cusparseHandle_t, queues the work.
     cooRowInd: device memory, of i4, must hold vector(nnz) elements.
-    nnz: int32.
-    m: int32.
     csrSortedRowPtr: device memory, written, of i4, must hold sp_offsets(m) elements.
-    idxBase: cusparseIndexBase_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -338,10 +249,7 @@ def cusparseXcsr2coo(handle: cusparseHandle_t, csrSortedRowPtr: DeviceMemory | N
 
     handle: cusparseHandle_t, queues the work.
     csrSortedRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
-    nnz: int32.
-    m: int32.
     cooRowInd: device memory, written, of i4, must hold vector(nnz) elements.
-    idxBase: cusparseIndexBase_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -377,14 +285,8 @@ def cusparseXcsr2bsrNnz(
         int *nnzTotalDevHostPtr)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, blockDim) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle), default None.
 
@@ -436,15 +338,9 @@ def cusparseScsr2bsr(
         descrC, float *bsrSortedValC, int *bsrSortedRowPtrC, int *bsrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of f4.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, blockDim) elements.
     bsrSortedColIndC: device memory, written, of i4.
@@ -500,15 +396,9 @@ def cusparseDcsr2bsr(
         descrC, double *bsrSortedValC, int *bsrSortedRowPtrC, int *bsrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of f8.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, blockDim) elements.
     bsrSortedColIndC: device memory, written, of i4.
@@ -564,15 +454,9 @@ def cusparseCcsr2bsr(
         descrC, cuComplex *bsrSortedValC, int *bsrSortedRowPtrC, int *bsrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c8.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of c8.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, blockDim) elements.
     bsrSortedColIndC: device memory, written, of i4.
@@ -628,15 +512,9 @@ def cusparseZcsr2bsr(
         descrC, cuDoubleComplex *bsrSortedValC, int *bsrSortedRowPtrC, int *bsrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c16.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of c16.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, blockDim) elements.
     bsrSortedColIndC: device memory, written, of i4.
@@ -692,15 +570,9 @@ def cusparseSbsr2csr(
         descrC, float *csrSortedValC, int *csrSortedRowPtrC, int *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f4.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, blockDim, 1)
         elements.
@@ -757,15 +629,9 @@ def cusparseDbsr2csr(
         descrC, double *csrSortedValC, int *csrSortedRowPtrC, int *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f8.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, blockDim, 1)
         elements.
@@ -822,15 +688,9 @@ def cusparseCbsr2csr(
         descrC, cuComplex *csrSortedValC, int *csrSortedRowPtrC, int *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c8.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of c8.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, blockDim, 1)
         elements.
@@ -887,15 +747,9 @@ def cusparseZbsr2csr(
         descrC, cuDoubleComplex *csrSortedValC, int *csrSortedRowPtrC, int *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c16.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    blockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of c16.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, blockDim, 1)
         elements.
@@ -946,15 +800,9 @@ def cusparseSgebsr2gebsc_bufferSize(
         nnzb, const float *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd,
         int rowBlockDim, int colBlockDim, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of f4.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSizeInBytes: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -969,8 +817,7 @@ def cusparseSgebsr2gebsc_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseSgebsr2gebsc_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -991,15 +838,9 @@ def cusparseDgebsr2gebsc_bufferSize(
         nnzb, const double *bsrSortedVal, const int *bsrSortedRowPtr, const int *bsrSortedColInd,
         int rowBlockDim, int colBlockDim, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of f8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSizeInBytes: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1014,8 +855,7 @@ def cusparseDgebsr2gebsc_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDgebsr2gebsc_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1036,15 +876,9 @@ def cusparseCgebsr2gebsc_bufferSize(
         nnzb, const cuComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int rowBlockDim, int colBlockDim, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of c8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSizeInBytes: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1059,8 +893,7 @@ def cusparseCgebsr2gebsc_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCgebsr2gebsc_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1081,15 +914,9 @@ def cusparseZgebsr2gebsc_bufferSize(
         nnzb, const cuDoubleComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int rowBlockDim, int colBlockDim, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of c16.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSizeInBytes: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1104,8 +931,7 @@ def cusparseZgebsr2gebsc_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZgebsr2gebsc_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1126,15 +952,9 @@ def cusparseSgebsr2gebsc_bufferSizeExt(
         int nnzb, const float *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int rowBlockDim, int colBlockDim, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of f4.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1149,8 +969,7 @@ def cusparseSgebsr2gebsc_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseSgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize):
         raise _library.error(_status, "cusparseSgebsr2gebsc_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -1171,15 +990,9 @@ def cusparseDgebsr2gebsc_bufferSizeExt(
         int nnzb, const double *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int rowBlockDim, int colBlockDim, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of f8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1194,8 +1007,7 @@ def cusparseDgebsr2gebsc_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseDgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize):
         raise _library.error(_status, "cusparseDgebsr2gebsc_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -1216,15 +1028,9 @@ def cusparseCgebsr2gebsc_bufferSizeExt(
         int nnzb, const cuComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int rowBlockDim, int colBlockDim, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of c8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1239,8 +1045,7 @@ def cusparseCgebsr2gebsc_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseCgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize):
         raise _library.error(_status, "cusparseCgebsr2gebsc_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -1261,15 +1066,9 @@ def cusparseZgebsr2gebsc_bufferSizeExt(
         int nnzb, const cuDoubleComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int rowBlockDim, int colBlockDim, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of c16.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1284,8 +1083,7 @@ def cusparseZgebsr2gebsc_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseZgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize):
         raise _library.error(_status, "cusparseZgebsr2gebsc_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -1314,21 +1112,14 @@ def cusparseSgebsr2gebsc(
         cusparseAction_t copyValues, cusparseIndexBase_t idxBase, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of f4, must hold sp_product(nnzb, rowBlockDim,
         colBlockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     bscVal: device memory, written or None, of f4, must hold sp_product(nnzb, rowBlockDim,
         colBlockDim) elements.
     bscRowInd: device memory, written, of i4, must hold vector(nnzb) elements.
     bscColPtr: device memory, written, of i4, must hold sp_offsets(nb) elements.
-    copyValues: cusparseAction_t.
-    idxBase: cusparseIndexBase_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSgebsr2gebsc_bufferSize.
 
@@ -1401,21 +1192,14 @@ def cusparseDgebsr2gebsc(
         cusparseAction_t copyValues, cusparseIndexBase_t idxBase, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of f8, must hold sp_product(nnzb, rowBlockDim,
         colBlockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     bscVal: device memory, written or None, of f8, must hold sp_product(nnzb, rowBlockDim,
         colBlockDim) elements.
     bscRowInd: device memory, written, of i4, must hold vector(nnzb) elements.
     bscColPtr: device memory, written, of i4, must hold sp_offsets(nb) elements.
-    copyValues: cusparseAction_t.
-    idxBase: cusparseIndexBase_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDgebsr2gebsc_bufferSize.
 
@@ -1488,21 +1272,14 @@ def cusparseCgebsr2gebsc(
         cusparseAction_t copyValues, cusparseIndexBase_t idxBase, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of c8, must hold sp_product(nnzb, rowBlockDim,
         colBlockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     bscVal: device memory, written or None, of c8, must hold sp_product(nnzb, rowBlockDim,
         colBlockDim) elements.
     bscRowInd: device memory, written, of i4, must hold vector(nnzb) elements.
     bscColPtr: device memory, written, of i4, must hold sp_offsets(nb) elements.
-    copyValues: cusparseAction_t.
-    idxBase: cusparseIndexBase_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCgebsr2gebsc_bufferSize.
 
@@ -1575,21 +1352,14 @@ def cusparseZgebsr2gebsc(
         cusparseAction_t copyValues, cusparseIndexBase_t idxBase, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     bsrSortedVal: device memory or None, of c16, must hold sp_product(nnzb, rowBlockDim,
         colBlockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     bscVal: device memory, written or None, of c16, must hold sp_product(nnzb, rowBlockDim,
         colBlockDim) elements.
     bscRowInd: device memory, written, of i4, must hold vector(nnzb) elements.
     bscColPtr: device memory, written, of i4, must hold sp_offsets(nb) elements.
-    copyValues: cusparseAction_t.
-    idxBase: cusparseIndexBase_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZgebsr2gebsc_bufferSize.
 
@@ -1659,15 +1429,8 @@ def cusparseXgebsr2csr(
         *csrSortedRowPtrC, int *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDim,
         1) elements.
     csrSortedColIndC: device memory, written, of i4.
@@ -1721,16 +1484,9 @@ def cusparseSgebsr2csr(
         *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f4.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDim,
         1) elements.
@@ -1803,16 +1559,9 @@ def cusparseDgebsr2csr(
         *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f8.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDim,
         1) elements.
@@ -1885,16 +1634,9 @@ def cusparseCgebsr2csr(
         *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c8.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of c8.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDim,
         1) elements.
@@ -1967,16 +1709,9 @@ def cusparseZgebsr2csr(
         *csrSortedColIndC)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c16.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of c16.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDim,
         1) elements.
@@ -2043,16 +1778,9 @@ def cusparseScsr2gebsr_bufferSize(
         *csrSortedRowPtrA, const int *csrSortedColIndA, int rowBlockDim, int colBlockDim, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of f4.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSizeInBytes: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2068,8 +1796,7 @@ def cusparseScsr2gebsr_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseScsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseScsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseScsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -2092,16 +1819,9 @@ def cusparseDcsr2gebsr_bufferSize(
         int *csrSortedRowPtrA, const int *csrSortedColIndA, int rowBlockDim, int colBlockDim, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of f8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSizeInBytes: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2117,8 +1837,7 @@ def cusparseDcsr2gebsr_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDcsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -2141,16 +1860,9 @@ def cusparseCcsr2gebsr_bufferSize(
         int *csrSortedRowPtrA, const int *csrSortedColIndA, int rowBlockDim, int colBlockDim, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of c8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSizeInBytes: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2166,8 +1878,7 @@ def cusparseCcsr2gebsr_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCcsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -2190,16 +1901,9 @@ def cusparseZcsr2gebsr_bufferSize(
         const int *csrSortedRowPtrA, const int *csrSortedColIndA, int rowBlockDim, int
         colBlockDim, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of c16.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSizeInBytes: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2215,8 +1919,7 @@ def cusparseZcsr2gebsr_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZcsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -2239,16 +1942,9 @@ def cusparseScsr2gebsr_bufferSizeExt(
         *csrSortedRowPtrA, const int *csrSortedColIndA, int rowBlockDim, int colBlockDim, size_t
         *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of f4.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2264,8 +1960,7 @@ def cusparseScsr2gebsr_bufferSizeExt(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedValA)", "f4", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseScsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseScsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize):
         raise _library.error(_status, "cusparseScsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -2288,16 +1983,9 @@ def cusparseDcsr2gebsr_bufferSizeExt(
         int *csrSortedRowPtrA, const int *csrSortedColIndA, int rowBlockDim, int colBlockDim,
         size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of f8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2313,8 +2001,7 @@ def cusparseDcsr2gebsr_bufferSizeExt(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedValA)", "f8", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseDcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize):
         raise _library.error(_status, "cusparseDcsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -2337,16 +2024,9 @@ def cusparseCcsr2gebsr_bufferSizeExt(
         int *csrSortedRowPtrA, const int *csrSortedColIndA, int rowBlockDim, int colBlockDim,
         size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of c8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2362,8 +2042,7 @@ def cusparseCcsr2gebsr_bufferSizeExt(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedValA)", "c8", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseCcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize):
         raise _library.error(_status, "cusparseCcsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -2386,16 +2065,9 @@ def cusparseZcsr2gebsr_bufferSizeExt(
         const int *csrSortedRowPtrA, const int *csrSortedColIndA, int rowBlockDim, int
         colBlockDim, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of c16.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2411,8 +2083,7 @@ def cusparseZcsr2gebsr_bufferSizeExt(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedValA)", "c16", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseZcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize):
         raise _library.error(_status, "cusparseZcsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -2439,17 +2110,10 @@ def cusparseXcsr2gebsrNnz(
         rowBlockDim, int colBlockDim, int *nnzTotalDevHostPtr, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    descrC: cusparseMatDescr_t.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, rowBlockDim)
         elements.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseScsr2gebsr_bufferSize.
@@ -2526,20 +2190,13 @@ def cusparseScsr2gebsr(
         colBlockDim, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of f4.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, rowBlockDim)
         elements.
     bsrSortedColIndC: device memory, written, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseScsr2gebsr_bufferSize.
 
@@ -2630,20 +2287,13 @@ def cusparseDcsr2gebsr(
         colBlockDim, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of f8.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, rowBlockDim)
         elements.
     bsrSortedColIndC: device memory, written, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDcsr2gebsr_bufferSize.
 
@@ -2734,20 +2384,13 @@ def cusparseCcsr2gebsr(
         colBlockDim, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c8.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of c8.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, rowBlockDim)
         elements.
     bsrSortedColIndC: device memory, written, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCcsr2gebsr_bufferSize.
 
@@ -2838,20 +2481,13 @@ def cusparseZcsr2gebsr(
         rowBlockDim, int colBlockDim, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c16.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of c16.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m, rowBlockDim)
         elements.
     bsrSortedColIndC: device memory, written, of i4.
-    rowBlockDim: int32.
-    colBlockDim: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZcsr2gebsr_bufferSize.
 
@@ -2939,19 +2575,9 @@ def cusparseSgebsr2gebsr_bufferSize(
         rowBlockDimA, int colBlockDimA, int rowBlockDimC, int colBlockDimC, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of f4.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -2971,10 +2597,9 @@ def cusparseSgebsr2gebsr_bufferSize(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedValA)", "f4", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSgebsr2gebsr_bufferSize(
+    if _status := _lib.cusparseSgebsr2gebsr_bufferSize(
         handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseSgebsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -3001,19 +2626,9 @@ def cusparseDgebsr2gebsr_bufferSize(
         rowBlockDimA, int colBlockDimA, int rowBlockDimC, int colBlockDimC, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of f8.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -3033,10 +2648,9 @@ def cusparseDgebsr2gebsr_bufferSize(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedValA)", "f8", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDgebsr2gebsr_bufferSize(
+    if _status := _lib.cusparseDgebsr2gebsr_bufferSize(
         handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDgebsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -3063,19 +2677,9 @@ def cusparseCgebsr2gebsr_bufferSize(
         rowBlockDimA, int colBlockDimA, int rowBlockDimC, int colBlockDimC, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of c8.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -3095,10 +2699,9 @@ def cusparseCgebsr2gebsr_bufferSize(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedValA)", "c8", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCgebsr2gebsr_bufferSize(
+    if _status := _lib.cusparseCgebsr2gebsr_bufferSize(
         handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseCgebsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -3125,19 +2728,9 @@ def cusparseZgebsr2gebsr_bufferSize(
         rowBlockDimA, int colBlockDimA, int rowBlockDimC, int colBlockDimC, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of c16.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -3157,10 +2750,9 @@ def cusparseZgebsr2gebsr_bufferSize(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedValA)", "c16", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZgebsr2gebsr_bufferSize(
+    if _status := _lib.cusparseZgebsr2gebsr_bufferSize(
         handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseZgebsr2gebsr_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -3186,19 +2778,9 @@ def cusparseSgebsr2gebsr_bufferSizeExt(
         float *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int
         rowBlockDimA, int colBlockDimA, int rowBlockDimC, int colBlockDimC, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of f4.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -3218,10 +2800,9 @@ def cusparseSgebsr2gebsr_bufferSizeExt(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f4", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSgebsr2gebsr_bufferSizeExt(
+    if _status := _lib.cusparseSgebsr2gebsr_bufferSizeExt(
         handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseSgebsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -3247,19 +2828,9 @@ def cusparseDgebsr2gebsr_bufferSizeExt(
         double *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int
         rowBlockDimA, int colBlockDimA, int rowBlockDimC, int colBlockDimC, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of f8.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -3279,10 +2850,9 @@ def cusparseDgebsr2gebsr_bufferSizeExt(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f8", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDgebsr2gebsr_bufferSizeExt(
+    if _status := _lib.cusparseDgebsr2gebsr_bufferSizeExt(
         handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDgebsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -3308,19 +2878,9 @@ def cusparseCgebsr2gebsr_bufferSizeExt(
         cuComplex *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int
         rowBlockDimA, int colBlockDimA, int rowBlockDimC, int colBlockDimC, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of c8.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -3340,10 +2900,9 @@ def cusparseCgebsr2gebsr_bufferSizeExt(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c8", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCgebsr2gebsr_bufferSizeExt(
+    if _status := _lib.cusparseCgebsr2gebsr_bufferSizeExt(
         handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseCgebsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -3370,19 +2929,9 @@ def cusparseZgebsr2gebsr_bufferSizeExt(
         int rowBlockDimA, int colBlockDimA, int rowBlockDimC, int colBlockDimC, size_t
         *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of c16.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -3402,10 +2951,9 @@ def cusparseZgebsr2gebsr_bufferSizeExt(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c16", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZgebsr2gebsr_bufferSizeExt(
+    if _status := _lib.cusparseZgebsr2gebsr_bufferSizeExt(
         handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseZgebsr2gebsr_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -3436,20 +2984,10 @@ def cusparseXgebsr2gebsrNnz(
         *nnzTotalDevHostPtr, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDimA,
         rowBlockDimC) elements.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSgebsr2gebsr_bufferSize.
@@ -3551,24 +3089,14 @@ def cusparseSgebsr2gebsr(
         *bsrSortedColIndC, int rowBlockDimC, int colBlockDimC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f4, must hold sp_product(nnzb, rowBlockDimA, colBlockDimA)
         elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of f4.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDimA,
         rowBlockDimC) elements.
     bsrSortedColIndC: device memory, written, of i4.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSgebsr2gebsr_bufferSize.
 
@@ -3672,24 +3200,14 @@ def cusparseDgebsr2gebsr(
         *bsrSortedColIndC, int rowBlockDimC, int colBlockDimC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f8, must hold sp_product(nnzb, rowBlockDimA, colBlockDimA)
         elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of f8.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDimA,
         rowBlockDimC) elements.
     bsrSortedColIndC: device memory, written, of i4.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDgebsr2gebsr_bufferSize.
 
@@ -3794,24 +3312,14 @@ def cusparseCgebsr2gebsr(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c8, must hold sp_product(nnzb, rowBlockDimA, colBlockDimA)
         elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of c8.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDimA,
         rowBlockDimC) elements.
     bsrSortedColIndC: device memory, written, of i4.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCgebsr2gebsr_bufferSize.
 
@@ -3916,24 +3424,14 @@ def cusparseZgebsr2gebsr(
         colBlockDimC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c16, must hold sp_product(nnzb, rowBlockDimA, colBlockDimA)
         elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    rowBlockDimA: int32.
-    colBlockDimA: int32.
-    descrC: cusparseMatDescr_t.
     bsrSortedValC: device memory, written, of c16.
     bsrSortedRowPtrC: device memory, written, of i4, must hold sp_split_offsets(mb, rowBlockDimA,
         rowBlockDimC) elements.
     bsrSortedColIndC: device memory, written, of i4.
-    rowBlockDimC: int32.
-    colBlockDimC: int32.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZgebsr2gebsr_bufferSize.
 
@@ -4014,7 +3512,6 @@ def cusparseCreateIdentityPermutation(handle: cusparseHandle_t, n: int, p: Devic
     """cusparseStatus_t cusparseCreateIdentityPermutation(cusparseHandle_t handle, int n, int *p)
 
     handle: cusparseHandle_t, queues the work.
-    n: int32.
     p: device memory, written, of i4, must hold vector(n) elements.
 
     Deprecated.
@@ -4034,10 +3531,6 @@ def cusparseXcoosort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     """cusparseStatus_t cusparseXcoosort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *cooRowsA, const int *cooColsA, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     cooRowsA: device memory or None, of i4.
     cooColsA: device memory or None, of i4.
     pBufferSizeInBytes: result, uint64.
@@ -4051,8 +3544,7 @@ def cusparseXcoosort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
     cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosort_bufferSizeExt(cooRowsA)", "i4", steps=None, nullable=True)
     cooColsA = _s.typed_device(cooColsA, "cusparseXcoosort_bufferSizeExt(cooColsA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseXcoosort_bufferSizeExt(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseXcoosort_bufferSizeExt(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseXcoosort_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -4065,9 +3557,6 @@ def cusparseXcoosortByRow(
         *cooRowsA, int *cooColsA, int *P, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
     cooRowsA: device memory, written, of i4, must hold vector(nnz) elements.
     cooColsA: device memory, written, of i4, must hold vector(nnz) elements.
     P: device memory, written, of i4, must hold vector(nnz) elements.
@@ -4101,9 +3590,6 @@ def cusparseXcoosortByColumn(
         *cooRowsA, int *cooColsA, int *P, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
     cooRowsA: device memory, written, of i4, must hold vector(nnz) elements.
     cooColsA: device memory, written, of i4, must hold vector(nnz) elements.
     P: device memory, written, of i4, must hold vector(nnz) elements.
@@ -4134,10 +3620,6 @@ def cusparseXcsrsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     """cusparseStatus_t cusparseXcsrsort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *csrRowPtrA, const int *csrColIndA, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     csrRowPtrA: device memory or None, of i4.
     csrColIndA: device memory or None, of i4.
     pBufferSizeInBytes: result, uint64.
@@ -4151,8 +3633,7 @@ def cusparseXcsrsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
     csrRowPtrA = _s.typed_device(csrRowPtrA, "cusparseXcsrsort_bufferSizeExt(csrRowPtrA)", "i4", steps=None, nullable=True)
     csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort_bufferSizeExt(csrColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseXcsrsort_bufferSizeExt(handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseXcsrsort_bufferSizeExt(handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseXcsrsort_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -4173,10 +3654,6 @@ def cusparseXcsrsort(
         cusparseMatDescr_t descrA, const int *csrRowPtrA, int *csrColIndA, int *P, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrColIndA: device memory, written, of i4, must hold vector(nnz) elements.
     P: device memory, written, of i4, must hold vector(nnz) elements.
@@ -4208,10 +3685,6 @@ def cusparseXcscsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     """cusparseStatus_t cusparseXcscsort_bufferSizeExt(cusparseHandle_t handle, int m, int n, int
         nnz, const int *cscColPtrA, const int *cscRowIndA, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     cscColPtrA: device memory or None, of i4.
     cscRowIndA: device memory or None, of i4.
     pBufferSizeInBytes: result, uint64.
@@ -4225,8 +3698,7 @@ def cusparseXcscsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
     cscColPtrA = _s.typed_device(cscColPtrA, "cusparseXcscsort_bufferSizeExt(cscColPtrA)", "i4", steps=None, nullable=True)
     cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort_bufferSizeExt(cscRowIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseXcscsort_bufferSizeExt(handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseXcscsort_bufferSizeExt(handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseXcscsort_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -4247,10 +3719,6 @@ def cusparseXcscsort(
         cusparseMatDescr_t descrA, const int *cscColPtrA, int *cscRowIndA, int *P, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     cscColPtrA: device memory, of i4, must hold sp_offsets(n) elements.
     cscRowIndA: device memory, written, of i4, must hold vector(nnz) elements.
     P: device memory, written, of i4, must hold vector(nnz) elements.
@@ -4285,14 +3753,9 @@ def cusparseScsru2csr_bufferSizeExt(
         nnz, float *csrVal, const int *csrRowPtr, int *csrColInd, csru2csrInfo_t info, size_t
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     csrVal: device memory or None, of f4.
     csrRowPtr: device memory or None, of i4.
     csrColInd: device memory or None, of i4.
-    info: csru2csrInfo_t.
     pBufferSizeInBytes: result, uint64.
 
     Deprecated.
@@ -4307,8 +3770,7 @@ def cusparseScsru2csr_bufferSizeExt(
     csrVal = _s.typed_device(csrVal, "cusparseScsru2csr_bufferSizeExt(csrVal)", "f4", steps=None, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseScsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseScsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseScsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseScsru2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -4323,14 +3785,9 @@ def cusparseDcsru2csr_bufferSizeExt(
         nnz, double *csrVal, const int *csrRowPtr, int *csrColInd, csru2csrInfo_t info, size_t
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     csrVal: device memory or None, of f8.
     csrRowPtr: device memory or None, of i4.
     csrColInd: device memory or None, of i4.
-    info: csru2csrInfo_t.
     pBufferSizeInBytes: result, uint64.
 
     Deprecated.
@@ -4345,8 +3802,7 @@ def cusparseDcsru2csr_bufferSizeExt(
     csrVal = _s.typed_device(csrVal, "cusparseDcsru2csr_bufferSizeExt(csrVal)", "f8", steps=None, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseDcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDcsru2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -4361,14 +3817,9 @@ def cusparseCcsru2csr_bufferSizeExt(
         nnz, cuComplex *csrVal, const int *csrRowPtr, int *csrColInd, csru2csrInfo_t info, size_t
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     csrVal: device memory or None, of c8.
     csrRowPtr: device memory or None, of i4.
     csrColInd: device memory or None, of i4.
-    info: csru2csrInfo_t.
     pBufferSizeInBytes: result, uint64.
 
     Deprecated.
@@ -4383,8 +3834,7 @@ def cusparseCcsru2csr_bufferSizeExt(
     csrVal = _s.typed_device(csrVal, "cusparseCcsru2csr_bufferSizeExt(csrVal)", "c8", steps=None, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseCcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCcsru2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -4399,14 +3849,9 @@ def cusparseZcsru2csr_bufferSizeExt(
         nnz, cuDoubleComplex *csrVal, const int *csrRowPtr, int *csrColInd, csru2csrInfo_t info,
         size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     csrVal: device memory or None, of c16.
     csrRowPtr: device memory or None, of i4.
     csrColInd: device memory or None, of i4.
-    info: csru2csrInfo_t.
     pBufferSizeInBytes: result, uint64.
 
     Deprecated.
@@ -4421,8 +3866,7 @@ def cusparseZcsru2csr_bufferSizeExt(
     csrVal = _s.typed_device(csrVal, "cusparseZcsru2csr_bufferSizeExt(csrVal)", "c16", steps=None, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseZcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZcsru2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -4447,14 +3891,9 @@ def cusparseScsru2csr(
         csru2csrInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, written, of f4, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, written, of i4, must hold vector(nnz) elements.
-    info: csru2csrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -4496,14 +3935,9 @@ def cusparseDcsru2csr(
         csru2csrInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, written, of f8, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, written, of i4, must hold vector(nnz) elements.
-    info: csru2csrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -4545,14 +3979,9 @@ def cusparseCcsru2csr(
         csru2csrInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, written, of c8, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, written, of i4, must hold vector(nnz) elements.
-    info: csru2csrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -4594,14 +4023,9 @@ def cusparseZcsru2csr(
         csru2csrInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, written, of c16, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, written, of i4, must hold vector(nnz) elements.
-    info: csru2csrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -4643,14 +4067,9 @@ def cusparseScsr2csru(
         csru2csrInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, written, of f4, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, written, of i4, must hold vector(nnz) elements.
-    info: csru2csrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -4692,14 +4111,9 @@ def cusparseDcsr2csru(
         csru2csrInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, written, of f8, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, written, of i4, must hold vector(nnz) elements.
-    info: csru2csrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -4741,14 +4155,9 @@ def cusparseCcsr2csru(
         csru2csrInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, written, of c8, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, written, of i4, must hold vector(nnz) elements.
-    info: csru2csrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -4790,14 +4199,9 @@ def cusparseZcsr2csru(
         csru2csrInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrVal: device memory, written, of c16, must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, written, of i4, must hold vector(nnz) elements.
-    info: csru2csrInfo_t.
     pBuffer: device memory, written or None.
 
     Deprecated.
@@ -4845,19 +4249,12 @@ def cusparseCsr2cscEx2(
         idxBase, cusparseCsr2CscAlg_t alg, void *buffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnz: int32.
     csrVal: device memory or None, of data_type(valType), must hold vector(nnz) elements.
     csrRowPtr: device memory, of i4, must hold sp_offsets(m) elements.
     csrColInd: device memory, of i4, must hold vector(nnz) elements.
     cscVal: device memory, written or None, of data_type(valType), must hold vector(nnz) elements.
     cscColPtr: device memory, written, of i4, must hold sp_offsets(n) elements.
     cscRowInd: device memory, written, of i4, must hold vector(nnz) elements.
-    valType: cudaDataType.
-    copyValues: cusparseAction_t.
-    idxBase: cusparseIndexBase_t.
-    alg: cusparseCsr2CscAlg_t.
     buffer: device memory, written or None, at least the bufferSize of
         cusparseCsr2cscEx2_bufferSize.
 
@@ -4928,20 +4325,12 @@ def cusparseCsr2cscEx2_bufferSize(
         *cscColPtr, int *cscRowInd, cudaDataType valType, cusparseAction_t copyValues,
         cusparseIndexBase_t idxBase, cusparseCsr2CscAlg_t alg, size_t *bufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     csrVal: device memory or None.
     csrRowPtr: device memory or None, of i4.
     csrColInd: device memory or None, of i4.
     cscVal: device memory or None.
     cscColPtr: device memory or None, of i4.
     cscRowInd: device memory or None, of i4.
-    valType: cudaDataType.
-    copyValues: cusparseAction_t.
-    idxBase: cusparseIndexBase_t.
-    alg: cusparseCsr2CscAlg_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -4961,10 +4350,9 @@ def cusparseCsr2cscEx2_bufferSize(
     cscVal = _s.typed_device(cscVal, "cusparseCsr2cscEx2_bufferSize(cscVal)", None, steps=None, nullable=True)
     cscColPtr = _s.typed_device(cscColPtr, "cusparseCsr2cscEx2_bufferSize(cscColPtr)", "i4", steps=None, nullable=True)
     cscRowInd = _s.typed_device(cscRowInd, "cusparseCsr2cscEx2_bufferSize(cscRowInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCsr2cscEx2_bufferSize(
+    if _status := _lib.cusparseCsr2cscEx2_bufferSize(
         handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, cscVal.raw, cscColPtr.raw, cscRowInd.raw, valType, copyValues, idxBase, alg, c_bufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseCsr2cscEx2_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize

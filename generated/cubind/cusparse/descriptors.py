@@ -16,113 +16,34 @@ from cubind.cusparse.products import cusparseIndexBase_t
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUSPARSE_FORMAT_BLOCKED_ELL",
-    "CUSPARSE_FORMAT_BSR",
-    "CUSPARSE_FORMAT_COO",
-    "CUSPARSE_FORMAT_CSC",
-    "CUSPARSE_FORMAT_CSR",
-    "CUSPARSE_FORMAT_SLICED_ELLPACK",
-    "CUSPARSE_GENERAL",
-    "CUSPARSE_HERMITIAN",
-    "CUSPARSE_INDEX_16U",
-    "CUSPARSE_INDEX_32I",
-    "CUSPARSE_INDEX_64I",
-    "CUSPARSE_ORDER_COL",
-    "CUSPARSE_ORDER_ROW",
-    "CUSPARSE_SPMAT_DIAG_TYPE",
-    "CUSPARSE_SPMAT_FILL_MODE",
-    "CUSPARSE_SPMAT_STORAGE",
-    "CUSPARSE_SPMAT_SYMMETRY_TYPE",
-    "CUSPARSE_STORE_FULL",
-    "CUSPARSE_STORE_LOWER",
-    "CUSPARSE_STORE_UPPER",
-    "CUSPARSE_SYMMETRIC",
-    "cusparseBlockedEllGet",
-    "cusparseBlockedEllGetResult",
-    "cusparseBsrSetStridedBatch",
-    "cusparseConstBlockedEllGet",
-    "cusparseConstBlockedEllGetResult",
-    "cusparseConstCooGet",
-    "cusparseConstCooGetResult",
-    "cusparseConstCscGet",
-    "cusparseConstCscGetResult",
-    "cusparseConstCsrGet",
-    "cusparseConstCsrGetResult",
-    "cusparseConstDnMatGet",
-    "cusparseConstDnMatGetResult",
-    "cusparseConstDnMatGetValues",
-    "cusparseConstDnVecGet",
-    "cusparseConstDnVecGetResult",
-    "cusparseConstDnVecGetValues",
-    "cusparseConstSpMatGetValues",
-    "cusparseConstSpVecGet",
-    "cusparseConstSpVecGetResult",
-    "cusparseConstSpVecGetValues",
-    "cusparseCooGet",
-    "cusparseCooGetResult",
-    "cusparseCooSetPointers",
-    "cusparseCooSetStridedBatch",
-    "cusparseCreateBlockedEll",
-    "cusparseCreateBsr",
-    "cusparseCreateConstBlockedEll",
-    "cusparseCreateConstBsr",
-    "cusparseCreateConstCoo",
-    "cusparseCreateConstCsc",
-    "cusparseCreateConstCsr",
-    "cusparseCreateConstDnMat",
-    "cusparseCreateConstDnVec",
-    "cusparseCreateConstSlicedEll",
-    "cusparseCreateConstSpVec",
-    "cusparseCreateCoo",
-    "cusparseCreateCsc",
-    "cusparseCreateCsr",
-    "cusparseCreateDnMat",
-    "cusparseCreateDnVec",
-    "cusparseCreateSlicedEll",
-    "cusparseCreateSpVec",
-    "cusparseCscGet",
-    "cusparseCscGetResult",
-    "cusparseCscSetPointers",
-    "cusparseCsrGet",
-    "cusparseCsrGetResult",
-    "cusparseCsrSetPointers",
-    "cusparseCsrSetStridedBatch",
-    "cusparseDestroyDnMat",
-    "cusparseDestroyDnVec",
-    "cusparseDestroySpMat",
-    "cusparseDestroySpVec",
-    "cusparseDnMatGet",
-    "cusparseDnMatGetResult",
-    "cusparseDnMatGetStridedBatch",
-    "cusparseDnMatGetStridedBatchResult",
-    "cusparseDnMatGetValues",
-    "cusparseDnMatSetStridedBatch",
-    "cusparseDnMatSetValues",
-    "cusparseDnVecGet",
-    "cusparseDnVecGetResult",
-    "cusparseDnVecGetValues",
-    "cusparseDnVecSetValues",
-    "cusparseFormat_t",
-    "cusparseIndexType_t",
-    "cusparseOrder_t",
-    "cusparseSpMatAttribute_t",
-    "cusparseSpMatGetAttribute",
-    "cusparseSpMatGetFormat",
-    "cusparseSpMatGetIndexBase",
-    "cusparseSpMatGetSize",
-    "cusparseSpMatGetSizeResult",
-    "cusparseSpMatGetStridedBatch",
-    "cusparseSpMatGetValues",
-    "cusparseSpMatSetAttribute",
-    "cusparseSpMatSetValues",
-    "cusparseSpMatStorage_t",
-    "cusparseSpVecGet",
-    "cusparseSpVecGetIndexBase",
-    "cusparseSpVecGetResult",
-    "cusparseSpVecGetValues",
-    "cusparseSpVecSetValues",
-    "cusparseSymmetryType_t",
-]
+    "CUSPARSE_FORMAT_BLOCKED_ELL", "CUSPARSE_FORMAT_BSR", "CUSPARSE_FORMAT_COO", "CUSPARSE_FORMAT_CSC",
+    "CUSPARSE_FORMAT_CSR", "CUSPARSE_FORMAT_SLICED_ELLPACK", "CUSPARSE_GENERAL", "CUSPARSE_HERMITIAN",
+    "CUSPARSE_INDEX_16U", "CUSPARSE_INDEX_32I", "CUSPARSE_INDEX_64I", "CUSPARSE_ORDER_COL", "CUSPARSE_ORDER_ROW",
+    "CUSPARSE_SPMAT_DIAG_TYPE", "CUSPARSE_SPMAT_FILL_MODE", "CUSPARSE_SPMAT_STORAGE", "CUSPARSE_SPMAT_SYMMETRY_TYPE",
+    "CUSPARSE_STORE_FULL", "CUSPARSE_STORE_LOWER", "CUSPARSE_STORE_UPPER", "CUSPARSE_SYMMETRIC",
+    "cusparseBlockedEllGet", "cusparseBlockedEllGetResult", "cusparseBsrSetStridedBatch", "cusparseConstBlockedEllGet",
+    "cusparseConstBlockedEllGetResult", "cusparseConstCooGet", "cusparseConstCooGetResult", "cusparseConstCscGet",
+    "cusparseConstCscGetResult", "cusparseConstCsrGet", "cusparseConstCsrGetResult", "cusparseConstDnMatGet",
+    "cusparseConstDnMatGetResult", "cusparseConstDnMatGetValues", "cusparseConstDnVecGet",
+    "cusparseConstDnVecGetResult", "cusparseConstDnVecGetValues", "cusparseConstSpMatGetValues",
+    "cusparseConstSpVecGet", "cusparseConstSpVecGetResult", "cusparseConstSpVecGetValues", "cusparseCooGet",
+    "cusparseCooGetResult", "cusparseCooSetPointers", "cusparseCooSetStridedBatch", "cusparseCreateBlockedEll",
+    "cusparseCreateBsr", "cusparseCreateConstBlockedEll", "cusparseCreateConstBsr", "cusparseCreateConstCoo",
+    "cusparseCreateConstCsc", "cusparseCreateConstCsr", "cusparseCreateConstDnMat", "cusparseCreateConstDnVec",
+    "cusparseCreateConstSlicedEll", "cusparseCreateConstSpVec", "cusparseCreateCoo", "cusparseCreateCsc",
+    "cusparseCreateCsr", "cusparseCreateDnMat", "cusparseCreateDnVec", "cusparseCreateSlicedEll", "cusparseCreateSpVec",
+    "cusparseCscGet", "cusparseCscGetResult", "cusparseCscSetPointers", "cusparseCsrGet", "cusparseCsrGetResult",
+    "cusparseCsrSetPointers", "cusparseCsrSetStridedBatch", "cusparseDestroyDnMat", "cusparseDestroyDnVec",
+    "cusparseDestroySpMat", "cusparseDestroySpVec", "cusparseDnMatGet", "cusparseDnMatGetResult",
+    "cusparseDnMatGetStridedBatch", "cusparseDnMatGetStridedBatchResult", "cusparseDnMatGetValues",
+    "cusparseDnMatSetStridedBatch", "cusparseDnMatSetValues", "cusparseDnVecGet", "cusparseDnVecGetResult",
+    "cusparseDnVecGetValues", "cusparseDnVecSetValues", "cusparseFormat_t", "cusparseIndexType_t", "cusparseOrder_t",
+    "cusparseSpMatAttribute_t", "cusparseSpMatGetAttribute", "cusparseSpMatGetFormat", "cusparseSpMatGetIndexBase",
+    "cusparseSpMatGetSize", "cusparseSpMatGetSizeResult", "cusparseSpMatGetStridedBatch", "cusparseSpMatGetValues",
+    "cusparseSpMatSetAttribute", "cusparseSpMatSetValues", "cusparseSpMatStorage_t", "cusparseSpVecGet",
+    "cusparseSpVecGetIndexBase", "cusparseSpVecGetResult", "cusparseSpVecGetValues", "cusparseSpVecSetValues",
+    "cusparseSymmetryType_t"
+]  # fmt: skip
 
 
 class cusparseIndexType_t(_s.Choice):
@@ -218,15 +139,10 @@ def cusparseCreateSpVec(
 
     spVecDescr: result, cusparseSpVecDescr_t, owned by the caller, released by
         cusparseDestroySpVec.
-    size: int64.
-    nnz: int64.
     indices: device memory or None, of sp_index(idxType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
     values: device memory or None, of data_type(valueType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
-    idxType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -258,15 +174,10 @@ def cusparseCreateConstSpVec(
 
     spVecDescr: result, cusparseSpVecDescr_t, owned by the caller, released by
         cusparseDestroySpVec.
-    size: int64.
-    nnz: int64.
     indices: device memory or None, of sp_index(idxType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
     values: device memory or None, of data_type(valueType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
-    idxType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -316,7 +227,6 @@ def cusparseSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseSpVecGetResult
         *nnz, void **indices, void **values, cusparseIndexType_t *idxType, cusparseIndexBase_t
         *idxBase, cudaDataType *valueType)
 
-    spVecDescr: cusparseSpVecDescr_t.
     size: result, int64.
     nnz: result, int64.
     indices: result, device memory or None, borrowed, belongs to spVecDescr.
@@ -335,8 +245,7 @@ def cusparseSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseSpVecGetResult
     c_idxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseSpVecGet(spVecDescr.raw, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseSpVecGet(spVecDescr.raw, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseSpVecGet")
     size = c_size[0]
     nnz = c_nnz[0]
@@ -382,8 +291,7 @@ def cusparseConstSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseConstSpVe
     c_idxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstSpVecGet(spVecDescr.raw, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseConstSpVecGet(spVecDescr.raw, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseConstSpVecGet")
     size = c_size[0]
     nnz = c_nnz[0]
@@ -406,8 +314,7 @@ def cusparseSpVecGetIndexBase(spVecDescr: cusparseSpVecDescr_t) -> cusparseIndex
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGetIndexBase(spVecDescr)")
     c_idxBase = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseSpVecGetIndexBase(spVecDescr.raw, c_idxBase)
-    if _status:
+    if _status := _lib.cusparseSpVecGetIndexBase(spVecDescr.raw, c_idxBase):
         raise _library.error(_status, "cusparseSpVecGetIndexBase")
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     return idxBase
@@ -416,15 +323,13 @@ def cusparseSpVecGetIndexBase(spVecDescr: cusparseSpVecDescr_t) -> cusparseIndex
 def cusparseSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseSpVecGetValues(cusparseSpVecDescr_t spVecDescr, void **values)
 
-    spVecDescr: cusparseSpVecDescr_t.
     values: result, device memory or None, borrowed, belongs to spVecDescr.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGetValues(spVecDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSpVecGetValues(spVecDescr.raw, c_values)
-    if _status:
+    if _status := _lib.cusparseSpVecGetValues(spVecDescr.raw, c_values):
         raise _library.error(_status, "cusparseSpVecGetValues")
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
     return values
@@ -441,8 +346,7 @@ def cusparseConstSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseConstSpVecGetValues(spVecDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseConstSpVecGetValues(spVecDescr.raw, c_values)
-    if _status:
+    if _status := _lib.cusparseConstSpVecGetValues(spVecDescr.raw, c_values):
         raise _library.error(_status, "cusparseConstSpVecGetValues")
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
     return values
@@ -451,15 +355,13 @@ def cusparseConstSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr
 def cusparseSpVecSetValues(spVecDescr: cusparseSpVecDescr_t, values: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSpVecSetValues(cusparseSpVecDescr_t spVecDescr, void *values)
 
-    spVecDescr: cusparseSpVecDescr_t.
     values: device memory or None, of sp_element(spVecDescr, 2), The descriptor keeps it alive..
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecSetValues(spVecDescr)")
     values = _s.typed_device(values, "cusparseSpVecSetValues(values)", _cusparse_rules.sp_element(spVecDescr, 2), nullable=True)
-    _status = _lib.cusparseSpVecSetValues(spVecDescr.raw, values.raw)
-    if _status:
+    if _status := _lib.cusparseSpVecSetValues(spVecDescr.raw, values.raw):
         raise _library.error(_status, "cusparseSpVecSetValues")
     _cusparse_rules.sp_pointers_set(spVecDescr, values)
 
@@ -473,10 +375,8 @@ def cusparseCreateDnVec(size: int, values: DeviceMemory | None, valueType: cudaD
 
     dnVecDescr: result, cusparseDnVecDescr_t, owned by the caller, released by
         cusparseDestroyDnVec.
-    size: int64.
     values: device memory or None, of data_type(valueType), must hold vector(size) elements, The
         descriptor keeps it alive..
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -501,10 +401,8 @@ def cusparseCreateConstDnVec(size: int, values: DeviceMemory | None, valueType: 
 
     dnVecDescr: result, cusparseDnVecDescr_t, owned by the caller, released by
         cusparseDestroyDnVec.
-    size: int64.
     values: device memory or None, of data_type(valueType), must hold vector(size) elements, The
         descriptor keeps it alive..
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -545,7 +443,6 @@ def cusparseDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseDnVecGetResult
     """cusparseStatus_t cusparseDnVecGet(cusparseDnVecDescr_t dnVecDescr, int64_t *size, void
         **values, cudaDataType *valueType)
 
-    dnVecDescr: cusparseDnVecDescr_t.
     size: result, int64.
     values: result, device memory or None, borrowed, belongs to dnVecDescr.
     valueType: result, cudaDataType.
@@ -556,8 +453,7 @@ def cusparseDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseDnVecGetResult
     c_size = _s.new_cell(_s.INT64.cell)
     c_values = _s.new_cell(_s.UINT64.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseDnVecGet(dnVecDescr.raw, c_size, c_values, c_valueType)
-    if _status:
+    if _status := _lib.cusparseDnVecGet(dnVecDescr.raw, c_size, c_values, c_valueType):
         raise _library.error(_status, "cusparseDnVecGet")
     size = c_size[0]
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
@@ -586,8 +482,7 @@ def cusparseConstDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseConstDnVe
     c_size = _s.new_cell(_s.INT64.cell)
     c_values = _s.new_cell(_s.UINT64.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstDnVecGet(dnVecDescr.raw, c_size, c_values, c_valueType)
-    if _status:
+    if _status := _lib.cusparseConstDnVecGet(dnVecDescr.raw, c_size, c_values, c_valueType):
         raise _library.error(_status, "cusparseConstDnVecGet")
     size = c_size[0]
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
@@ -598,15 +493,13 @@ def cusparseConstDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseConstDnVe
 def cusparseDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseDnVecGetValues(cusparseDnVecDescr_t dnVecDescr, void **values)
 
-    dnVecDescr: cusparseDnVecDescr_t.
     values: result, device memory or None, borrowed, belongs to dnVecDescr.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecGetValues(dnVecDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseDnVecGetValues(dnVecDescr.raw, c_values)
-    if _status:
+    if _status := _lib.cusparseDnVecGetValues(dnVecDescr.raw, c_values):
         raise _library.error(_status, "cusparseDnVecGetValues")
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
     return values
@@ -623,8 +516,7 @@ def cusparseConstDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseConstDnVecGetValues(dnVecDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseConstDnVecGetValues(dnVecDescr.raw, c_values)
-    if _status:
+    if _status := _lib.cusparseConstDnVecGetValues(dnVecDescr.raw, c_values):
         raise _library.error(_status, "cusparseConstDnVecGetValues")
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
     return values
@@ -633,15 +525,13 @@ def cusparseConstDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr
 def cusparseDnVecSetValues(dnVecDescr: cusparseDnVecDescr_t, values: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseDnVecSetValues(cusparseDnVecDescr_t dnVecDescr, void *values)
 
-    dnVecDescr: cusparseDnVecDescr_t.
     values: device memory or None, of sp_element(dnVecDescr, 2), The descriptor keeps it alive..
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecSetValues(dnVecDescr)")
     values = _s.typed_device(values, "cusparseDnVecSetValues(values)", _cusparse_rules.sp_element(dnVecDescr, 2), nullable=True)
-    _status = _lib.cusparseDnVecSetValues(dnVecDescr.raw, values.raw)
-    if _status:
+    if _status := _lib.cusparseDnVecSetValues(dnVecDescr.raw, values.raw):
         raise _library.error(_status, "cusparseDnVecSetValues")
     _cusparse_rules.sp_pointers_set(dnVecDescr, values)
 
@@ -672,8 +562,7 @@ def cusparseSpMatGetFormat(spMatDescr: cusparseSpMatDescr_t) -> cusparseFormat_t
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetFormat(spMatDescr)")
     c_format = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseSpMatGetFormat(spMatDescr.raw, c_format)
-    if _status:
+    if _status := _lib.cusparseSpMatGetFormat(spMatDescr.raw, c_format):
         raise _library.error(_status, "cusparseSpMatGetFormat")
     format = cusparseFormat_t(c_format[0])
     return format
@@ -690,8 +579,7 @@ def cusparseSpMatGetIndexBase(spMatDescr: cusparseSpMatDescr_t) -> cusparseIndex
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetIndexBase(spMatDescr)")
     c_idxBase = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseSpMatGetIndexBase(spMatDescr.raw, c_idxBase)
-    if _status:
+    if _status := _lib.cusparseSpMatGetIndexBase(spMatDescr.raw, c_idxBase):
         raise _library.error(_status, "cusparseSpMatGetIndexBase")
     idxBase = cusparseIndexBase_t(c_idxBase[0])
     return idxBase
@@ -700,15 +588,13 @@ def cusparseSpMatGetIndexBase(spMatDescr: cusparseSpMatDescr_t) -> cusparseIndex
 def cusparseSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseSpMatGetValues(cusparseSpMatDescr_t spMatDescr, void **values)
 
-    spMatDescr: cusparseSpMatDescr_t.
     values: result, device memory or None, borrowed, belongs to spMatDescr.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetValues(spMatDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSpMatGetValues(spMatDescr.raw, c_values)
-    if _status:
+    if _status := _lib.cusparseSpMatGetValues(spMatDescr.raw, c_values):
         raise _library.error(_status, "cusparseSpMatGetValues")
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spMatDescr)) if c_values[0] else None
     return values
@@ -725,8 +611,7 @@ def cusparseConstSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstSpMatGetValues(spMatDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseConstSpMatGetValues(spMatDescr.raw, c_values)
-    if _status:
+    if _status := _lib.cusparseConstSpMatGetValues(spMatDescr.raw, c_values):
         raise _library.error(_status, "cusparseConstSpMatGetValues")
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spMatDescr)) if c_values[0] else None
     return values
@@ -735,15 +620,13 @@ def cusparseConstSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr
 def cusparseSpMatSetValues(spMatDescr: cusparseSpMatDescr_t, values: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSpMatSetValues(cusparseSpMatDescr_t spMatDescr, void *values)
 
-    spMatDescr: cusparseSpMatDescr_t.
     values: device memory or None, of sp_element(spMatDescr, 2), The descriptor keeps it alive..
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatSetValues(spMatDescr)")
     values = _s.typed_device(values, "cusparseSpMatSetValues(values)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
-    _status = _lib.cusparseSpMatSetValues(spMatDescr.raw, values.raw)
-    if _status:
+    if _status := _lib.cusparseSpMatSetValues(spMatDescr.raw, values.raw):
         raise _library.error(_status, "cusparseSpMatSetValues")
     _cusparse_rules.sp_pointers_set(spMatDescr, values)
 
@@ -769,8 +652,7 @@ def cusparseSpMatGetSize(spMatDescr: cusparseSpMatDescr_t) -> cusparseSpMatGetSi
     c_rows = _s.new_cell(_s.INT64.cell)
     c_cols = _s.new_cell(_s.INT64.cell)
     c_nnz = _s.new_cell(_s.INT64.cell)
-    _status = _lib.cusparseSpMatGetSize(spMatDescr.raw, c_rows, c_cols, c_nnz)
-    if _status:
+    if _status := _lib.cusparseSpMatGetSize(spMatDescr.raw, c_rows, c_cols, c_nnz):
         raise _library.error(_status, "cusparseSpMatGetSize")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -789,8 +671,7 @@ def cusparseSpMatGetStridedBatch(spMatDescr: cusparseSpMatDescr_t) -> int:
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetStridedBatch(spMatDescr)")
     c_batchCount = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseSpMatGetStridedBatch(spMatDescr.raw, c_batchCount)
-    if _status:
+    if _status := _lib.cusparseSpMatGetStridedBatch(spMatDescr.raw, c_batchCount):
         raise _library.error(_status, "cusparseSpMatGetStridedBatch")
     batchCount = c_batchCount[0]
     return batchCount
@@ -800,17 +681,12 @@ def cusparseCooSetStridedBatch(spMatDescr: cusparseSpMatDescr_t, batchCount: int
     """cusparseStatus_t cusparseCooSetStridedBatch(cusparseSpMatDescr_t spMatDescr, int batchCount,
         int64_t batchStride)
 
-    spMatDescr: cusparseSpMatDescr_t.
-    batchCount: int32.
-    batchStride: int64.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCooSetStridedBatch(spMatDescr)")
     batchCount = _s.INT32.accept(batchCount, "cusparseCooSetStridedBatch(batchCount)")
     batchStride = _s.INT64.accept(batchStride, "cusparseCooSetStridedBatch(batchStride)")
-    _status = _lib.cusparseCooSetStridedBatch(spMatDescr.raw, batchCount, batchStride)
-    if _status:
+    if _status := _lib.cusparseCooSetStridedBatch(spMatDescr.raw, batchCount, batchStride):
         raise _library.error(_status, "cusparseCooSetStridedBatch")
     _cusparse_rules.sp_batch_set(spMatDescr, batchCount, batchStride)
 
@@ -819,19 +695,13 @@ def cusparseCsrSetStridedBatch(spMatDescr: cusparseSpMatDescr_t, batchCount: int
     """cusparseStatus_t cusparseCsrSetStridedBatch(cusparseSpMatDescr_t spMatDescr, int batchCount,
         int64_t offsetsBatchStride, int64_t columnsValuesBatchStride)
 
-    spMatDescr: cusparseSpMatDescr_t.
-    batchCount: int32.
-    offsetsBatchStride: int64.
-    columnsValuesBatchStride: int64.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCsrSetStridedBatch(spMatDescr)")
     batchCount = _s.INT32.accept(batchCount, "cusparseCsrSetStridedBatch(batchCount)")
     offsetsBatchStride = _s.INT64.accept(offsetsBatchStride, "cusparseCsrSetStridedBatch(offsetsBatchStride)")
     columnsValuesBatchStride = _s.INT64.accept(columnsValuesBatchStride, "cusparseCsrSetStridedBatch(columnsValuesBatchStride)")
-    _status = _lib.cusparseCsrSetStridedBatch(spMatDescr.raw, batchCount, offsetsBatchStride, columnsValuesBatchStride)
-    if _status:
+    if _status := _lib.cusparseCsrSetStridedBatch(spMatDescr.raw, batchCount, offsetsBatchStride, columnsValuesBatchStride):
         raise _library.error(_status, "cusparseCsrSetStridedBatch")
     _cusparse_rules.sp_batch_set(spMatDescr, batchCount, offsetsBatchStride, columnsValuesBatchStride)
 
@@ -840,12 +710,6 @@ def cusparseBsrSetStridedBatch(spMatDescr: cusparseSpMatDescr_t, batchCount: int
     """cusparseStatus_t cusparseBsrSetStridedBatch(cusparseSpMatDescr_t spMatDescr, int batchCount,
         int64_t offsetsBatchStride, int64_t columnsBatchStride, int64_t ValuesBatchStride)
 
-    spMatDescr: cusparseSpMatDescr_t.
-    batchCount: int32.
-    offsetsBatchStride: int64.
-    columnsBatchStride: int64.
-    ValuesBatchStride: int64.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseBsrSetStridedBatch(spMatDescr)")
@@ -853,8 +717,7 @@ def cusparseBsrSetStridedBatch(spMatDescr: cusparseSpMatDescr_t, batchCount: int
     offsetsBatchStride = _s.INT64.accept(offsetsBatchStride, "cusparseBsrSetStridedBatch(offsetsBatchStride)")
     columnsBatchStride = _s.INT64.accept(columnsBatchStride, "cusparseBsrSetStridedBatch(columnsBatchStride)")
     ValuesBatchStride = _s.INT64.accept(ValuesBatchStride, "cusparseBsrSetStridedBatch(ValuesBatchStride)")
-    _status = _lib.cusparseBsrSetStridedBatch(spMatDescr.raw, batchCount, offsetsBatchStride, columnsBatchStride, ValuesBatchStride)
-    if _status:
+    if _status := _lib.cusparseBsrSetStridedBatch(spMatDescr.raw, batchCount, offsetsBatchStride, columnsBatchStride, ValuesBatchStride):
         raise _library.error(_status, "cusparseBsrSetStridedBatch")
     _cusparse_rules.sp_batch_set(spMatDescr, batchCount, offsetsBatchStride, columnsBatchStride, ValuesBatchStride)
 
@@ -864,7 +727,6 @@ def cusparseSpMatGetAttribute(spMatDescr: cusparseSpMatDescr_t, attribute: cuspa
         cusparseSpMatAttribute_t attribute, void *data, size_t dataSize)
 
     spMatDescr: cusparseSpMatDescr_t.
-    attribute: cusparseSpMatAttribute_t.
     data: result, typed by attribute (matrix_attributes).
     dataSize: supplied for data.
 
@@ -873,8 +735,7 @@ def cusparseSpMatGetAttribute(spMatDescr: cusparseSpMatDescr_t, attribute: cuspa
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetAttribute(spMatDescr)")
     attribute = _s.member(cusparseSpMatAttribute_t, attribute, "cusparseSpMatGetAttribute(attribute)", _s.UINT32)
     c_data = _matrix_attributes.output(attribute, "cusparseSpMatGetAttribute(attribute)")
-    _status = _lib.cusparseSpMatGetAttribute(spMatDescr.raw, attribute, c_data.block.cdata, c_data.size)
-    if _status:
+    if _status := _lib.cusparseSpMatGetAttribute(spMatDescr.raw, attribute, c_data.block.cdata, c_data.size):
         raise _library.error(_status, "cusparseSpMatGetAttribute")
     data = c_data.load()
     return data
@@ -884,8 +745,6 @@ def cusparseSpMatSetAttribute(spMatDescr: cusparseSpMatDescr_t, attribute: cuspa
     """cusparseStatus_t cusparseSpMatSetAttribute(cusparseSpMatDescr_t spMatDescr,
         cusparseSpMatAttribute_t attribute, void *data, size_t dataSize)
 
-    spMatDescr: cusparseSpMatDescr_t.
-    attribute: cusparseSpMatAttribute_t.
     data: typed by attribute (matrix_attributes).
     dataSize: supplied for data.
 
@@ -894,8 +753,7 @@ def cusparseSpMatSetAttribute(spMatDescr: cusparseSpMatDescr_t, attribute: cuspa
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatSetAttribute(spMatDescr)")
     attribute = _s.member(cusparseSpMatAttribute_t, attribute, "cusparseSpMatSetAttribute(attribute)", _s.UINT32)
     c_data = _matrix_attributes.input(attribute, data, "cusparseSpMatSetAttribute(data)")
-    _status = _lib.cusparseSpMatSetAttribute(spMatDescr.raw, attribute, c_data.block.cdata, c_data.size)
-    if _status:
+    if _status := _lib.cusparseSpMatSetAttribute(spMatDescr.raw, attribute, c_data.block.cdata, c_data.size):
         raise _library.error(_status, "cusparseSpMatSetAttribute")
 
 
@@ -921,19 +779,12 @@ def cusparseCreateCsr(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    nnz: int64.
     csrRowOffsets: device memory or None, of sp_index(csrRowOffsetsType), must hold
         sp_offsets(rows) elements, The descriptor keeps it alive..
     csrColInd: device memory or None, of sp_index(csrColIndType), must hold vector(nnz) elements,
         The descriptor keeps it alive..
     csrValues: device memory or None, of data_type(valueType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
-    csrRowOffsetsType: cusparseIndexType_t.
-    csrColIndType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -978,19 +829,12 @@ def cusparseCreateConstCsr(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    nnz: int64.
     csrRowOffsets: device memory or None, of sp_index(csrRowOffsetsType), must hold
         sp_offsets(rows) elements, The descriptor keeps it alive..
     csrColInd: device memory or None, of sp_index(csrColIndType), must hold vector(nnz) elements,
         The descriptor keeps it alive..
     csrValues: device memory or None, of data_type(valueType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
-    csrRowOffsetsType: cusparseIndexType_t.
-    csrColIndType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1035,19 +879,12 @@ def cusparseCreateCsc(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    nnz: int64.
     cscColOffsets: device memory or None, of sp_index(cscColOffsetsType), must hold
         sp_offsets(cols) elements, The descriptor keeps it alive..
     cscRowInd: device memory or None, of sp_index(cscRowIndType), must hold vector(nnz) elements,
         The descriptor keeps it alive..
     cscValues: device memory or None, of data_type(valueType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
-    cscColOffsetsType: cusparseIndexType_t.
-    cscRowIndType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1092,19 +929,12 @@ def cusparseCreateConstCsc(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    nnz: int64.
     cscColOffsets: device memory or None, of sp_index(cscColOffsetsType), must hold
         sp_offsets(cols) elements, The descriptor keeps it alive..
     cscRowInd: device memory or None, of sp_index(cscRowIndType), must hold vector(nnz) elements,
         The descriptor keeps it alive..
     cscValues: device memory or None, of data_type(valueType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
-    cscColOffsetsType: cusparseIndexType_t.
-    cscRowIndType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1146,7 +976,6 @@ def cusparseCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCsrGetResult:
         cusparseIndexType_t *csrRowOffsetsType, cusparseIndexType_t *csrColIndType,
         cusparseIndexBase_t *idxBase, cudaDataType *valueType)
 
-    spMatDescr: cusparseSpMatDescr_t.
     rows: result, int64.
     cols: result, int64.
     nnz: result, int64.
@@ -1171,8 +1000,7 @@ def cusparseCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCsrGetResult:
     c_csrColIndType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseCsrGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_csrRowOffsets, c_csrColInd, c_csrValues, c_csrRowOffsetsType, c_csrColIndType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseCsrGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_csrRowOffsets, c_csrColInd, c_csrValues, c_csrRowOffsetsType, c_csrColIndType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseCsrGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -1231,8 +1059,7 @@ def cusparseConstCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCsrGet
     c_csrColIndType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstCsrGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_csrRowOffsets, c_csrColInd, c_csrValues, c_csrRowOffsetsType, c_csrColIndType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseConstCsrGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_csrRowOffsets, c_csrColInd, c_csrValues, c_csrRowOffsetsType, c_csrColIndType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseConstCsrGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -1266,7 +1093,6 @@ def cusparseCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCscGetResult:
         cusparseIndexType_t *cscColOffsetsType, cusparseIndexType_t *cscRowIndType,
         cusparseIndexBase_t *idxBase, cudaDataType *valueType)
 
-    spMatDescr: cusparseSpMatDescr_t.
     rows: result, int64.
     cols: result, int64.
     nnz: result, int64.
@@ -1291,8 +1117,7 @@ def cusparseCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCscGetResult:
     c_cscRowIndType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseCscGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cscColOffsets, c_cscRowInd, c_cscValues, c_cscColOffsetsType, c_cscRowIndType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseCscGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cscColOffsets, c_cscRowInd, c_cscValues, c_cscColOffsetsType, c_cscRowIndType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseCscGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -1351,8 +1176,7 @@ def cusparseConstCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCscGet
     c_cscRowIndType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstCscGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cscColOffsets, c_cscRowInd, c_cscValues, c_cscColOffsetsType, c_cscRowIndType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseConstCscGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cscColOffsets, c_cscRowInd, c_cscValues, c_cscColOffsetsType, c_cscRowIndType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseConstCscGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -1371,7 +1195,6 @@ def cusparseCsrSetPointers(spMatDescr: cusparseSpMatDescr_t, csrRowOffsets: Devi
     """cusparseStatus_t cusparseCsrSetPointers(cusparseSpMatDescr_t spMatDescr, void *csrRowOffsets,
         void *csrColInd, void *csrValues)
 
-    spMatDescr: cusparseSpMatDescr_t.
     csrRowOffsets: device memory or None, of sp_element(spMatDescr, 0), The descriptor keeps it
         alive..
     csrColInd: device memory or None, of sp_element(spMatDescr, 1), The descriptor keeps it
@@ -1385,8 +1208,7 @@ def cusparseCsrSetPointers(spMatDescr: cusparseSpMatDescr_t, csrRowOffsets: Devi
     csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCsrSetPointers(csrRowOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseCsrSetPointers(csrColInd)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
     csrValues = _s.typed_device(csrValues, "cusparseCsrSetPointers(csrValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
-    _status = _lib.cusparseCsrSetPointers(spMatDescr.raw, csrRowOffsets.raw, csrColInd.raw, csrValues.raw)
-    if _status:
+    if _status := _lib.cusparseCsrSetPointers(spMatDescr.raw, csrRowOffsets.raw, csrColInd.raw, csrValues.raw):
         raise _library.error(_status, "cusparseCsrSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, csrRowOffsets, csrColInd, csrValues)
 
@@ -1395,7 +1217,6 @@ def cusparseCscSetPointers(spMatDescr: cusparseSpMatDescr_t, cscColOffsets: Devi
     """cusparseStatus_t cusparseCscSetPointers(cusparseSpMatDescr_t spMatDescr, void *cscColOffsets,
         void *cscRowInd, void *cscValues)
 
-    spMatDescr: cusparseSpMatDescr_t.
     cscColOffsets: device memory or None, of sp_element(spMatDescr, 0), The descriptor keeps it
         alive..
     cscRowInd: device memory or None, of sp_element(spMatDescr, 1), The descriptor keeps it
@@ -1409,8 +1230,7 @@ def cusparseCscSetPointers(spMatDescr: cusparseSpMatDescr_t, cscColOffsets: Devi
     cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCscSetPointers(cscColOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
     cscRowInd = _s.typed_device(cscRowInd, "cusparseCscSetPointers(cscRowInd)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
     cscValues = _s.typed_device(cscValues, "cusparseCscSetPointers(cscValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
-    _status = _lib.cusparseCscSetPointers(spMatDescr.raw, cscColOffsets.raw, cscRowInd.raw, cscValues.raw)
-    if _status:
+    if _status := _lib.cusparseCscSetPointers(spMatDescr.raw, cscColOffsets.raw, cscRowInd.raw, cscValues.raw):
         raise _library.error(_status, "cusparseCscSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, cscColOffsets, cscRowInd, cscValues)
 
@@ -1440,22 +1260,12 @@ def cusparseCreateBsr(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    brows: int64.
-    bcols: int64.
-    bnnz: int64.
-    rowBlockSize: int64.
-    colBlockSize: int64.
     bsrRowOffsets: device memory or None, of sp_index(bsrRowOffsetsType), must hold
         sp_offsets(brows) elements, The descriptor keeps it alive..
     bsrColInd: device memory or None, of sp_index(bsrColIndType), must hold vector(bnnz) elements,
         The descriptor keeps it alive..
     bsrValues: device memory or None, of data_type(valueType), must hold sp_product(bnnz,
         rowBlockSize, colBlockSize) elements, The descriptor keeps it alive..
-    bsrRowOffsetsType: cusparseIndexType_t.
-    bsrColIndType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
-    order: cusparseOrder_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1509,22 +1319,12 @@ def cusparseCreateConstBsr(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    brows: int64.
-    bcols: int64.
-    bnnz: int64.
-    rowBlockDim: int64.
-    colBlockDim: int64.
     bsrRowOffsets: device memory or None, of sp_index(bsrRowOffsetsType), must hold
         sp_offsets(brows) elements, The descriptor keeps it alive..
     bsrColInd: device memory or None, of sp_index(bsrColIndType), must hold vector(bnnz) elements,
         The descriptor keeps it alive..
     bsrValues: device memory or None, of data_type(valueType), must hold sp_product(bnnz,
         rowBlockDim, colBlockDim) elements, The descriptor keeps it alive..
-    bsrRowOffsetsType: cusparseIndexType_t.
-    bsrColIndType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
-    order: cusparseOrder_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1572,18 +1372,12 @@ def cusparseCreateCoo(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    nnz: int64.
     cooRowInd: device memory or None, of sp_index(cooIdxType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
     cooColInd: device memory or None, of sp_index(cooIdxType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
     cooValues: device memory or None, of data_type(valueType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
-    cooIdxType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1626,18 +1420,12 @@ def cusparseCreateConstCoo(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    nnz: int64.
     cooRowInd: device memory or None, of sp_index(cooIdxType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
     cooColInd: device memory or None, of sp_index(cooIdxType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
     cooValues: device memory or None, of data_type(valueType), must hold vector(nnz) elements, The
         descriptor keeps it alive..
-    cooIdxType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1676,7 +1464,6 @@ def cusparseCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCooGetResult:
         int64_t *nnz, void **cooRowInd, void **cooColInd, void **cooValues, cusparseIndexType_t
         *idxType, cusparseIndexBase_t *idxBase, cudaDataType *valueType)
 
-    spMatDescr: cusparseSpMatDescr_t.
     rows: result, int64.
     cols: result, int64.
     nnz: result, int64.
@@ -1699,8 +1486,7 @@ def cusparseCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCooGetResult:
     c_idxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseCooGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cooRowInd, c_cooColInd, c_cooValues, c_idxType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseCooGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cooRowInd, c_cooColInd, c_cooValues, c_idxType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseCooGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -1755,8 +1541,7 @@ def cusparseConstCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCooGet
     c_idxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstCooGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cooRowInd, c_cooColInd, c_cooValues, c_idxType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseConstCooGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cooRowInd, c_cooColInd, c_cooValues, c_idxType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseConstCooGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -1774,7 +1559,6 @@ def cusparseCooSetPointers(spMatDescr: cusparseSpMatDescr_t, cooRows: DeviceMemo
     """cusparseStatus_t cusparseCooSetPointers(cusparseSpMatDescr_t spMatDescr, void *cooRows, void
         *cooColumns, void *cooValues)
 
-    spMatDescr: cusparseSpMatDescr_t.
     cooRows: device memory or None, of sp_element(spMatDescr, 0), The descriptor keeps it alive..
     cooColumns: device memory or None, of sp_element(spMatDescr, 1), The descriptor keeps it
         alive..
@@ -1787,8 +1571,7 @@ def cusparseCooSetPointers(spMatDescr: cusparseSpMatDescr_t, cooRows: DeviceMemo
     cooRows = _s.typed_device(cooRows, "cusparseCooSetPointers(cooRows)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
     cooColumns = _s.typed_device(cooColumns, "cusparseCooSetPointers(cooColumns)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
     cooValues = _s.typed_device(cooValues, "cusparseCooSetPointers(cooValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
-    _status = _lib.cusparseCooSetPointers(spMatDescr.raw, cooRows.raw, cooColumns.raw, cooValues.raw)
-    if _status:
+    if _status := _lib.cusparseCooSetPointers(spMatDescr.raw, cooRows.raw, cooColumns.raw, cooValues.raw):
         raise _library.error(_status, "cusparseCooSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, cooRows, cooColumns, cooValues)
 
@@ -1813,17 +1596,10 @@ def cusparseCreateBlockedEll(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    ellBlockSize: int64.
-    ellCols: int64.
     ellColInd: device memory or None, of sp_index(ellIdxType), must hold sp_blocks(rows, ellCols,
         ellBlockSize) elements, The descriptor keeps it alive..
     ellValue: device memory or None, of data_type(valueType), must hold sp_product(rows, ellCols)
         elements, The descriptor keeps it alive..
-    ellIdxType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1866,17 +1642,10 @@ def cusparseCreateConstBlockedEll(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    ellBlockSize: int64.
-    ellCols: int64.
     ellColInd: device memory or None, of sp_index(ellIdxType), must hold sp_blocks(rows, ellCols,
         ellBlockSize) elements, The descriptor keeps it alive..
     ellValue: device memory or None, of data_type(valueType), must hold sp_product(rows, ellCols)
         elements, The descriptor keeps it alive..
-    ellIdxType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1915,7 +1684,6 @@ def cusparseBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseBlockedEl
         *cols, int64_t *ellBlockSize, int64_t *ellCols, void **ellColInd, void **ellValue,
         cusparseIndexType_t *ellIdxType, cusparseIndexBase_t *idxBase, cudaDataType *valueType)
 
-    spMatDescr: cusparseSpMatDescr_t.
     rows: result, int64.
     cols: result, int64.
     ellBlockSize: result, int64.
@@ -1938,8 +1706,7 @@ def cusparseBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseBlockedEl
     c_ellIdxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseBlockedEllGet(spMatDescr.raw, c_rows, c_cols, c_ellBlockSize, c_ellCols, c_ellColInd, c_ellValue, c_ellIdxType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseBlockedEllGet(spMatDescr.raw, c_rows, c_cols, c_ellBlockSize, c_ellCols, c_ellColInd, c_ellValue, c_ellIdxType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseBlockedEllGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -1994,8 +1761,7 @@ def cusparseConstBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCons
     c_ellIdxType = _s.new_cell(_s.UINT32.cell)
     c_idxBase = _s.new_cell(_s.UINT32.cell)
     c_valueType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstBlockedEllGet(spMatDescr.raw, c_rows, c_cols, c_ellBlockSize, c_ellCols, c_ellColInd, c_ellValue, c_ellIdxType, c_idxBase, c_valueType)
-    if _status:
+    if _status := _lib.cusparseConstBlockedEllGet(spMatDescr.raw, c_rows, c_cols, c_ellBlockSize, c_ellCols, c_ellColInd, c_ellValue, c_ellIdxType, c_idxBase, c_valueType):
         raise _library.error(_status, "cusparseConstBlockedEllGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -2034,21 +1800,12 @@ def cusparseCreateSlicedEll(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    nnz: int64.
-    sellValuesSize: int64.
-    sliceSize: int64.
     sellSliceOffsets: device memory or None, of sp_index(sellSliceOffsetsType), must hold
         sp_offsets(rows, sliceSize) elements, The descriptor keeps it alive..
     sellColInd: device memory or None, of sp_index(sellColIndType), must hold
         vector(sellValuesSize) elements, The descriptor keeps it alive..
     sellValues: device memory or None, of data_type(valueType), must hold vector(sellValuesSize)
         elements, The descriptor keeps it alive..
-    sellSliceOffsetsType: cusparseIndexType_t.
-    sellColIndType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2102,21 +1859,12 @@ def cusparseCreateConstSlicedEll(
 
     spMatDescr: result, cusparseSpMatDescr_t, owned by the caller, released by
         cusparseDestroySpMat.
-    rows: int64.
-    cols: int64.
-    nnz: int64.
-    sellValuesSize: int64.
-    sliceSize: int64.
     sellSliceOffsets: device memory or None, of sp_index(sellSliceOffsetsType), must hold
         sp_offsets(rows, sliceSize) elements, The descriptor keeps it alive..
     sellColInd: device memory or None, of sp_index(sellColIndType), must hold
         vector(sellValuesSize) elements, The descriptor keeps it alive..
     sellValues: device memory or None, of data_type(valueType), must hold vector(sellValuesSize)
         elements, The descriptor keeps it alive..
-    sellSliceOffsetsType: cusparseIndexType_t.
-    sellColIndType: cusparseIndexType_t.
-    idxBase: cusparseIndexBase_t.
-    valueType: cudaDataType.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2154,14 +1902,9 @@ def cusparseCreateDnMat(rows: int, cols: int, ld: int, values: DeviceMemory | No
 
     dnMatDescr: result, cusparseDnMatDescr_t, owned by the caller, released by
         cusparseDestroyDnMat.
-    rows: int64.
-    cols: int64.
-    ld: int64.
     values: device memory or None, of data_type(valueType), laid out as sp_dense_layout(order,
         rows, cols, ld), must hold sp_dense_matrix(order, rows, cols, ld) elements, The descriptor
         keeps it alive..
-    valueType: cudaDataType.
-    order: cusparseOrder_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2197,14 +1940,9 @@ def cusparseCreateConstDnMat(rows: int, cols: int, ld: int, values: DeviceMemory
 
     dnMatDescr: result, cusparseDnMatDescr_t, owned by the caller, released by
         cusparseDestroyDnMat.
-    rows: int64.
-    cols: int64.
-    ld: int64.
     values: device memory or None, of data_type(valueType), laid out as sp_dense_layout(order,
         rows, cols, ld), must hold sp_dense_matrix(order, rows, cols, ld) elements, The descriptor
         keeps it alive..
-    valueType: cudaDataType.
-    order: cusparseOrder_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -2258,7 +1996,6 @@ def cusparseDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDnMatGetResult
     """cusparseStatus_t cusparseDnMatGet(cusparseDnMatDescr_t dnMatDescr, int64_t *rows, int64_t
         *cols, int64_t *ld, void **values, cudaDataType *type, cusparseOrder_t *order)
 
-    dnMatDescr: cusparseDnMatDescr_t.
     rows: result, int64.
     cols: result, int64.
     ld: result, int64.
@@ -2275,8 +2012,7 @@ def cusparseDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDnMatGetResult
     c_values = _s.new_cell(_s.UINT64.cell)
     c_type = _s.new_cell(_s.UINT32.cell)
     c_order = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseDnMatGet(dnMatDescr.raw, c_rows, c_cols, c_ld, c_values, c_type, c_order)
-    if _status:
+    if _status := _lib.cusparseDnMatGet(dnMatDescr.raw, c_rows, c_cols, c_ld, c_values, c_type, c_order):
         raise _library.error(_status, "cusparseDnMatGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -2318,8 +2054,7 @@ def cusparseConstDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseConstDnMa
     c_values = _s.new_cell(_s.UINT64.cell)
     c_type = _s.new_cell(_s.UINT32.cell)
     c_order = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseConstDnMatGet(dnMatDescr.raw, c_rows, c_cols, c_ld, c_values, c_type, c_order)
-    if _status:
+    if _status := _lib.cusparseConstDnMatGet(dnMatDescr.raw, c_rows, c_cols, c_ld, c_values, c_type, c_order):
         raise _library.error(_status, "cusparseConstDnMatGet")
     rows = c_rows[0]
     cols = c_cols[0]
@@ -2333,15 +2068,13 @@ def cusparseConstDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseConstDnMa
 def cusparseDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr | None:
     """cusparseStatus_t cusparseDnMatGetValues(cusparseDnMatDescr_t dnMatDescr, void **values)
 
-    dnMatDescr: cusparseDnMatDescr_t.
     values: result, device memory or None, borrowed, belongs to dnMatDescr.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGetValues(dnMatDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseDnMatGetValues(dnMatDescr.raw, c_values)
-    if _status:
+    if _status := _lib.cusparseDnMatGetValues(dnMatDescr.raw, c_values):
         raise _library.error(_status, "cusparseDnMatGetValues")
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
     return values
@@ -2358,8 +2091,7 @@ def cusparseConstDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseConstDnMatGetValues(dnMatDescr)")
     c_values = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseConstDnMatGetValues(dnMatDescr.raw, c_values)
-    if _status:
+    if _status := _lib.cusparseConstDnMatGetValues(dnMatDescr.raw, c_values):
         raise _library.error(_status, "cusparseConstDnMatGetValues")
     values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
     return values
@@ -2368,7 +2100,6 @@ def cusparseConstDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr
 def cusparseDnMatSetValues(dnMatDescr: cusparseDnMatDescr_t, values: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseDnMatSetValues(cusparseDnMatDescr_t dnMatDescr, void *values)
 
-    dnMatDescr: cusparseDnMatDescr_t.
     values: device memory or None, of sp_element(dnMatDescr, 2), laid out as
         sp_layout(dnMatDescr), The descriptor keeps it alive..
 
@@ -2376,8 +2107,7 @@ def cusparseDnMatSetValues(dnMatDescr: cusparseDnMatDescr_t, values: DeviceMemor
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatSetValues(dnMatDescr)")
     values = _s.typed_device(values, "cusparseDnMatSetValues(values)", _cusparse_rules.sp_element(dnMatDescr, 2), layout=_cusparse_rules.sp_layout(dnMatDescr), nullable=True)
-    _status = _lib.cusparseDnMatSetValues(dnMatDescr.raw, values.raw)
-    if _status:
+    if _status := _lib.cusparseDnMatSetValues(dnMatDescr.raw, values.raw):
         raise _library.error(_status, "cusparseDnMatSetValues")
     _cusparse_rules.sp_pointers_set(dnMatDescr, values)
 
@@ -2386,17 +2116,12 @@ def cusparseDnMatSetStridedBatch(dnMatDescr: cusparseDnMatDescr_t, batchCount: i
     """cusparseStatus_t cusparseDnMatSetStridedBatch(cusparseDnMatDescr_t dnMatDescr, int batchCount,
         int64_t batchStride)
 
-    dnMatDescr: cusparseDnMatDescr_t.
-    batchCount: int32.
-    batchStride: int64.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatSetStridedBatch(dnMatDescr)")
     batchCount = _s.INT32.accept(batchCount, "cusparseDnMatSetStridedBatch(batchCount)")
     batchStride = _s.INT64.accept(batchStride, "cusparseDnMatSetStridedBatch(batchStride)")
-    _status = _lib.cusparseDnMatSetStridedBatch(dnMatDescr.raw, batchCount, batchStride)
-    if _status:
+    if _status := _lib.cusparseDnMatSetStridedBatch(dnMatDescr.raw, batchCount, batchStride):
         raise _library.error(_status, "cusparseDnMatSetStridedBatch")
     _cusparse_rules.sp_batch_set(dnMatDescr, batchCount, batchStride)
 
@@ -2419,8 +2144,7 @@ def cusparseDnMatGetStridedBatch(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDn
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGetStridedBatch(dnMatDescr)")
     c_batchCount = _s.new_cell(_s.INT32.cell)
     c_batchStride = _s.new_cell(_s.INT64.cell)
-    _status = _lib.cusparseDnMatGetStridedBatch(dnMatDescr.raw, c_batchCount, c_batchStride)
-    if _status:
+    if _status := _lib.cusparseDnMatGetStridedBatch(dnMatDescr.raw, c_batchCount, c_batchStride):
         raise _library.error(_status, "cusparseDnMatGetStridedBatch")
     batchCount = c_batchCount[0]
     batchStride = c_batchStride[0]

@@ -7,32 +7,14 @@ from cubind import _support as _s
 from cubind.errors import CudaError
 
 __all__ = [
-    "CUSPARSE_STATUS_ALLOC_FAILED",
-    "CUSPARSE_STATUS_ARCH_MISMATCH",
-    "CUSPARSE_STATUS_EXECUTION_FAILED",
-    "CUSPARSE_STATUS_INSUFFICIENT_RESOURCES",
-    "CUSPARSE_STATUS_INTERNAL_ERROR",
-    "CUSPARSE_STATUS_INVALID_VALUE",
-    "CUSPARSE_STATUS_MAPPING_ERROR",
-    "CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED",
-    "CUSPARSE_STATUS_NOT_INITIALIZED",
-    "CUSPARSE_STATUS_NOT_SUPPORTED",
-    "CUSPARSE_STATUS_SUCCESS",
-    "CUSPARSE_STATUS_ZERO_PIVOT",
-    "AllocFailedError",
-    "ArchMismatchError",
-    "CusparseError",
-    "ExecutionFailedError",
-    "InsufficientResourcesError",
-    "InternalError",
-    "InvalidValueError",
-    "MappingError",
-    "MatrixTypeNotSupportedError",
-    "NotInitializedError",
-    "NotSupportedError",
-    "ZeroPivotError",
-    "cusparseStatus_t",
-]
+    "AllocFailedError", "ArchMismatchError", "CUSPARSE_STATUS_ALLOC_FAILED", "CUSPARSE_STATUS_ARCH_MISMATCH",
+    "CUSPARSE_STATUS_EXECUTION_FAILED", "CUSPARSE_STATUS_INSUFFICIENT_RESOURCES", "CUSPARSE_STATUS_INTERNAL_ERROR",
+    "CUSPARSE_STATUS_INVALID_VALUE", "CUSPARSE_STATUS_MAPPING_ERROR", "CUSPARSE_STATUS_MATRIX_TYPE_NOT_SUPPORTED",
+    "CUSPARSE_STATUS_NOT_INITIALIZED", "CUSPARSE_STATUS_NOT_SUPPORTED", "CUSPARSE_STATUS_SUCCESS",
+    "CUSPARSE_STATUS_ZERO_PIVOT", "CusparseError", "ExecutionFailedError", "InsufficientResourcesError",
+    "InternalError", "InvalidValueError", "MappingError", "MatrixTypeNotSupportedError", "NotInitializedError",
+    "NotSupportedError", "ZeroPivotError", "cusparseStatus_t"
+]  # fmt: skip
 
 
 class cusparseStatus_t(_s.Choice):

@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = ["CUSPARSE_COLOR_ALG0", "CUSPARSE_COLOR_ALG1", "cusparseColorAlg_t"]
+__all__ = [
+    "CUSPARSE_COLOR_ALG0", "CUSPARSE_COLOR_ALG1", "cusparseColorAlg_t"
+]  # fmt: skip
 
 
 class cusparseColorAlg_t(_s.Choice):

@@ -15,131 +15,42 @@ from cubind.cusparse._library import _lib, _library
 from cubind.cusparse.handles import bsric02Info_t, bsrilu02Info_t, bsrsm2Info_t, bsrsv2Info_t, csric02Info_t, csrilu02Info_t, cusparseColorInfo_t, cusparseHandle_t, cusparseMatDescr_t
 
 __all__ = [
-    "CUSPARSE_DIRECTION_COLUMN",
-    "CUSPARSE_DIRECTION_ROW",
-    "CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE",
-    "CUSPARSE_OPERATION_NON_TRANSPOSE",
-    "CUSPARSE_OPERATION_TRANSPOSE",
-    "CUSPARSE_SOLVE_POLICY_NO_LEVEL",
-    "CUSPARSE_SOLVE_POLICY_USE_LEVEL",
-    "cusparseCbsric02",
-    "cusparseCbsric02_analysis",
-    "cusparseCbsric02_bufferSize",
-    "cusparseCbsric02_bufferSizeExt",
-    "cusparseCbsrilu02",
-    "cusparseCbsrilu02_analysis",
-    "cusparseCbsrilu02_bufferSize",
-    "cusparseCbsrilu02_bufferSizeExt",
-    "cusparseCbsrilu02_numericBoost",
-    "cusparseCbsrsm2_analysis",
-    "cusparseCbsrsm2_bufferSize",
-    "cusparseCbsrsm2_bufferSizeExt",
-    "cusparseCbsrsm2_solve",
-    "cusparseCbsrsv2_analysis",
-    "cusparseCbsrsv2_bufferSize",
-    "cusparseCbsrsv2_bufferSizeExt",
-    "cusparseCbsrsv2_solve",
-    "cusparseCcsrcolor",
-    "cusparseCcsric02",
-    "cusparseCcsric02_analysis",
-    "cusparseCcsric02_bufferSize",
-    "cusparseCcsric02_bufferSizeExt",
-    "cusparseCcsrilu02",
-    "cusparseCcsrilu02_analysis",
-    "cusparseCcsrilu02_bufferSize",
-    "cusparseCcsrilu02_bufferSizeExt",
-    "cusparseCcsrilu02_numericBoost",
-    "cusparseDbsric02",
-    "cusparseDbsric02_analysis",
-    "cusparseDbsric02_bufferSize",
-    "cusparseDbsric02_bufferSizeExt",
-    "cusparseDbsrilu02",
-    "cusparseDbsrilu02_analysis",
-    "cusparseDbsrilu02_bufferSize",
-    "cusparseDbsrilu02_bufferSizeExt",
-    "cusparseDbsrilu02_numericBoost",
-    "cusparseDbsrsm2_analysis",
-    "cusparseDbsrsm2_bufferSize",
-    "cusparseDbsrsm2_bufferSizeExt",
-    "cusparseDbsrsm2_solve",
-    "cusparseDbsrsv2_analysis",
-    "cusparseDbsrsv2_bufferSize",
-    "cusparseDbsrsv2_bufferSizeExt",
-    "cusparseDbsrsv2_solve",
-    "cusparseDcsrcolor",
-    "cusparseDcsric02",
-    "cusparseDcsric02_analysis",
-    "cusparseDcsric02_bufferSize",
-    "cusparseDcsric02_bufferSizeExt",
-    "cusparseDcsrilu02",
-    "cusparseDcsrilu02_analysis",
-    "cusparseDcsrilu02_bufferSize",
-    "cusparseDcsrilu02_bufferSizeExt",
-    "cusparseDcsrilu02_numericBoost",
-    "cusparseDirection_t",
-    "cusparseOperation_t",
-    "cusparseSbsric02",
-    "cusparseSbsric02_analysis",
-    "cusparseSbsric02_bufferSize",
-    "cusparseSbsric02_bufferSizeExt",
-    "cusparseSbsrilu02",
-    "cusparseSbsrilu02_analysis",
-    "cusparseSbsrilu02_bufferSize",
-    "cusparseSbsrilu02_bufferSizeExt",
-    "cusparseSbsrilu02_numericBoost",
-    "cusparseSbsrsm2_analysis",
-    "cusparseSbsrsm2_bufferSize",
-    "cusparseSbsrsm2_bufferSizeExt",
-    "cusparseSbsrsm2_solve",
-    "cusparseSbsrsv2_analysis",
-    "cusparseSbsrsv2_bufferSize",
-    "cusparseSbsrsv2_bufferSizeExt",
-    "cusparseSbsrsv2_solve",
-    "cusparseScsrcolor",
-    "cusparseScsric02",
-    "cusparseScsric02_analysis",
-    "cusparseScsric02_bufferSize",
-    "cusparseScsric02_bufferSizeExt",
-    "cusparseScsrilu02",
-    "cusparseScsrilu02_analysis",
-    "cusparseScsrilu02_bufferSize",
-    "cusparseScsrilu02_bufferSizeExt",
-    "cusparseScsrilu02_numericBoost",
-    "cusparseSolvePolicy_t",
-    "cusparseXbsric02_zeroPivot",
-    "cusparseXbsrilu02_zeroPivot",
-    "cusparseXbsrsm2_zeroPivot",
-    "cusparseXbsrsv2_zeroPivot",
-    "cusparseXcsric02_zeroPivot",
-    "cusparseXcsrilu02_zeroPivot",
-    "cusparseZbsric02",
-    "cusparseZbsric02_analysis",
-    "cusparseZbsric02_bufferSize",
-    "cusparseZbsric02_bufferSizeExt",
-    "cusparseZbsrilu02",
-    "cusparseZbsrilu02_analysis",
-    "cusparseZbsrilu02_bufferSize",
-    "cusparseZbsrilu02_bufferSizeExt",
-    "cusparseZbsrilu02_numericBoost",
-    "cusparseZbsrsm2_analysis",
-    "cusparseZbsrsm2_bufferSize",
-    "cusparseZbsrsm2_bufferSizeExt",
-    "cusparseZbsrsm2_solve",
-    "cusparseZbsrsv2_analysis",
-    "cusparseZbsrsv2_bufferSize",
-    "cusparseZbsrsv2_bufferSizeExt",
-    "cusparseZbsrsv2_solve",
-    "cusparseZcsrcolor",
-    "cusparseZcsric02",
-    "cusparseZcsric02_analysis",
-    "cusparseZcsric02_bufferSize",
-    "cusparseZcsric02_bufferSizeExt",
-    "cusparseZcsrilu02",
-    "cusparseZcsrilu02_analysis",
-    "cusparseZcsrilu02_bufferSize",
-    "cusparseZcsrilu02_bufferSizeExt",
-    "cusparseZcsrilu02_numericBoost",
-]
+    "CUSPARSE_DIRECTION_COLUMN", "CUSPARSE_DIRECTION_ROW", "CUSPARSE_OPERATION_CONJUGATE_TRANSPOSE",
+    "CUSPARSE_OPERATION_NON_TRANSPOSE", "CUSPARSE_OPERATION_TRANSPOSE", "CUSPARSE_SOLVE_POLICY_NO_LEVEL",
+    "CUSPARSE_SOLVE_POLICY_USE_LEVEL", "cusparseCbsric02", "cusparseCbsric02_analysis", "cusparseCbsric02_bufferSize",
+    "cusparseCbsric02_bufferSizeExt", "cusparseCbsrilu02", "cusparseCbsrilu02_analysis", "cusparseCbsrilu02_bufferSize",
+    "cusparseCbsrilu02_bufferSizeExt", "cusparseCbsrilu02_numericBoost", "cusparseCbsrsm2_analysis",
+    "cusparseCbsrsm2_bufferSize", "cusparseCbsrsm2_bufferSizeExt", "cusparseCbsrsm2_solve", "cusparseCbsrsv2_analysis",
+    "cusparseCbsrsv2_bufferSize", "cusparseCbsrsv2_bufferSizeExt", "cusparseCbsrsv2_solve", "cusparseCcsrcolor",
+    "cusparseCcsric02", "cusparseCcsric02_analysis", "cusparseCcsric02_bufferSize", "cusparseCcsric02_bufferSizeExt",
+    "cusparseCcsrilu02", "cusparseCcsrilu02_analysis", "cusparseCcsrilu02_bufferSize",
+    "cusparseCcsrilu02_bufferSizeExt", "cusparseCcsrilu02_numericBoost", "cusparseDbsric02",
+    "cusparseDbsric02_analysis", "cusparseDbsric02_bufferSize", "cusparseDbsric02_bufferSizeExt", "cusparseDbsrilu02",
+    "cusparseDbsrilu02_analysis", "cusparseDbsrilu02_bufferSize", "cusparseDbsrilu02_bufferSizeExt",
+    "cusparseDbsrilu02_numericBoost", "cusparseDbsrsm2_analysis", "cusparseDbsrsm2_bufferSize",
+    "cusparseDbsrsm2_bufferSizeExt", "cusparseDbsrsm2_solve", "cusparseDbsrsv2_analysis", "cusparseDbsrsv2_bufferSize",
+    "cusparseDbsrsv2_bufferSizeExt", "cusparseDbsrsv2_solve", "cusparseDcsrcolor", "cusparseDcsric02",
+    "cusparseDcsric02_analysis", "cusparseDcsric02_bufferSize", "cusparseDcsric02_bufferSizeExt", "cusparseDcsrilu02",
+    "cusparseDcsrilu02_analysis", "cusparseDcsrilu02_bufferSize", "cusparseDcsrilu02_bufferSizeExt",
+    "cusparseDcsrilu02_numericBoost", "cusparseDirection_t", "cusparseOperation_t", "cusparseSbsric02",
+    "cusparseSbsric02_analysis", "cusparseSbsric02_bufferSize", "cusparseSbsric02_bufferSizeExt", "cusparseSbsrilu02",
+    "cusparseSbsrilu02_analysis", "cusparseSbsrilu02_bufferSize", "cusparseSbsrilu02_bufferSizeExt",
+    "cusparseSbsrilu02_numericBoost", "cusparseSbsrsm2_analysis", "cusparseSbsrsm2_bufferSize",
+    "cusparseSbsrsm2_bufferSizeExt", "cusparseSbsrsm2_solve", "cusparseSbsrsv2_analysis", "cusparseSbsrsv2_bufferSize",
+    "cusparseSbsrsv2_bufferSizeExt", "cusparseSbsrsv2_solve", "cusparseScsrcolor", "cusparseScsric02",
+    "cusparseScsric02_analysis", "cusparseScsric02_bufferSize", "cusparseScsric02_bufferSizeExt", "cusparseScsrilu02",
+    "cusparseScsrilu02_analysis", "cusparseScsrilu02_bufferSize", "cusparseScsrilu02_bufferSizeExt",
+    "cusparseScsrilu02_numericBoost", "cusparseSolvePolicy_t", "cusparseXbsric02_zeroPivot",
+    "cusparseXbsrilu02_zeroPivot", "cusparseXbsrsm2_zeroPivot", "cusparseXbsrsv2_zeroPivot",
+    "cusparseXcsric02_zeroPivot", "cusparseXcsrilu02_zeroPivot", "cusparseZbsric02", "cusparseZbsric02_analysis",
+    "cusparseZbsric02_bufferSize", "cusparseZbsric02_bufferSizeExt", "cusparseZbsrilu02", "cusparseZbsrilu02_analysis",
+    "cusparseZbsrilu02_bufferSize", "cusparseZbsrilu02_bufferSizeExt", "cusparseZbsrilu02_numericBoost",
+    "cusparseZbsrsm2_analysis", "cusparseZbsrsm2_bufferSize", "cusparseZbsrsm2_bufferSizeExt", "cusparseZbsrsm2_solve",
+    "cusparseZbsrsv2_analysis", "cusparseZbsrsv2_bufferSize", "cusparseZbsrsv2_bufferSizeExt", "cusparseZbsrsv2_solve",
+    "cusparseZcsrcolor", "cusparseZcsric02", "cusparseZcsric02_analysis", "cusparseZcsric02_bufferSize",
+    "cusparseZcsric02_bufferSizeExt", "cusparseZcsrilu02", "cusparseZcsrilu02_analysis", "cusparseZcsrilu02_bufferSize",
+    "cusparseZcsrilu02_bufferSizeExt", "cusparseZcsrilu02_numericBoost"
+]  # fmt: skip
 
 
 class cusparseDirection_t(_s.Choice):
@@ -176,7 +87,6 @@ def cusparseXbsrsv2_zeroPivot(handle: cusparseHandle_t, info: bsrsv2Info_t, posi
         *position)
 
     handle: cusparseHandle_t, queues the work.
-    info: bsrsv2Info_t.
     position: result, 1 of i4, device memory if device_mode(handle), default None, an exception
         carries it.
 
@@ -212,17 +122,9 @@ def cusparseSbsrsv2_bufferSize(
         *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int blockDim,
         bsrsv2Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of f4.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    blockDim: int32.
-    info: bsrsv2Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -240,8 +142,9 @@ def cusparseSbsrsv2_bufferSize(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSize(bsrSortedValA)", "f4", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSbsrsv2_bufferSize(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSbsrsv2_bufferSize(
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes
+    ):
         raise _library.error(_status, "cusparseSbsrsv2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -267,17 +170,9 @@ def cusparseDbsrsv2_bufferSize(
         *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int blockDim,
         bsrsv2Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of f8.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    blockDim: int32.
-    info: bsrsv2Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -295,8 +190,9 @@ def cusparseDbsrsv2_bufferSize(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSize(bsrSortedValA)", "f8", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDbsrsv2_bufferSize(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDbsrsv2_bufferSize(
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes
+    ):
         raise _library.error(_status, "cusparseDbsrsv2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -322,17 +218,9 @@ def cusparseCbsrsv2_bufferSize(
         *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int blockDim,
         bsrsv2Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of c8.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    blockDim: int32.
-    info: bsrsv2Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -350,8 +238,9 @@ def cusparseCbsrsv2_bufferSize(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSize(bsrSortedValA)", "c8", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCbsrsv2_bufferSize(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCbsrsv2_bufferSize(
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes
+    ):
         raise _library.error(_status, "cusparseCbsrsv2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -377,17 +266,9 @@ def cusparseZbsrsv2_bufferSize(
         cuDoubleComplex *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA,
         int blockDim, bsrsv2Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of c16.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    blockDim: int32.
-    info: bsrsv2Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -405,8 +286,9 @@ def cusparseZbsrsv2_bufferSize(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSize(bsrSortedValA)", "c16", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZbsrsv2_bufferSize(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZbsrsv2_bufferSize(
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes
+    ):
         raise _library.error(_status, "cusparseZbsrsv2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -432,17 +314,9 @@ def cusparseSbsrsv2_bufferSizeExt(
         *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int blockSize,
         bsrsv2Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of f4.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsv2Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -460,8 +334,7 @@ def cusparseSbsrsv2_bufferSizeExt(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedValA)", "f4", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseSbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseSbsrsv2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -487,17 +360,9 @@ def cusparseDbsrsv2_bufferSizeExt(
         double *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int
         blockSize, bsrsv2Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of f8.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsv2Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -515,8 +380,7 @@ def cusparseDbsrsv2_bufferSizeExt(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedValA)", "f8", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseDbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseDbsrsv2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -542,17 +406,9 @@ def cusparseCbsrsv2_bufferSizeExt(
         cuComplex *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA, int
         blockSize, bsrsv2Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of c8.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsv2Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -570,8 +426,7 @@ def cusparseCbsrsv2_bufferSizeExt(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedValA)", "c8", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseCbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseCbsrsv2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -597,17 +452,9 @@ def cusparseZbsrsv2_bufferSizeExt(
         cuDoubleComplex *bsrSortedValA, const int *bsrSortedRowPtrA, const int *bsrSortedColIndA,
         int blockSize, bsrsv2Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory or None, of c16.
     bsrSortedRowPtrA: device memory or None, of i4.
     bsrSortedColIndA: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsv2Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -625,8 +472,7 @@ def cusparseZbsrsv2_bufferSizeExt(
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedValA)", "c16", steps=None, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseZbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseZbsrsv2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -655,17 +501,9 @@ def cusparseSbsrsv2_analysis(
         bsrsv2Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f4, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrsv2Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSbsrsv2_bufferSize with a spare info.
 
@@ -736,17 +574,9 @@ def cusparseDbsrsv2_analysis(
         blockDim, bsrsv2Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrsv2Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDbsrsv2_bufferSize with a spare info.
 
@@ -817,17 +647,9 @@ def cusparseCbsrsv2_analysis(
         blockDim, bsrsv2Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrsv2Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCbsrsv2_bufferSize with a spare info.
 
@@ -898,17 +720,9 @@ def cusparseZbsrsv2_analysis(
         int blockDim, bsrsv2Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c16, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrsv2Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZbsrsv2_bufferSize with a spare info.
 
@@ -983,20 +797,12 @@ def cusparseSbsrsv2_solve(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f4, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrsv2Info_t.
     f: device memory, of f4, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of f4, must hold sp_product(mb, blockDim) elements.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSbsrsv2_bufferSize with a spare info.
 
@@ -1079,20 +885,12 @@ def cusparseDbsrsv2_solve(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrsv2Info_t.
     f: device memory, of f8, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of f8, must hold sp_product(mb, blockDim) elements.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDbsrsv2_bufferSize with a spare info.
 
@@ -1175,20 +973,12 @@ def cusparseCbsrsv2_solve(
         cuComplex *x, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrsv2Info_t.
     f: device memory, of c8, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of c8, must hold sp_product(mb, blockDim) elements.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCbsrsv2_bufferSize with a spare info.
 
@@ -1271,20 +1061,12 @@ def cusparseZbsrsv2_solve(
         cuDoubleComplex *f, cuDoubleComplex *x, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nnzb: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c16, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrsv2Info_t.
     f: device memory, of c16, must hold sp_product(mb, blockDim) elements.
     x: device memory, written, of c16, must hold sp_product(mb, blockDim) elements.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZbsrsv2_bufferSize with a spare info.
 
@@ -1347,7 +1129,6 @@ def cusparseXbsrsm2_zeroPivot(handle: cusparseHandle_t, info: bsrsm2Info_t, posi
         *position)
 
     handle: cusparseHandle_t, queues the work.
-    info: bsrsm2Info_t.
     position: result, 1 of i4, device memory if device_mode(handle), default None, an exception
         carries it.
 
@@ -1385,19 +1166,9 @@ def cusparseSbsrsm2_bufferSize(
         cusparseMatDescr_t descrA, float *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int blockSize, bsrsm2Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f4.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -1417,10 +1188,9 @@ def cusparseSbsrsm2_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSbsrsm2_bufferSize(
+    if _status := _lib.cusparseSbsrsm2_bufferSize(
         handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseSbsrsm2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -1448,19 +1218,9 @@ def cusparseDbsrsm2_bufferSize(
         cusparseMatDescr_t descrA, double *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int blockSize, bsrsm2Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -1480,10 +1240,9 @@ def cusparseDbsrsm2_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDbsrsm2_bufferSize(
+    if _status := _lib.cusparseDbsrsm2_bufferSize(
         handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDbsrsm2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -1511,19 +1270,9 @@ def cusparseCbsrsm2_bufferSize(
         cusparseMatDescr_t descrA, cuComplex *bsrSortedVal, const int *bsrSortedRowPtr, const int
         *bsrSortedColInd, int blockSize, bsrsm2Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -1543,10 +1292,9 @@ def cusparseCbsrsm2_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCbsrsm2_bufferSize(
+    if _status := _lib.cusparseCbsrsm2_bufferSize(
         handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseCbsrsm2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -1574,19 +1322,9 @@ def cusparseZbsrsm2_bufferSize(
         cusparseMatDescr_t descrA, cuDoubleComplex *bsrSortedVal, const int *bsrSortedRowPtr,
         const int *bsrSortedColInd, int blockSize, bsrsm2Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c16.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -1606,10 +1344,9 @@ def cusparseZbsrsm2_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZbsrsm2_bufferSize(
+    if _status := _lib.cusparseZbsrsm2_bufferSize(
         handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseZbsrsm2_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -1637,19 +1374,9 @@ def cusparseSbsrsm2_bufferSizeExt(
         const cusparseMatDescr_t descrA, float *bsrSortedVal, const int *bsrSortedRowPtr, const
         int *bsrSortedColInd, int blockSize, bsrsm2Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transB: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f4.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -1669,10 +1396,9 @@ def cusparseSbsrsm2_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSbsrsm2_bufferSizeExt(
+    if _status := _lib.cusparseSbsrsm2_bufferSizeExt(
         handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseSbsrsm2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -1700,19 +1426,9 @@ def cusparseDbsrsm2_bufferSizeExt(
         const cusparseMatDescr_t descrA, double *bsrSortedVal, const int *bsrSortedRowPtr, const
         int *bsrSortedColInd, int blockSize, bsrsm2Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transB: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -1732,10 +1448,9 @@ def cusparseDbsrsm2_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDbsrsm2_bufferSizeExt(
+    if _status := _lib.cusparseDbsrsm2_bufferSizeExt(
         handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDbsrsm2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -1763,19 +1478,9 @@ def cusparseCbsrsm2_bufferSizeExt(
         const cusparseMatDescr_t descrA, cuComplex *bsrSortedVal, const int *bsrSortedRowPtr,
         const int *bsrSortedColInd, int blockSize, bsrsm2Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transB: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -1795,10 +1500,9 @@ def cusparseCbsrsm2_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCbsrsm2_bufferSizeExt(
+    if _status := _lib.cusparseCbsrsm2_bufferSizeExt(
         handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseCbsrsm2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -1827,19 +1531,9 @@ def cusparseZbsrsm2_bufferSizeExt(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsrsm2Info_t info, size_t
         *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transB: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c16.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -1859,10 +1553,9 @@ def cusparseZbsrsm2_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZbsrsm2_bufferSizeExt(
+    if _status := _lib.cusparseZbsrsm2_bufferSizeExt(
         handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseZbsrsm2_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -1894,19 +1587,9 @@ def cusparseSbsrsm2_analysis(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of f4, must hold sp_product(nnzb, blockSize, blockSize) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
-    info: bsrsm2Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSbsrsm2_bufferSize with a spare info.
 
@@ -1987,19 +1670,9 @@ def cusparseDbsrsm2_analysis(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of f8, must hold sp_product(nnzb, blockSize, blockSize) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
-    info: bsrsm2Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDbsrsm2_bufferSize with a spare info.
 
@@ -2080,19 +1753,9 @@ def cusparseCbsrsm2_analysis(
         policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of c8, must hold sp_product(nnzb, blockSize, blockSize) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
-    info: bsrsm2Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCbsrsm2_bufferSize with a spare info.
 
@@ -2173,20 +1836,10 @@ def cusparseZbsrsm2_analysis(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of c16, must hold sp_product(nnzb, blockSize, blockSize)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
-    info: bsrsm2Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZbsrsm2_bufferSize with a spare info.
 
@@ -2272,26 +1925,14 @@ def cusparseSbsrsm2_solve(
         float *B, int ldb, float *X, int ldx, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of f4, must hold sp_product(nnzb, blockSize, blockSize) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     B: device memory, of f4, must hold sp_block_matrix(transXY, mb, blockSize, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int32.
     X: device memory, written, of f4, must hold sp_block_matrix(transXY, mb, blockSize, n, ldx)
         elements, may have gaps of ldx.
-    ldx: int32.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSbsrsm2_bufferSize with a spare info.
 
@@ -2404,26 +2045,14 @@ def cusparseDbsrsm2_solve(
         double *B, int ldb, double *X, int ldx, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of f8, must hold sp_product(nnzb, blockSize, blockSize) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     B: device memory, of f8, must hold sp_block_matrix(transXY, mb, blockSize, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int32.
     X: device memory, written, of f8, must hold sp_block_matrix(transXY, mb, blockSize, n, ldx)
         elements, may have gaps of ldx.
-    ldx: int32.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDbsrsm2_bufferSize with a spare info.
 
@@ -2536,26 +2165,14 @@ def cusparseCbsrsm2_solve(
         cuComplex *B, int ldb, cuComplex *X, int ldx, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of c8, must hold sp_product(nnzb, blockSize, blockSize) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     B: device memory, of c8, must hold sp_block_matrix(transXY, mb, blockSize, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int32.
     X: device memory, written, of c8, must hold sp_block_matrix(transXY, mb, blockSize, n, ldx)
         elements, may have gaps of ldx.
-    ldx: int32.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCbsrsm2_bufferSize with a spare info.
 
@@ -2669,27 +2286,15 @@ def cusparseZbsrsm2_solve(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transXY: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    nnzb: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of c16, must hold sp_product(nnzb, blockSize, blockSize)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
-    info: bsrsm2Info_t.
     B: device memory, of c16, must hold sp_block_matrix(transXY, mb, blockSize, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int32.
     X: device memory, written, of c16, must hold sp_block_matrix(transXY, mb, blockSize, n, ldx)
         elements, may have gaps of ldx.
-    ldx: int32.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZbsrsm2_bufferSize with a spare info.
 
@@ -2777,8 +2382,6 @@ def cusparseScsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     """cusparseStatus_t cusparseScsrilu02_numericBoost(cusparseHandle_t handle, csrilu02Info_t info,
         int enable_boost, double *tol, float *boost_val)
 
-    handle: cusparseHandle_t.
-    info: csrilu02Info_t.
     enable_boost: bool.
     tol: input, 1 of f8 or None, device memory if device_mode(handle).
     boost_val: input, 1 of f4 or None, device memory if device_mode(handle).
@@ -2791,8 +2394,7 @@ def cusparseScsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseScsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseScsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseScsrilu02_numericBoost(boost_val)", "f4", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseScsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
-    if _status:
+    if _status := _lib.cusparseScsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
         raise _library.error(_status, "cusparseScsrilu02_numericBoost")
 
 
@@ -2800,8 +2402,6 @@ def cusparseDcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     """cusparseStatus_t cusparseDcsrilu02_numericBoost(cusparseHandle_t handle, csrilu02Info_t info,
         int enable_boost, double *tol, double *boost_val)
 
-    handle: cusparseHandle_t.
-    info: csrilu02Info_t.
     enable_boost: bool.
     tol: input, 1 of f8 or None, device memory if device_mode(handle).
     boost_val: input, 1 of f8 or None, device memory if device_mode(handle).
@@ -2814,8 +2414,7 @@ def cusparseDcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseDcsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseDcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseDcsrilu02_numericBoost(boost_val)", "f8", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseDcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
-    if _status:
+    if _status := _lib.cusparseDcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
         raise _library.error(_status, "cusparseDcsrilu02_numericBoost")
 
 
@@ -2823,8 +2422,6 @@ def cusparseCcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     """cusparseStatus_t cusparseCcsrilu02_numericBoost(cusparseHandle_t handle, csrilu02Info_t info,
         int enable_boost, double *tol, cuComplex *boost_val)
 
-    handle: cusparseHandle_t.
-    info: csrilu02Info_t.
     enable_boost: bool.
     tol: input, 1 of f8 or None, device memory if device_mode(handle).
     boost_val: input, 1 of c8 or None, device memory if device_mode(handle).
@@ -2837,8 +2434,7 @@ def cusparseCcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseCcsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseCcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseCcsrilu02_numericBoost(boost_val)", "c8", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseCcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
-    if _status:
+    if _status := _lib.cusparseCcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
         raise _library.error(_status, "cusparseCcsrilu02_numericBoost")
 
 
@@ -2846,8 +2442,6 @@ def cusparseZcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     """cusparseStatus_t cusparseZcsrilu02_numericBoost(cusparseHandle_t handle, csrilu02Info_t info,
         int enable_boost, double *tol, cuDoubleComplex *boost_val)
 
-    handle: cusparseHandle_t.
-    info: csrilu02Info_t.
     enable_boost: bool.
     tol: input, 1 of f8 or None, device memory if device_mode(handle).
     boost_val: input, 1 of c16 or None, device memory if device_mode(handle).
@@ -2860,8 +2454,7 @@ def cusparseZcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseZcsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseZcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseZcsrilu02_numericBoost(boost_val)", "c16", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseZcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
-    if _status:
+    if _status := _lib.cusparseZcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
         raise _library.error(_status, "cusparseZcsrilu02_numericBoost")
 
 
@@ -2870,7 +2463,6 @@ def cusparseXcsrilu02_zeroPivot(handle: cusparseHandle_t, info: csrilu02Info_t, 
         *position)
 
     handle: cusparseHandle_t, queues the work.
-    info: csrilu02Info_t.
     position: result, 1 of i4, device memory if device_mode(handle), default None, an exception
         carries it.
 
@@ -2902,14 +2494,9 @@ def cusparseScsrilu02_bufferSize(
         cusparseMatDescr_t descrA, float *csrSortedValA, const int *csrSortedRowPtrA, const int
         *csrSortedColIndA, csrilu02Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of f4.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    info: csrilu02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -2924,8 +2511,7 @@ def cusparseScsrilu02_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrilu02_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseScsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseScsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseScsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -2947,14 +2533,9 @@ def cusparseDcsrilu02_bufferSize(
         cusparseMatDescr_t descrA, double *csrSortedValA, const int *csrSortedRowPtrA, const int
         *csrSortedColIndA, csrilu02Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of f8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    info: csrilu02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -2969,8 +2550,7 @@ def cusparseDcsrilu02_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrilu02_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDcsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -2992,14 +2572,9 @@ def cusparseCcsrilu02_bufferSize(
         cusparseMatDescr_t descrA, cuComplex *csrSortedValA, const int *csrSortedRowPtrA, const
         int *csrSortedColIndA, csrilu02Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of c8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    info: csrilu02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -3014,8 +2589,7 @@ def cusparseCcsrilu02_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrilu02_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCcsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -3037,14 +2611,9 @@ def cusparseZcsrilu02_bufferSize(
         cusparseMatDescr_t descrA, cuDoubleComplex *csrSortedValA, const int *csrSortedRowPtrA,
         const int *csrSortedColIndA, csrilu02Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of c16.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    info: csrilu02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -3059,8 +2628,7 @@ def cusparseZcsrilu02_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrilu02_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZcsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -3082,14 +2650,9 @@ def cusparseScsrilu02_bufferSizeExt(
         const cusparseMatDescr_t descrA, float *csrSortedVal, const int *csrSortedRowPtr, const
         int *csrSortedColInd, csrilu02Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedVal: device memory or None, of f4.
     csrSortedRowPtr: device memory or None, of i4.
     csrSortedColInd: device memory or None, of i4.
-    info: csrilu02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -3104,8 +2667,7 @@ def cusparseScsrilu02_bufferSizeExt(
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsrilu02_bufferSizeExt(csrSortedVal)", "f4", steps=None, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseScsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseScsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseScsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -3127,14 +2689,9 @@ def cusparseDcsrilu02_bufferSizeExt(
         const cusparseMatDescr_t descrA, double *csrSortedVal, const int *csrSortedRowPtr, const
         int *csrSortedColInd, csrilu02Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedVal: device memory or None, of f8.
     csrSortedRowPtr: device memory or None, of i4.
     csrSortedColInd: device memory or None, of i4.
-    info: csrilu02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -3149,8 +2706,7 @@ def cusparseDcsrilu02_bufferSizeExt(
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsrilu02_bufferSizeExt(csrSortedVal)", "f8", steps=None, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseDcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseDcsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -3172,14 +2728,9 @@ def cusparseCcsrilu02_bufferSizeExt(
         const cusparseMatDescr_t descrA, cuComplex *csrSortedVal, const int *csrSortedRowPtr,
         const int *csrSortedColInd, csrilu02Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedVal: device memory or None, of c8.
     csrSortedRowPtr: device memory or None, of i4.
     csrSortedColInd: device memory or None, of i4.
-    info: csrilu02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -3194,8 +2745,7 @@ def cusparseCcsrilu02_bufferSizeExt(
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsrilu02_bufferSizeExt(csrSortedVal)", "c8", steps=None, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseCcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseCcsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -3217,14 +2767,9 @@ def cusparseZcsrilu02_bufferSizeExt(
         const cusparseMatDescr_t descrA, cuDoubleComplex *csrSortedVal, const int
         *csrSortedRowPtr, const int *csrSortedColInd, csrilu02Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedVal: device memory or None, of c16.
     csrSortedRowPtr: device memory or None, of i4.
     csrSortedColInd: device memory or None, of i4.
-    info: csrilu02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -3239,8 +2784,7 @@ def cusparseZcsrilu02_bufferSizeExt(
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsrilu02_bufferSizeExt(csrSortedVal)", "c16", steps=None, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseZcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseZcsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -3265,14 +2809,9 @@ def cusparseScsrilu02_analysis(
         int *csrSortedColIndA, csrilu02Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseScsrilu02_bufferSize with a spare info.
 
@@ -3333,14 +2872,9 @@ def cusparseDcsrilu02_analysis(
         int *csrSortedColIndA, csrilu02Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDcsrilu02_bufferSize with a spare info.
 
@@ -3402,14 +2936,9 @@ def cusparseCcsrilu02_analysis(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCcsrilu02_bufferSize with a spare info.
 
@@ -3471,14 +3000,9 @@ def cusparseZcsrilu02_analysis(
         policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c16, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZcsrilu02_bufferSize with a spare info.
 
@@ -3539,14 +3063,9 @@ def cusparseScsrilu02(
         int *csrSortedColIndA, csrilu02Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA_valM: device memory, written, of f4, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseScsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
@@ -3605,14 +3124,9 @@ def cusparseDcsrilu02(
         int *csrSortedColIndA, csrilu02Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA_valM: device memory, written, of f8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
@@ -3672,14 +3186,9 @@ def cusparseCcsrilu02(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA_valM: device memory, written, of c8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
@@ -3739,14 +3248,9 @@ def cusparseZcsrilu02(
         policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA_valM: device memory, written, of c16, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZcsrilu02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
@@ -3792,8 +3296,6 @@ def cusparseSbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     """cusparseStatus_t cusparseSbsrilu02_numericBoost(cusparseHandle_t handle, bsrilu02Info_t info,
         int enable_boost, double *tol, float *boost_val)
 
-    handle: cusparseHandle_t.
-    info: bsrilu02Info_t.
     enable_boost: bool.
     tol: input, 1 of f8 or None, device memory if device_mode(handle).
     boost_val: input, 1 of f4 or None, device memory if device_mode(handle).
@@ -3806,8 +3308,7 @@ def cusparseSbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseSbsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseSbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseSbsrilu02_numericBoost(boost_val)", "f4", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseSbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
-    if _status:
+    if _status := _lib.cusparseSbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
         raise _library.error(_status, "cusparseSbsrilu02_numericBoost")
 
 
@@ -3815,8 +3316,6 @@ def cusparseDbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     """cusparseStatus_t cusparseDbsrilu02_numericBoost(cusparseHandle_t handle, bsrilu02Info_t info,
         int enable_boost, double *tol, double *boost_val)
 
-    handle: cusparseHandle_t.
-    info: bsrilu02Info_t.
     enable_boost: bool.
     tol: input, 1 of f8 or None, device memory if device_mode(handle).
     boost_val: input, 1 of f8 or None, device memory if device_mode(handle).
@@ -3829,8 +3328,7 @@ def cusparseDbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseDbsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseDbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseDbsrilu02_numericBoost(boost_val)", "f8", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseDbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
-    if _status:
+    if _status := _lib.cusparseDbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
         raise _library.error(_status, "cusparseDbsrilu02_numericBoost")
 
 
@@ -3838,8 +3336,6 @@ def cusparseCbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     """cusparseStatus_t cusparseCbsrilu02_numericBoost(cusparseHandle_t handle, bsrilu02Info_t info,
         int enable_boost, double *tol, cuComplex *boost_val)
 
-    handle: cusparseHandle_t.
-    info: bsrilu02Info_t.
     enable_boost: bool.
     tol: input, 1 of f8 or None, device memory if device_mode(handle).
     boost_val: input, 1 of c8 or None, device memory if device_mode(handle).
@@ -3852,8 +3348,7 @@ def cusparseCbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseCbsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseCbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseCbsrilu02_numericBoost(boost_val)", "c8", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseCbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
-    if _status:
+    if _status := _lib.cusparseCbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
         raise _library.error(_status, "cusparseCbsrilu02_numericBoost")
 
 
@@ -3861,8 +3356,6 @@ def cusparseZbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     """cusparseStatus_t cusparseZbsrilu02_numericBoost(cusparseHandle_t handle, bsrilu02Info_t info,
         int enable_boost, double *tol, cuDoubleComplex *boost_val)
 
-    handle: cusparseHandle_t.
-    info: bsrilu02Info_t.
     enable_boost: bool.
     tol: input, 1 of f8 or None, device memory if device_mode(handle).
     boost_val: input, 1 of c16 or None, device memory if device_mode(handle).
@@ -3875,8 +3368,7 @@ def cusparseZbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseZbsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseZbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseZbsrilu02_numericBoost(boost_val)", "c16", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseZbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata)
-    if _status:
+    if _status := _lib.cusparseZbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
         raise _library.error(_status, "cusparseZbsrilu02_numericBoost")
 
 
@@ -3885,7 +3377,6 @@ def cusparseXbsrilu02_zeroPivot(handle: cusparseHandle_t, info: bsrilu02Info_t, 
         *position)
 
     handle: cusparseHandle_t, queues the work.
-    info: bsrilu02Info_t.
     position: result, 1 of i4, device memory if device_mode(handle), default None, an exception
         carries it.
 
@@ -3920,16 +3411,9 @@ def cusparseSbsrilu02_bufferSize(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockDim, bsrilu02Info_t info, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f4.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockDim: int32.
-    info: bsrilu02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -3946,8 +3430,7 @@ def cusparseSbsrilu02_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseSbsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -3972,16 +3455,9 @@ def cusparseDbsrilu02_bufferSize(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockDim, bsrilu02Info_t info, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockDim: int32.
-    info: bsrilu02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -3998,8 +3474,7 @@ def cusparseDbsrilu02_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDbsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -4024,16 +3499,9 @@ def cusparseCbsrilu02_bufferSize(
         int *bsrSortedRowPtr, const int *bsrSortedColInd, int blockDim, bsrilu02Info_t info, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockDim: int32.
-    info: bsrilu02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -4050,8 +3518,7 @@ def cusparseCbsrilu02_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCbsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -4076,16 +3543,9 @@ def cusparseZbsrilu02_bufferSize(
         const int *bsrSortedRowPtr, const int *bsrSortedColInd, int blockDim, bsrilu02Info_t info,
         int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c16.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockDim: int32.
-    info: bsrilu02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -4102,8 +3562,7 @@ def cusparseZbsrilu02_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZbsrilu02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -4128,16 +3587,9 @@ def cusparseSbsrilu02_bufferSizeExt(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsrilu02Info_t info, size_t
         *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f4.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrilu02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -4154,8 +3606,7 @@ def cusparseSbsrilu02_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseSbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseSbsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -4180,16 +3631,9 @@ def cusparseDbsrilu02_bufferSizeExt(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsrilu02Info_t info, size_t
         *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrilu02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -4206,8 +3650,7 @@ def cusparseDbsrilu02_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseDbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseDbsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -4232,16 +3675,9 @@ def cusparseCbsrilu02_bufferSizeExt(
         int *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsrilu02Info_t info,
         size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrilu02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -4258,8 +3694,7 @@ def cusparseCbsrilu02_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseCbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseCbsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -4284,16 +3719,9 @@ def cusparseZbsrilu02_bufferSizeExt(
         const int *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsrilu02Info_t
         info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c16.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsrilu02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -4310,8 +3738,7 @@ def cusparseZbsrilu02_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseZbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseZbsrilu02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -4339,16 +3766,9 @@ def cusparseSbsrilu02_analysis(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of f4, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSbsrilu02_bufferSize with a spare info.
 
@@ -4416,16 +3836,9 @@ def cusparseDbsrilu02_analysis(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of f8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDbsrilu02_bufferSize with a spare info.
 
@@ -4493,16 +3906,9 @@ def cusparseCbsrilu02_analysis(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of c8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCbsrilu02_bufferSize with a spare info.
 
@@ -4570,16 +3976,9 @@ def cusparseZbsrilu02_analysis(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of c16, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZbsrilu02_bufferSize with a spare info.
 
@@ -4647,17 +4046,10 @@ def cusparseSbsrilu02(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, written, of f4, must hold sp_product(nnzb, blockDim, blockDim)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSbsrilu02_bufferSize with a spare info.
 
@@ -4723,17 +4115,10 @@ def cusparseDbsrilu02(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, written, of f8, must hold sp_product(nnzb, blockDim, blockDim)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDbsrilu02_bufferSize with a spare info.
 
@@ -4799,17 +4184,10 @@ def cusparseCbsrilu02(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, written, of c8, must hold sp_product(nnzb, blockDim, blockDim)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCbsrilu02_bufferSize with a spare info.
 
@@ -4875,17 +4253,10 @@ def cusparseZbsrilu02(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, written, of c16, must hold sp_product(nnzb, blockDim, blockDim)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsrilu02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZbsrilu02_bufferSize with a spare info.
 
@@ -4936,7 +4307,6 @@ def cusparseXcsric02_zeroPivot(handle: cusparseHandle_t, info: csric02Info_t, po
         *position)
 
     handle: cusparseHandle_t, queues the work.
-    info: csric02Info_t.
     position: result, 1 of i4, device memory if device_mode(handle), default None, an exception
         carries it.
 
@@ -4968,14 +4338,9 @@ def cusparseScsric02_bufferSize(
         cusparseMatDescr_t descrA, float *csrSortedValA, const int *csrSortedRowPtrA, const int
         *csrSortedColIndA, csric02Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of f4.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    info: csric02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -4990,8 +4355,7 @@ def cusparseScsric02_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsric02_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseScsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseScsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseScsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -5013,14 +4377,9 @@ def cusparseDcsric02_bufferSize(
         cusparseMatDescr_t descrA, double *csrSortedValA, const int *csrSortedRowPtrA, const int
         *csrSortedColIndA, csric02Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of f8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    info: csric02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -5035,8 +4394,7 @@ def cusparseDcsric02_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsric02_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDcsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -5058,14 +4416,9 @@ def cusparseCcsric02_bufferSize(
         cusparseMatDescr_t descrA, cuComplex *csrSortedValA, const int *csrSortedRowPtrA, const
         int *csrSortedColIndA, csric02Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of c8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    info: csric02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -5080,8 +4433,7 @@ def cusparseCcsric02_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsric02_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCcsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -5103,14 +4455,9 @@ def cusparseZcsric02_bufferSize(
         cusparseMatDescr_t descrA, cuDoubleComplex *csrSortedValA, const int *csrSortedRowPtrA,
         const int *csrSortedColIndA, csric02Info_t info, int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory or None, of c16.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
-    info: csric02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -5125,8 +4472,7 @@ def cusparseZcsric02_bufferSize(
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsric02_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZcsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -5148,14 +4494,9 @@ def cusparseScsric02_bufferSizeExt(
         cusparseMatDescr_t descrA, float *csrSortedVal, const int *csrSortedRowPtr, const int
         *csrSortedColInd, csric02Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedVal: device memory or None, of f4.
     csrSortedRowPtr: device memory or None, of i4.
     csrSortedColInd: device memory or None, of i4.
-    info: csric02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -5170,8 +4511,7 @@ def cusparseScsric02_bufferSizeExt(
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsric02_bufferSizeExt(csrSortedVal)", "f4", steps=None, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseScsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseScsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseScsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -5193,14 +4533,9 @@ def cusparseDcsric02_bufferSizeExt(
         cusparseMatDescr_t descrA, double *csrSortedVal, const int *csrSortedRowPtr, const int
         *csrSortedColInd, csric02Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedVal: device memory or None, of f8.
     csrSortedRowPtr: device memory or None, of i4.
     csrSortedColInd: device memory or None, of i4.
-    info: csric02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -5215,8 +4550,7 @@ def cusparseDcsric02_bufferSizeExt(
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsric02_bufferSizeExt(csrSortedVal)", "f8", steps=None, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseDcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseDcsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -5238,14 +4572,9 @@ def cusparseCcsric02_bufferSizeExt(
         cusparseMatDescr_t descrA, cuComplex *csrSortedVal, const int *csrSortedRowPtr, const int
         *csrSortedColInd, csric02Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedVal: device memory or None, of c8.
     csrSortedRowPtr: device memory or None, of i4.
     csrSortedColInd: device memory or None, of i4.
-    info: csric02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -5260,8 +4589,7 @@ def cusparseCcsric02_bufferSizeExt(
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsric02_bufferSizeExt(csrSortedVal)", "c8", steps=None, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseCcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseCcsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -5283,14 +4611,9 @@ def cusparseZcsric02_bufferSizeExt(
         cusparseMatDescr_t descrA, cuDoubleComplex *csrSortedVal, const int *csrSortedRowPtr,
         const int *csrSortedColInd, csric02Info_t info, size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedVal: device memory or None, of c16.
     csrSortedRowPtr: device memory or None, of i4.
     csrSortedColInd: device memory or None, of i4.
-    info: csric02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -5305,8 +4628,7 @@ def cusparseZcsric02_bufferSizeExt(
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsric02_bufferSizeExt(csrSortedVal)", "c16", steps=None, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseZcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseZcsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -5331,14 +4653,9 @@ def cusparseScsric02_analysis(
         int *csrSortedColIndA, csric02Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseScsric02_bufferSize with a spare info.
 
@@ -5399,14 +4716,9 @@ def cusparseDcsric02_analysis(
         int *csrSortedColIndA, csric02Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDcsric02_bufferSize with a spare info.
 
@@ -5468,14 +4780,9 @@ def cusparseCcsric02_analysis(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCcsric02_bufferSize with a spare info.
 
@@ -5537,14 +4844,9 @@ def cusparseZcsric02_analysis(
         policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c16, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZcsric02_bufferSize with a spare info.
 
@@ -5605,14 +4907,9 @@ def cusparseScsric02(
         int *csrSortedColIndA, csric02Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA_valM: device memory, written, of f4, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseScsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
@@ -5671,14 +4968,9 @@ def cusparseDcsric02(
         int *csrSortedColIndA, csric02Info_t info, cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA_valM: device memory, written, of f8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
@@ -5738,14 +5030,9 @@ def cusparseCcsric02(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA_valM: device memory, written, of c8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
@@ -5805,14 +5092,9 @@ def cusparseZcsric02(
         policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA_valM: device memory, written, of c16, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
-    info: csric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZcsric02_bufferSize with csrSortedValA_valM as csrSortedValA with a spare info.
 
@@ -5859,7 +5141,6 @@ def cusparseXbsric02_zeroPivot(handle: cusparseHandle_t, info: bsric02Info_t, po
         *position)
 
     handle: cusparseHandle_t, queues the work.
-    info: bsric02Info_t.
     position: result, 1 of i4, device memory if device_mode(handle), default None, an exception
         carries it.
 
@@ -5894,16 +5175,9 @@ def cusparseSbsric02_bufferSize(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockDim, bsric02Info_t info, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f4.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockDim: int32.
-    info: bsric02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -5920,8 +5194,7 @@ def cusparseSbsric02_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseSbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseSbsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -5946,16 +5219,9 @@ def cusparseDbsric02_bufferSize(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockDim, bsric02Info_t info, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockDim: int32.
-    info: bsric02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -5972,8 +5238,7 @@ def cusparseDbsric02_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseDbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseDbsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -5998,16 +5263,9 @@ def cusparseCbsric02_bufferSize(
         int *bsrSortedRowPtr, const int *bsrSortedColInd, int blockDim, bsric02Info_t info, int
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockDim: int32.
-    info: bsric02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -6024,8 +5282,7 @@ def cusparseCbsric02_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseCbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseCbsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -6050,16 +5307,9 @@ def cusparseZbsric02_bufferSize(
         const int *bsrSortedRowPtr, const int *bsrSortedColInd, int blockDim, bsric02Info_t info,
         int *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c16.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockDim: int32.
-    info: bsric02Info_t.
     pBufferSizeInBytes: result, int32.
 
     Deprecated.
@@ -6076,8 +5326,7 @@ def cusparseZbsric02_bufferSize(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes)
-    if _status:
+    if _status := _lib.cusparseZbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
         raise _library.error(_status, "cusparseZbsric02_bufferSize")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
@@ -6102,16 +5351,9 @@ def cusparseSbsric02_bufferSizeExt(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsric02Info_t info, size_t
         *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f4.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsric02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -6128,8 +5370,7 @@ def cusparseSbsric02_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseSbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseSbsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -6154,16 +5395,9 @@ def cusparseDbsric02_bufferSizeExt(
         *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsric02Info_t info, size_t
         *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of f8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsric02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -6180,8 +5414,7 @@ def cusparseDbsric02_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseDbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseDbsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -6206,16 +5439,9 @@ def cusparseCbsric02_bufferSizeExt(
         int *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsric02Info_t info,
         size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c8.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsric02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -6232,8 +5458,7 @@ def cusparseCbsric02_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseCbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseCbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseCbsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -6258,16 +5483,9 @@ def cusparseZbsric02_bufferSizeExt(
         const int *bsrSortedRowPtr, const int *bsrSortedColInd, int blockSize, bsric02Info_t info,
         size_t *pBufferSize)
 
-    handle: cusparseHandle_t.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory or None, of c16.
     bsrSortedRowPtr: device memory or None, of i4.
     bsrSortedColInd: device memory or None, of i4.
-    blockSize: int32.
-    info: bsric02Info_t.
     pBufferSize: result, uint64.
 
     Deprecated.
@@ -6284,8 +5502,7 @@ def cusparseZbsric02_bufferSizeExt(
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseZbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseZbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
         raise _library.error(_status, "cusparseZbsric02_bufferSizeExt")
     pBufferSize = c_pBufferSize[0]
     _workspaces_rules.buffer_measured(info, pBufferSize)
@@ -6313,16 +5530,9 @@ def cusparseSbsric02_analysis(
         cusparseSolvePolicy_t policy, void *pInputBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of f4, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSbsric02_bufferSize with a spare info.
 
@@ -6390,16 +5600,9 @@ def cusparseDbsric02_analysis(
         cusparseSolvePolicy_t policy, void *pInputBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of f8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDbsric02_bufferSize with a spare info.
 
@@ -6467,16 +5670,9 @@ def cusparseCbsric02_analysis(
         cusparseSolvePolicy_t policy, void *pInputBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of c8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCbsric02_bufferSize with a spare info.
 
@@ -6544,16 +5740,9 @@ def cusparseZbsric02_analysis(
         cusparseSolvePolicy_t policy, void *pInputBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, of c16, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pInputBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZbsric02_bufferSize with a spare info.
 
@@ -6621,17 +5810,10 @@ def cusparseSbsric02(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, written, of f4, must hold sp_product(nnzb, blockDim, blockDim)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSbsric02_bufferSize with a spare info.
 
@@ -6697,17 +5879,10 @@ def cusparseDbsric02(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, written, of f8, must hold sp_product(nnzb, blockDim, blockDim)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDbsric02_bufferSize with a spare info.
 
@@ -6773,17 +5948,10 @@ def cusparseCbsric02(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, written, of c8, must hold sp_product(nnzb, blockDim, blockDim)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseCbsric02_bufferSize with a spare info.
 
@@ -6849,17 +6017,10 @@ def cusparseZbsric02(
         cusparseSolvePolicy_t policy, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    mb: int32.
-    nnzb: int32.
-    descrA: cusparseMatDescr_t.
     bsrSortedVal: device memory, written, of c16, must hold sp_product(nnzb, blockDim, blockDim)
         elements.
     bsrSortedRowPtr: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColInd: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
-    info: bsric02Info_t.
-    policy: cusparseSolvePolicy_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseZbsric02_bufferSize with a spare info.
 
@@ -6925,9 +6086,6 @@ def cusparseScsrcolor(
         *reordering, const cusparseColorInfo_t info)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
@@ -6935,7 +6093,6 @@ def cusparseScsrcolor(
     ncolors: result, 1 of i4, device memory if device_mode(handle).
     coloring: device memory, written, of i4, must hold vector(m) elements.
     reordering: device memory, written or None, of i4, must hold vector(m) elements.
-    info: cusparseColorInfo_t.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -6988,9 +6145,6 @@ def cusparseDcsrcolor(
         *reordering, const cusparseColorInfo_t info)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
@@ -6998,7 +6152,6 @@ def cusparseDcsrcolor(
     ncolors: result, 1 of i4, device memory if device_mode(handle).
     coloring: device memory, written, of i4, must hold vector(m) elements.
     reordering: device memory, written or None, of i4, must hold vector(m) elements.
-    info: cusparseColorInfo_t.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7051,9 +6204,6 @@ def cusparseCcsrcolor(
         int *reordering, const cusparseColorInfo_t info)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c8, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
@@ -7061,7 +6211,6 @@ def cusparseCcsrcolor(
     ncolors: result, 1 of i4, device memory if device_mode(handle).
     coloring: device memory, written, of i4, must hold vector(m) elements.
     reordering: device memory, written or None, of i4, must hold vector(m) elements.
-    info: cusparseColorInfo_t.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -7114,9 +6263,6 @@ def cusparseZcsrcolor(
         *ncolors, int *coloring, int *reordering, const cusparseColorInfo_t info)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    nnz: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c16, must hold vector(nnz) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnz) elements.
@@ -7124,7 +6270,6 @@ def cusparseZcsrcolor(
     ncolors: result, 1 of i4, device memory if device_mode(handle).
     coloring: device memory, written, of i4, must hold vector(m) elements.
     reordering: device memory, written or None, of i4, must hold vector(m) elements.
-    info: cusparseColorInfo_t.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html

@@ -28,110 +28,34 @@ from cubind.cusparse.handles import (
 from cubind.runtime import cudaDataType
 
 __all__ = [
-    "CUSPARSE_DENSETOSPARSE_ALG_DEFAULT",
-    "CUSPARSE_SDDMM_ALG_DEFAULT",
-    "CUSPARSE_SPARSETODENSE_ALG_DEFAULT",
-    "CUSPARSE_SPGEAM_ALG1",
-    "CUSPARSE_SPGEAM_ALG_DEFAULT",
-    "CUSPARSE_SPGEMM_ALG1",
-    "CUSPARSE_SPGEMM_ALG2",
-    "CUSPARSE_SPGEMM_ALG3",
-    "CUSPARSE_SPGEMM_CSR_ALG_DETERMINITIC",
-    "CUSPARSE_SPGEMM_CSR_ALG_NONDETERMINITIC",
-    "CUSPARSE_SPGEMM_DEFAULT",
-    "CUSPARSE_SPMM_ALG_DEFAULT",
-    "CUSPARSE_SPMM_BLOCKED_ELL_ALG1",
-    "CUSPARSE_SPMM_BSR_ALG1",
-    "CUSPARSE_SPMM_COO_ALG1",
-    "CUSPARSE_SPMM_COO_ALG2",
-    "CUSPARSE_SPMM_COO_ALG3",
-    "CUSPARSE_SPMM_COO_ALG4",
-    "CUSPARSE_SPMM_CSR_ALG1",
-    "CUSPARSE_SPMM_CSR_ALG2",
-    "CUSPARSE_SPMM_CSR_ALG3",
-    "CUSPARSE_SPMM_OP_ALG_DEFAULT",
-    "CUSPARSE_SPMV_ALG_DEFAULT",
-    "CUSPARSE_SPMV_BSR_ALG1",
-    "CUSPARSE_SPMV_COO_ALG1",
-    "CUSPARSE_SPMV_COO_ALG2",
-    "CUSPARSE_SPMV_CSR_ALG1",
-    "CUSPARSE_SPMV_CSR_ALG2",
-    "CUSPARSE_SPMV_SELL_ALG1",
-    "CUSPARSE_SPSM_ALG_DEFAULT",
-    "CUSPARSE_SPSM_UPDATE_DIAGONAL",
-    "CUSPARSE_SPSM_UPDATE_GENERAL",
-    "CUSPARSE_SPSV_ALG1",
-    "CUSPARSE_SPSV_ALG2",
-    "CUSPARSE_SPSV_ALG_DEFAULT",
-    "CUSPARSE_SPSV_UPDATE_DIAGONAL",
-    "CUSPARSE_SPSV_UPDATE_GENERAL",
-    "cusparseAxpby",
-    "cusparseDenseToSparseAlg_t",
-    "cusparseDenseToSparse_analysis",
-    "cusparseDenseToSparse_bufferSize",
-    "cusparseDenseToSparse_convert",
-    "cusparseGather",
-    "cusparseRot",
-    "cusparseSDDMM",
-    "cusparseSDDMMAlg_t",
-    "cusparseSDDMM_bufferSize",
-    "cusparseSDDMM_preprocess",
-    "cusparseScatter",
-    "cusparseSpGEAM",
-    "cusparseSpGEAMAlg_t",
-    "cusparseSpGEAM_bufferSize",
-    "cusparseSpGEAM_createDescr",
-    "cusparseSpGEAM_destroyDescr",
-    "cusparseSpGEAM_nnz",
-    "cusparseSpGEMMAlg_t",
-    "cusparseSpGEMM_compute",
-    "cusparseSpGEMM_copy",
-    "cusparseSpGEMM_createDescr",
-    "cusparseSpGEMM_destroyDescr",
-    "cusparseSpGEMM_estimateMemory",
-    "cusparseSpGEMM_estimateMemoryResult",
-    "cusparseSpGEMM_getNumProducts",
-    "cusparseSpGEMM_workEstimation",
-    "cusparseSpGEMMreuse_compute",
-    "cusparseSpGEMMreuse_copy",
-    "cusparseSpGEMMreuse_nnz",
-    "cusparseSpGEMMreuse_nnzResult",
-    "cusparseSpGEMMreuse_workEstimation",
-    "cusparseSpMM",
-    "cusparseSpMMAlg_t",
-    "cusparseSpMMOp",
-    "cusparseSpMMOpAlg_t",
-    "cusparseSpMMOp_createPlan",
-    "cusparseSpMMOp_createPlanResult",
-    "cusparseSpMMOp_destroyPlan",
-    "cusparseSpMM_bufferSize",
-    "cusparseSpMM_preprocess",
-    "cusparseSpMV",
-    "cusparseSpMVAlg_t",
-    "cusparseSpMV_bufferSize",
-    "cusparseSpMV_preprocess",
-    "cusparseSpSMAlg_t",
-    "cusparseSpSMUpdate_t",
-    "cusparseSpSM_analysis",
-    "cusparseSpSM_bufferSize",
-    "cusparseSpSM_createDescr",
-    "cusparseSpSM_destroyDescr",
-    "cusparseSpSM_solve",
-    "cusparseSpSM_updateMatrix",
-    "cusparseSpSVAlg_t",
-    "cusparseSpSVUpdate_t",
-    "cusparseSpSV_analysis",
-    "cusparseSpSV_bufferSize",
-    "cusparseSpSV_createDescr",
-    "cusparseSpSV_destroyDescr",
-    "cusparseSpSV_solve",
-    "cusparseSpSV_updateMatrix",
-    "cusparseSpVV",
-    "cusparseSpVV_bufferSize",
-    "cusparseSparseToDense",
-    "cusparseSparseToDenseAlg_t",
-    "cusparseSparseToDense_bufferSize",
-]
+    "CUSPARSE_DENSETOSPARSE_ALG_DEFAULT", "CUSPARSE_SDDMM_ALG_DEFAULT", "CUSPARSE_SPARSETODENSE_ALG_DEFAULT",
+    "CUSPARSE_SPGEAM_ALG1", "CUSPARSE_SPGEAM_ALG_DEFAULT", "CUSPARSE_SPGEMM_ALG1", "CUSPARSE_SPGEMM_ALG2",
+    "CUSPARSE_SPGEMM_ALG3", "CUSPARSE_SPGEMM_CSR_ALG_DETERMINITIC", "CUSPARSE_SPGEMM_CSR_ALG_NONDETERMINITIC",
+    "CUSPARSE_SPGEMM_DEFAULT", "CUSPARSE_SPMM_ALG_DEFAULT", "CUSPARSE_SPMM_BLOCKED_ELL_ALG1", "CUSPARSE_SPMM_BSR_ALG1",
+    "CUSPARSE_SPMM_COO_ALG1", "CUSPARSE_SPMM_COO_ALG2", "CUSPARSE_SPMM_COO_ALG3", "CUSPARSE_SPMM_COO_ALG4",
+    "CUSPARSE_SPMM_CSR_ALG1", "CUSPARSE_SPMM_CSR_ALG2", "CUSPARSE_SPMM_CSR_ALG3", "CUSPARSE_SPMM_OP_ALG_DEFAULT",
+    "CUSPARSE_SPMV_ALG_DEFAULT", "CUSPARSE_SPMV_BSR_ALG1", "CUSPARSE_SPMV_COO_ALG1", "CUSPARSE_SPMV_COO_ALG2",
+    "CUSPARSE_SPMV_CSR_ALG1", "CUSPARSE_SPMV_CSR_ALG2", "CUSPARSE_SPMV_SELL_ALG1", "CUSPARSE_SPSM_ALG_DEFAULT",
+    "CUSPARSE_SPSM_UPDATE_DIAGONAL", "CUSPARSE_SPSM_UPDATE_GENERAL", "CUSPARSE_SPSV_ALG1", "CUSPARSE_SPSV_ALG2",
+    "CUSPARSE_SPSV_ALG_DEFAULT", "CUSPARSE_SPSV_UPDATE_DIAGONAL", "CUSPARSE_SPSV_UPDATE_GENERAL", "cusparseAxpby",
+    "cusparseDenseToSparseAlg_t", "cusparseDenseToSparse_analysis", "cusparseDenseToSparse_bufferSize",
+    "cusparseDenseToSparse_convert", "cusparseGather", "cusparseRot", "cusparseSDDMM", "cusparseSDDMMAlg_t",
+    "cusparseSDDMM_bufferSize", "cusparseSDDMM_preprocess", "cusparseScatter", "cusparseSpGEAM", "cusparseSpGEAMAlg_t",
+    "cusparseSpGEAM_bufferSize", "cusparseSpGEAM_createDescr", "cusparseSpGEAM_destroyDescr", "cusparseSpGEAM_nnz",
+    "cusparseSpGEMMAlg_t", "cusparseSpGEMM_compute", "cusparseSpGEMM_copy", "cusparseSpGEMM_createDescr",
+    "cusparseSpGEMM_destroyDescr", "cusparseSpGEMM_estimateMemory", "cusparseSpGEMM_estimateMemoryResult",
+    "cusparseSpGEMM_getNumProducts", "cusparseSpGEMM_workEstimation", "cusparseSpGEMMreuse_compute",
+    "cusparseSpGEMMreuse_copy", "cusparseSpGEMMreuse_nnz", "cusparseSpGEMMreuse_nnzResult",
+    "cusparseSpGEMMreuse_workEstimation", "cusparseSpMM", "cusparseSpMMAlg_t", "cusparseSpMMOp", "cusparseSpMMOpAlg_t",
+    "cusparseSpMMOp_createPlan", "cusparseSpMMOp_createPlanResult", "cusparseSpMMOp_destroyPlan",
+    "cusparseSpMM_bufferSize", "cusparseSpMM_preprocess", "cusparseSpMV", "cusparseSpMVAlg_t",
+    "cusparseSpMV_bufferSize", "cusparseSpMV_preprocess", "cusparseSpSMAlg_t", "cusparseSpSMUpdate_t",
+    "cusparseSpSM_analysis", "cusparseSpSM_bufferSize", "cusparseSpSM_createDescr", "cusparseSpSM_destroyDescr",
+    "cusparseSpSM_solve", "cusparseSpSM_updateMatrix", "cusparseSpSVAlg_t", "cusparseSpSVUpdate_t",
+    "cusparseSpSV_analysis", "cusparseSpSV_bufferSize", "cusparseSpSV_createDescr", "cusparseSpSV_destroyDescr",
+    "cusparseSpSV_solve", "cusparseSpSV_updateMatrix", "cusparseSpVV", "cusparseSpVV_bufferSize",
+    "cusparseSparseToDense", "cusparseSparseToDenseAlg_t", "cusparseSparseToDense_bufferSize"
+]  # fmt: skip
 
 
 class cusparseSparseToDenseAlg_t(_s.Choice):
@@ -276,7 +200,6 @@ def cusparseAxpby(handle: cusparseHandle_t, alpha: complex | DeviceMemory, vecX:
     alpha: input, 1 of sp_vector_scale(vecY), device memory if device_mode(handle).
     vecX: cusparseSpVecDescr_t.
     beta: input, 1 of sp_vector_scale(vecY), device memory if device_mode(handle).
-    vecY: cusparseDnVecDescr_t.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -301,7 +224,6 @@ def cusparseGather(handle: cusparseHandle_t, vecY: cusparseDnVecDescr_t, vecX: c
 
     handle: cusparseHandle_t, queues the work.
     vecY: cusparseDnVecDescr_t.
-    vecX: cusparseSpVecDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -323,7 +245,6 @@ def cusparseScatter(handle: cusparseHandle_t, vecX: cusparseSpVecDescr_t, vecY: 
 
     handle: cusparseHandle_t, queues the work.
     vecX: cusparseSpVecDescr_t.
-    vecY: cusparseDnVecDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -346,8 +267,6 @@ def cusparseRot(handle: cusparseHandle_t, c_coeff: complex | DeviceMemory, s_coe
     handle: cusparseHandle_t, queues the work.
     c_coeff: input, 1 of sp_vector_scale(vecY), device memory if device_mode(handle).
     s_coeff: input, 1 of sp_vector_scale(vecY), device memory if device_mode(handle).
-    vecX: cusparseSpVecDescr_t.
-    vecY: cusparseDnVecDescr_t.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -372,12 +291,9 @@ def cusparseSpVV_bufferSize(
         cusparseConstSpVecDescr_t vecX, cusparseConstDnVecDescr_t vecY, const void *result,
         cudaDataType computeType, size_t *bufferSize)
 
-    handle: cusparseHandle_t.
-    opX: cusparseOperation_t.
     vecX: cusparseSpVecDescr_t.
     vecY: cusparseDnVecDescr_t.
     result: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    computeType: cudaDataType.
     bufferSize: result, uint64.
 
     Deprecated.
@@ -390,8 +306,7 @@ def cusparseSpVV_bufferSize(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpVV_bufferSize(computeType)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
     c_result = _s.Scalar(result, "cusparseSpVV_bufferSize(result)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    _status = _lib.cusparseSpVV_bufferSize(handle.raw, opX, vecX.raw, vecY.raw, c_result.cdata, computeType, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseSpVV_bufferSize(handle.raw, opX, vecX.raw, vecY.raw, c_result.cdata, computeType, c_bufferSize):
         raise _library.error(_status, "cusparseSpVV_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
@@ -411,11 +326,9 @@ def cusparseSpVV(
         computeType, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opX: cusparseOperation_t.
     vecX: cusparseSpVecDescr_t.
     vecY: cusparseDnVecDescr_t.
     result: result, 1 of data_type(computeType), device memory if device_mode(handle).
-    computeType: cudaDataType.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSpVV_bufferSize.
 
@@ -446,10 +359,7 @@ def cusparseSparseToDense_bufferSize(handle: cusparseHandle_t, matA: cusparseSpM
         cusparseConstSpMatDescr_t matA, cusparseDnMatDescr_t matB, cusparseSparseToDenseAlg_t alg,
         size_t *bufferSize)
 
-    handle: cusparseHandle_t.
     matA: cusparseSpMatDescr_t.
-    matB: cusparseDnMatDescr_t.
-    alg: cusparseSparseToDenseAlg_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -459,8 +369,7 @@ def cusparseSparseToDense_bufferSize(handle: cusparseHandle_t, matA: cusparseSpM
     matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSparseToDense_bufferSize(matB)")
     alg = _s.member(cusparseSparseToDenseAlg_t, alg, "cusparseSparseToDense_bufferSize(alg)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseSparseToDense_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseSparseToDense_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize):
         raise _library.error(_status, "cusparseSparseToDense_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
@@ -472,8 +381,6 @@ def cusparseSparseToDense(handle: cusparseHandle_t, matA: cusparseSpMatDescr_t, 
 
     handle: cusparseHandle_t, queues the work.
     matA: cusparseSpMatDescr_t.
-    matB: cusparseDnMatDescr_t.
-    alg: cusparseSparseToDenseAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSparseToDense_bufferSize.
 
@@ -501,10 +408,7 @@ def cusparseDenseToSparse_bufferSize(handle: cusparseHandle_t, matA: cusparseDnM
         cusparseConstDnMatDescr_t matA, cusparseSpMatDescr_t matB, cusparseDenseToSparseAlg_t alg,
         size_t *bufferSize)
 
-    handle: cusparseHandle_t.
     matA: cusparseDnMatDescr_t.
-    matB: cusparseSpMatDescr_t.
-    alg: cusparseDenseToSparseAlg_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -514,8 +418,7 @@ def cusparseDenseToSparse_bufferSize(handle: cusparseHandle_t, matA: cusparseDnM
     matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_bufferSize(matB)")
     alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_bufferSize(alg)", _s.UINT32)
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseDenseToSparse_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseDenseToSparse_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize):
         raise _library.error(_status, "cusparseDenseToSparse_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
@@ -530,8 +433,6 @@ def cusparseDenseToSparse_analysis(
 
     handle: cusparseHandle_t, queues the work.
     matA: cusparseDnMatDescr_t.
-    matB: cusparseSpMatDescr_t.
-    alg: cusparseDenseToSparseAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseDenseToSparse_bufferSize.
 
@@ -562,8 +463,6 @@ def cusparseDenseToSparse_convert(handle: cusparseHandle_t, matA: cusparseDnMatD
 
     handle: cusparseHandle_t, queues the work.
     matA: cusparseDnMatDescr_t.
-    matB: cusparseSpMatDescr_t.
-    alg: cusparseDenseToSparseAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseDenseToSparse_bufferSize.
 
@@ -604,14 +503,10 @@ def cusparseSpMV(
         *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     vecX: cusparseDnVecDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    vecY: cusparseDnVecDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpMVAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSpMV_bufferSize.
 
@@ -655,15 +550,10 @@ def cusparseSpMV_bufferSize(
         void *beta, cusparseDnVecDescr_t vecY, cudaDataType computeType, cusparseSpMVAlg_t alg,
         size_t *bufferSize)
 
-    handle: cusparseHandle_t.
-    opA: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     vecX: cusparseDnVecDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    vecY: cusparseDnVecDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpMVAlg_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -678,8 +568,7 @@ def cusparseSpMV_bufferSize(
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
     c_alpha = _s.Scalar(alpha, "cusparseSpMV_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMV_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    _status = _lib.cusparseSpMV_bufferSize(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseSpMV_bufferSize(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, c_bufferSize):
         raise _library.error(_status, "cusparseSpMV_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
@@ -703,14 +592,10 @@ def cusparseSpMV_preprocess(
         void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     vecX: cusparseDnVecDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    vecY: cusparseDnVecDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpMVAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSpMV_bufferSize.
 
@@ -790,15 +675,10 @@ def cusparseSpSV_bufferSize(
         cusparseDnVecDescr_t vecY, cudaDataType computeType, cusparseSpSVAlg_t alg,
         cusparseSpSVDescr_t spsvDescr, size_t *bufferSize)
 
-    handle: cusparseHandle_t.
-    opA: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     vecX: cusparseDnVecDescr_t or None.
     vecY: cusparseDnVecDescr_t or None.
-    computeType: cudaDataType.
-    alg: cusparseSpSVAlg_t.
-    spsvDescr: cusparseSpSVDescr_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -813,8 +693,7 @@ def cusparseSpSV_bufferSize(
     spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_bufferSize(spsvDescr)")
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
     c_alpha = _s.Scalar(alpha, "cusparseSpSV_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    _status = _lib.cusparseSpSV_bufferSize(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseSpSV_bufferSize(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, c_bufferSize):
         raise _library.error(_status, "cusparseSpSV_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
@@ -838,14 +717,10 @@ def cusparseSpSV_analysis(
         cusparseSpSVDescr_t spsvDescr, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     vecX: cusparseDnVecDescr_t or None.
     vecY: cusparseDnVecDescr_t or None.
-    computeType: cudaDataType.
-    alg: cusparseSpSVAlg_t.
-    spsvDescr: cusparseSpSVDescr_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSpSV_bufferSize with a spare spsvDescr, kept alive by spsvDescr.
 
@@ -905,14 +780,9 @@ def cusparseSpSV_solve(
         cusparseSpSVDescr_t spsvDescr)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     vecX: cusparseDnVecDescr_t.
-    vecY: cusparseDnVecDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpSVAlg_t.
-    spsvDescr: cusparseSpSVDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -939,10 +809,8 @@ def cusparseSpSV_updateMatrix(handle: cusparseHandle_t, spsvDescr: cusparseSpSVD
         spsvDescr, void *newValues, cusparseSpSVUpdate_t updatePart)
 
     handle: cusparseHandle_t, queues the work.
-    spsvDescr: cusparseSpSVDescr_t.
     newValues: device memory, of sp_update_element(spsvDescr), must hold
         sp_update_count(spsvDescr, updatePart) elements.
-    updatePart: cusparseSpSVUpdate_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1009,16 +877,9 @@ def cusparseSpSM_bufferSize(
         cusparseConstDnMatDescr_t matB, cusparseDnMatDescr_t matC, cudaDataType computeType,
         cusparseSpSMAlg_t alg, cusparseSpSMDescr_t spsmDescr, size_t *bufferSize)
 
-    handle: cusparseHandle_t.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseDnMatDescr_t.
-    matC: cusparseDnMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpSMAlg_t.
-    spsmDescr: cusparseSpSMDescr_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1034,8 +895,7 @@ def cusparseSpSM_bufferSize(
     spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_bufferSize(spsmDescr)")
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
     c_alpha = _s.Scalar(alpha, "cusparseSpSM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    _status = _lib.cusparseSpSM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseSpSM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, c_bufferSize):
         raise _library.error(_status, "cusparseSpSM_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
@@ -1060,15 +920,9 @@ def cusparseSpSM_analysis(
         cusparseSpSMAlg_t alg, cusparseSpSMDescr_t spsmDescr, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseDnMatDescr_t.
-    matC: cusparseDnMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpSMAlg_t.
-    spsmDescr: cusparseSpSMDescr_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSpSM_bufferSize with a spare spsmDescr, becomes spsmDescr.buffer, kept alive by
         spsmDescr.
@@ -1133,15 +987,9 @@ def cusparseSpSM_solve(
         cusparseSpSMAlg_t alg, cusparseSpSMDescr_t spsmDescr)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseDnMatDescr_t.
-    matC: cusparseDnMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpSMAlg_t.
-    spsmDescr: cusparseSpSMDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1170,10 +1018,8 @@ def cusparseSpSM_updateMatrix(handle: cusparseHandle_t, spsmDescr: cusparseSpSMD
         spsmDescr, void *newValues, cusparseSpSMUpdate_t updatePart)
 
     handle: cusparseHandle_t, queues the work.
-    spsmDescr: cusparseSpSMDescr_t.
     newValues: device memory, of sp_update_element(spsmDescr), must hold
         sp_update_count(spsmDescr, updatePart) elements.
-    updatePart: cusparseSpSMUpdate_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1206,16 +1052,10 @@ def cusparseSpMM_bufferSize(
         cusparseConstDnMatDescr_t matB, const void *beta, cusparseDnMatDescr_t matC, cudaDataType
         computeType, cusparseSpMMAlg_t alg, size_t *bufferSize)
 
-    handle: cusparseHandle_t.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseDnMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseDnMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpMMAlg_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1231,8 +1071,7 @@ def cusparseSpMM_bufferSize(
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
     c_alpha = _s.Scalar(alpha, "cusparseSpMM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    _status = _lib.cusparseSpMM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseSpMM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, c_bufferSize):
         raise _library.error(_status, "cusparseSpMM_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
@@ -1257,15 +1096,10 @@ def cusparseSpMM_preprocess(
         computeType, cusparseSpMMAlg_t alg, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseDnMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseDnMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpMMAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSpMM_bufferSize.
 
@@ -1315,15 +1149,10 @@ def cusparseSpMM(
         computeType, cusparseSpMMAlg_t alg, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseDnMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseDnMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpMMAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSpMM_bufferSize.
 
@@ -1410,16 +1239,10 @@ def cusparseSpGEMM_workEstimation(
         *bufferSize1, void *externalBuffer1)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseSpMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpGEMMAlg_t.
-    spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize1: input and result, uint64.
     externalBuffer1: device memory, written or None, must hold bufferSize1 bytes, at least the
         bufferSize1 of cusparseSpGEMM_workEstimation, as bufferSize1 must be.
@@ -1480,15 +1303,13 @@ def cusparseSpGEMM_getNumProducts(spgemmDescr: cusparseSpGEMMDescr_t) -> int:
     """cusparseStatus_t cusparseSpGEMM_getNumProducts(cusparseSpGEMMDescr_t spgemmDescr, int64_t
         *num_prods)
 
-    spgemmDescr: cusparseSpGEMMDescr_t.
     num_prods: result, int64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_getNumProducts(spgemmDescr)")
     c_num_prods = _s.new_cell(_s.INT64.cell)
-    _status = _lib.cusparseSpGEMM_getNumProducts(spgemmDescr.raw, c_num_prods)
-    if _status:
+    if _status := _lib.cusparseSpGEMM_getNumProducts(spgemmDescr.raw, c_num_prods):
         raise _library.error(_status, "cusparseSpGEMM_getNumProducts")
     num_prods = c_num_prods[0]
     return num_prods
@@ -1522,17 +1343,10 @@ def cusparseSpGEMM_estimateMemory(
         chunk_fraction, size_t *bufferSize3, void *externalBuffer3, size_t *bufferSize2)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseSpMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpGEMMAlg_t.
-    spgemmDescr: cusparseSpGEMMDescr_t.
-    chunk_fraction: float.
     bufferSize3: input and result, uint64.
     externalBuffer3: device memory, written or None, must hold bufferSize3 bytes, at least the
         bufferSize3 of cusparseSpGEMM_estimateMemory, as bufferSize3 must be.
@@ -1620,16 +1434,10 @@ def cusparseSpGEMM_compute(
         *bufferSize2, void *externalBuffer2)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseSpMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpGEMMAlg_t.
-    spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize2: input and result, uint64.
     externalBuffer2: device memory, written or None, must hold bufferSize2 bytes.
 
@@ -1682,16 +1490,10 @@ def cusparseSpGEMM_copy(
         computeType, cusparseSpGEMMAlg_t alg, cusparseSpGEMMDescr_t spgemmDescr)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseSpMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpGEMMAlg_t.
-    spgemmDescr: cusparseSpGEMMDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -1733,13 +1535,8 @@ def cusparseSpGEMMreuse_workEstimation(
         cusparseSpGEMMDescr_t spgemmDescr, size_t *bufferSize1, void *externalBuffer1)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     matA: cusparseSpMatDescr_t.
     matB: cusparseSpMatDescr_t.
-    matC: cusparseSpMatDescr_t.
-    alg: cusparseSpGEMMAlg_t.
-    spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize1: input and result, uint64.
     externalBuffer1: device memory, written or None, must hold bufferSize1 bytes, at least the
         bufferSize1 of cusparseSpGEMMreuse_workEstimation, as bufferSize1 must be.
@@ -1803,13 +1600,8 @@ def cusparseSpGEMMreuse_nnz(
         size_t *bufferSize4, void *externalBuffer4)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     matA: cusparseSpMatDescr_t.
     matB: cusparseSpMatDescr_t.
-    matC: cusparseSpMatDescr_t.
-    alg: cusparseSpGEMMAlg_t.
-    spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize2: input and result, uint64.
     externalBuffer2: device memory, written or None, must hold bufferSize2 bytes, at least the
         bufferSize2 of cusparseSpGEMMreuse_nnz, as bufferSize2 must be.
@@ -1899,13 +1691,8 @@ def cusparseSpGEMMreuse_copy(
         size_t *bufferSize5, void *externalBuffer5)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     matA: cusparseSpMatDescr_t.
     matB: cusparseSpMatDescr_t.
-    matC: cusparseSpMatDescr_t.
-    alg: cusparseSpGEMMAlg_t.
-    spgemmDescr: cusparseSpGEMMDescr_t.
     bufferSize5: input and result, uint64.
     externalBuffer5: device memory, written or None, must hold bufferSize5 bytes, at least the
         bufferSize5 of cusparseSpGEMMreuse_copy, as bufferSize5 must be.
@@ -1957,16 +1744,10 @@ def cusparseSpGEMMreuse_compute(
         computeType, cusparseSpGEMMAlg_t alg, cusparseSpGEMMDescr_t spgemmDescr)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseSpMatDescr_t.
     matB: cusparseSpMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpGEMMAlg_t.
-    spgemmDescr: cusparseSpGEMMDescr_t.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2045,17 +1826,8 @@ def cusparseSpGEAM_bufferSize(
         cusparseSpMatDescr_t matB, cusparseSpMatDescr_t matC, cudaDataType computeType,
         cusparseSpGEAMAlg_t alg, cusparseSpGEAMDescr_t spgeamDescr, size_t *bufferSize)
 
-    handle: cusparseHandle_t.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matA: cusparseSpMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matB: cusparseSpMatDescr_t.
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpGEAMAlg_t.
-    spgeamDescr: cusparseSpGEAMDescr_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2072,8 +1844,7 @@ def cusparseSpGEAM_bufferSize(
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEAM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEAM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    _status = _lib.cusparseSpGEAM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, c_beta.cdata, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseSpGEAM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, c_beta.cdata, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, c_bufferSize):
         raise _library.error(_status, "cusparseSpGEAM_bufferSize")
     bufferSize = c_bufferSize[0]
     _workspaces_rules.buffer_measured(spgeamDescr, bufferSize)
@@ -2100,16 +1871,8 @@ def cusparseSpGEAM_nnz(
         cusparseSpGEAMAlg_t alg, cusparseSpGEAMDescr_t spgeamDescr, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matA: cusparseSpMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matB: cusparseSpMatDescr_t.
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpGEAMAlg_t.
-    spgeamDescr: cusparseSpGEAMDescr_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSpGEAM_bufferSize.
 
@@ -2176,16 +1939,8 @@ def cusparseSpGEAM(
         cusparseSpGEAMAlg_t alg, cusparseSpGEAMDescr_t spgeamDescr, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matA: cusparseSpMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matB: cusparseSpMatDescr_t.
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSpGEAMAlg_t.
-    spgeamDescr: cusparseSpGEAMDescr_t.
     externalBuffer: device memory, written or None.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2229,16 +1984,10 @@ def cusparseSDDMM_bufferSize(
         cusparseConstDnMatDescr_t matB, const void *beta, cusparseSpMatDescr_t matC, cudaDataType
         computeType, cusparseSDDMMAlg_t alg, size_t *bufferSize)
 
-    handle: cusparseHandle_t.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseDnMatDescr_t.
     matB: cusparseDnMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSDDMMAlg_t.
     bufferSize: result, uint64.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -2254,8 +2003,7 @@ def cusparseSDDMM_bufferSize(
     c_bufferSize = _s.new_cell(_s.UINT64.cell)
     c_alpha = _s.Scalar(alpha, "cusparseSDDMM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSDDMM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    _status = _lib.cusparseSDDMM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, c_bufferSize)
-    if _status:
+    if _status := _lib.cusparseSDDMM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, c_bufferSize):
         raise _library.error(_status, "cusparseSDDMM_bufferSize")
     bufferSize = c_bufferSize[0]
     return bufferSize
@@ -2280,15 +2028,10 @@ def cusparseSDDMM_preprocess(
         computeType, cusparseSDDMMAlg_t alg, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseDnMatDescr_t.
     matB: cusparseDnMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSDDMMAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSDDMM_bufferSize.
 
@@ -2338,15 +2081,10 @@ def cusparseSDDMM(
         computeType, cusparseSDDMMAlg_t alg, void *externalBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     alpha: input, 1 of data_type(computeType), device memory if device_mode(handle).
     matA: cusparseDnMatDescr_t.
     matB: cusparseDnMatDescr_t.
     beta: input, 1 of data_type(computeType), device memory if device_mode(handle).
-    matC: cusparseSpMatDescr_t.
-    computeType: cudaDataType.
-    alg: cusparseSDDMMAlg_t.
     externalBuffer: device memory, written or None, at least the bufferSize of
         cusparseSDDMM_bufferSize.
 
@@ -2412,19 +2150,12 @@ def cusparseSpMMOp_createPlan(
     handle: cusparseHandle_t, becomes plan.handle.
     plan: result, cusparseSpMMOpPlan_t, owned by the caller, released by
         cusparseSpMMOp_destroyPlan.
-    opA: cusparseOperation_t.
-    opB: cusparseOperation_t.
     matA: cusparseSpMatDescr_t, kept alive by plan.
     matB: cusparseDnMatDescr_t, kept alive by plan.
     matC: cusparseDnMatDescr_t, kept alive by plan.
-    computeType: cudaDataType.
-    alg: cusparseSpMMOpAlg_t.
     addOperationLtoirBuffer: host memory, must hold addOperationBufferSize bytes.
-    addOperationBufferSize: uint64.
     mulOperationLtoirBuffer: host memory, must hold mulOperationBufferSize bytes.
-    mulOperationBufferSize: uint64.
     epilogueLtoirBuffer: host memory, must hold epilogueBufferSize bytes.
-    epilogueBufferSize: uint64.
     SpMMWorkspaceSize: result, uint64.
 
     Deprecated.
@@ -2480,7 +2211,6 @@ def cusparseSpMMOp_createPlan(
 def cusparseSpMMOp(plan: cusparseSpMMOpPlan_t, externalBuffer: DeviceMemory | None) -> None:
     """cusparseStatus_t cusparseSpMMOp(cusparseSpMMOpPlan_t plan, void *externalBuffer)
 
-    plan: cusparseSpMMOpPlan_t.
     externalBuffer: device memory, written or None.
 
     Deprecated.
@@ -2490,8 +2220,7 @@ def cusparseSpMMOp(plan: cusparseSpMMOpPlan_t, externalBuffer: DeviceMemory | No
     externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMMOp(externalBuffer)", None, writable=True, nullable=True)
     _workspaces_rules.buffer_as_measured(externalBuffer, plan, "cusparseSpMMOp")
     with _cusparse_state_rules.sp_plan_running(plan, externalBuffer, "cusparseSpMMOp"):
-        _status = _lib.cusparseSpMMOp(plan.raw, externalBuffer.raw)
-        if _status:
+        if _status := _lib.cusparseSpMMOp(plan.raw, externalBuffer.raw):
             raise _library.error(_status, "cusparseSpMMOp")
 
 

@@ -9,33 +9,12 @@ from cubind import _support as _s
 from cubind.driver import CUstream
 
 __all__ = [
-    "HostPointer",
-    "bsric02Info_t",
-    "bsrilu02Info_t",
-    "bsrsm2Info_t",
-    "bsrsv2Info_t",
-    "csric02Info_t",
-    "csrilu02Info_t",
-    "csru2csrInfo_t",
-    "cudaStream_t",
-    "cusparseColorInfo_t",
-    "cusparseConstDnMatDescr_t",
-    "cusparseConstDnVecDescr_t",
-    "cusparseConstSpMatDescr_t",
-    "cusparseConstSpVecDescr_t",
-    "cusparseDnMatDescr_t",
-    "cusparseDnVecDescr_t",
-    "cusparseHandle_t",
-    "cusparseMatDescr_t",
-    "cusparseSpGEAMDescr_t",
-    "cusparseSpGEMMDescr_t",
-    "cusparseSpMMOpPlan_t",
-    "cusparseSpMatDescr_t",
-    "cusparseSpSMDescr_t",
-    "cusparseSpSVDescr_t",
-    "cusparseSpVecDescr_t",
-    "pruneInfo_t",
-]
+    "HostPointer", "bsric02Info_t", "bsrilu02Info_t", "bsrsm2Info_t", "bsrsv2Info_t", "csric02Info_t", "csrilu02Info_t",
+    "csru2csrInfo_t", "cudaStream_t", "cusparseColorInfo_t", "cusparseConstDnMatDescr_t", "cusparseConstDnVecDescr_t",
+    "cusparseConstSpMatDescr_t", "cusparseConstSpVecDescr_t", "cusparseDnMatDescr_t", "cusparseDnVecDescr_t",
+    "cusparseHandle_t", "cusparseMatDescr_t", "cusparseSpGEAMDescr_t", "cusparseSpGEMMDescr_t", "cusparseSpMMOpPlan_t",
+    "cusparseSpMatDescr_t", "cusparseSpSMDescr_t", "cusparseSpSVDescr_t", "cusparseSpVecDescr_t", "pruneInfo_t"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 cudaStream_t = CUstream

@@ -29,68 +29,23 @@ from cubind.cusparse.products import cusparseIndexBase_t
 from cubind.runtime import libraryPropertyType
 
 __all__ = [
-    "CUSPARSE_DIAG_TYPE_NON_UNIT",
-    "CUSPARSE_DIAG_TYPE_UNIT",
-    "CUSPARSE_FILL_MODE_LOWER",
-    "CUSPARSE_FILL_MODE_UPPER",
-    "CUSPARSE_MATRIX_TYPE_GENERAL",
-    "CUSPARSE_MATRIX_TYPE_HERMITIAN",
-    "CUSPARSE_MATRIX_TYPE_SYMMETRIC",
-    "CUSPARSE_MATRIX_TYPE_TRIANGULAR",
-    "CUSPARSE_POINTER_MODE_DEVICE",
-    "CUSPARSE_POINTER_MODE_HOST",
-    "cusparseCreate",
-    "cusparseCreateBsric02Info",
-    "cusparseCreateBsrilu02Info",
-    "cusparseCreateBsrsm2Info",
-    "cusparseCreateBsrsv2Info",
-    "cusparseCreateColorInfo",
-    "cusparseCreateCsric02Info",
-    "cusparseCreateCsrilu02Info",
-    "cusparseCreateCsru2csrInfo",
-    "cusparseCreateMatDescr",
-    "cusparseCreatePruneInfo",
-    "cusparseDestroy",
-    "cusparseDestroyBsric02Info",
-    "cusparseDestroyBsrilu02Info",
-    "cusparseDestroyBsrsm2Info",
-    "cusparseDestroyBsrsv2Info",
-    "cusparseDestroyColorInfo",
-    "cusparseDestroyCsric02Info",
-    "cusparseDestroyCsrilu02Info",
-    "cusparseDestroyCsru2csrInfo",
-    "cusparseDestroyMatDescr",
-    "cusparseDestroyPruneInfo",
-    "cusparseDiagType_t",
-    "cusparseFillMode_t",
-    "cusparseGetErrorName",
-    "cusparseGetErrorString",
-    "cusparseGetMatDiagType",
-    "cusparseGetMatFillMode",
-    "cusparseGetMatIndexBase",
-    "cusparseGetMatType",
-    "cusparseGetPointerMode",
-    "cusparseGetProperty",
-    "cusparseGetStream",
-    "cusparseGetVersion",
-    "cusparseLoggerCallback_t",
-    "cusparseLoggerForceDisable",
-    "cusparseLoggerOpenFile",
-    "cusparseLoggerSetCallback",
-    "cusparseLoggerSetFile",
-    "cusparseLoggerSetLevel",
-    "cusparseLoggerSetMask",
-    "cusparseMatrixType_t",
-    "cusparsePointerMode_t",
-    "cusparseSetMatDiagType",
-    "cusparseSetMatFillMode",
-    "cusparseSetMatIndexBase",
-    "cusparseSetMatType",
-    "cusparseSetPointerMode",
-    "cusparseSetStream",
-    "libraryPropertyType",
-    "libraryPropertyType_t",
-]
+    "CUSPARSE_DIAG_TYPE_NON_UNIT", "CUSPARSE_DIAG_TYPE_UNIT", "CUSPARSE_FILL_MODE_LOWER", "CUSPARSE_FILL_MODE_UPPER",
+    "CUSPARSE_MATRIX_TYPE_GENERAL", "CUSPARSE_MATRIX_TYPE_HERMITIAN", "CUSPARSE_MATRIX_TYPE_SYMMETRIC",
+    "CUSPARSE_MATRIX_TYPE_TRIANGULAR", "CUSPARSE_POINTER_MODE_DEVICE", "CUSPARSE_POINTER_MODE_HOST", "cusparseCreate",
+    "cusparseCreateBsric02Info", "cusparseCreateBsrilu02Info", "cusparseCreateBsrsm2Info", "cusparseCreateBsrsv2Info",
+    "cusparseCreateColorInfo", "cusparseCreateCsric02Info", "cusparseCreateCsrilu02Info", "cusparseCreateCsru2csrInfo",
+    "cusparseCreateMatDescr", "cusparseCreatePruneInfo", "cusparseDestroy", "cusparseDestroyBsric02Info",
+    "cusparseDestroyBsrilu02Info", "cusparseDestroyBsrsm2Info", "cusparseDestroyBsrsv2Info", "cusparseDestroyColorInfo",
+    "cusparseDestroyCsric02Info", "cusparseDestroyCsrilu02Info", "cusparseDestroyCsru2csrInfo",
+    "cusparseDestroyMatDescr", "cusparseDestroyPruneInfo", "cusparseDiagType_t", "cusparseFillMode_t",
+    "cusparseGetErrorName", "cusparseGetErrorString", "cusparseGetMatDiagType", "cusparseGetMatFillMode",
+    "cusparseGetMatIndexBase", "cusparseGetMatType", "cusparseGetPointerMode", "cusparseGetProperty",
+    "cusparseGetStream", "cusparseGetVersion", "cusparseLoggerCallback_t", "cusparseLoggerForceDisable",
+    "cusparseLoggerOpenFile", "cusparseLoggerSetCallback", "cusparseLoggerSetFile", "cusparseLoggerSetLevel",
+    "cusparseLoggerSetMask", "cusparseMatrixType_t", "cusparsePointerMode_t", "cusparseSetMatDiagType",
+    "cusparseSetMatFillMode", "cusparseSetMatIndexBase", "cusparseSetMatType", "cusparseSetPointerMode",
+    "cusparseSetStream", "libraryPropertyType", "libraryPropertyType_t"
+]  # fmt: skip
 
 libraryPropertyType_t = libraryPropertyType
 
@@ -180,15 +135,13 @@ def cusparseDestroy(handle: cusparseHandle_t | int) -> None:
 def cusparseGetVersion(handle: cusparseHandle_t) -> int:
     """cusparseStatus_t cusparseGetVersion(cusparseHandle_t handle, int *version)
 
-    handle: cusparseHandle_t.
     version: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetVersion(handle)")
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseGetVersion(handle.raw, c_version)
-    if _status:
+    if _status := _lib.cusparseGetVersion(handle.raw, c_version):
         raise _library.error(_status, "cusparseGetVersion")
     version = c_version[0]
     return version
@@ -197,15 +150,13 @@ def cusparseGetVersion(handle: cusparseHandle_t) -> int:
 def cusparseGetProperty(type: libraryPropertyType | int) -> int:
     """cusparseStatus_t cusparseGetProperty(libraryPropertyType type, int *value)
 
-    type: libraryPropertyType.
     value: result, int32.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     type = _s.member(libraryPropertyType, type, "cusparseGetProperty(type)", _s.UINT32)
     c_value = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseGetProperty(type, c_value)
-    if _status:
+    if _status := _lib.cusparseGetProperty(type, c_value):
         raise _library.error(_status, "cusparseGetProperty")
     value = c_value[0]
     return value
@@ -213,8 +164,6 @@ def cusparseGetProperty(type: libraryPropertyType | int) -> int:
 
 def cusparseGetErrorName(status: cusparseStatus_t | int) -> str:
     """const char *cusparseGetErrorName(cusparseStatus_t status)
-
-    status: cusparseStatus_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -227,8 +176,6 @@ def cusparseGetErrorName(status: cusparseStatus_t | int) -> str:
 def cusparseGetErrorString(status: cusparseStatus_t | int) -> str:
     """const char *cusparseGetErrorString(cusparseStatus_t status)
 
-    status: cusparseStatus_t.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     status = _s.member(cusparseStatus_t, status, "cusparseGetErrorString(status)", _s.UINT32)
@@ -240,15 +187,13 @@ def cusparseGetErrorString(status: cusparseStatus_t | int) -> str:
 def cusparseSetStream(handle: cusparseHandle_t, streamId: cudaStream_t | int | SupportsStream | None) -> None:
     """cusparseStatus_t cusparseSetStream(cusparseHandle_t handle, cudaStream_t streamId)
 
-    handle: cusparseHandle_t.
     streamId: cudaStream_t or None, becomes handle.stream.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseSetStream(handle)")
     streamId = _s.handle(cudaStream_t, streamId, "cusparseSetStream(streamId)", nullable=True)
-    _status = _lib.cusparseSetStream(handle.raw, streamId.raw)
-    if _status:
+    if _status := _lib.cusparseSetStream(handle.raw, streamId.raw):
         raise _library.error(_status, "cusparseSetStream")
     _s.remember(handle, "stream", streamId)
 
@@ -256,15 +201,13 @@ def cusparseSetStream(handle: cusparseHandle_t, streamId: cudaStream_t | int | S
 def cusparseGetStream(handle: cusparseHandle_t) -> cudaStream_t:
     """cusparseStatus_t cusparseGetStream(cusparseHandle_t handle, cudaStream_t *streamId)
 
-    handle: cusparseHandle_t.
     streamId: result, cudaStream_t, borrowed.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetStream(handle)")
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cusparseGetStream(handle.raw, c_streamId)
-    if _status:
+    if _status := _lib.cusparseGetStream(handle.raw, c_streamId):
         raise _library.error(_status, "cusparseGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId[0])
     return streamId
@@ -273,15 +216,13 @@ def cusparseGetStream(handle: cusparseHandle_t) -> cudaStream_t:
 def cusparseGetPointerMode(handle: cusparseHandle_t) -> cusparsePointerMode_t:
     """cusparseStatus_t cusparseGetPointerMode(cusparseHandle_t handle, cusparsePointerMode_t *mode)
 
-    handle: cusparseHandle_t.
     mode: result, cusparsePointerMode_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetPointerMode(handle)")
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cusparseGetPointerMode(handle.raw, c_mode)
-    if _status:
+    if _status := _lib.cusparseGetPointerMode(handle.raw, c_mode):
         raise _library.error(_status, "cusparseGetPointerMode")
     mode = cusparsePointerMode_t(c_mode[0])
     return mode
@@ -290,15 +231,13 @@ def cusparseGetPointerMode(handle: cusparseHandle_t) -> cusparsePointerMode_t:
 def cusparseSetPointerMode(handle: cusparseHandle_t, mode: cusparsePointerMode_t | int) -> None:
     """cusparseStatus_t cusparseSetPointerMode(cusparseHandle_t handle, cusparsePointerMode_t mode)
 
-    handle: cusparseHandle_t.
     mode: cusparsePointerMode_t, becomes handle.pointer_mode.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseSetPointerMode(handle)")
     mode = _s.member(cusparsePointerMode_t, mode, "cusparseSetPointerMode(mode)", _s.UINT32)
-    _status = _lib.cusparseSetPointerMode(handle.raw, mode)
-    if _status:
+    if _status := _lib.cusparseSetPointerMode(handle.raw, mode):
         raise _library.error(_status, "cusparseSetPointerMode")
     _s.remember(handle, "pointer_mode", mode)
 
@@ -311,8 +250,7 @@ def cusparseLoggerSetCallback(callback: cusparseLoggerCallback_t | None) -> None
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     c_callback = _cusparseLoggerCallback_t.accept(callback, "cusparseLoggerSetCallback(callback)", nullable=True)
-    _status = _lib.cusparseLoggerSetCallback(c_callback.raw)
-    if _status:
+    if _status := _lib.cusparseLoggerSetCallback(c_callback.raw):
         raise _library.error(_status, "cusparseLoggerSetCallback")
     _cublas_rules.keep_logger(c_callback)
 
@@ -325,8 +263,7 @@ def cusparseLoggerSetFile(file: int) -> None:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     file = _s.UINT64.accept(file, "cusparseLoggerSetFile(file)")
-    _status = _lib.cusparseLoggerSetFile(file)
-    if _status:
+    if _status := _lib.cusparseLoggerSetFile(file):
         raise _library.error(_status, "cusparseLoggerSetFile")
 
 
@@ -338,34 +275,27 @@ def cusparseLoggerOpenFile(logFile: TextLike) -> None:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     logFile = _s.encode(logFile, "cusparseLoggerOpenFile(logFile)")
-    _status = _lib.cusparseLoggerOpenFile(logFile)
-    if _status:
+    if _status := _lib.cusparseLoggerOpenFile(logFile):
         raise _library.error(_status, "cusparseLoggerOpenFile")
 
 
 def cusparseLoggerSetLevel(level: int) -> None:
     """cusparseStatus_t cusparseLoggerSetLevel(int level)
 
-    level: int32.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     level = _s.INT32.accept(level, "cusparseLoggerSetLevel(level)")
-    _status = _lib.cusparseLoggerSetLevel(level)
-    if _status:
+    if _status := _lib.cusparseLoggerSetLevel(level):
         raise _library.error(_status, "cusparseLoggerSetLevel")
 
 
 def cusparseLoggerSetMask(mask: int) -> None:
     """cusparseStatus_t cusparseLoggerSetMask(int mask)
 
-    mask: int32.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     mask = _s.INT32.accept(mask, "cusparseLoggerSetMask(mask)")
-    _status = _lib.cusparseLoggerSetMask(mask)
-    if _status:
+    if _status := _lib.cusparseLoggerSetMask(mask):
         raise _library.error(_status, "cusparseLoggerSetMask")
 
 
@@ -374,8 +304,7 @@ def cusparseLoggerForceDisable() -> None:
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
-    _status = _lib.cusparseLoggerForceDisable()
-    if _status:
+    if _status := _lib.cusparseLoggerForceDisable():
         raise _library.error(_status, "cusparseLoggerForceDisable")
 
 
@@ -415,22 +344,16 @@ def cusparseDestroyMatDescr(descrA: cusparseMatDescr_t | int) -> None:
 def cusparseSetMatType(descrA: cusparseMatDescr_t, type: cusparseMatrixType_t | int) -> None:
     """cusparseStatus_t cusparseSetMatType(cusparseMatDescr_t descrA, cusparseMatrixType_t type)
 
-    descrA: cusparseMatDescr_t.
-    type: cusparseMatrixType_t.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSetMatType(descrA)")
     type = _s.member(cusparseMatrixType_t, type, "cusparseSetMatType(type)", _s.UINT32)
-    _status = _lib.cusparseSetMatType(descrA.raw, type)
-    if _status:
+    if _status := _lib.cusparseSetMatType(descrA.raw, type):
         raise _library.error(_status, "cusparseSetMatType")
 
 
 def cusparseGetMatType(descrA: cusparseMatDescr_t) -> cusparseMatrixType_t:
     """cusparseMatrixType_t cusparseGetMatType(const cusparseMatDescr_t descrA)
-
-    descrA: cusparseMatDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -444,22 +367,16 @@ def cusparseSetMatFillMode(descrA: cusparseMatDescr_t, fillMode: cusparseFillMod
     """cusparseStatus_t cusparseSetMatFillMode(cusparseMatDescr_t descrA, cusparseFillMode_t
         fillMode)
 
-    descrA: cusparseMatDescr_t.
-    fillMode: cusparseFillMode_t.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSetMatFillMode(descrA)")
     fillMode = _s.member(cusparseFillMode_t, fillMode, "cusparseSetMatFillMode(fillMode)", _s.UINT32)
-    _status = _lib.cusparseSetMatFillMode(descrA.raw, fillMode)
-    if _status:
+    if _status := _lib.cusparseSetMatFillMode(descrA.raw, fillMode):
         raise _library.error(_status, "cusparseSetMatFillMode")
 
 
 def cusparseGetMatFillMode(descrA: cusparseMatDescr_t) -> cusparseFillMode_t:
     """cusparseFillMode_t cusparseGetMatFillMode(const cusparseMatDescr_t descrA)
-
-    descrA: cusparseMatDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -473,22 +390,16 @@ def cusparseSetMatDiagType(descrA: cusparseMatDescr_t, diagType: cusparseDiagTyp
     """cusparseStatus_t cusparseSetMatDiagType(cusparseMatDescr_t descrA, cusparseDiagType_t
         diagType)
 
-    descrA: cusparseMatDescr_t.
-    diagType: cusparseDiagType_t.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSetMatDiagType(descrA)")
     diagType = _s.member(cusparseDiagType_t, diagType, "cusparseSetMatDiagType(diagType)", _s.UINT32)
-    _status = _lib.cusparseSetMatDiagType(descrA.raw, diagType)
-    if _status:
+    if _status := _lib.cusparseSetMatDiagType(descrA.raw, diagType):
         raise _library.error(_status, "cusparseSetMatDiagType")
 
 
 def cusparseGetMatDiagType(descrA: cusparseMatDescr_t) -> cusparseDiagType_t:
     """cusparseDiagType_t cusparseGetMatDiagType(const cusparseMatDescr_t descrA)
-
-    descrA: cusparseMatDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
@@ -501,22 +412,16 @@ def cusparseGetMatDiagType(descrA: cusparseMatDescr_t) -> cusparseDiagType_t:
 def cusparseSetMatIndexBase(descrA: cusparseMatDescr_t, base: cusparseIndexBase_t | int) -> None:
     """cusparseStatus_t cusparseSetMatIndexBase(cusparseMatDescr_t descrA, cusparseIndexBase_t base)
 
-    descrA: cusparseMatDescr_t.
-    base: cusparseIndexBase_t.
-
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSetMatIndexBase(descrA)")
     base = _s.member(cusparseIndexBase_t, base, "cusparseSetMatIndexBase(base)", _s.UINT32)
-    _status = _lib.cusparseSetMatIndexBase(descrA.raw, base)
-    if _status:
+    if _status := _lib.cusparseSetMatIndexBase(descrA.raw, base):
         raise _library.error(_status, "cusparseSetMatIndexBase")
 
 
 def cusparseGetMatIndexBase(descrA: cusparseMatDescr_t) -> cusparseIndexBase_t:
     """cusparseIndexBase_t cusparseGetMatIndexBase(const cusparseMatDescr_t descrA)
-
-    descrA: cusparseMatDescr_t.
 
     https://docs.nvidia.com/cuda/cusparse/index.html
     """

@@ -16,39 +16,14 @@ from cubind.cusparse.factors import cusparseDirection_t, cusparseOperation_t
 from cubind.cusparse.handles import cusparseHandle_t, cusparseMatDescr_t
 
 __all__ = [
-    "CUSPARSE_INDEX_BASE_ONE",
-    "CUSPARSE_INDEX_BASE_ZERO",
-    "cusparseCbsrmm",
-    "cusparseCbsrmv",
-    "cusparseCbsrxmv",
-    "cusparseCcsrgeam2",
-    "cusparseCcsrgeam2_bufferSizeExt",
-    "cusparseCgemvi",
-    "cusparseCgemvi_bufferSize",
-    "cusparseDbsrmm",
-    "cusparseDbsrmv",
-    "cusparseDbsrxmv",
-    "cusparseDcsrgeam2",
-    "cusparseDcsrgeam2_bufferSizeExt",
-    "cusparseDgemvi",
-    "cusparseDgemvi_bufferSize",
-    "cusparseIndexBase_t",
-    "cusparseSbsrmm",
-    "cusparseSbsrmv",
-    "cusparseSbsrxmv",
-    "cusparseScsrgeam2",
-    "cusparseScsrgeam2_bufferSizeExt",
-    "cusparseSgemvi",
-    "cusparseSgemvi_bufferSize",
-    "cusparseXcsrgeam2Nnz",
-    "cusparseZbsrmm",
-    "cusparseZbsrmv",
-    "cusparseZbsrxmv",
-    "cusparseZcsrgeam2",
-    "cusparseZcsrgeam2_bufferSizeExt",
-    "cusparseZgemvi",
-    "cusparseZgemvi_bufferSize",
-]
+    "CUSPARSE_INDEX_BASE_ONE", "CUSPARSE_INDEX_BASE_ZERO", "cusparseCbsrmm", "cusparseCbsrmv", "cusparseCbsrxmv",
+    "cusparseCcsrgeam2", "cusparseCcsrgeam2_bufferSizeExt", "cusparseCgemvi", "cusparseCgemvi_bufferSize",
+    "cusparseDbsrmm", "cusparseDbsrmv", "cusparseDbsrxmv", "cusparseDcsrgeam2", "cusparseDcsrgeam2_bufferSizeExt",
+    "cusparseDgemvi", "cusparseDgemvi_bufferSize", "cusparseIndexBase_t", "cusparseSbsrmm", "cusparseSbsrmv",
+    "cusparseSbsrxmv", "cusparseScsrgeam2", "cusparseScsrgeam2_bufferSizeExt", "cusparseSgemvi",
+    "cusparseSgemvi_bufferSize", "cusparseXcsrgeam2Nnz", "cusparseZbsrmm", "cusparseZbsrmv", "cusparseZbsrxmv",
+    "cusparseZcsrgeam2", "cusparseZcsrgeam2_bufferSizeExt", "cusparseZgemvi", "cusparseZgemvi_bufferSize"
+]  # fmt: skip
 
 
 class cusparseIndexBase_t(_s.Choice):
@@ -81,18 +56,12 @@ def cusparseSgemvi(
         *xInd, const float *beta, float *y, cusparseIndexBase_t idxBase, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    transA: cusparseOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    nnz: int32.
     xVal: device memory, of f4, must hold vector(nnz) elements.
     xInd: device memory, of i4, must hold vector(nnz) elements.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold op_vector(transA, m, n, 1) elements.
-    idxBase: cusparseIndexBase_t.
     pBuffer: device memory, written or None, at least the pBufferSize of
         cusparseSgemvi_bufferSize.
 
@@ -127,11 +96,6 @@ def cusparseSgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     """cusparseStatus_t cusparseSgemvi_bufferSize(cusparseHandle_t handle, cusparseOperation_t
         transA, int m, int n, int nnz, int *pBufferSize)
 
-    handle: cusparseHandle_t.
-    transA: cusparseOperation_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     pBufferSize: result, int32.
 
     Deprecated.
@@ -143,8 +107,7 @@ def cusparseSgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     n = _s.INT32.accept(n, "cusparseSgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseSgemvi_bufferSize(nnz)")
     c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseSgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseSgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize):
         raise _library.error(_status, "cusparseSgemvi_bufferSize")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -171,18 +134,12 @@ def cusparseDgemvi(
         int *xInd, const double *beta, double *y, cusparseIndexBase_t idxBase, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    transA: cusparseOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    nnz: int32.
     xVal: device memory, of f8, must hold vector(nnz) elements.
     xInd: device memory, of i4, must hold vector(nnz) elements.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold op_vector(transA, m, n, 1) elements.
-    idxBase: cusparseIndexBase_t.
     pBuffer: device memory, written or None, at least the pBufferSize of
         cusparseDgemvi_bufferSize.
 
@@ -217,11 +174,6 @@ def cusparseDgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     """cusparseStatus_t cusparseDgemvi_bufferSize(cusparseHandle_t handle, cusparseOperation_t
         transA, int m, int n, int nnz, int *pBufferSize)
 
-    handle: cusparseHandle_t.
-    transA: cusparseOperation_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     pBufferSize: result, int32.
 
     Deprecated.
@@ -233,8 +185,7 @@ def cusparseDgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     n = _s.INT32.accept(n, "cusparseDgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseDgemvi_bufferSize(nnz)")
     c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseDgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseDgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize):
         raise _library.error(_status, "cusparseDgemvi_bufferSize")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -262,18 +213,12 @@ def cusparseCgemvi(
         void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    transA: cusparseOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
     A: device memory, of c8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    nnz: int32.
     xVal: device memory, of c8, must hold vector(nnz) elements.
     xInd: device memory, of i4, must hold vector(nnz) elements.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold op_vector(transA, m, n, 1) elements.
-    idxBase: cusparseIndexBase_t.
     pBuffer: device memory, written or None, at least the pBufferSize of
         cusparseCgemvi_bufferSize.
 
@@ -308,11 +253,6 @@ def cusparseCgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     """cusparseStatus_t cusparseCgemvi_bufferSize(cusparseHandle_t handle, cusparseOperation_t
         transA, int m, int n, int nnz, int *pBufferSize)
 
-    handle: cusparseHandle_t.
-    transA: cusparseOperation_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     pBufferSize: result, int32.
 
     Deprecated.
@@ -324,8 +264,7 @@ def cusparseCgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     n = _s.INT32.accept(n, "cusparseCgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseCgemvi_bufferSize(nnz)")
     c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseCgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseCgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize):
         raise _library.error(_status, "cusparseCgemvi_bufferSize")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -353,18 +292,12 @@ def cusparseZgemvi(
         cusparseIndexBase_t idxBase, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    transA: cusparseOperation_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
     A: device memory, of c16, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    nnz: int32.
     xVal: device memory, of c16, must hold vector(nnz) elements.
     xInd: device memory, of i4, must hold vector(nnz) elements.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold op_vector(transA, m, n, 1) elements.
-    idxBase: cusparseIndexBase_t.
     pBuffer: device memory, written or None, at least the pBufferSize of
         cusparseZgemvi_bufferSize.
 
@@ -399,11 +332,6 @@ def cusparseZgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     """cusparseStatus_t cusparseZgemvi_bufferSize(cusparseHandle_t handle, cusparseOperation_t
         transA, int m, int n, int nnz, int *pBufferSize)
 
-    handle: cusparseHandle_t.
-    transA: cusparseOperation_t.
-    m: int32.
-    n: int32.
-    nnz: int32.
     pBufferSize: result, int32.
 
     Deprecated.
@@ -415,8 +343,7 @@ def cusparseZgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     n = _s.INT32.accept(n, "cusparseZgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseZgemvi_bufferSize(nnz)")
     c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cusparseZgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize)
-    if _status:
+    if _status := _lib.cusparseZgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize):
         raise _library.error(_status, "cusparseZgemvi_bufferSize")
     pBufferSize = c_pBufferSize[0]
     return pBufferSize
@@ -445,17 +372,10 @@ def cusparseSbsrmv(
         int *bsrSortedColIndA, int blockDim, const float *x, const float *beta, float *y)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f4, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
     x: device memory, of f4, must hold sp_product(nb, blockDim) elements.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold sp_product(mb, blockDim) elements.
@@ -512,17 +432,10 @@ def cusparseDbsrmv(
         int *bsrSortedColIndA, int blockDim, const double *x, const double *beta, double *y)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
     x: device memory, of f8, must hold sp_product(nb, blockDim) elements.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold sp_product(mb, blockDim) elements.
@@ -580,17 +493,10 @@ def cusparseCbsrmv(
         cuComplex *y)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
     x: device memory, of c8, must hold sp_product(nb, blockDim) elements.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold sp_product(mb, blockDim) elements.
@@ -648,17 +554,10 @@ def cusparseZbsrmv(
         const cuDoubleComplex *beta, cuDoubleComplex *y)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c16, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
     x: device memory, of c16, must hold sp_product(nb, blockDim) elements.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold sp_product(mb, blockDim) elements.
@@ -719,20 +618,12 @@ def cusparseSbsrxmv(
         blockDim, const float *x, const float *beta, float *y)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    sizeOfMask: int32.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f4, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedMaskPtrA: device memory, of i4, must hold vector(sizeOfMask) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold vector(mb) elements.
     bsrSortedEndPtrA: device memory, of i4, must hold vector(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
     x: device memory, of f4, must hold sp_product(nb, blockDim) elements.
     beta: input, 1 of f4, device memory if device_mode(handle).
     y: device memory, written, of f4, must hold sp_product(mb, blockDim) elements.
@@ -816,20 +707,12 @@ def cusparseDbsrxmv(
         *bsrSortedColIndA, int blockDim, const double *x, const double *beta, double *y)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    sizeOfMask: int32.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedMaskPtrA: device memory, of i4, must hold vector(sizeOfMask) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold vector(mb) elements.
     bsrSortedEndPtrA: device memory, of i4, must hold vector(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
     x: device memory, of f8, must hold sp_product(nb, blockDim) elements.
     beta: input, 1 of f8, device memory if device_mode(handle).
     y: device memory, written, of f8, must hold sp_product(mb, blockDim) elements.
@@ -913,20 +796,12 @@ def cusparseCbsrxmv(
         *bsrSortedColIndA, int blockDim, const cuComplex *x, const cuComplex *beta, cuComplex *y)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    sizeOfMask: int32.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c8, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedMaskPtrA: device memory, of i4, must hold vector(sizeOfMask) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold vector(mb) elements.
     bsrSortedEndPtrA: device memory, of i4, must hold vector(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
     x: device memory, of c8, must hold sp_product(nb, blockDim) elements.
     beta: input, 1 of c8, device memory if device_mode(handle).
     y: device memory, written, of c8, must hold sp_product(mb, blockDim) elements.
@@ -1011,20 +886,12 @@ def cusparseZbsrxmv(
         const cuDoubleComplex *beta, cuDoubleComplex *y)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    sizeOfMask: int32.
-    mb: int32.
-    nb: int32.
-    nnzb: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c16, must hold sp_product(nnzb, blockDim, blockDim) elements.
     bsrSortedMaskPtrA: device memory, of i4, must hold vector(sizeOfMask) elements.
     bsrSortedRowPtrA: device memory, of i4, must hold vector(mb) elements.
     bsrSortedEndPtrA: device memory, of i4, must hold vector(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockDim: int32.
     x: device memory, of c16, must hold sp_product(nb, blockDim) elements.
     beta: input, 1 of c16, device memory if device_mode(handle).
     y: device memory, written, of c16, must hold sp_product(mb, blockDim) elements.
@@ -1109,27 +976,16 @@ def cusparseSbsrmm(
         int ldb, const float *beta, float *C, int ldc)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transB: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    kb: int32.
-    nnzb: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f4, must hold sp_product(nnzb, blockSize, blockSize)
         elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
     B: device memory, of f4, must hold sp_block_matrix(transB, kb, blockSize, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f4, device memory if device_mode(handle).
     C: device memory, written, of f4, must hold sp_block_matrix(0, mb, blockSize, n, ldc)
         elements, may have gaps of ldc.
-    ldc: int32.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1192,27 +1048,16 @@ def cusparseDbsrmm(
         const int ldb, const double *beta, double *C, int ldc)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transB: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    kb: int32.
-    nnzb: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of f8, must hold sp_product(nnzb, blockSize, blockSize)
         elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
     B: device memory, of f8, must hold sp_block_matrix(transB, kb, blockSize, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of f8, device memory if device_mode(handle).
     C: device memory, written, of f8, must hold sp_block_matrix(0, mb, blockSize, n, ldc)
         elements, may have gaps of ldc.
-    ldc: int32.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1275,27 +1120,16 @@ def cusparseCbsrmm(
         cuComplex *B, const int ldb, const cuComplex *beta, cuComplex *C, int ldc)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transB: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    kb: int32.
-    nnzb: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c8, must hold sp_product(nnzb, blockSize, blockSize)
         elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
     B: device memory, of c8, must hold sp_block_matrix(transB, kb, blockSize, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c8, device memory if device_mode(handle).
     C: device memory, written, of c8, must hold sp_block_matrix(0, mb, blockSize, n, ldc)
         elements, may have gaps of ldc.
-    ldc: int32.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1359,27 +1193,16 @@ def cusparseZbsrmm(
         cuDoubleComplex *C, int ldc)
 
     handle: cusparseHandle_t, queues the work.
-    dirA: cusparseDirection_t.
-    transA: cusparseOperation_t.
-    transB: cusparseOperation_t.
-    mb: int32.
-    n: int32.
-    kb: int32.
-    nnzb: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
     bsrSortedValA: device memory, of c16, must hold sp_product(nnzb, blockSize, blockSize)
         elements.
     bsrSortedRowPtrA: device memory, of i4, must hold sp_offsets(mb) elements.
     bsrSortedColIndA: device memory, of i4, must hold vector(nnzb) elements.
-    blockSize: int32.
     B: device memory, of c16, must hold sp_block_matrix(transB, kb, blockSize, n, ldb) elements,
         may have gaps of ldb.
-    ldb: int32.
     beta: input, 1 of c16, device memory if device_mode(handle).
     C: device memory, written, of c16, must hold sp_block_matrix(0, mb, blockSize, n, ldc)
         elements, may have gaps of ldc.
-    ldc: int32.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -1443,22 +1266,14 @@ def cusparseScsrgeam2_bufferSizeExt(
         float *csrSortedValC, const int *csrSortedRowPtrC, const int *csrSortedColIndC, size_t
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4 or None, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedValA: device memory or None, of f4.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
     beta: input, 1 of f4 or None, device memory if device_mode(handle).
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedValB: device memory or None, of f4.
     csrSortedRowPtrB: device memory or None, of i4.
     csrSortedColIndB: device memory or None, of i4.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f4.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
@@ -1486,7 +1301,7 @@ def cusparseScsrgeam2_bufferSizeExt(
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseScsrgeam2_bufferSizeExt(alpha)", "f4", _math_rules.device_mode(handle), nullable=True)
     c_beta = _s.Scalar(beta, "cusparseScsrgeam2_bufferSizeExt(beta)", "f4", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseScsrgeam2_bufferSizeExt(
+    if _status := _lib.cusparseScsrgeam2_bufferSizeExt(
         handle.raw,
         m,
         n,
@@ -1507,8 +1322,7 @@ def cusparseScsrgeam2_bufferSizeExt(
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseScsrgeam2_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1543,22 +1357,14 @@ def cusparseDcsrgeam2_bufferSizeExt(
         double *csrSortedValC, const int *csrSortedRowPtrC, const int *csrSortedColIndC, size_t
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8 or None, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedValA: device memory or None, of f8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
     beta: input, 1 of f8 or None, device memory if device_mode(handle).
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedValB: device memory or None, of f8.
     csrSortedRowPtrB: device memory or None, of i4.
     csrSortedColIndB: device memory or None, of i4.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f8.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
@@ -1586,7 +1392,7 @@ def cusparseDcsrgeam2_bufferSizeExt(
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDcsrgeam2_bufferSizeExt(alpha)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_beta = _s.Scalar(beta, "cusparseDcsrgeam2_bufferSizeExt(beta)", "f8", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseDcsrgeam2_bufferSizeExt(
+    if _status := _lib.cusparseDcsrgeam2_bufferSizeExt(
         handle.raw,
         m,
         n,
@@ -1607,8 +1413,7 @@ def cusparseDcsrgeam2_bufferSizeExt(
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDcsrgeam2_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1643,22 +1448,14 @@ def cusparseCcsrgeam2_bufferSizeExt(
         cuComplex *csrSortedValC, const int *csrSortedRowPtrC, const int *csrSortedColIndC, size_t
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8 or None, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedValA: device memory or None, of c8.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
     beta: input, 1 of c8 or None, device memory if device_mode(handle).
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedValB: device memory or None, of c8.
     csrSortedRowPtrB: device memory or None, of i4.
     csrSortedColIndB: device memory or None, of i4.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of c8.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
@@ -1686,7 +1483,7 @@ def cusparseCcsrgeam2_bufferSizeExt(
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCcsrgeam2_bufferSizeExt(alpha)", "c8", _math_rules.device_mode(handle), nullable=True)
     c_beta = _s.Scalar(beta, "cusparseCcsrgeam2_bufferSizeExt(beta)", "c8", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseCcsrgeam2_bufferSizeExt(
+    if _status := _lib.cusparseCcsrgeam2_bufferSizeExt(
         handle.raw,
         m,
         n,
@@ -1707,8 +1504,7 @@ def cusparseCcsrgeam2_bufferSizeExt(
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseCcsrgeam2_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1743,22 +1539,14 @@ def cusparseZcsrgeam2_bufferSizeExt(
         cusparseMatDescr_t descrC, const cuDoubleComplex *csrSortedValC, const int
         *csrSortedRowPtrC, const int *csrSortedColIndC, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16 or None, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedValA: device memory or None, of c16.
     csrSortedRowPtrA: device memory or None, of i4.
     csrSortedColIndA: device memory or None, of i4.
     beta: input, 1 of c16 or None, device memory if device_mode(handle).
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedValB: device memory or None, of c16.
     csrSortedRowPtrB: device memory or None, of i4.
     csrSortedColIndB: device memory or None, of i4.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of c16.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
@@ -1786,7 +1574,7 @@ def cusparseZcsrgeam2_bufferSizeExt(
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZcsrgeam2_bufferSizeExt(alpha)", "c16", _math_rules.device_mode(handle), nullable=True)
     c_beta = _s.Scalar(beta, "cusparseZcsrgeam2_bufferSizeExt(beta)", "c16", _math_rules.device_mode(handle), nullable=True)
-    _status = _lib.cusparseZcsrgeam2_bufferSizeExt(
+    if _status := _lib.cusparseZcsrgeam2_bufferSizeExt(
         handle.raw,
         m,
         n,
@@ -1807,8 +1595,7 @@ def cusparseZcsrgeam2_bufferSizeExt(
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseZcsrgeam2_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1838,17 +1625,10 @@ def cusparseXcsrgeam2Nnz(
         *nnzTotalDevHostPtr, void *workspace)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedRowPtrB: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndB: device memory, of i4, must hold vector(nnzB) elements.
-    descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     workspace: device memory, written or None, at least the pBufferSizeInBytes of
@@ -1957,21 +1737,14 @@ def cusparseScsrgeam2(
         *csrSortedValC, int *csrSortedRowPtrC, int *csrSortedColIndC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedValA: device memory, of f4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     beta: input, 1 of f4, device memory if device_mode(handle).
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedValB: device memory, of f4, must hold vector(nnzB) elements.
     csrSortedRowPtrB: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndB: device memory, of i4, must hold vector(nnzB) elements.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
@@ -2090,21 +1863,14 @@ def cusparseDcsrgeam2(
         *csrSortedValC, int *csrSortedRowPtrC, int *csrSortedColIndC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of f8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedValA: device memory, of f8, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     beta: input, 1 of f8, device memory if device_mode(handle).
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedValB: device memory, of f8, must hold vector(nnzB) elements.
     csrSortedRowPtrB: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndB: device memory, of i4, must hold vector(nnzB) elements.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
@@ -2223,21 +1989,14 @@ def cusparseCcsrgeam2(
         *csrSortedValC, int *csrSortedRowPtrC, int *csrSortedColIndC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c8, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedValA: device memory, of c8, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     beta: input, 1 of c8, device memory if device_mode(handle).
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedValB: device memory, of c8, must hold vector(nnzB) elements.
     csrSortedRowPtrB: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndB: device memory, of i4, must hold vector(nnzB) elements.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of c8.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
@@ -2357,21 +2116,14 @@ def cusparseZcsrgeam2(
         *csrSortedColIndC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     alpha: input, 1 of c16, device memory if device_mode(handle).
-    descrA: cusparseMatDescr_t.
-    nnzA: int32.
     csrSortedValA: device memory, of c16, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     beta: input, 1 of c16, device memory if device_mode(handle).
-    descrB: cusparseMatDescr_t.
-    nnzB: int32.
     csrSortedValB: device memory, of c16, must hold vector(nnzB) elements.
     csrSortedRowPtrB: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndB: device memory, of i4, must hold vector(nnzB) elements.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of c16.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.

@@ -16,44 +16,19 @@ from cubind.cusparse.handles import cusparseHandle_t, cusparseMatDescr_t, pruneI
 from cubind.runtime import double2, float2
 
 __all__ = [
-    "cuComplex",
-    "cuDoubleComplex",
-    "cuFloatComplex",
-    "cusparseCcsr2csr_compress",
-    "cusparseCnnz_compress",
-    "cusparseDcsr2csr_compress",
-    "cusparseDnnz_compress",
-    "cusparseDpruneCsr2csr",
-    "cusparseDpruneCsr2csrByPercentage",
-    "cusparseDpruneCsr2csrByPercentage_bufferSizeExt",
-    "cusparseDpruneCsr2csrNnz",
-    "cusparseDpruneCsr2csrNnzByPercentage",
-    "cusparseDpruneCsr2csr_bufferSizeExt",
-    "cusparseDpruneDense2csr",
-    "cusparseDpruneDense2csrByPercentage",
-    "cusparseDpruneDense2csrByPercentage_bufferSizeExt",
-    "cusparseDpruneDense2csrNnz",
-    "cusparseDpruneDense2csrNnzByPercentage",
-    "cusparseDpruneDense2csr_bufferSizeExt",
-    "cusparseScsr2csr_compress",
-    "cusparseSnnz_compress",
-    "cusparseSpruneCsr2csr",
-    "cusparseSpruneCsr2csrByPercentage",
-    "cusparseSpruneCsr2csrByPercentage_bufferSizeExt",
-    "cusparseSpruneCsr2csrNnz",
-    "cusparseSpruneCsr2csrNnzByPercentage",
-    "cusparseSpruneCsr2csr_bufferSizeExt",
-    "cusparseSpruneDense2csr",
-    "cusparseSpruneDense2csrByPercentage",
-    "cusparseSpruneDense2csrByPercentage_bufferSizeExt",
-    "cusparseSpruneDense2csrNnz",
-    "cusparseSpruneDense2csrNnzByPercentage",
-    "cusparseSpruneDense2csr_bufferSizeExt",
-    "cusparseZcsr2csr_compress",
-    "cusparseZnnz_compress",
-    "double2",
-    "float2",
-]
+    "cuComplex", "cuDoubleComplex", "cuFloatComplex", "cusparseCcsr2csr_compress", "cusparseCnnz_compress",
+    "cusparseDcsr2csr_compress", "cusparseDnnz_compress", "cusparseDpruneCsr2csr", "cusparseDpruneCsr2csrByPercentage",
+    "cusparseDpruneCsr2csrByPercentage_bufferSizeExt", "cusparseDpruneCsr2csrNnz",
+    "cusparseDpruneCsr2csrNnzByPercentage", "cusparseDpruneCsr2csr_bufferSizeExt", "cusparseDpruneDense2csr",
+    "cusparseDpruneDense2csrByPercentage", "cusparseDpruneDense2csrByPercentage_bufferSizeExt",
+    "cusparseDpruneDense2csrNnz", "cusparseDpruneDense2csrNnzByPercentage", "cusparseDpruneDense2csr_bufferSizeExt",
+    "cusparseScsr2csr_compress", "cusparseSnnz_compress", "cusparseSpruneCsr2csr", "cusparseSpruneCsr2csrByPercentage",
+    "cusparseSpruneCsr2csrByPercentage_bufferSizeExt", "cusparseSpruneCsr2csrNnz",
+    "cusparseSpruneCsr2csrNnzByPercentage", "cusparseSpruneCsr2csr_bufferSizeExt", "cusparseSpruneDense2csr",
+    "cusparseSpruneDense2csrByPercentage", "cusparseSpruneDense2csrByPercentage_bufferSizeExt",
+    "cusparseSpruneDense2csrNnz", "cusparseSpruneDense2csrNnzByPercentage", "cusparseSpruneDense2csr_bufferSizeExt",
+    "cusparseZcsr2csr_compress", "cusparseZnnz_compress", "double2", "float2"
+]  # fmt: skip
 
 cuFloatComplex = float2
 cuComplex = float2
@@ -76,13 +51,10 @@ def cusparseSnnz_compress(
         *nnzPerRow, int *nnzC, float tol)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    descr: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     nnzPerRow: device memory, written, of i4, must hold vector(m) elements.
     nnzC: result, 1 of i4, device memory if device_mode(handle).
-    tol: float.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -118,13 +90,10 @@ def cusparseDnnz_compress(
         *nnzPerRow, int *nnzC, double tol)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    descr: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     nnzPerRow: device memory, written, of i4, must hold vector(m) elements.
     nnzC: result, 1 of i4, device memory if device_mode(handle).
-    tol: double.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -160,8 +129,6 @@ def cusparseCnnz_compress(
         *nnzPerRow, int *nnzC, cuComplex tol)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    descr: cusparseMatDescr_t.
     csrSortedValA: device memory, of c8.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     nnzPerRow: device memory, written, of i4, must hold vector(m) elements.
@@ -202,8 +169,6 @@ def cusparseZnnz_compress(
         *csrSortedRowPtrA, int *nnzPerRow, int *nnzC, cuDoubleComplex tol)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    descr: cusparseMatDescr_t.
     csrSortedValA: device memory, of c16.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     nnzPerRow: device memory, written, of i4, must hold vector(m) elements.
@@ -250,18 +215,13 @@ def cusparseScsr2csr_compress(
         *csrSortedColIndC, int *csrSortedRowPtrC, float tol)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnzA) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
-    nnzA: int32.
     nnzPerRow: device memory, of i4, must hold vector(m) elements.
     csrSortedValC: device memory, written, of f4.
     csrSortedColIndC: device memory, written, of i4.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
-    tol: float.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -315,18 +275,13 @@ def cusparseDcsr2csr_compress(
         *csrSortedColIndC, int *csrSortedRowPtrC, double tol)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnzA) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
-    nnzA: int32.
     nnzPerRow: device memory, of i4, must hold vector(m) elements.
     csrSortedValC: device memory, written, of f8.
     csrSortedColIndC: device memory, written, of i4.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
-    tol: double.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cusparse/index.html
@@ -380,13 +335,9 @@ def cusparseCcsr2csr_compress(
         *csrSortedColIndC, int *csrSortedRowPtrC, cuComplex tol)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c8, must hold vector(nnzA) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
-    nnzA: int32.
     nnzPerRow: device memory, of i4, must hold vector(m) elements.
     csrSortedValC: device memory, written, of c8.
     csrSortedColIndC: device memory, written, of i4.
@@ -457,13 +408,9 @@ def cusparseZcsr2csr_compress(
         cuDoubleComplex tol)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of c16, must hold vector(nnzA) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
-    nnzA: int32.
     nnzPerRow: device memory, of i4, must hold vector(m) elements.
     csrSortedValC: device memory, written, of c16.
     csrSortedColIndC: device memory, written, of i4.
@@ -529,13 +476,8 @@ def cusparseSpruneDense2csr_bufferSizeExt(
         float *csrSortedValC, const int *csrSortedRowPtrC, const int *csrSortedColIndC, size_t
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     threshold: input, 1 of f4, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f4.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
@@ -555,10 +497,9 @@ def cusparseSpruneDense2csr_bufferSizeExt(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csr_bufferSizeExt(threshold)", "f4", _math_rules.device_mode(handle))
-    _status = _lib.cusparseSpruneDense2csr_bufferSizeExt(
+    if _status := _lib.cusparseSpruneDense2csr_bufferSizeExt(
         handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseSpruneDense2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -581,13 +522,8 @@ def cusparseDpruneDense2csr_bufferSizeExt(
         double *csrSortedValC, const int *csrSortedRowPtrC, const int *csrSortedColIndC, size_t
         *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     threshold: input, 1 of f8, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f8.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
@@ -607,10 +543,9 @@ def cusparseDpruneDense2csr_bufferSizeExt(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csr_bufferSizeExt(threshold)", "f8", _math_rules.device_mode(handle))
-    _status = _lib.cusparseDpruneDense2csr_bufferSizeExt(
+    if _status := _lib.cusparseDpruneDense2csr_bufferSizeExt(
         handle.raw, m, n, A.raw, lda, c_threshold.cdata, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDpruneDense2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -633,12 +568,8 @@ def cusparseSpruneDense2csrNnz(
         *nnzTotalDevHostPtr, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     threshold: input, 1 of f4, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
@@ -692,12 +623,8 @@ def cusparseDpruneDense2csrNnz(
         *csrSortedRowPtrC, int *nnzTotalDevHostPtr, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     threshold: input, 1 of f8, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
@@ -765,12 +692,8 @@ def cusparseSpruneDense2csr(
         *csrSortedValC, const int *csrSortedRowPtrC, int *csrSortedColIndC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     threshold: input, 1 of f4, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
@@ -839,12 +762,8 @@ def cusparseDpruneDense2csr(
         *csrSortedValC, const int *csrSortedRowPtrC, int *csrSortedColIndC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
     threshold: input, 1 of f8, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
@@ -916,16 +835,10 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
         cusparseMatDescr_t descrC, const float *csrSortedValC, const int *csrSortedRowPtrC, const
         int *csrSortedColIndC, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     threshold: input, 1 of f4, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f4.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
@@ -948,7 +861,7 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csr_bufferSizeExt(threshold)", "f4", _math_rules.device_mode(handle))
-    _status = _lib.cusparseSpruneCsr2csr_bufferSizeExt(
+    if _status := _lib.cusparseSpruneCsr2csr_bufferSizeExt(
         handle.raw,
         m,
         n,
@@ -963,8 +876,7 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseSpruneCsr2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -991,16 +903,10 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
         cusparseMatDescr_t descrC, const double *csrSortedValC, const int *csrSortedRowPtrC, const
         int *csrSortedColIndC, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     threshold: input, 1 of f8, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f8.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
@@ -1023,7 +929,7 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csr_bufferSizeExt(threshold)", "f8", _math_rules.device_mode(handle))
-    _status = _lib.cusparseDpruneCsr2csr_bufferSizeExt(
+    if _status := _lib.cusparseDpruneCsr2csr_bufferSizeExt(
         handle.raw,
         m,
         n,
@@ -1038,8 +944,7 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
         c_pBufferSizeInBytes,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDpruneCsr2csr_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     return pBufferSizeInBytes
@@ -1066,15 +971,10 @@ def cusparseSpruneCsr2csrNnz(
         *csrSortedRowPtrC, int *nnzTotalDevHostPtr, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     threshold: input, 1 of f4, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
@@ -1153,15 +1053,10 @@ def cusparseDpruneCsr2csrNnz(
         *csrSortedRowPtrC, int *nnzTotalDevHostPtr, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     threshold: input, 1 of f8, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
@@ -1241,15 +1136,10 @@ def cusparseSpruneCsr2csr(
         *csrSortedValC, const int *csrSortedRowPtrC, int *csrSortedColIndC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     threshold: input, 1 of f4, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
@@ -1343,15 +1233,10 @@ def cusparseDpruneCsr2csr(
         *csrSortedValC, const int *csrSortedRowPtrC, int *csrSortedColIndC, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
     threshold: input, 1 of f8, device memory if device_mode(handle).
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
@@ -1441,17 +1326,10 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
         const float *csrSortedValC, const int *csrSortedRowPtrC, const int *csrSortedColIndC,
         pruneInfo_t info, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f4.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
-    info: pruneInfo_t.
     pBufferSizeInBytes: result, uint64.
 
     Deprecated.
@@ -1469,10 +1347,9 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt(
+    if _status := _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt(
         handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, info.raw, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseSpruneDense2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _cusparse_state_rules.sp_tied(info, handle)
@@ -1497,17 +1374,10 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
         const double *csrSortedValC, const int *csrSortedRowPtrC, const int *csrSortedColIndC,
         pruneInfo_t info, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f8.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
-    info: pruneInfo_t.
     pBufferSizeInBytes: result, uint64.
 
     Deprecated.
@@ -1525,10 +1395,9 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt(
+    if _status := _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt(
         handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, info.raw, c_pBufferSizeInBytes
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDpruneDense2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _cusparse_state_rules.sp_tied(info, handle)
@@ -1553,15 +1422,9 @@ def cusparseSpruneDense2csrNnzByPercentage(
         *csrRowPtrC, int *nnzTotalDevHostPtr, pruneInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    info: pruneInfo_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
@@ -1630,15 +1493,9 @@ def cusparseDpruneDense2csrNnzByPercentage(
         *csrRowPtrC, int *nnzTotalDevHostPtr, pruneInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    info: pruneInfo_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
@@ -1709,16 +1566,10 @@ def cusparseSpruneDense2csrByPercentage(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, of f4, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    info: pruneInfo_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
@@ -1789,16 +1640,10 @@ def cusparseDpruneDense2csrByPercentage(
         *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
     A: device memory, of f8, must hold matrix(m, n, lda) elements, may have gaps of lda.
-    lda: int32.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    info: pruneInfo_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDpruneDense2csrByPercentage_bufferSizeExt with a spare info.
 
@@ -1871,20 +1716,12 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
         descrC, const float *csrSortedValC, const int *csrSortedRowPtrC, const int
         *csrSortedColIndC, pruneInfo_t info, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f4.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
-    info: pruneInfo_t.
     pBufferSizeInBytes: result, uint64.
 
     Deprecated.
@@ -1905,7 +1742,7 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
+    if _status := _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
         handle.raw,
         m,
         n,
@@ -1921,8 +1758,7 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
         csrSortedColIndC.raw,
         info.raw,
         c_pBufferSizeInBytes,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _cusparse_state_rules.sp_tied(info, handle)
@@ -1951,20 +1787,12 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
         cusparseMatDescr_t descrC, const double *csrSortedValC, const int *csrSortedRowPtrC, const
         int *csrSortedColIndC, pruneInfo_t info, size_t *pBufferSizeInBytes)
 
-    handle: cusparseHandle_t.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory or None, of f8.
     csrSortedRowPtrC: device memory or None, of i4.
     csrSortedColIndC: device memory or None, of i4.
-    info: pruneInfo_t.
     pBufferSizeInBytes: result, uint64.
 
     Deprecated.
@@ -1985,7 +1813,7 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
-    _status = _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
+    if _status := _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
         handle.raw,
         m,
         n,
@@ -2001,8 +1829,7 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
         csrSortedColIndC.raw,
         info.raw,
         c_pBufferSizeInBytes,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt")
     pBufferSizeInBytes = c_pBufferSizeInBytes[0]
     _cusparse_state_rules.sp_tied(info, handle)
@@ -2031,18 +1858,11 @@ def cusparseSpruneCsr2csrNnzByPercentage(
         descrC, int *csrSortedRowPtrC, int *nnzTotalDevHostPtr, pruneInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    info: pruneInfo_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
@@ -2136,18 +1956,11 @@ def cusparseDpruneCsr2csrNnzByPercentage(
         descrC, int *csrSortedRowPtrC, int *nnzTotalDevHostPtr, pruneInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedRowPtrC: device memory, written, of i4, must hold sp_offsets(m) elements.
     nnzTotalDevHostPtr: result, 1 of i4, device memory if device_mode(handle).
-    info: pruneInfo_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
@@ -2243,19 +2056,12 @@ def cusparseSpruneCsr2csrByPercentage(
         pruneInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f4, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f4.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    info: pruneInfo_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseSpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 
@@ -2352,19 +2158,12 @@ def cusparseDpruneCsr2csrByPercentage(
         pruneInfo_t info, void *pBuffer)
 
     handle: cusparseHandle_t, queues the work.
-    m: int32.
-    n: int32.
-    nnzA: int32.
-    descrA: cusparseMatDescr_t.
     csrSortedValA: device memory, of f8, must hold vector(nnzA) elements.
     csrSortedRowPtrA: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndA: device memory, of i4, must hold vector(nnzA) elements.
-    percentage: float.
-    descrC: cusparseMatDescr_t.
     csrSortedValC: device memory, written, of f8.
     csrSortedRowPtrC: device memory, of i4, must hold sp_offsets(m) elements.
     csrSortedColIndC: device memory, written, of i4.
-    info: pruneInfo_t.
     pBuffer: device memory, written or None, at least the pBufferSizeInBytes of
         cusparseDpruneCsr2csrByPercentage_bufferSizeExt with a spare info.
 

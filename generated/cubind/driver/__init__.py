@@ -9,34 +9,62 @@ TYPE_CHECKING = False
 RELEASE = "CUDA 13.5"
 
 _EXPORTS = {
-    "cubind.driver.arrays": """
-        CUDA_ARRAY3D_2DARRAY CUDA_ARRAY3D_COLOR_ATTACHMENT CUDA_ARRAY3D_CUBEMAP
-        CUDA_ARRAY3D_DEFERRED_MAPPING CUDA_ARRAY3D_DEPTH_TEXTURE CUDA_ARRAY3D_DESCRIPTOR
-        CUDA_ARRAY3D_DESCRIPTOR_v2 CUDA_ARRAY3D_LAYERED CUDA_ARRAY3D_SPARSE
-        CUDA_ARRAY3D_SURFACE_LDST CUDA_ARRAY3D_TEXTURE_GATHER CUDA_ARRAY3D_VIDEO_ENCODE_DECODE
-        CUDA_ARRAY_MEMORY_REQUIREMENTS CUDA_ARRAY_MEMORY_REQUIREMENTS_v1
-        CUDA_ARRAY_SPARSE_PROPERTIES CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent
-        CUDA_ARRAY_SPARSE_PROPERTIES_v1 CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL
-        CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL
-        CU_MEM_HANDLE_TYPE_GENERIC CU_MEM_OPERATION_TYPE_MAP CU_MEM_OPERATION_TYPE_UNMAP
-        CUarray3D_flags CUarrayMapInfo CUarrayMapInfo_memHandle CUarrayMapInfo_resource
-        CUarrayMapInfo_subresource CUarrayMapInfo_subresource_miptail
-        CUarrayMapInfo_subresource_sparseLevel CUarrayMapInfo_v1 CUarraySparseSubresourceType
-        CUarraySparse_flags CUmemHandleType CUmemOperationType cuArray3DCreate cuArray3DCreate_v2
-        cuArray3DGetDescriptor cuArray3DGetDescriptor_v2 cuArrayCreate cuArrayCreate_v2
-        cuArrayDestroy cuArrayGetDescriptor cuArrayGetDescriptor_v2 cuArrayGetMemoryRequirements
-        cuArrayGetPlane cuArrayGetSparseProperties cuMemMapArrayAsync cuMipmappedArrayCreate
-        cuMipmappedArrayDestroy cuMipmappedArrayGetLevel cuMipmappedArrayGetMemoryRequirements
-        cuMipmappedArrayGetSparseProperties
+    "cubind.driver.checkpoint": """
+        CU_PROCESS_STATE_CHECKPOINTED CU_PROCESS_STATE_CHECKPOINTING CU_PROCESS_STATE_FAILED
+        CU_PROCESS_STATE_LOCKED CU_PROCESS_STATE_RESTORING CU_PROCESS_STATE_RUNNING
+        CUcheckpointCheckpointArgs CUcheckpointCustomStorageInfo
+        CUcheckpointCustomStoragePerDeviceData CUcheckpointGpuPair CUcheckpointLockArgs
+        CUcheckpointRestoreArgs CUcheckpointUnlockArgs CUprocessState cuCheckpointOperationComplete
+        cuCheckpointProcessCheckpoint cuCheckpointProcessGetRestoreThreadId
+        cuCheckpointProcessGetState cuCheckpointProcessLock cuCheckpointProcessRestore
+        cuCheckpointProcessUnlock
     """,
-    "cubind.driver.callbacks": """
-        CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET CU_HOST_TASK_BLOCKING CU_HOST_TASK_SPINWAIT
-        CUasyncCallback CUasyncNotificationInfo CUasyncNotificationInfo_info
-        CUasyncNotificationInfo_info_overBudget CUasyncNotificationType CUhostTaskSyncMode
-        CUstreamCallback cuDeviceRegisterAsyncNotification cuDeviceUnregisterAsyncNotification
-        cuLaunchHostFunc cuLaunchHostFunc_v2 cuStreamAddCallback
+    "cubind.driver.constants": """
+        CUDA_VERSION CU_COMPUTE_ACCELERATED_TARGET_BASE CU_COMPUTE_FAMILY_TARGET_BASE CU_DEVICE_CPU
+        CU_DEVICE_INVALID CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY
+        CU_GRAPH_KERNEL_NODE_PORT_DEFAULT CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER
+        CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC CU_IPC_HANDLE_SIZE
+        CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM CU_LAUNCH_PARAM_BUFFER_POINTER
+        CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT CU_LAUNCH_PARAM_BUFFER_SIZE
+        CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT CU_LAUNCH_PARAM_END CU_LAUNCH_PARAM_END_AS_INT
+        CU_PARAM_TR_DEFAULT CU_STREAM_LEGACY CU_STREAM_PER_THREAD CU_TENSOR_MAP_NUM_QWORDS
     """,
-    "cubind.driver.capabilities": """
+    "cubind.driver.context": """
+        CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_LIMIT_CIG_ENABLED
+        CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT
+        CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH CU_LIMIT_MALLOC_HEAP_SIZE CU_LIMIT_MAX
+        CU_LIMIT_MAX_L2_FETCH_GRANULARITY CU_LIMIT_PERSISTING_L2_CACHE_SIZE
+        CU_LIMIT_PER_BLOCK_MEMORY_SIZE CU_LIMIT_PRINTF_FIFO_SIZE CU_LIMIT_SHMEM_SIZE
+        CU_LIMIT_STACK_SIZE CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE
+        CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE
+        CUcigDataType CUctxCigParam CUctxCreateParams CUexecAffinityParam CUexecAffinityParam_param
+        CUexecAffinityParam_v1 CUexecAffinitySmCount CUexecAffinitySmCount_v1 CUlimit CUsharedconfig
+        cuCtxAttach cuCtxCreate cuCtxCreate_v4 cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach
+        cuCtxGetApiVersion cuCtxGetCacheConfig cuCtxGetCurrent cuCtxGetDevice cuCtxGetDevice_v2
+        cuCtxGetExecAffinity cuCtxGetFlags cuCtxGetId cuCtxGetLimit cuCtxGetSharedMemConfig
+        cuCtxGetStreamPriorityRange cuCtxGetStreamPriorityRangeResult cuCtxPopCurrent
+        cuCtxPopCurrent_v2 cuCtxPushCurrent cuCtxPushCurrent_v2 cuCtxRecordEvent
+        cuCtxResetPersistingL2Cache cuCtxSetCacheConfig cuCtxSetCurrent cuCtxSetFlags cuCtxSetLimit
+        cuCtxSetSharedMemConfig cuCtxSynchronize cuCtxSynchronize_v2 cuCtxWaitEvent
+        cuDevicePrimaryCtxGetState cuDevicePrimaryCtxGetStateResult cuDevicePrimaryCtxRelease
+        cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2
+        cuDevicePrimaryCtxRetain cuDevicePrimaryCtxSetFlags cuDevicePrimaryCtxSetFlags_v2
+    """,
+    "cubind.driver.coredump": """
+        CUCoredumpGenerationFlags CU_COREDUMP_DEFAULT_FLAGS CU_COREDUMP_ENABLE_ON_EXCEPTION
+        CU_COREDUMP_ENABLE_USER_TRIGGER CU_COREDUMP_FAULTED_CONTEXTS_ONLY CU_COREDUMP_FILE
+        CU_COREDUMP_GENERATION_FLAGS CU_COREDUMP_GZIP_COMPRESS CU_COREDUMP_LIGHTWEIGHT
+        CU_COREDUMP_LIGHTWEIGHT_FLAGS CU_COREDUMP_LOG_ONLY CU_COREDUMP_MAX
+        CU_COREDUMP_NO_ERRBAR_AT_EXIT CU_COREDUMP_PIPE CU_COREDUMP_SKIP_ABORT
+        CU_COREDUMP_SKIP_CONSTBANK_MEMORY CU_COREDUMP_SKIP_GLOBAL_MEMORY
+        CU_COREDUMP_SKIP_LOCAL_MEMORY CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES
+        CU_COREDUMP_SKIP_SHARED_MEMORY CU_COREDUMP_SKIP_TENSOR_MEMORY CU_COREDUMP_TRIGGER_HOST
+        CUcoredumpSettings CUcoredumpStatusCallback cuCoredumpDeregisterCompleteCallback
+        cuCoredumpDeregisterStartCallback cuCoredumpGetAttribute cuCoredumpGetAttributeGlobal
+        cuCoredumpRegisterCompleteCallback cuCoredumpRegisterStartCallback cuCoredumpSetAttribute
+        cuCoredumpSetAttributeGlobal
+    """,
+    "cubind.driver.device": """
         CUDA_NVSCISYNC_ATTR_SIGNAL CUDA_NVSCISYNC_ATTR_WAIT CU_AD_FORMAT_AYUV CU_AD_FORMAT_BC1_UNORM
         CU_AD_FORMAT_BC1_UNORM_SRGB CU_AD_FORMAT_BC2_UNORM CU_AD_FORMAT_BC2_UNORM_SRGB
         CU_AD_FORMAT_BC3_UNORM CU_AD_FORMAT_BC3_UNORM_SRGB CU_AD_FORMAT_BC4_SNORM
@@ -59,593 +87,6 @@ _EXPORTS = {
         CU_AD_FORMAT_UNSIGNED_INT8 CU_AD_FORMAT_Y210 CU_AD_FORMAT_Y216 CU_AD_FORMAT_Y410
         CU_AD_FORMAT_Y416 CU_AD_FORMAT_Y444_PLANAR10 CU_AD_FORMAT_Y444_PLANAR8
         CU_AD_FORMAT_YUV444_16bit_SemiPlanar CU_AD_FORMAT_YUV444_8bit_SemiPlanar CU_AD_FORMAT_YUY2
-        CU_ATOMIC_CAPABILITY_REDUCTION CU_ATOMIC_CAPABILITY_SCALAR_128
-        CU_ATOMIC_CAPABILITY_SCALAR_32 CU_ATOMIC_CAPABILITY_SCALAR_64 CU_ATOMIC_CAPABILITY_SIGNED
-        CU_ATOMIC_CAPABILITY_UNSIGNED CU_ATOMIC_CAPABILITY_VECTOR_32x4 CU_ATOMIC_OPERATION_AND
-        CU_ATOMIC_OPERATION_CAS CU_ATOMIC_OPERATION_EXCHANGE CU_ATOMIC_OPERATION_FLOAT_ADD
-        CU_ATOMIC_OPERATION_FLOAT_MAX CU_ATOMIC_OPERATION_FLOAT_MIN CU_ATOMIC_OPERATION_INTEGER_ADD
-        CU_ATOMIC_OPERATION_INTEGER_DECREMENT CU_ATOMIC_OPERATION_INTEGER_INCREMENT
-        CU_ATOMIC_OPERATION_INTEGER_MAX CU_ATOMIC_OPERATION_INTEGER_MIN CU_ATOMIC_OPERATION_MAX
-        CU_ATOMIC_OPERATION_OR CU_ATOMIC_OPERATION_XOR CU_CLIQUE_TYPE_MULTICAST_LOGICAL_ENDPOINT
-        CU_CLIQUE_TYPE_MULTICAST_POINTER CU_CLIQUE_TYPE_UNICAST_LOGICAL_ENDPOINT
-        CU_CLIQUE_TYPE_UNICAST_POINTER CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED
-        CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED
-        CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED
-        CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED
-        CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX
-        CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER
-        CU_GET_PROC_ADDRESS_DEFAULT CU_GET_PROC_ADDRESS_LEGACY_STREAM
-        CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM CU_GET_PROC_ADDRESS_SUCCESS
-        CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
-        CUarray_format CUatomicOperation CUatomicOperationCapability CUcliqueInfo CUcliqueType
-        CUdevice_P2PAttribute CUdriverProcAddressQueryResult CUdriverProcAddress_flags
-        CUflushGPUDirectRDMAWritesScope CUflushGPUDirectRDMAWritesTarget CUnvSciSyncAttr_flags
-        cuDeviceCanAccessPeer cuDeviceGetCliqueCount cuDeviceGetCliqueInfo
-        cuDeviceGetExecAffinitySupport cuDeviceGetHostAtomicCapabilities
-        cuDeviceGetNvSciSyncAttributes cuDeviceGetP2PAtomicCapabilities cuDeviceGetP2PAttribute
-        cuDeviceGetTexture1DLinearMaxWidth cuFlushGPUDirectRDMAWrites cuGetExportTable
-        cuGetProcAddress cuGetProcAddressResult cuGetProcAddress_v2
-    """,
-    "cubind.driver.capture": """
-        CU_GRAPH_DEPENDENCY_TYPE_DEFAULT CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC
-        CU_STREAM_ADD_CAPTURE_DEPENDENCIES CU_STREAM_CAPTURE_MODE_GLOBAL
-        CU_STREAM_CAPTURE_MODE_RELAXED CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
-        CU_STREAM_CAPTURE_STATUS_ACTIVE CU_STREAM_CAPTURE_STATUS_INVALIDATED
-        CU_STREAM_CAPTURE_STATUS_NONE CU_STREAM_SET_CAPTURE_DEPENDENCIES CUgraphDependencyType
-        CUgraphEdgeData CUstreamCaptureMode CUstreamCaptureStatus CUstreamCigCaptureParams
-        CUstreamCigDataType CUstreamCigParam CUstreamUpdateCaptureDependencies_flags
-        STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV
-        cuStreamBeginCapture cuStreamBeginCaptureToCig cuStreamBeginCaptureToGraph
-        cuStreamBeginCapture_v2 cuStreamEndCapture cuStreamEndCaptureToCig cuStreamGetCaptureInfo
-        cuStreamGetCaptureInfoResult cuStreamGetCaptureInfo_v3 cuStreamIsCapturing
-        cuStreamUpdateCaptureDependencies cuStreamUpdateCaptureDependencies_v2
-        cuThreadExchangeStreamCaptureMode
-    """,
-    "cubind.driver.checkpoint": """
-        CU_PROCESS_STATE_CHECKPOINTED CU_PROCESS_STATE_CHECKPOINTING CU_PROCESS_STATE_FAILED
-        CU_PROCESS_STATE_LOCKED CU_PROCESS_STATE_RESTORING CU_PROCESS_STATE_RUNNING
-        CUcheckpointCheckpointArgs CUcheckpointCustomStorageInfo
-        CUcheckpointCustomStoragePerDeviceData CUcheckpointGpuPair CUcheckpointLockArgs
-        CUcheckpointRestoreArgs CUcheckpointUnlockArgs CUprocessState cuCheckpointOperationComplete
-        cuCheckpointProcessCheckpoint cuCheckpointProcessGetRestoreThreadId
-        cuCheckpointProcessGetState cuCheckpointProcessLock cuCheckpointProcessRestore
-        cuCheckpointProcessUnlock
-    """,
-    "cubind.driver.constants": """
-        CUDA_VERSION CU_COMPUTE_ACCELERATED_TARGET_BASE CU_COMPUTE_FAMILY_TARGET_BASE CU_DEVICE_CPU
-        CU_DEVICE_INVALID CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID_ANY
-        CU_GRAPH_KERNEL_NODE_PORT_DEFAULT CU_GRAPH_KERNEL_NODE_PORT_LAUNCH_ORDER
-        CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC CU_IPC_HANDLE_SIZE
-        CU_LAUNCH_KERNEL_REQUIRED_BLOCK_DIM CU_LAUNCH_PARAM_BUFFER_POINTER
-        CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT CU_LAUNCH_PARAM_BUFFER_SIZE
-        CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT CU_LAUNCH_PARAM_END CU_LAUNCH_PARAM_END_AS_INT
-        CU_PARAM_TR_DEFAULT CU_STREAM_LEGACY CU_STREAM_PER_THREAD CU_TENSOR_MAP_NUM_QWORDS
-    """,
-    "cubind.driver.context": """
-        CU_CTX_BLOCKING_SYNC CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK CU_CTX_LMEM_RESIZE_TO_MAX
-        CU_CTX_MAP_HOST CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC CU_CTX_SCHED_MASK
-        CU_CTX_SCHED_SPIN CU_CTX_SCHED_YIELD CU_CTX_SYNC_MEMOPS CU_CTX_USER_COREDUMP_ENABLE
-        CUctx_flags cuCtxGetCurrent cuCtxGetDevice cuCtxGetDevice_v2 cuCtxGetFlags cuCtxGetId
-        cuCtxPopCurrent cuCtxPopCurrent_v2 cuCtxPushCurrent cuCtxPushCurrent_v2 cuCtxRecordEvent
-        cuCtxSetCurrent cuCtxSetFlags cuCtxSynchronize cuCtxSynchronize_v2 cuCtxWaitEvent
-        cuDevicePrimaryCtxGetState cuDevicePrimaryCtxGetStateResult cuDevicePrimaryCtxRelease
-        cuDevicePrimaryCtxRelease_v2 cuDevicePrimaryCtxReset cuDevicePrimaryCtxReset_v2
-        cuDevicePrimaryCtxRetain cuDevicePrimaryCtxSetFlags cuDevicePrimaryCtxSetFlags_v2
-    """,
-    "cubind.driver.context_setup": """
-        CIG_DATA_TYPE_D3D12_COMMAND_QUEUE CIG_DATA_TYPE_NV_BLOB CU_EXEC_AFFINITY_TYPE_MAX
-        CU_EXEC_AFFINITY_TYPE_SM_COUNT CU_LIMIT_CIG_ENABLED CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED
-        CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH
-        CU_LIMIT_MALLOC_HEAP_SIZE CU_LIMIT_MAX CU_LIMIT_MAX_L2_FETCH_GRANULARITY
-        CU_LIMIT_PERSISTING_L2_CACHE_SIZE CU_LIMIT_PER_BLOCK_MEMORY_SIZE CU_LIMIT_PRINTF_FIFO_SIZE
-        CU_LIMIT_SHMEM_SIZE CU_LIMIT_STACK_SIZE CUcigDataType CUctxCigParam CUctxCreateParams
-        CUexecAffinityParam CUexecAffinityParam_param CUexecAffinityParam_v1 CUexecAffinitySmCount
-        CUexecAffinitySmCount_v1 CUexecAffinityType CUlimit cuCtxAttach cuCtxCreate cuCtxCreate_v4
-        cuCtxDestroy cuCtxDestroy_v2 cuCtxDetach cuCtxDisablePeerAccess cuCtxEnablePeerAccess
-        cuCtxGetApiVersion cuCtxGetExecAffinity cuCtxGetLimit cuCtxGetStreamPriorityRange
-        cuCtxGetStreamPriorityRangeResult cuCtxResetPersistingL2Cache cuCtxSetLimit cuGLCtxCreate
-        cuGLCtxCreate_v2
-    """,
-    "cubind.driver.copies": """
-        CUDA_FABRIC_COPY_BATCH_OP CUDA_FABRIC_COPY_BATCH_OP_v1 CUDA_MEMCPY2D CUDA_MEMCPY2D_v2
-        CUDA_MEMCPY3D CUDA_MEMCPY3D_BATCH_OP CUDA_MEMCPY3D_BATCH_OP_v1 CUDA_MEMCPY3D_PEER
-        CUDA_MEMCPY3D_PEER_v1 CUDA_MEMCPY3D_v2 CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT
-        CU_FABRIC_COPY_OPERAND_TYPE_MAX CU_FABRIC_COPY_OPERAND_TYPE_POINTER CU_MEMCPY_FLAG_DEFAULT
-        CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE CU_MEMCPY_OPERAND_TYPE_ARRAY
-        CU_MEMCPY_OPERAND_TYPE_MAX CU_MEMCPY_OPERAND_TYPE_POINTER CU_MEMCPY_SRC_ACCESS_ORDER_ANY
-        CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL CU_MEMCPY_SRC_ACCESS_ORDER_INVALID
-        CU_MEMCPY_SRC_ACCESS_ORDER_MAX CU_MEMCPY_SRC_ACCESS_ORDER_STREAM
-        CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE CU_MEM_DECOMPRESS_ALGORITHM_LZ4
-        CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY CU_MEM_DECOMPRESS_UNSUPPORTED CUextent3D CUextent3D_v1
-        CUfabricCpyOperand CUfabricCpyOperandType CUfabricCpyOperand_op CUfabricCpyOperand_op_le
-        CUfabricCpyOperand_op_ptr CUmemDecompressAlgorithm CUmemDecompressParams CUmemcpy3DOperand
-        CUmemcpy3DOperandType CUmemcpy3DOperand_op CUmemcpy3DOperand_op_array
-        CUmemcpy3DOperand_op_ptr CUmemcpy3DOperand_v1 CUmemcpyAttributes CUmemcpyAttributes_v1
-        CUmemcpyFlags CUmemcpySrcAccessOrder CUoffset3D CUoffset3D_v1 cuFabricCpyBatchAsync
-        cuMemBatchDecompressAsync cuMemcpy2D cuMemcpy2DAsync cuMemcpy2DAsync_v2 cuMemcpy2DUnaligned
-        cuMemcpy2DUnaligned_v2 cuMemcpy2D_v2 cuMemcpy3D cuMemcpy3DAsync cuMemcpy3DAsync_v2
-        cuMemcpy3DBatchAsync cuMemcpy3DBatchAsync_v2 cuMemcpy3DPeer cuMemcpy3DPeerAsync
-        cuMemcpy3DWithAttributesAsync cuMemcpy3D_v2 cuMemcpyAtoA cuMemcpyAtoA_v2 cuMemcpyAtoD
-        cuMemcpyAtoD_v2 cuMemcpyAtoH cuMemcpyAtoHAsync cuMemcpyAtoHAsync_v2 cuMemcpyAtoH_v2
-        cuMemcpyBatchAsync cuMemcpyBatchAsync_v2 cuMemcpyDtoA cuMemcpyDtoA_v2 cuMemcpyHtoA
-        cuMemcpyHtoAAsync cuMemcpyHtoAAsync_v2 cuMemcpyHtoA_v2 cuMemcpyWithAttributesAsync
-    """,
-    "cubind.driver.device": """
-        CUuuid cuDeviceGet cuDeviceGetByPCIBusId cuDeviceGetCount cuDeviceGetFabricClusterUuid
-        cuDeviceGetName cuDeviceGetPCIBusId cuDeviceGetUuid cuDeviceGetUuid_v2 cuDeviceTotalMem
-        cuDeviceTotalMem_v2 cuDriverGetVersion cuInit
-    """,
-    "cubind.driver.diagnostics": """
-        CUCoredumpGenerationFlags CU_COREDUMP_DEFAULT_FLAGS CU_COREDUMP_ENABLE_ON_EXCEPTION
-        CU_COREDUMP_ENABLE_USER_TRIGGER CU_COREDUMP_FAULTED_CONTEXTS_ONLY CU_COREDUMP_FILE
-        CU_COREDUMP_GENERATION_FLAGS CU_COREDUMP_GZIP_COMPRESS CU_COREDUMP_LIGHTWEIGHT
-        CU_COREDUMP_LIGHTWEIGHT_FLAGS CU_COREDUMP_LOG_ONLY CU_COREDUMP_MAX
-        CU_COREDUMP_NO_ERRBAR_AT_EXIT CU_COREDUMP_PIPE CU_COREDUMP_SKIP_ABORT
-        CU_COREDUMP_SKIP_CONSTBANK_MEMORY CU_COREDUMP_SKIP_GLOBAL_MEMORY
-        CU_COREDUMP_SKIP_LOCAL_MEMORY CU_COREDUMP_SKIP_NONRELOCATED_ELF_IMAGES
-        CU_COREDUMP_SKIP_SHARED_MEMORY CU_COREDUMP_SKIP_TENSOR_MEMORY CU_COREDUMP_TRIGGER_HOST
-        CU_LOG_LEVEL_ERROR CU_LOG_LEVEL_WARNING CUcoredumpSettings CUcoredumpStatusCallback
-        CUlogLevel CUlogsCallback cuCoredumpDeregisterCompleteCallback
-        cuCoredumpDeregisterStartCallback cuCoredumpGetAttribute cuCoredumpGetAttributeGlobal
-        cuCoredumpRegisterCompleteCallback cuCoredumpRegisterStartCallback cuCoredumpSetAttribute
-        cuCoredumpSetAttributeGlobal cuLogsCurrent cuLogsDumpToFile cuLogsDumpToMemory
-        cuLogsDumpToMemoryResult cuLogsRegisterCallback cuLogsUnregisterCallback
-    """,
-    "cubind.driver.endpoints": """
-        CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS CU_LOGICAL_ENDPOINT_FLAG_NONE
-        CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE
-        CU_LOGICAL_ENDPOINT_TYPE_INVALID CU_LOGICAL_ENDPOINT_TYPE_MULTICAST
-        CU_LOGICAL_ENDPOINT_TYPE_UNICAST CUlogicalEndpointFabricHandle CUlogicalEndpointFlag
-        CUlogicalEndpointIpcHandleType CUlogicalEndpointProp CUlogicalEndpointProp_multicast
-        CUlogicalEndpointProp_unicast CUlogicalEndpointType cuLogicalEndpointAddDevice
-        cuLogicalEndpointBindAddr cuLogicalEndpointBindMem cuLogicalEndpointCreate
-        cuLogicalEndpointDestroy cuLogicalEndpointExport cuLogicalEndpointGetLimits
-        cuLogicalEndpointGetLimitsResult cuLogicalEndpointIdRelease cuLogicalEndpointIdReserve
-        cuLogicalEndpointImport cuLogicalEndpointQuery cuLogicalEndpointUnbind
-    """,
-    "cubind.driver.errors": """
-        AlreadyAcquiredError AlreadyMappedError ArrayIsMappedError AssertError
-        CUDA_ERROR_ALREADY_ACQUIRED CUDA_ERROR_ALREADY_MAPPED CUDA_ERROR_ARRAY_IS_MAPPED
-        CUDA_ERROR_ASSERT CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER CUDA_ERROR_CAPTURED_EVENT
-        CUDA_ERROR_CDP_NOT_SUPPORTED CUDA_ERROR_CDP_VERSION_MISMATCH
-        CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE CUDA_ERROR_CONTAINED
-        CUDA_ERROR_CONTEXT_ALREADY_CURRENT CUDA_ERROR_CONTEXT_ALREADY_IN_USE
-        CUDA_ERROR_CONTEXT_IS_DESTROYED CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE
-        CUDA_ERROR_DEINITIALIZED CUDA_ERROR_DEVICE_NOT_LICENSED CUDA_ERROR_DEVICE_UNAVAILABLE
-        CUDA_ERROR_ECC_UNCORRECTABLE CUDA_ERROR_EXTERNAL_DEVICE CUDA_ERROR_FABRIC_NOT_READY
-        CUDA_ERROR_FILE_NOT_FOUND CUDA_ERROR_FUNCTION_NOT_LOADED
-        CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE CUDA_ERROR_GRAPH_RECAPTURE_FAILURE
-        CUDA_ERROR_HARDWARE_STACK_ERROR CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED
-        CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED CUDA_ERROR_ILLEGAL_ADDRESS
-        CUDA_ERROR_ILLEGAL_INSTRUCTION CUDA_ERROR_ILLEGAL_STATE
-        CUDA_ERROR_INSUFFICIENT_LOADER_VERSION CUDA_ERROR_INVALID_ADDRESS_SPACE
-        CUDA_ERROR_INVALID_CLUSTER_SIZE CUDA_ERROR_INVALID_CONTEXT CUDA_ERROR_INVALID_DEVICE
-        CUDA_ERROR_INVALID_GRAPHICS_CONTEXT CUDA_ERROR_INVALID_HANDLE CUDA_ERROR_INVALID_IMAGE
-        CUDA_ERROR_INVALID_PC CUDA_ERROR_INVALID_PTX CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION
-        CUDA_ERROR_INVALID_RESOURCE_TYPE CUDA_ERROR_INVALID_SOURCE CUDA_ERROR_INVALID_VALUE
-        CUDA_ERROR_JIT_COMPILATION_DISABLED CUDA_ERROR_JIT_COMPILER_NOT_FOUND
-        CUDA_ERROR_KEY_ROTATION CUDA_ERROR_LAUNCH_FAILED CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING
-        CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES CUDA_ERROR_LAUNCH_TIMEOUT CUDA_ERROR_LOSSY_QUERY
-        CUDA_ERROR_MAP_FAILED CUDA_ERROR_MISALIGNED_ADDRESS CUDA_ERROR_MPS_CLIENT_TERMINATED
-        CUDA_ERROR_MPS_CONNECTION_FAILED CUDA_ERROR_MPS_MAX_CLIENTS_REACHED
-        CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED CUDA_ERROR_MPS_RPC_FAILURE
-        CUDA_ERROR_MPS_SERVER_NOT_READY CUDA_ERROR_MULTICAST_RESOURCE_FULL CUDA_ERROR_NOT_FOUND
-        CUDA_ERROR_NOT_INITIALIZED CUDA_ERROR_NOT_MAPPED CUDA_ERROR_NOT_MAPPED_AS_ARRAY
-        CUDA_ERROR_NOT_MAPPED_AS_POINTER CUDA_ERROR_NOT_PERMITTED CUDA_ERROR_NOT_READY
-        CUDA_ERROR_NOT_SUPPORTED CUDA_ERROR_NO_BINARY_FOR_GPU CUDA_ERROR_NO_DEVICE
-        CUDA_ERROR_NVLINK_UNCORRECTABLE CUDA_ERROR_OPERATING_SYSTEM CUDA_ERROR_OUT_OF_MEMORY
-        CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED CUDA_ERROR_PEER_ACCESS_NOT_ENABLED
-        CUDA_ERROR_PEER_ACCESS_UNSUPPORTED CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE
-        CUDA_ERROR_PROFILER_ALREADY_STARTED CUDA_ERROR_PROFILER_ALREADY_STOPPED
-        CUDA_ERROR_PROFILER_DISABLED CUDA_ERROR_PROFILER_NOT_INITIALIZED
-        CUDA_ERROR_SHARED_OBJECT_INIT_FAILED CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND
-        CUDA_ERROR_STREAM_CAPTURE_IMPLICIT CUDA_ERROR_STREAM_CAPTURE_INVALIDATED
-        CUDA_ERROR_STREAM_CAPTURE_ISOLATION CUDA_ERROR_STREAM_CAPTURE_MERGE
-        CUDA_ERROR_STREAM_CAPTURE_UNJOINED CUDA_ERROR_STREAM_CAPTURE_UNMATCHED
-        CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD
-        CUDA_ERROR_STREAM_DETACHED CUDA_ERROR_STUB_LIBRARY CUDA_ERROR_SYSTEM_DRIVER_MISMATCH
-        CUDA_ERROR_SYSTEM_NOT_READY CUDA_ERROR_TENSOR_MEMORY_LEAK CUDA_ERROR_TIMEOUT
-        CUDA_ERROR_TOO_MANY_PEERS CUDA_ERROR_UNKNOWN CUDA_ERROR_UNMAP_FAILED
-        CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY
-        CUDA_ERROR_UNSUPPORTED_LIMIT CUDA_ERROR_UNSUPPORTED_PTX_VERSION CUDA_SUCCESS CUresult
-        CallRequiresNewerDriverError CapturedEventError CdpNotSupportedError CdpVersionMismatchError
-        CompatNotSupportedOnDeviceError ContainedError ContextAlreadyCurrentError
-        ContextAlreadyInUseError ContextIsDestroyedError CooperativeLaunchTooLargeError
-        DeinitializedError DeviceNotLicensedError DeviceUnavailableError DriverError
-        EccUncorrectableError ExternalDeviceError FabricNotReadyError FileNotFoundError
-        FunctionNotLoadedError GraphExecUpdateFailureError GraphRecaptureFailureError
-        HardwareStackError HostMemoryAlreadyRegisteredError HostMemoryNotRegisteredError
-        IllegalAddressError IllegalInstructionError IllegalStateError InsufficientLoaderVersionError
-        InvalidAddressSpaceError InvalidClusterSizeError InvalidContextError InvalidDeviceError
-        InvalidGraphicsContextError InvalidHandleError InvalidImageError InvalidPcError
-        InvalidPtxError InvalidResourceConfigurationError InvalidResourceTypeError
-        InvalidSourceError InvalidValueError JitCompilationDisabledError JitCompilerNotFoundError
-        KeyRotationError LaunchFailedError LaunchIncompatibleTexturingError
-        LaunchOutOfResourcesError LaunchTimeoutError LossyQueryError MapFailedError
-        MisalignedAddressError MpsClientTerminatedError MpsConnectionFailedError
-        MpsMaxClientsReachedError MpsMaxConnectionsReachedError MpsRpcFailureError
-        MpsServerNotReadyError MulticastResourceFullError NoBinaryForGpuError NoDeviceError
-        NotFoundError NotInitializedError NotMappedAsArrayError NotMappedAsPointerError
-        NotMappedError NotPermittedError NotReadyError NotSupportedError NvlinkUncorrectableError
-        OperatingSystemError OutOfMemoryError PeerAccessAlreadyEnabledError
-        PeerAccessNotEnabledError PeerAccessUnsupportedError PrimaryContextActiveError
-        ProfilerAlreadyStartedError ProfilerAlreadyStoppedError ProfilerDisabledError
-        ProfilerNotInitializedError SharedObjectInitFailedError SharedObjectSymbolNotFoundError
-        StreamCaptureImplicitError StreamCaptureInvalidatedError StreamCaptureIsolationError
-        StreamCaptureMergeError StreamCaptureUnjoinedError StreamCaptureUnmatchedError
-        StreamCaptureUnsupportedError StreamCaptureWrongThreadError StreamDetachedError
-        StubLibraryError SystemDriverMismatchError SystemNotReadyError TensorMemoryLeakError
-        TimeoutError TooManyPeersError UnknownError UnmapFailedError UnsupportedDevsideSyncError
-        UnsupportedExecAffinityError UnsupportedLimitError UnsupportedPtxVersionError
-    """,
-    "cubind.driver.event": """
-        CU_EVENT_BLOCKING_SYNC CU_EVENT_DEFAULT CU_EVENT_DISABLE_TIMING CU_EVENT_INTERPROCESS
-        CU_EVENT_RECORD_DEFAULT CU_EVENT_RECORD_EXTERNAL CUevent_flags CUevent_record_flags
-        cuEventCreate cuEventDestroy cuEventDestroy_v2 cuEventElapsedTime cuEventElapsedTime_v2
-        cuEventQuery cuEventRecord cuEventRecordWithFlags cuEventSynchronize
-    """,
-    "cubind.driver.extras": """
-        CUDA_KERNEL_NODE_PARAMS_v1 CUGPUDirectRDMAWritesOrdering CU_COMPUTEMODE_DEFAULT
-        CU_COMPUTEMODE_EXCLUSIVE_PROCESS CU_COMPUTEMODE_PROHIBITED CU_CUBEMAP_FACE_NEGATIVE_X
-        CU_CUBEMAP_FACE_NEGATIVE_Y CU_CUBEMAP_FACE_NEGATIVE_Z CU_CUBEMAP_FACE_POSITIVE_X
-        CU_CUBEMAP_FACE_POSITIVE_Y CU_CUBEMAP_FACE_POSITIVE_Z CU_DEVICE_NUMA_CONFIG_NONE
-        CU_DEVICE_NUMA_CONFIG_NUMA_NODE CU_EVENT_SCHED_AUTO CU_EVENT_SCHED_BLOCKING_SYNC
-        CU_EVENT_SCHED_SPIN CU_EVENT_SCHED_YIELD CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST
-        CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES
-        CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER
-        CU_SHAREDMEM_CARVEOUT_DEFAULT CU_SHAREDMEM_CARVEOUT_MAX_L1 CU_SHAREDMEM_CARVEOUT_MAX_SHARED
-        CUarray_cubemap_face CUcomputemode CUdeviceNumaConfig CUevent_sched_flags
-        CUflushGPUDirectRDMAWritesOptions CUshared_carveout NVCL_CTX_SCHED_AUTO
-        NVCL_CTX_SCHED_BLOCKING_SYNC NVCL_CTX_SCHED_SPIN NVCL_CTX_SCHED_YIELD NVCL_EVENT_SCHED_AUTO
-        NVCL_EVENT_SCHED_BLOCKING_SYNC NVCL_EVENT_SCHED_SPIN NVCL_EVENT_SCHED_YIELD cl_context_flags
-        cl_event_flags
-    """,
-    "cubind.driver.fills": """
-        cuMemsetD16 cuMemsetD16Async cuMemsetD16_v2 cuMemsetD2D16 cuMemsetD2D16Async
-        cuMemsetD2D16_v2 cuMemsetD2D32 cuMemsetD2D32Async cuMemsetD2D32_v2 cuMemsetD2D8
-        cuMemsetD2D8Async cuMemsetD2D8_v2 cuMemsetD32 cuMemsetD32Async cuMemsetD32_v2 cuMemsetD8
-        cuMemsetD8Async cuMemsetD8_v2
-    """,
-    "cubind.driver.function": """
-        CU_FUNCTION_LOADING_STATE_LOADED CU_FUNCTION_LOADING_STATE_MAX
-        CU_FUNCTION_LOADING_STATE_UNLOADED CU_FUNC_ATTRIBUTE_BINARY_VERSION
-        CU_FUNC_ATTRIBUTE_CACHE_MODE_CA CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
-        CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES
-        CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES
-        CU_FUNC_ATTRIBUTE_MAX CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-        CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED
-        CU_FUNC_ATTRIBUTE_NUM_REGS CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
-        CU_FUNC_ATTRIBUTE_PTX_VERSION CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH
-        CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH
-        CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
-        CU_FUNC_CACHE_PREFER_EQUAL CU_FUNC_CACHE_PREFER_L1 CU_FUNC_CACHE_PREFER_NONE
-        CU_FUNC_CACHE_PREFER_SHARED CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE
-        CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE
-        CUfunc_cache CUfunctionLoadingState CUfunction_attribute CUsharedconfig cuCtxGetCacheConfig
-        cuCtxGetSharedMemConfig cuCtxSetCacheConfig cuCtxSetSharedMemConfig cuFuncGetAttribute
-        cuFuncGetModule cuFuncGetName cuFuncGetParamCount cuFuncGetParamInfo
-        cuFuncGetParamInfoResult cuFuncIsLoaded cuFuncLoad cuFuncSetAttribute cuFuncSetCacheConfig
-        cuFuncSetSharedMemConfig cuKernelGetAttribute cuKernelGetFunction cuKernelGetLibrary
-        cuKernelGetName cuKernelGetParamCount cuKernelGetParamInfo cuKernelGetParamInfoResult
-        cuKernelSetAttribute cuKernelSetCacheConfig
-    """,
-    "cubind.driver.graph": """
-        CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED CUDA_GRAPH_INSTANTIATE_ERROR
-        CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH
-        CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY
-        CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED
-        CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED CUDA_GRAPH_INSTANTIATE_PARAMS
-        CUDA_GRAPH_INSTANTIATE_SUCCESS CU_GRAPH_COND_ASSIGN_DEFAULT
-        CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS
-        CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS
-        CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO
-        CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS
-        CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS
-        CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES
-        CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES
-        CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS
-        CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS
-        CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS
-        CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS
-        CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE
-        CU_GRAPH_EXEC_UPDATE_ERROR CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED
-        CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED
-        CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED
-        CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED
-        CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE CU_GRAPH_EXEC_UPDATE_SUCCESS
-        CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH
-        CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT CU_GRAPH_MEM_ATTR_USED_MEM_HIGH
-        CU_GRAPH_NODE_TYPE_BATCH_MEM_OP CU_GRAPH_NODE_TYPE_CONDITIONAL CU_GRAPH_NODE_TYPE_EMPTY
-        CU_GRAPH_NODE_TYPE_EVENT_RECORD CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE
-        CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT
-        CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH CU_GRAPH_NODE_TYPE_GRAPH CU_GRAPH_NODE_TYPE_HOST
-        CU_GRAPH_NODE_TYPE_KERNEL CU_GRAPH_NODE_TYPE_MEMCPY CU_GRAPH_NODE_TYPE_MEMCPY_BATCH
-        CU_GRAPH_NODE_TYPE_MEMSET CU_GRAPH_NODE_TYPE_MEM_ALLOC CU_GRAPH_NODE_TYPE_MEM_FREE
-        CU_GRAPH_NODE_TYPE_RESERVED_16 CU_GRAPH_NODE_TYPE_WAIT_EVENT CUgraphConditional_flags
-        CUgraphDebugDot_flags CUgraphExecUpdateResult CUgraphExecUpdateResultInfo
-        CUgraphExecUpdateResultInfo_v1 CUgraphInstantiateResult CUgraphInstantiate_flags
-        CUgraphMem_attribute CUgraphNodeType cuDeviceGetGraphMemAttribute cuDeviceGraphMemTrim
-        cuDeviceSetGraphMemAttribute cuGraphAddDependencies cuGraphAddDependencies_v2 cuGraphClone
-        cuGraphConditionalHandleCreate cuGraphCreate cuGraphDebugDotPrint cuGraphDestroy
-        cuGraphDestroyNode cuGraphExecDestroy cuGraphExecGetFlags cuGraphExecGetId cuGraphExecUpdate
-        cuGraphExecUpdate_v2 cuGraphGetEdges cuGraphGetEdgesResult cuGraphGetEdges_v2 cuGraphGetId
-        cuGraphGetNodes cuGraphGetRootNodes cuGraphInstantiate cuGraphInstantiateWithFlags
-        cuGraphInstantiateWithParams cuGraphLaunch cuGraphNodeFindInClone
-        cuGraphNodeGetContainingGraph cuGraphNodeGetDependencies cuGraphNodeGetDependenciesResult
-        cuGraphNodeGetDependencies_v2 cuGraphNodeGetDependentNodes
-        cuGraphNodeGetDependentNodesResult cuGraphNodeGetDependentNodes_v2 cuGraphNodeGetEnabled
-        cuGraphNodeGetLocalId cuGraphNodeGetToolsId cuGraphNodeGetType cuGraphNodeSetEnabled
-        cuGraphRemoveDependencies cuGraphRemoveDependencies_v2 cuGraphUpload
-    """,
-    "cubind.driver.graph_nodes": """
-        CUDA_BATCH_MEM_OP_NODE_PARAMS CUDA_BATCH_MEM_OP_NODE_PARAMS_v1
-        CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 CUDA_CHILD_GRAPH_NODE_PARAMS CUDA_CONDITIONAL_NODE_PARAMS
-        CUDA_EVENT_RECORD_NODE_PARAMS CUDA_EVENT_WAIT_NODE_PARAMS CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
-        CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2
-        CUDA_EXT_SEM_WAIT_NODE_PARAMS CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1
-        CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 CUDA_FABRIC_CPY_BATCH_NODE_PARAMS
-        CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 CUDA_HOST_NODE_PARAMS CUDA_HOST_NODE_PARAMS_v1
-        CUDA_HOST_NODE_PARAMS_v2 CUDA_KERNEL_NODE_PARAMS CUDA_KERNEL_NODE_PARAMS_v2
-        CUDA_KERNEL_NODE_PARAMS_v3 CUDA_MEMCPY_BATCH_NODE_PARAMS CUDA_MEMCPY_BATCH_NODE_PARAMS_V1
-        CUDA_MEMCPY_NODE_PARAMS CUDA_MEMSET_NODE_PARAMS CUDA_MEMSET_NODE_PARAMS_v1
-        CUDA_MEMSET_NODE_PARAMS_v2 CUDA_MEM_ALLOC_NODE_PARAMS CUDA_MEM_ALLOC_NODE_PARAMS_v1
-        CUDA_MEM_ALLOC_NODE_PARAMS_v2 CUDA_MEM_FREE_NODE_PARAMS CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE
-        CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE
-        CU_GRAPH_COND_TYPE_IF CU_GRAPH_COND_TYPE_SWITCH CU_GRAPH_COND_TYPE_WHILE
-        CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE CU_GRAPH_RECAPTURE_ERROR
-        CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE CUgraphChildGraphNodeOwnership
-        CUgraphConditionalNodeType CUgraphNodeParams CUgraphRecaptureCallback CUgraphRecaptureStatus
-        cuGraphAddBatchMemOpNode cuGraphAddChildGraphNode cuGraphAddEmptyNode
-        cuGraphAddEventRecordNode cuGraphAddEventWaitNode cuGraphAddExternalSemaphoresSignalNode
-        cuGraphAddExternalSemaphoresWaitNode cuGraphAddHostNode cuGraphAddKernelNode
-        cuGraphAddKernelNode_v2 cuGraphAddMemAllocNode cuGraphAddMemFreeNode cuGraphAddMemcpyNode
-        cuGraphAddMemsetNode cuGraphAddNode cuGraphAddNode_v2 cuGraphAddNode_v3
-        cuGraphBatchMemOpNodeGetParams cuGraphBatchMemOpNodeSetParams cuGraphChildGraphNodeGetGraph
-        cuGraphEventRecordNodeGetEvent cuGraphEventRecordNodeSetEvent cuGraphEventWaitNodeGetEvent
-        cuGraphEventWaitNodeSetEvent cuGraphExecBatchMemOpNodeSetParams
-        cuGraphExecChildGraphNodeSetParams cuGraphExecEventRecordNodeSetEvent
-        cuGraphExecEventWaitNodeSetEvent cuGraphExecExternalSemaphoresSignalNodeSetParams
-        cuGraphExecExternalSemaphoresWaitNodeSetParams cuGraphExecHostNodeSetParams
-        cuGraphExecKernelNodeSetParams cuGraphExecKernelNodeSetParams_v2
-        cuGraphExecMemcpyNodeSetParams cuGraphExecMemsetNodeSetParams cuGraphExecNodeSetParams
-        cuGraphExternalSemaphoresSignalNodeGetParams cuGraphExternalSemaphoresSignalNodeSetParams
-        cuGraphExternalSemaphoresWaitNodeGetParams cuGraphExternalSemaphoresWaitNodeSetParams
-        cuGraphHostNodeGetParams cuGraphHostNodeSetParams cuGraphKernelNodeCopyAttributes
-        cuGraphKernelNodeGetAttribute cuGraphKernelNodeGetParams cuGraphKernelNodeGetParams_v2
-        cuGraphKernelNodeSetAttribute cuGraphKernelNodeSetParams cuGraphKernelNodeSetParams_v2
-        cuGraphMemAllocNodeGetParams cuGraphMemFreeNodeGetParams cuGraphMemcpyNodeGetParams
-        cuGraphMemcpyNodeSetParams cuGraphMemsetNodeGetParams cuGraphMemsetNodeSetParams
-        cuGraphNodeGetParams cuGraphNodeSetParams cuGraphNodeSetParams_v2
-        cuStreamBeginRecaptureToGraph
-    """,
-    "cubind.driver.green_context": """
-        CU_DEV_RESOURCE_TYPE_INVALID CU_DEV_RESOURCE_TYPE_SM CU_DEV_RESOURCE_TYPE_WORKQUEUE
-        CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG CU_DEV_SM_RESOURCE_GROUP_BACKFILL
-        CU_DEV_SM_RESOURCE_GROUP_DEFAULT CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID
-        CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS CU_DEV_SM_RESOURCE_GROUP_PARAMS
-        CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING
-        CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE CU_GREEN_CTX_DEFAULT_STREAM
-        CU_GREEN_CTX_NONE CU_WORKQUEUE_SCOPE_DEVICE_CTX CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED
-        CUdevResource CUdevResourceType CUdevResource_v1 CUdevSmResource CUdevSmResourceGroup_flags
-        CUdevSmResourceSplitByCount_flags CUdevWorkqueueConfigResource CUdevWorkqueueConfigScope
-        CUdevWorkqueueResource CUgreenCtxCreate_flags cuCtxFromGreenCtx cuCtxGetDevResource
-        cuDevResourceGenerateDesc cuDevSmResourceSplit cuDevSmResourceSplitByCount
-        cuDevSmResourceSplitByCountResult cuDevSmResourceSplitResult cuDeviceGetDevResource
-        cuGreenCtxCreate cuGreenCtxDestroy cuGreenCtxGetDevResource cuGreenCtxGetId
-        cuGreenCtxRecordEvent cuGreenCtxStreamCreate cuGreenCtxWaitEvent cuStreamGetDevResource
-        cuStreamGetGreenCtx
-    """,
-    "cubind.driver.handles": """
-        CUarray CUasyncCallbackHandle CUcheckpointOperationHandle CUcontext CUcoredumpCallbackHandle
-        CUdevResourceDesc CUdevice CUdevice_v1 CUdeviceptr CUdeviceptr_v2 CUevent CUexternalMemory
-        CUexternalSemaphore CUfunction CUgraph CUgraphConditionalHandle CUgraphDeviceNode
-        CUgraphExec CUgraphNode CUgraphicsResource CUgreenCtx CUkernel CUlibrary CUlinkState
-        CUlogIterator CUlogicalEndpointId CUlogsCallbackHandle CUmemGenericAllocationHandle
-        CUmemGenericAllocationHandle_v1 CUmemoryPool CUmipmappedArray CUmodule CUstream CUsurfObject
-        CUsurfObject_v1 CUsurfref CUtexObject CUtexObject_v1 CUtexref CUuserObject HostPointer
-        cuuint32_t cuuint64_t
-    """,
-    "cubind.driver.interop": """
-        CUDA_EXTERNAL_MEMORY_BUFFER_DESC CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1
-        CUDA_EXTERNAL_MEMORY_DEDICATED CUDA_EXTERNAL_MEMORY_HANDLE_DESC
-        CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32
-        CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC
-        CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC
-        CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32
-        CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1
-        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1
-        CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC
-        CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE
-        CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP
-        CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD
-        CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD
-        CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32 CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT
-        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE
-        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX
-        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT
-        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC
-        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32
-        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT
-        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD
-        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32
-        CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY
-        CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD CUexternalMemoryHandleType
-        CUexternalMemory_flags CUexternalSemaphoreHandleType CUexternalSemaphoreSignal_flags
-        CUexternalSemaphoreWait_flags CUgraphicsMapResourceFlags cuDestroyExternalMemory
-        cuDestroyExternalSemaphore cuExternalMemoryGetMappedBuffer
-        cuExternalMemoryGetMappedMipmappedArray cuGraphicsMapResources
-        cuGraphicsResourceGetMappedMipmappedArray cuGraphicsResourceGetMappedPointer
-        cuGraphicsResourceGetMappedPointerResult cuGraphicsResourceGetMappedPointer_v2
-        cuGraphicsResourceSetMapFlags cuGraphicsResourceSetMapFlags_v2
-        cuGraphicsSubResourceGetMappedArray cuGraphicsUnmapResources cuGraphicsUnregisterResource
-        cuImportExternalMemory cuImportExternalSemaphore cuSignalExternalSemaphoresAsync
-        cuWaitExternalSemaphoresAsync
-    """,
-    "cubind.driver.ipc": """
-        CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS CUipcEventHandle CUipcEventHandle_v1 CUipcMemHandle
-        CUipcMemHandle_v1 CUipcMem_flags cuIpcCloseMemHandle cuIpcGetEventHandle cuIpcGetMemHandle
-        cuIpcOpenEventHandle cuIpcOpenMemHandle cuIpcOpenMemHandle_v2
-    """,
-    "cubind.driver.jit": """
-        CU_JIT_BINARY_LOADER_THREAD_COUNT CU_JIT_CACHE_MODE CU_JIT_CACHE_OPTION_CA
-        CU_JIT_CACHE_OPTION_CG CU_JIT_CACHE_OPTION_NONE CU_JIT_ERROR_LOG_BUFFER
-        CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES CU_JIT_FALLBACK_STRATEGY CU_JIT_FAST_COMPILE CU_JIT_FMA
-        CU_JIT_FTZ CU_JIT_GENERATE_DEBUG_INFO CU_JIT_GENERATE_LINE_INFO
-        CU_JIT_GLOBAL_SYMBOL_ADDRESSES CU_JIT_GLOBAL_SYMBOL_COUNT CU_JIT_GLOBAL_SYMBOL_NAMES
-        CU_JIT_INFO_LOG_BUFFER CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES CU_JIT_INPUT_CUBIN
-        CU_JIT_INPUT_FATBINARY CU_JIT_INPUT_LIBRARY CU_JIT_INPUT_NVVM CU_JIT_INPUT_OBJECT
-        CU_JIT_INPUT_PTX CU_JIT_LOG_VERBOSE CU_JIT_LTO CU_JIT_MAX_REGISTERS
-        CU_JIT_MAX_THREADS_PER_BLOCK CU_JIT_MIN_CTA_PER_SM CU_JIT_NEW_SM3X_OPT
-        CU_JIT_NUM_INPUT_TYPES CU_JIT_NUM_OPTIONS CU_JIT_OPTIMIZATION_LEVEL
-        CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES CU_JIT_OVERRIDE_DIRECTIVE_VALUES
-        CU_JIT_POSITION_INDEPENDENT_CODE CU_JIT_PREC_DIV CU_JIT_PREC_SQRT
-        CU_JIT_REFERENCED_KERNEL_COUNT CU_JIT_REFERENCED_KERNEL_NAMES
-        CU_JIT_REFERENCED_VARIABLE_COUNT CU_JIT_REFERENCED_VARIABLE_NAMES CU_JIT_SPLIT_COMPILE
-        CU_JIT_TARGET CU_JIT_TARGET_FROM_CUCONTEXT CU_JIT_THREADS_PER_BLOCK CU_JIT_WALL_TIME
-        CU_LIBRARY_BINARY_IS_PRESERVED CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE
-        CU_LIBRARY_NUM_OPTIONS CU_PREFER_BINARY CU_PREFER_PTX CU_TARGET_COMPUTE_100
-        CU_TARGET_COMPUTE_100A CU_TARGET_COMPUTE_100F CU_TARGET_COMPUTE_103 CU_TARGET_COMPUTE_103A
-        CU_TARGET_COMPUTE_103F CU_TARGET_COMPUTE_107 CU_TARGET_COMPUTE_107A CU_TARGET_COMPUTE_107F
-        CU_TARGET_COMPUTE_110 CU_TARGET_COMPUTE_110A CU_TARGET_COMPUTE_110F CU_TARGET_COMPUTE_120
-        CU_TARGET_COMPUTE_120A CU_TARGET_COMPUTE_120F CU_TARGET_COMPUTE_121 CU_TARGET_COMPUTE_121A
-        CU_TARGET_COMPUTE_121F CU_TARGET_COMPUTE_30 CU_TARGET_COMPUTE_32 CU_TARGET_COMPUTE_35
-        CU_TARGET_COMPUTE_37 CU_TARGET_COMPUTE_50 CU_TARGET_COMPUTE_52 CU_TARGET_COMPUTE_53
-        CU_TARGET_COMPUTE_60 CU_TARGET_COMPUTE_61 CU_TARGET_COMPUTE_62 CU_TARGET_COMPUTE_70
-        CU_TARGET_COMPUTE_72 CU_TARGET_COMPUTE_75 CU_TARGET_COMPUTE_80 CU_TARGET_COMPUTE_86
-        CU_TARGET_COMPUTE_87 CU_TARGET_COMPUTE_89 CU_TARGET_COMPUTE_90 CU_TARGET_COMPUTE_90A
-        CUjitInputType CUjit_cacheMode CUjit_fallback CUjit_option CUjit_target
-        CUlibraryHostUniversalFunctionAndDataTable CUlibraryOption cuLibraryEnumerateKernels
-        cuLibraryGetGlobal cuLibraryGetGlobalResult cuLibraryGetKernel cuLibraryGetKernelCount
-        cuLibraryGetManaged cuLibraryGetManagedResult cuLibraryGetModule cuLibraryGetUnifiedFunction
-        cuLibraryLoadData cuLibraryLoadFromFile cuLibraryUnload cuLinkAddData cuLinkAddData_v2
-        cuLinkAddFile cuLinkAddFile_v2 cuLinkComplete cuLinkCreate cuLinkCreate_v2 cuLinkDestroy
-        cuModuleLoadDataEx
-    """,
-    "cubind.driver.launch": """
-        CU_ACCESS_PROPERTY_NORMAL CU_ACCESS_PROPERTY_PERSISTING CU_ACCESS_PROPERTY_STREAMING
-        CU_CLUSTER_SCHEDULING_POLICY_DEFAULT CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING
-        CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY CU_CLUSTER_SCHEDULING_POLICY_SPREAD
-        CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION
-        CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
-        CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE
-        CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
-        CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
-        CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT CU_KERNEL_NODE_ATTRIBUTE_PRIORITY
-        CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
-        CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE CU_LAUNCH_ATTRIBUTE_COOPERATIVE
-        CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE CU_LAUNCH_ATTRIBUTE_IGNORE
-        CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
-        CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING
-        CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE
-        CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
-        CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT CU_LAUNCH_ATTRIBUTE_PRIORITY
-        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
-        CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
-        CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE
-        CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT
-        CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE
-        CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY CU_SHARED_MEMORY_MODE_DEFAULT
-        CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE
-        CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN
-        CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP CU_STREAM_ATTRIBUTE_PRIORITY
-        CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY CU_SYNC_POLICY_AUTO CU_SYNC_POLICY_BLOCKING_SYNC
-        CU_SYNC_POLICY_SPIN CU_SYNC_POLICY_YIELD CUaccessPolicyWindow CUaccessPolicyWindow_v1
-        CUaccessProperty CUclusterSchedulingPolicy CUkernelNodeAttrID CUkernelNodeAttrValue
-        CUkernelNodeAttrValue_v1 CUlaunchAttribute CUlaunchAttributeID
-        CUlaunchAttributePortableClusterMode CUlaunchAttributeValue
-        CUlaunchAttributeValue_clusterDim CUlaunchAttributeValue_deviceUpdatableKernelNode
-        CUlaunchAttributeValue_launchCompletionEvent CUlaunchAttributeValue_preferredClusterDim
-        CUlaunchAttributeValue_programmaticEvent CUlaunchConfig CUlaunchMemSyncDomain
-        CUlaunchMemSyncDomainMap CUsharedMemoryMode CUstreamAttrID CUstreamAttrValue
-        CUstreamAttrValue_v1 CUsynchronizationPolicy cuLaunchCooperativeKernel cuLaunchKernel
-        cuLaunchKernelEx cuStreamGetAttribute cuStreamSetAttribute
-    """,
-    "cubind.driver.legacy_launch": """
-        CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC
-        CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC CUDA_LAUNCH_PARAMS
-        CUDA_LAUNCH_PARAMS_v1 CUmultiDeviceLaunch_flags cuFuncSetBlockShape cuFuncSetSharedSize
-        cuLaunch cuLaunchCooperativeKernelMultiDevice cuLaunchGrid cuLaunchGridAsync cuParamSetSize
-        cuParamSetTexRef cuParamSetf cuParamSeti cuParamSetv
-    """,
-    "cubind.driver.memory": """
-        CU_MEMHOSTALLOC_DEVICEMAP CU_MEMHOSTALLOC_PORTABLE CU_MEMHOSTALLOC_WRITECOMBINED
-        CU_MEMHOSTREGISTER_DEVICEMAP CU_MEMHOSTREGISTER_IOMEMORY CU_MEMHOSTREGISTER_PORTABLE
-        CU_MEMHOSTREGISTER_READ_ONLY CU_MEM_ATTACH_GLOBAL CU_MEM_ATTACH_HOST CU_MEM_ATTACH_SINGLE
-        CUmemAttach_flags CUmemHostAlloc_flags CUmemHostRegister_flags cuMemAlloc cuMemAllocAsync
-        cuMemAllocFromPoolAsync cuMemAllocHost cuMemAllocHost_v2 cuMemAllocManaged cuMemAllocPitch
-        cuMemAllocPitchResult cuMemAllocPitch_v2 cuMemAlloc_v2 cuMemFree cuMemFreeAsync
-        cuMemFreeHost cuMemFree_v2 cuMemGetAddressRange cuMemGetAddressRangeResult
-        cuMemGetAddressRange_v2 cuMemGetInfo cuMemGetInfoResult cuMemGetInfo_v2 cuMemHostAlloc
-        cuMemHostGetDevicePointer cuMemHostGetDevicePointer_v2 cuMemHostGetFlags cuMemHostRegister
-        cuMemHostRegister_v2 cuMemHostUnregister cuMemcpy cuMemcpyAsync cuMemcpyDtoD
-        cuMemcpyDtoDAsync cuMemcpyDtoDAsync_v2 cuMemcpyDtoD_v2 cuMemcpyDtoH cuMemcpyDtoHAsync
-        cuMemcpyDtoHAsync_v2 cuMemcpyDtoH_v2 cuMemcpyHtoD cuMemcpyHtoDAsync cuMemcpyHtoDAsync_v2
-        cuMemcpyHtoD_v2 cuMemcpyPeer cuMemcpyPeerAsync
-    """,
-    "cubind.driver.messages": """
-        cuGetErrorName cuGetErrorString
-    """,
-    "cubind.driver.module": """
-        CU_MODULE_EAGER_LOADING CU_MODULE_LAZY_LOADING CUmoduleLoadingMode
-        cuModuleEnumerateFunctions cuModuleGetFunction cuModuleGetFunctionCount cuModuleGetGlobal
-        cuModuleGetGlobalResult cuModuleGetGlobal_v2 cuModuleGetLoadingMode cuModuleGetSurfRef
-        cuModuleGetTexRef cuModuleLoad cuModuleLoadData cuModuleLoadFatBinary cuModuleUnload
-    """,
-    "cubind.driver.occupancy": """
-        CU_OCCUPANCY_DEFAULT CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE CUoccupancyB2DSize
-        CUoccupancy_flags cuOccupancyAvailableDynamicSMemPerBlock
-        cuOccupancyMaxActiveBlocksPerMultiprocessor
-        cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cuOccupancyMaxActiveClusters
-        cuOccupancyMaxPotentialBlockSize cuOccupancyMaxPotentialBlockSizeResult
-        cuOccupancyMaxPotentialBlockSizeWithFlags cuOccupancyMaxPotentialBlockSizeWithFlagsResult
-        cuOccupancyMaxPotentialClusterSize
-    """,
-    "cubind.driver.opengl": """
-        CUGLDeviceList CUGLmap_flags CU_GL_DEVICE_LIST_ALL CU_GL_DEVICE_LIST_CURRENT_FRAME
-        CU_GL_DEVICE_LIST_NEXT_FRAME CU_GL_MAP_RESOURCE_FLAGS_NONE
-        CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD
-        CU_GRAPHICS_REGISTER_FLAGS_NONE CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
-        CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
-        CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD CUgraphicsRegisterFlags cuGLGetDevices
-        cuGLGetDevices_v2 cuGLInit cuGLMapBufferObject cuGLMapBufferObjectAsync
-        cuGLMapBufferObjectAsyncResult cuGLMapBufferObjectAsync_v2 cuGLMapBufferObjectResult
-        cuGLMapBufferObject_v2 cuGLRegisterBufferObject cuGLSetBufferObjectMapFlags
-        cuGLUnmapBufferObject cuGLUnmapBufferObjectAsync cuGLUnregisterBufferObject
-        cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage
-    """,
-    "cubind.driver.pools": """
-        CU_MEMPOOL_ATTR_ALLOCATION_TYPE CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES
-        CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID
-        CU_MEMPOOL_ATTR_LOCATION_ID CU_MEMPOOL_ATTR_LOCATION_TYPE CU_MEMPOOL_ATTR_MAX_POOL_SIZE
-        CU_MEMPOOL_ATTR_RELEASE_THRESHOLD CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT
-        CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES
-        CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES
-        CU_MEMPOOL_ATTR_USED_MEM_CURRENT CU_MEMPOOL_ATTR_USED_MEM_HIGH CU_MEM_ACCESS_FLAGS_PROT_MAX
-        CU_MEM_ACCESS_FLAGS_PROT_NONE CU_MEM_ACCESS_FLAGS_PROT_READ
-        CU_MEM_ACCESS_FLAGS_PROT_READWRITE CU_MEM_ALLOCATION_TYPE_INVALID
-        CU_MEM_ALLOCATION_TYPE_MANAGED CU_MEM_ALLOCATION_TYPE_MAX CU_MEM_ALLOCATION_TYPE_PINNED
-        CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS CUmemAccessDesc CUmemAccessDesc_v1 CUmemAccess_flags
-        CUmemAllocationType CUmemFabricHandle CUmemFabricHandle_v1 CUmemPoolProps CUmemPoolProps_v1
-        CUmemPoolPtrExportData CUmemPoolPtrExportData_v1 CUmemPoolUsage_flags CUmemPool_attribute
-        cuDeviceGetDefaultMemPool cuDeviceGetMemPool cuDeviceSetMemPool cuMemGetDefaultMemPool
-        cuMemGetMemPool cuMemPoolCreate cuMemPoolDestroy cuMemPoolExportPointer
-        cuMemPoolExportToShareableHandle cuMemPoolGetAccess cuMemPoolGetAttribute
-        cuMemPoolImportFromShareableHandle cuMemPoolImportPointer cuMemPoolSetAccess
-        cuMemPoolSetAttribute cuMemPoolTrimTo cuMemSetMemPool
-    """,
-    "cubind.driver.profiler": """
-        CU_OUT_CSV CU_OUT_KEY_VALUE_PAIR CUoutput_mode cuProfilerInitialize cuProfilerStart
-        cuProfilerStop
-    """,
-    "cubind.driver.properties": """
         CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT CU_DEVICE_ATTRIBUTE_ATOMIC_REDUCTION_SUPPORTED
         CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES CU_DEVICE_ATTRIBUTE_CAN_MAP_HOST_MEMORY
         CU_DEVICE_ATTRIBUTE_CAN_TEX2D_GATHER CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS
@@ -769,16 +210,571 @@ _EXPORTS = {
         CU_DEVICE_ATTRIBUTE_VIRTUAL_ADDRESS_MANAGEMENT_SUPPORTED
         CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED
         CU_DEVICE_ATTRIBUTE_VULKAN_CIG_STREAMS_SUPPORTED CU_DEVICE_ATTRIBUTE_VULKAN_CIG_SUPPORTED
-        CU_DEVICE_ATTRIBUTE_WARP_SIZE CUdevice_attribute CUdevprop CUdevprop_v1
-        cuDeviceComputeCapability cuDeviceComputeCapabilityResult cuDeviceGetAttribute
-        cuDeviceGetLuid cuDeviceGetLuidResult cuDeviceGetProperties
+        CU_DEVICE_ATTRIBUTE_WARP_SIZE CU_EXEC_AFFINITY_TYPE_MAX CU_EXEC_AFFINITY_TYPE_SM_COUNT
+        CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TARGET_CURRENT_CTX
+        CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_ALL_DEVICES CU_FLUSH_GPU_DIRECT_RDMA_WRITES_TO_OWNER
+        CUarray_format CUdevice_attribute CUdevprop CUdevprop_v1 CUexecAffinityType
+        CUflushGPUDirectRDMAWritesScope CUflushGPUDirectRDMAWritesTarget CUnvSciSyncAttr_flags
+        cuDeviceComputeCapability cuDeviceComputeCapabilityResult cuDeviceGet cuDeviceGetAttribute
+        cuDeviceGetCount cuDeviceGetDefaultMemPool cuDeviceGetExecAffinitySupport
+        cuDeviceGetHostAtomicCapabilities cuDeviceGetLuid cuDeviceGetLuidResult cuDeviceGetMemPool
+        cuDeviceGetName cuDeviceGetNvSciSyncAttributes cuDeviceGetProperties
+        cuDeviceGetTexture1DLinearMaxWidth cuDeviceGetUuid cuDeviceGetUuid_v2 cuDeviceSetMemPool
+        cuDeviceTotalMem cuDeviceTotalMem_v2 cuFlushGPUDirectRDMAWrites
+    """,
+    "cubind.driver.entry_points": """
+        CU_GET_PROC_ADDRESS_DEFAULT CU_GET_PROC_ADDRESS_LEGACY_STREAM
+        CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM CU_GET_PROC_ADDRESS_SUCCESS
+        CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT
+        CUdriverProcAddressQueryResult CUdriverProcAddress_flags CUuuid cuGetExportTable
+        cuGetProcAddress cuGetProcAddressResult cuGetProcAddress_v2
+    """,
+    "cubind.driver.errors": """
+        AlreadyAcquiredError AlreadyMappedError ArrayIsMappedError AssertError
+        CUDA_ERROR_ALREADY_ACQUIRED CUDA_ERROR_ALREADY_MAPPED CUDA_ERROR_ARRAY_IS_MAPPED
+        CUDA_ERROR_ASSERT CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER CUDA_ERROR_CAPTURED_EVENT
+        CUDA_ERROR_CDP_NOT_SUPPORTED CUDA_ERROR_CDP_VERSION_MISMATCH
+        CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE CUDA_ERROR_CONTAINED
+        CUDA_ERROR_CONTEXT_ALREADY_CURRENT CUDA_ERROR_CONTEXT_ALREADY_IN_USE
+        CUDA_ERROR_CONTEXT_IS_DESTROYED CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE
+        CUDA_ERROR_DEINITIALIZED CUDA_ERROR_DEVICE_NOT_LICENSED CUDA_ERROR_DEVICE_UNAVAILABLE
+        CUDA_ERROR_ECC_UNCORRECTABLE CUDA_ERROR_EXTERNAL_DEVICE CUDA_ERROR_FABRIC_NOT_READY
+        CUDA_ERROR_FILE_NOT_FOUND CUDA_ERROR_FUNCTION_NOT_LOADED
+        CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE CUDA_ERROR_GRAPH_RECAPTURE_FAILURE
+        CUDA_ERROR_HARDWARE_STACK_ERROR CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED
+        CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED CUDA_ERROR_ILLEGAL_ADDRESS
+        CUDA_ERROR_ILLEGAL_INSTRUCTION CUDA_ERROR_ILLEGAL_STATE
+        CUDA_ERROR_INSUFFICIENT_LOADER_VERSION CUDA_ERROR_INVALID_ADDRESS_SPACE
+        CUDA_ERROR_INVALID_CLUSTER_SIZE CUDA_ERROR_INVALID_CONTEXT CUDA_ERROR_INVALID_DEVICE
+        CUDA_ERROR_INVALID_GRAPHICS_CONTEXT CUDA_ERROR_INVALID_HANDLE CUDA_ERROR_INVALID_IMAGE
+        CUDA_ERROR_INVALID_PC CUDA_ERROR_INVALID_PTX CUDA_ERROR_INVALID_RESOURCE_CONFIGURATION
+        CUDA_ERROR_INVALID_RESOURCE_TYPE CUDA_ERROR_INVALID_SOURCE CUDA_ERROR_INVALID_VALUE
+        CUDA_ERROR_JIT_COMPILATION_DISABLED CUDA_ERROR_JIT_COMPILER_NOT_FOUND
+        CUDA_ERROR_KEY_ROTATION CUDA_ERROR_LAUNCH_FAILED CUDA_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING
+        CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES CUDA_ERROR_LAUNCH_TIMEOUT CUDA_ERROR_LOSSY_QUERY
+        CUDA_ERROR_MAP_FAILED CUDA_ERROR_MISALIGNED_ADDRESS CUDA_ERROR_MPS_CLIENT_TERMINATED
+        CUDA_ERROR_MPS_CONNECTION_FAILED CUDA_ERROR_MPS_MAX_CLIENTS_REACHED
+        CUDA_ERROR_MPS_MAX_CONNECTIONS_REACHED CUDA_ERROR_MPS_RPC_FAILURE
+        CUDA_ERROR_MPS_SERVER_NOT_READY CUDA_ERROR_MULTICAST_RESOURCE_FULL CUDA_ERROR_NOT_FOUND
+        CUDA_ERROR_NOT_INITIALIZED CUDA_ERROR_NOT_MAPPED CUDA_ERROR_NOT_MAPPED_AS_ARRAY
+        CUDA_ERROR_NOT_MAPPED_AS_POINTER CUDA_ERROR_NOT_PERMITTED CUDA_ERROR_NOT_READY
+        CUDA_ERROR_NOT_SUPPORTED CUDA_ERROR_NO_BINARY_FOR_GPU CUDA_ERROR_NO_DEVICE
+        CUDA_ERROR_NVLINK_UNCORRECTABLE CUDA_ERROR_OPERATING_SYSTEM CUDA_ERROR_OUT_OF_MEMORY
+        CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED CUDA_ERROR_PEER_ACCESS_NOT_ENABLED
+        CUDA_ERROR_PEER_ACCESS_UNSUPPORTED CUDA_ERROR_PRIMARY_CONTEXT_ACTIVE
+        CUDA_ERROR_PROFILER_ALREADY_STARTED CUDA_ERROR_PROFILER_ALREADY_STOPPED
+        CUDA_ERROR_PROFILER_DISABLED CUDA_ERROR_PROFILER_NOT_INITIALIZED
+        CUDA_ERROR_SHARED_OBJECT_INIT_FAILED CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND
+        CUDA_ERROR_STREAM_CAPTURE_IMPLICIT CUDA_ERROR_STREAM_CAPTURE_INVALIDATED
+        CUDA_ERROR_STREAM_CAPTURE_ISOLATION CUDA_ERROR_STREAM_CAPTURE_MERGE
+        CUDA_ERROR_STREAM_CAPTURE_UNJOINED CUDA_ERROR_STREAM_CAPTURE_UNMATCHED
+        CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD
+        CUDA_ERROR_STREAM_DETACHED CUDA_ERROR_STUB_LIBRARY CUDA_ERROR_SYSTEM_DRIVER_MISMATCH
+        CUDA_ERROR_SYSTEM_NOT_READY CUDA_ERROR_TENSOR_MEMORY_LEAK CUDA_ERROR_TIMEOUT
+        CUDA_ERROR_TOO_MANY_PEERS CUDA_ERROR_UNKNOWN CUDA_ERROR_UNMAP_FAILED
+        CUDA_ERROR_UNSUPPORTED_DEVSIDE_SYNC CUDA_ERROR_UNSUPPORTED_EXEC_AFFINITY
+        CUDA_ERROR_UNSUPPORTED_LIMIT CUDA_ERROR_UNSUPPORTED_PTX_VERSION CUDA_SUCCESS CUresult
+        CallRequiresNewerDriverError CapturedEventError CdpNotSupportedError CdpVersionMismatchError
+        CompatNotSupportedOnDeviceError ContainedError ContextAlreadyCurrentError
+        ContextAlreadyInUseError ContextIsDestroyedError CooperativeLaunchTooLargeError
+        DeinitializedError DeviceNotLicensedError DeviceUnavailableError DriverError
+        EccUncorrectableError ExternalDeviceError FabricNotReadyError FileNotFoundError
+        FunctionNotLoadedError GraphExecUpdateFailureError GraphRecaptureFailureError
+        HardwareStackError HostMemoryAlreadyRegisteredError HostMemoryNotRegisteredError
+        IllegalAddressError IllegalInstructionError IllegalStateError InsufficientLoaderVersionError
+        InvalidAddressSpaceError InvalidClusterSizeError InvalidContextError InvalidDeviceError
+        InvalidGraphicsContextError InvalidHandleError InvalidImageError InvalidPcError
+        InvalidPtxError InvalidResourceConfigurationError InvalidResourceTypeError
+        InvalidSourceError InvalidValueError JitCompilationDisabledError JitCompilerNotFoundError
+        KeyRotationError LaunchFailedError LaunchIncompatibleTexturingError
+        LaunchOutOfResourcesError LaunchTimeoutError LossyQueryError MapFailedError
+        MisalignedAddressError MpsClientTerminatedError MpsConnectionFailedError
+        MpsMaxClientsReachedError MpsMaxConnectionsReachedError MpsRpcFailureError
+        MpsServerNotReadyError MulticastResourceFullError NoBinaryForGpuError NoDeviceError
+        NotFoundError NotInitializedError NotMappedAsArrayError NotMappedAsPointerError
+        NotMappedError NotPermittedError NotReadyError NotSupportedError NvlinkUncorrectableError
+        OperatingSystemError OutOfMemoryError PeerAccessAlreadyEnabledError
+        PeerAccessNotEnabledError PeerAccessUnsupportedError PrimaryContextActiveError
+        ProfilerAlreadyStartedError ProfilerAlreadyStoppedError ProfilerDisabledError
+        ProfilerNotInitializedError SharedObjectInitFailedError SharedObjectSymbolNotFoundError
+        StreamCaptureImplicitError StreamCaptureInvalidatedError StreamCaptureIsolationError
+        StreamCaptureMergeError StreamCaptureUnjoinedError StreamCaptureUnmatchedError
+        StreamCaptureUnsupportedError StreamCaptureWrongThreadError StreamDetachedError
+        StubLibraryError SystemDriverMismatchError SystemNotReadyError TensorMemoryLeakError
+        TimeoutError TooManyPeersError UnknownError UnmapFailedError UnsupportedDevsideSyncError
+        UnsupportedExecAffinityError UnsupportedLimitError UnsupportedPtxVersionError
+    """,
+    "cubind.driver.event": """
+        CU_EVENT_BLOCKING_SYNC CU_EVENT_DEFAULT CU_EVENT_DISABLE_TIMING CU_EVENT_INTERPROCESS
+        CU_EVENT_RECORD_DEFAULT CU_EVENT_RECORD_EXTERNAL CUevent_flags CUevent_record_flags
+        cuEventCreate cuEventDestroy cuEventDestroy_v2 cuEventElapsedTime cuEventElapsedTime_v2
+        cuEventQuery cuEventRecord cuEventRecordWithFlags cuEventSynchronize
+    """,
+    "cubind.driver.execution": """
+        CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_POST_LAUNCH_SYNC
+        CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_NO_PRE_LAUNCH_SYNC CUDA_LAUNCH_PARAMS
+        CUDA_LAUNCH_PARAMS_v1 CU_FUNCTION_LOADING_STATE_LOADED CU_FUNCTION_LOADING_STATE_MAX
+        CU_FUNCTION_LOADING_STATE_UNLOADED CU_HOST_TASK_BLOCKING CU_HOST_TASK_SPINWAIT
+        CUfunctionLoadingState CUhostTaskSyncMode CUmultiDeviceLaunch_flags cuFuncGetAttribute
+        cuFuncGetModule cuFuncGetName cuFuncGetParamCount cuFuncGetParamInfo
+        cuFuncGetParamInfoResult cuFuncIsLoaded cuFuncLoad cuFuncSetAttribute cuFuncSetBlockShape
+        cuFuncSetCacheConfig cuFuncSetSharedMemConfig cuFuncSetSharedSize cuLaunch
+        cuLaunchCooperativeKernel cuLaunchCooperativeKernelMultiDevice cuLaunchGrid
+        cuLaunchGridAsync cuLaunchHostFunc cuLaunchHostFunc_v2 cuLaunchKernel cuLaunchKernelEx
+        cuParamSetSize cuParamSetTexRef cuParamSetf cuParamSeti cuParamSetv
+    """,
+    "cubind.driver.external_resources": """
+        CUDA_ARRAY3D_2DARRAY CUDA_ARRAY3D_COLOR_ATTACHMENT CUDA_ARRAY3D_CUBEMAP
+        CUDA_ARRAY3D_DEFERRED_MAPPING CUDA_ARRAY3D_DEPTH_TEXTURE CUDA_ARRAY3D_DESCRIPTOR
+        CUDA_ARRAY3D_DESCRIPTOR_v2 CUDA_ARRAY3D_LAYERED CUDA_ARRAY3D_SPARSE
+        CUDA_ARRAY3D_SURFACE_LDST CUDA_ARRAY3D_TEXTURE_GATHER CUDA_ARRAY3D_VIDEO_ENCODE_DECODE
+        CUDA_EXTERNAL_MEMORY_BUFFER_DESC CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1
+        CUDA_EXTERNAL_MEMORY_DEDICATED CUDA_EXTERNAL_MEMORY_HANDLE_DESC
+        CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32
+        CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC
+        CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC
+        CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32
+        CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS
+        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params
+        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence
+        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex
+        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync
+        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1
+        CUDA_EXTERNAL_SEMAPHORE_SIGNAL_SKIP_NVSCIBUF_MEMSYNC CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS
+        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence
+        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex
+        CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1
+        CUDA_EXTERNAL_SEMAPHORE_WAIT_SKIP_NVSCIBUF_MEMSYNC
+        CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE
+        CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D11_RESOURCE_KMT CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP
+        CU_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD
+        CU_EXTERNAL_MEMORY_HANDLE_TYPE_NVSCIBUF CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD
+        CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32 CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_WIN32_KMT
+        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_FENCE
+        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX
+        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D11_KEYED_MUTEX_KMT
+        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_D3D12_FENCE CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_NVSCISYNC
+        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32
+        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_WIN32_KMT
+        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_FD
+        CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_TIMELINE_SEMAPHORE_WIN32 CUarray3D_flags
+        CUexternalMemoryHandleType CUexternalMemory_flags CUexternalSemaphoreHandleType
+        CUexternalSemaphoreSignal_flags CUexternalSemaphoreWait_flags cuDestroyExternalMemory
+        cuDestroyExternalSemaphore cuExternalMemoryGetMappedBuffer
+        cuExternalMemoryGetMappedMipmappedArray cuImportExternalMemory cuImportExternalSemaphore
+        cuSignalExternalSemaphoresAsync cuWaitExternalSemaphoresAsync
+    """,
+    "cubind.driver.extras": """
+        CUDA_KERNEL_NODE_PARAMS_v1 CUGPUDirectRDMAWritesOrdering CU_COMPUTEMODE_DEFAULT
+        CU_COMPUTEMODE_EXCLUSIVE_PROCESS CU_COMPUTEMODE_PROHIBITED CU_CUBEMAP_FACE_NEGATIVE_X
+        CU_CUBEMAP_FACE_NEGATIVE_Y CU_CUBEMAP_FACE_NEGATIVE_Z CU_CUBEMAP_FACE_POSITIVE_X
+        CU_CUBEMAP_FACE_POSITIVE_Y CU_CUBEMAP_FACE_POSITIVE_Z CU_DEVICE_NUMA_CONFIG_NONE
+        CU_DEVICE_NUMA_CONFIG_NUMA_NODE CU_EVENT_SCHED_AUTO CU_EVENT_SCHED_BLOCKING_SYNC
+        CU_EVENT_SCHED_SPIN CU_EVENT_SCHED_YIELD CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_HOST
+        CU_FLUSH_GPU_DIRECT_RDMA_WRITES_OPTION_MEMOPS CU_GPU_DIRECT_RDMA_WRITES_ORDERING_ALL_DEVICES
+        CU_GPU_DIRECT_RDMA_WRITES_ORDERING_NONE CU_GPU_DIRECT_RDMA_WRITES_ORDERING_OWNER
+        CU_SHAREDMEM_CARVEOUT_DEFAULT CU_SHAREDMEM_CARVEOUT_MAX_L1 CU_SHAREDMEM_CARVEOUT_MAX_SHARED
+        CUarray_cubemap_face CUcomputemode CUdeviceNumaConfig CUevent_sched_flags
+        CUflushGPUDirectRDMAWritesOptions CUshared_carveout NVCL_CTX_SCHED_AUTO
+        NVCL_CTX_SCHED_BLOCKING_SYNC NVCL_CTX_SCHED_SPIN NVCL_CTX_SCHED_YIELD NVCL_EVENT_SCHED_AUTO
+        NVCL_EVENT_SCHED_BLOCKING_SYNC NVCL_EVENT_SCHED_SPIN NVCL_EVENT_SCHED_YIELD cl_context_flags
+        cl_event_flags
+    """,
+    "cubind.driver.fabric": """
+        CUDA_FABRIC_COPY_BATCH_OP CUDA_FABRIC_COPY_BATCH_OP_v1
+        CU_CLIQUE_TYPE_MULTICAST_LOGICAL_ENDPOINT CU_CLIQUE_TYPE_MULTICAST_POINTER
+        CU_CLIQUE_TYPE_UNICAST_LOGICAL_ENDPOINT CU_CLIQUE_TYPE_UNICAST_POINTER
+        CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT CU_FABRIC_COPY_OPERAND_TYPE_MAX
+        CU_FABRIC_COPY_OPERAND_TYPE_POINTER CU_LOGICAL_ENDPOINT_FLAG_COUNTED_OPS
+        CU_LOGICAL_ENDPOINT_FLAG_NONE CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_FABRIC
+        CU_LOGICAL_ENDPOINT_IPC_HANDLE_TYPE_NONE CU_LOGICAL_ENDPOINT_TYPE_INVALID
+        CU_LOGICAL_ENDPOINT_TYPE_MULTICAST CU_LOGICAL_ENDPOINT_TYPE_UNICAST CUcliqueInfo
+        CUcliqueType CUfabricCpyOperand CUfabricCpyOperandType CUfabricCpyOperand_op
+        CUfabricCpyOperand_op_le CUfabricCpyOperand_op_ptr CUlogicalEndpointFabricHandle
+        CUlogicalEndpointFlag CUlogicalEndpointIpcHandleType CUlogicalEndpointProp
+        CUlogicalEndpointProp_multicast CUlogicalEndpointProp_unicast CUlogicalEndpointType
+        cuDeviceGetCliqueCount cuDeviceGetCliqueInfo cuDeviceGetFabricClusterUuid
+        cuFabricCpyBatchAsync cuLogicalEndpointAddDevice cuLogicalEndpointBindAddr
+        cuLogicalEndpointBindMem cuLogicalEndpointCreate cuLogicalEndpointDestroy
+        cuLogicalEndpointExport cuLogicalEndpointGetLimits cuLogicalEndpointGetLimitsResult
+        cuLogicalEndpointIdRelease cuLogicalEndpointIdReserve cuLogicalEndpointImport
+        cuLogicalEndpointQuery cuLogicalEndpointUnbind
+    """,
+    "cubind.driver.graph": """
+        CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED CUDA_GRAPH_INSTANTIATE_ERROR
+        CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH
+        CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY
+        CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED
+        CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED CUDA_GRAPH_INSTANTIATE_PARAMS
+        CUDA_GRAPH_INSTANTIATE_SUCCESS CU_GRAPH_COND_ASSIGN_DEFAULT
+        CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS
+        CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS
+        CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO
+        CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS
+        CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS
+        CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES
+        CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES
+        CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS
+        CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS
+        CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS
+        CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS
+        CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE
+        CU_GRAPH_DEPENDENCY_TYPE_DEFAULT CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC
+        CU_GRAPH_EXEC_UPDATE_ERROR CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED
+        CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED
+        CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED
+        CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED
+        CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE CU_GRAPH_EXEC_UPDATE_SUCCESS
+        CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH
+        CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT CU_GRAPH_MEM_ATTR_USED_MEM_HIGH
+        CU_GRAPH_NODE_TYPE_BATCH_MEM_OP CU_GRAPH_NODE_TYPE_CONDITIONAL CU_GRAPH_NODE_TYPE_EMPTY
+        CU_GRAPH_NODE_TYPE_EVENT_RECORD CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE
+        CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT
+        CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH CU_GRAPH_NODE_TYPE_GRAPH CU_GRAPH_NODE_TYPE_HOST
+        CU_GRAPH_NODE_TYPE_KERNEL CU_GRAPH_NODE_TYPE_MEMCPY CU_GRAPH_NODE_TYPE_MEMCPY_BATCH
+        CU_GRAPH_NODE_TYPE_MEMSET CU_GRAPH_NODE_TYPE_MEM_ALLOC CU_GRAPH_NODE_TYPE_MEM_FREE
+        CU_GRAPH_NODE_TYPE_RESERVED_16 CU_GRAPH_NODE_TYPE_WAIT_EVENT CU_GRAPH_USER_OBJECT_MOVE
+        CU_USER_OBJECT_NO_DESTRUCTOR_SYNC CUgraphConditional_flags CUgraphDebugDot_flags
+        CUgraphDependencyType CUgraphEdgeData CUgraphExecUpdateResult CUgraphExecUpdateResultInfo
+        CUgraphExecUpdateResultInfo_v1 CUgraphInstantiateResult CUgraphInstantiate_flags
+        CUgraphMem_attribute CUgraphNodeType CUhostFn CUuserObjectRetain_flags CUuserObject_flags
+        cuDeviceGetGraphMemAttribute cuDeviceGraphMemTrim cuDeviceSetGraphMemAttribute
+        cuGraphAddDependencies cuGraphAddDependencies_v2 cuGraphClone cuGraphConditionalHandleCreate
+        cuGraphCreate cuGraphDebugDotPrint cuGraphDestroy cuGraphDestroyNode cuGraphExecDestroy
+        cuGraphExecGetFlags cuGraphExecGetId cuGraphExecUpdate cuGraphExecUpdate_v2 cuGraphGetEdges
+        cuGraphGetEdgesResult cuGraphGetEdges_v2 cuGraphGetId cuGraphGetNodes cuGraphGetRootNodes
+        cuGraphInstantiate cuGraphInstantiateWithFlags cuGraphInstantiateWithParams cuGraphLaunch
+        cuGraphNodeFindInClone cuGraphNodeGetContainingGraph cuGraphNodeGetDependencies
+        cuGraphNodeGetDependenciesResult cuGraphNodeGetDependencies_v2 cuGraphNodeGetDependentNodes
+        cuGraphNodeGetDependentNodesResult cuGraphNodeGetDependentNodes_v2 cuGraphNodeGetEnabled
+        cuGraphNodeGetLocalId cuGraphNodeGetToolsId cuGraphNodeGetType cuGraphNodeSetEnabled
+        cuGraphReleaseUserObject cuGraphRemoveDependencies cuGraphRemoveDependencies_v2
+        cuGraphRetainUserObject cuGraphUpload cuUserObjectCreate cuUserObjectRelease
+        cuUserObjectRetain
+    """,
+    "cubind.driver.graph_nodes": """
+        CUDA_BATCH_MEM_OP_NODE_PARAMS CUDA_BATCH_MEM_OP_NODE_PARAMS_v1
+        CUDA_BATCH_MEM_OP_NODE_PARAMS_v2 CUDA_CHILD_GRAPH_NODE_PARAMS CUDA_CONDITIONAL_NODE_PARAMS
+        CUDA_EVENT_RECORD_NODE_PARAMS CUDA_EVENT_WAIT_NODE_PARAMS CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
+        CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2
+        CUDA_EXT_SEM_WAIT_NODE_PARAMS CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1
+        CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2 CUDA_FABRIC_CPY_BATCH_NODE_PARAMS
+        CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 CUDA_HOST_NODE_PARAMS CUDA_HOST_NODE_PARAMS_v1
+        CUDA_HOST_NODE_PARAMS_v2 CUDA_KERNEL_NODE_PARAMS CUDA_KERNEL_NODE_PARAMS_v2
+        CUDA_KERNEL_NODE_PARAMS_v3 CUDA_MEMCPY_BATCH_NODE_PARAMS CUDA_MEMCPY_BATCH_NODE_PARAMS_V1
+        CUDA_MEMCPY_NODE_PARAMS CUDA_MEMSET_NODE_PARAMS CUDA_MEMSET_NODE_PARAMS_v1
+        CUDA_MEMSET_NODE_PARAMS_v2 CUDA_MEM_ALLOC_NODE_PARAMS CUDA_MEM_ALLOC_NODE_PARAMS_v1
+        CUDA_MEM_ALLOC_NODE_PARAMS_v2 CUDA_MEM_FREE_NODE_PARAMS CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE
+        CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE
+        CU_GRAPH_COND_TYPE_IF CU_GRAPH_COND_TYPE_SWITCH CU_GRAPH_COND_TYPE_WHILE
+        CUgraphChildGraphNodeOwnership CUgraphConditionalNodeType CUgraphNodeParams
+        cuGraphAddBatchMemOpNode cuGraphAddChildGraphNode cuGraphAddEmptyNode
+        cuGraphAddEventRecordNode cuGraphAddEventWaitNode cuGraphAddExternalSemaphoresSignalNode
+        cuGraphAddExternalSemaphoresWaitNode cuGraphAddHostNode cuGraphAddKernelNode
+        cuGraphAddKernelNode_v2 cuGraphAddMemAllocNode cuGraphAddMemFreeNode cuGraphAddMemcpyNode
+        cuGraphAddMemsetNode cuGraphAddNode cuGraphAddNode_v2 cuGraphAddNode_v3
+        cuGraphBatchMemOpNodeGetParams cuGraphBatchMemOpNodeSetParams cuGraphChildGraphNodeGetGraph
+        cuGraphEventRecordNodeGetEvent cuGraphEventRecordNodeSetEvent cuGraphEventWaitNodeGetEvent
+        cuGraphEventWaitNodeSetEvent cuGraphExecBatchMemOpNodeSetParams
+        cuGraphExecChildGraphNodeSetParams cuGraphExecEventRecordNodeSetEvent
+        cuGraphExecEventWaitNodeSetEvent cuGraphExecExternalSemaphoresSignalNodeSetParams
+        cuGraphExecExternalSemaphoresWaitNodeSetParams cuGraphExecHostNodeSetParams
+        cuGraphExecKernelNodeSetParams cuGraphExecKernelNodeSetParams_v2
+        cuGraphExecMemcpyNodeSetParams cuGraphExecMemsetNodeSetParams cuGraphExecNodeSetParams
+        cuGraphExternalSemaphoresSignalNodeGetParams cuGraphExternalSemaphoresSignalNodeSetParams
+        cuGraphExternalSemaphoresWaitNodeGetParams cuGraphExternalSemaphoresWaitNodeSetParams
+        cuGraphHostNodeGetParams cuGraphHostNodeSetParams cuGraphKernelNodeCopyAttributes
+        cuGraphKernelNodeGetAttribute cuGraphKernelNodeGetParams cuGraphKernelNodeGetParams_v2
+        cuGraphKernelNodeSetAttribute cuGraphKernelNodeSetParams cuGraphKernelNodeSetParams_v2
+        cuGraphMemAllocNodeGetParams cuGraphMemFreeNodeGetParams cuGraphMemcpyNodeGetParams
+        cuGraphMemcpyNodeSetParams cuGraphMemsetNodeGetParams cuGraphMemsetNodeSetParams
+        cuGraphNodeGetParams cuGraphNodeSetParams cuGraphNodeSetParams_v2
+    """,
+    "cubind.driver.graphics": """
+        CU_GRAPHICS_MAP_RESOURCE_FLAGS_NONE CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY
+        CU_GRAPHICS_MAP_RESOURCE_FLAGS_WRITE_DISCARD CUgraphicsMapResourceFlags
+        cuGraphicsMapResources cuGraphicsResourceGetMappedMipmappedArray
+        cuGraphicsResourceGetMappedPointer cuGraphicsResourceGetMappedPointerResult
+        cuGraphicsResourceGetMappedPointer_v2 cuGraphicsResourceSetMapFlags
+        cuGraphicsResourceSetMapFlags_v2 cuGraphicsSubResourceGetMappedArray
+        cuGraphicsUnmapResources cuGraphicsUnregisterResource
+    """,
+    "cubind.driver.green_context": """
+        CU_DEV_RESOURCE_TYPE_INVALID CU_DEV_RESOURCE_TYPE_SM CU_DEV_RESOURCE_TYPE_WORKQUEUE
+        CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG CU_DEV_SM_RESOURCE_GROUP_BACKFILL
+        CU_DEV_SM_RESOURCE_GROUP_DEFAULT CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID
+        CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS CU_DEV_SM_RESOURCE_GROUP_PARAMS
+        CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING
+        CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE CU_GREEN_CTX_DEFAULT_STREAM
+        CU_GREEN_CTX_NONE CU_STREAM_DEFAULT CU_STREAM_NON_BLOCKING CU_WORKQUEUE_SCOPE_DEVICE_CTX
+        CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED CUdevResource CUdevResourceType CUdevResource_v1
+        CUdevSmResource CUdevSmResourceGroup_flags CUdevSmResourceSplitByCount_flags
+        CUdevWorkqueueConfigResource CUdevWorkqueueConfigScope CUdevWorkqueueResource
+        CUgreenCtxCreate_flags CUstream_flags cuCtxFromGreenCtx cuCtxGetDevResource
+        cuDevResourceGenerateDesc cuDevSmResourceSplit cuDevSmResourceSplitByCount
+        cuDevSmResourceSplitByCountResult cuDevSmResourceSplitResult cuDeviceGetDevResource
+        cuGreenCtxCreate cuGreenCtxDestroy cuGreenCtxGetDevResource cuGreenCtxGetId
+        cuGreenCtxRecordEvent cuGreenCtxStreamCreate cuGreenCtxWaitEvent cuStreamGetDevResource
+        cuStreamGetGreenCtx
+    """,
+    "cubind.driver.handles": """
+        CUarray CUasyncCallbackHandle CUcheckpointOperationHandle CUcontext CUcoredumpCallbackHandle
+        CUdevResourceDesc CUdevice CUdevice_v1 CUdeviceptr CUdeviceptr_v2 CUevent CUexternalMemory
+        CUexternalSemaphore CUfunction CUgraph CUgraphConditionalHandle CUgraphDeviceNode
+        CUgraphExec CUgraphNode CUgraphicsResource CUgreenCtx CUkernel CUlibrary CUlinkState
+        CUlogIterator CUlogicalEndpointId CUlogsCallbackHandle CUmemGenericAllocationHandle
+        CUmemGenericAllocationHandle_v1 CUmemoryPool CUmipmappedArray CUmodule CUstream CUsurfObject
+        CUsurfObject_v1 CUsurfref CUtexObject CUtexObject_v1 CUtexref CUuserObject HostPointer
+        cuuint32_t cuuint64_t
+    """,
+    "cubind.driver.initialization": """
+        cuDriverGetVersion cuGetErrorName cuGetErrorString cuInit
+    """,
+    "cubind.driver.libraries": """
+        CU_FUNC_ATTRIBUTE_BINARY_VERSION CU_FUNC_ATTRIBUTE_CACHE_MODE_CA
+        CU_FUNC_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+        CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES
+        CU_FUNC_ATTRIBUTE_DEVICE_NODE_UPDATE_SUPPORTED CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES
+        CU_FUNC_ATTRIBUTE_MAX CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+        CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED
+        CU_FUNC_ATTRIBUTE_NUM_REGS CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+        CU_FUNC_ATTRIBUTE_PTX_VERSION CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_DEPTH
+        CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_HEIGHT CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH
+        CU_FUNC_ATTRIBUTE_SHARED_MEMORY_MODE CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES
+        CU_FUNC_CACHE_PREFER_EQUAL CU_FUNC_CACHE_PREFER_L1 CU_FUNC_CACHE_PREFER_NONE
+        CU_FUNC_CACHE_PREFER_SHARED CU_LIBRARY_BINARY_IS_PRESERVED
+        CU_LIBRARY_HOST_UNIVERSAL_FUNCTION_AND_DATA_TABLE CU_LIBRARY_NUM_OPTIONS CUfunc_cache
+        CUfunction_attribute CUlibraryHostUniversalFunctionAndDataTable CUlibraryOption
+        cuKernelGetAttribute cuKernelGetFunction cuKernelGetLibrary cuKernelGetName
+        cuKernelGetParamCount cuKernelGetParamInfo cuKernelGetParamInfoResult cuKernelSetAttribute
+        cuKernelSetCacheConfig cuLibraryEnumerateKernels cuLibraryGetGlobal cuLibraryGetGlobalResult
+        cuLibraryGetKernel cuLibraryGetKernelCount cuLibraryGetManaged cuLibraryGetManagedResult
+        cuLibraryGetModule cuLibraryGetUnifiedFunction cuLibraryLoadData cuLibraryLoadFromFile
+        cuLibraryUnload
+    """,
+    "cubind.driver.logs": """
+        CU_LOG_LEVEL_ERROR CU_LOG_LEVEL_WARNING CUlogLevel CUlogsCallback cuLogsCurrent
+        cuLogsDumpToFile cuLogsDumpToMemory cuLogsDumpToMemoryResult cuLogsRegisterCallback
+        cuLogsUnregisterCallback
+    """,
+    "cubind.driver.memory": """
+        CUDA_ARRAY_MEMORY_REQUIREMENTS CUDA_ARRAY_MEMORY_REQUIREMENTS_v1
+        CUDA_ARRAY_SPARSE_PROPERTIES CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent
+        CUDA_ARRAY_SPARSE_PROPERTIES_v1 CUDA_MEMCPY2D CUDA_MEMCPY2D_v2 CUDA_MEMCPY3D
+        CUDA_MEMCPY3D_BATCH_OP CUDA_MEMCPY3D_BATCH_OP_v1 CUDA_MEMCPY3D_PEER CUDA_MEMCPY3D_PEER_v1
+        CUDA_MEMCPY3D_v2 CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL
+        CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS
+        CU_MEMCPY_FLAG_DEFAULT CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE
+        CU_MEMCPY_OPERAND_TYPE_ARRAY CU_MEMCPY_OPERAND_TYPE_MAX CU_MEMCPY_OPERAND_TYPE_POINTER
+        CU_MEMCPY_SRC_ACCESS_ORDER_ANY CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL
+        CU_MEMCPY_SRC_ACCESS_ORDER_INVALID CU_MEMCPY_SRC_ACCESS_ORDER_MAX
+        CU_MEMCPY_SRC_ACCESS_ORDER_STREAM CU_MEMHOSTALLOC_DEVICEMAP CU_MEMHOSTALLOC_PORTABLE
+        CU_MEMHOSTALLOC_WRITECOMBINED CU_MEMHOSTREGISTER_DEVICEMAP CU_MEMHOSTREGISTER_IOMEMORY
+        CU_MEMHOSTREGISTER_PORTABLE CU_MEMHOSTREGISTER_READ_ONLY CU_MEM_ATTACH_GLOBAL
+        CU_MEM_ATTACH_HOST CU_MEM_ATTACH_SINGLE CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE
+        CU_MEM_DECOMPRESS_ALGORITHM_LZ4 CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY
+        CU_MEM_DECOMPRESS_UNSUPPORTED CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE
+        CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD CU_MEM_RANGE_HANDLE_TYPE_MAX CUarraySparse_flags
+        CUasyncCallback CUasyncNotificationInfo CUasyncNotificationInfo_info
+        CUasyncNotificationInfo_info_overBudget CUasyncNotificationType CUextent3D CUextent3D_v1
+        CUipcEventHandle CUipcEventHandle_v1 CUipcMemHandle CUipcMemHandle_v1 CUipcMem_flags
+        CUmemAttach_flags CUmemDecompressAlgorithm CUmemDecompressParams CUmemHostAlloc_flags
+        CUmemHostRegister_flags CUmemRangeFlags CUmemRangeHandleType CUmemcpy3DOperand
+        CUmemcpy3DOperandType CUmemcpy3DOperand_op CUmemcpy3DOperand_op_array
+        CUmemcpy3DOperand_op_ptr CUmemcpy3DOperand_v1 CUmemcpyAttributes CUmemcpyAttributes_v1
+        CUmemcpyFlags CUmemcpySrcAccessOrder CUoffset3D CUoffset3D_v1 cuArray3DCreate
+        cuArray3DCreate_v2 cuArray3DGetDescriptor cuArray3DGetDescriptor_v2 cuArrayCreate
+        cuArrayCreate_v2 cuArrayDestroy cuArrayGetDescriptor cuArrayGetDescriptor_v2
+        cuArrayGetMemoryRequirements cuArrayGetPlane cuArrayGetSparseProperties
+        cuDeviceGetByPCIBusId cuDeviceGetPCIBusId cuDeviceRegisterAsyncNotification
+        cuDeviceUnregisterAsyncNotification cuIpcCloseMemHandle cuIpcGetEventHandle
+        cuIpcGetMemHandle cuIpcOpenEventHandle cuIpcOpenMemHandle cuIpcOpenMemHandle_v2 cuMemAlloc
+        cuMemAllocHost cuMemAllocHost_v2 cuMemAllocManaged cuMemAllocPitch cuMemAllocPitchResult
+        cuMemAllocPitch_v2 cuMemAlloc_v2 cuMemBatchDecompressAsync cuMemFree cuMemFreeHost
+        cuMemFree_v2 cuMemGetAddressRange cuMemGetAddressRangeResult cuMemGetAddressRange_v2
+        cuMemGetHandleForAddressRange cuMemGetInfo cuMemGetInfoResult cuMemGetInfo_v2 cuMemHostAlloc
+        cuMemHostGetDevicePointer cuMemHostGetDevicePointer_v2 cuMemHostGetFlags cuMemHostRegister
+        cuMemHostRegister_v2 cuMemHostUnregister cuMemcpy cuMemcpy2D cuMemcpy2DAsync
+        cuMemcpy2DAsync_v2 cuMemcpy2DUnaligned cuMemcpy2DUnaligned_v2 cuMemcpy2D_v2 cuMemcpy3D
+        cuMemcpy3DAsync cuMemcpy3DAsync_v2 cuMemcpy3DBatchAsync cuMemcpy3DBatchAsync_v2
+        cuMemcpy3DPeer cuMemcpy3DPeerAsync cuMemcpy3DWithAttributesAsync cuMemcpy3D_v2 cuMemcpyAsync
+        cuMemcpyAtoA cuMemcpyAtoA_v2 cuMemcpyAtoD cuMemcpyAtoD_v2 cuMemcpyAtoH cuMemcpyAtoHAsync
+        cuMemcpyAtoHAsync_v2 cuMemcpyAtoH_v2 cuMemcpyBatchAsync cuMemcpyBatchAsync_v2 cuMemcpyDtoA
+        cuMemcpyDtoA_v2 cuMemcpyDtoD cuMemcpyDtoDAsync cuMemcpyDtoDAsync_v2 cuMemcpyDtoD_v2
+        cuMemcpyDtoH cuMemcpyDtoHAsync cuMemcpyDtoHAsync_v2 cuMemcpyDtoH_v2 cuMemcpyHtoA
+        cuMemcpyHtoAAsync cuMemcpyHtoAAsync_v2 cuMemcpyHtoA_v2 cuMemcpyHtoD cuMemcpyHtoDAsync
+        cuMemcpyHtoDAsync_v2 cuMemcpyHtoD_v2 cuMemcpyPeer cuMemcpyPeerAsync
+        cuMemcpyWithAttributesAsync cuMemsetD16 cuMemsetD16Async cuMemsetD16_v2 cuMemsetD2D16
+        cuMemsetD2D16Async cuMemsetD2D16_v2 cuMemsetD2D32 cuMemsetD2D32Async cuMemsetD2D32_v2
+        cuMemsetD2D8 cuMemsetD2D8Async cuMemsetD2D8_v2 cuMemsetD32 cuMemsetD32Async cuMemsetD32_v2
+        cuMemsetD8 cuMemsetD8Async cuMemsetD8_v2 cuMipmappedArrayCreate cuMipmappedArrayDestroy
+        cuMipmappedArrayGetLevel cuMipmappedArrayGetMemoryRequirements
+        cuMipmappedArrayGetSparseProperties
+    """,
+    "cubind.driver.module": """
+        CU_JIT_BINARY_LOADER_THREAD_COUNT CU_JIT_CACHE_MODE CU_JIT_CACHE_OPTION_CA
+        CU_JIT_CACHE_OPTION_CG CU_JIT_CACHE_OPTION_NONE CU_JIT_ERROR_LOG_BUFFER
+        CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES CU_JIT_FALLBACK_STRATEGY CU_JIT_FAST_COMPILE CU_JIT_FMA
+        CU_JIT_FTZ CU_JIT_GENERATE_DEBUG_INFO CU_JIT_GENERATE_LINE_INFO
+        CU_JIT_GLOBAL_SYMBOL_ADDRESSES CU_JIT_GLOBAL_SYMBOL_COUNT CU_JIT_GLOBAL_SYMBOL_NAMES
+        CU_JIT_INFO_LOG_BUFFER CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES CU_JIT_INPUT_CUBIN
+        CU_JIT_INPUT_FATBINARY CU_JIT_INPUT_LIBRARY CU_JIT_INPUT_NVVM CU_JIT_INPUT_OBJECT
+        CU_JIT_INPUT_PTX CU_JIT_LOG_VERBOSE CU_JIT_LTO CU_JIT_MAX_REGISTERS
+        CU_JIT_MAX_THREADS_PER_BLOCK CU_JIT_MIN_CTA_PER_SM CU_JIT_NEW_SM3X_OPT
+        CU_JIT_NUM_INPUT_TYPES CU_JIT_NUM_OPTIONS CU_JIT_OPTIMIZATION_LEVEL
+        CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES CU_JIT_OVERRIDE_DIRECTIVE_VALUES
+        CU_JIT_POSITION_INDEPENDENT_CODE CU_JIT_PREC_DIV CU_JIT_PREC_SQRT
+        CU_JIT_REFERENCED_KERNEL_COUNT CU_JIT_REFERENCED_KERNEL_NAMES
+        CU_JIT_REFERENCED_VARIABLE_COUNT CU_JIT_REFERENCED_VARIABLE_NAMES CU_JIT_SPLIT_COMPILE
+        CU_JIT_TARGET CU_JIT_TARGET_FROM_CUCONTEXT CU_JIT_THREADS_PER_BLOCK CU_JIT_WALL_TIME
+        CU_MODULE_EAGER_LOADING CU_MODULE_LAZY_LOADING CU_PREFER_BINARY CU_PREFER_PTX
+        CU_TARGET_COMPUTE_100 CU_TARGET_COMPUTE_100A CU_TARGET_COMPUTE_100F CU_TARGET_COMPUTE_103
+        CU_TARGET_COMPUTE_103A CU_TARGET_COMPUTE_103F CU_TARGET_COMPUTE_107 CU_TARGET_COMPUTE_107A
+        CU_TARGET_COMPUTE_107F CU_TARGET_COMPUTE_110 CU_TARGET_COMPUTE_110A CU_TARGET_COMPUTE_110F
+        CU_TARGET_COMPUTE_120 CU_TARGET_COMPUTE_120A CU_TARGET_COMPUTE_120F CU_TARGET_COMPUTE_121
+        CU_TARGET_COMPUTE_121A CU_TARGET_COMPUTE_121F CU_TARGET_COMPUTE_30 CU_TARGET_COMPUTE_32
+        CU_TARGET_COMPUTE_35 CU_TARGET_COMPUTE_37 CU_TARGET_COMPUTE_50 CU_TARGET_COMPUTE_52
+        CU_TARGET_COMPUTE_53 CU_TARGET_COMPUTE_60 CU_TARGET_COMPUTE_61 CU_TARGET_COMPUTE_62
+        CU_TARGET_COMPUTE_70 CU_TARGET_COMPUTE_72 CU_TARGET_COMPUTE_75 CU_TARGET_COMPUTE_80
+        CU_TARGET_COMPUTE_86 CU_TARGET_COMPUTE_87 CU_TARGET_COMPUTE_89 CU_TARGET_COMPUTE_90
+        CU_TARGET_COMPUTE_90A CUjitInputType CUjit_cacheMode CUjit_fallback CUjit_option
+        CUjit_target CUmoduleLoadingMode cuLinkAddData cuLinkAddData_v2 cuLinkAddFile
+        cuLinkAddFile_v2 cuLinkComplete cuLinkCreate cuLinkCreate_v2 cuLinkDestroy
+        cuModuleEnumerateFunctions cuModuleGetFunction cuModuleGetFunctionCount cuModuleGetGlobal
+        cuModuleGetGlobalResult cuModuleGetGlobal_v2 cuModuleGetLoadingMode cuModuleGetSurfRef
+        cuModuleGetTexRef cuModuleLoad cuModuleLoadData cuModuleLoadDataEx cuModuleLoadFatBinary
+        cuModuleUnload
+    """,
+    "cubind.driver.multicast": """
+        CU_MEM_HANDLE_TYPE_FABRIC CU_MEM_HANDLE_TYPE_MAX CU_MEM_HANDLE_TYPE_NONE
+        CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR CU_MEM_HANDLE_TYPE_WIN32
+        CU_MEM_HANDLE_TYPE_WIN32_KMT CU_MULTICAST_GRANULARITY_MINIMUM
+        CU_MULTICAST_GRANULARITY_RECOMMENDED CUmemAllocationHandleType CUmulticastGranularity_flags
+        CUmulticastObjectProp CUmulticastObjectProp_v1 cuMulticastAddDevice cuMulticastBindAddr
+        cuMulticastBindAddr_v2 cuMulticastBindMem cuMulticastBindMem_v2 cuMulticastCreate
+        cuMulticastGetGranularity cuMulticastUnbind
+    """,
+    "cubind.driver.occupancy": """
+        CU_ACCESS_PROPERTY_NORMAL CU_ACCESS_PROPERTY_PERSISTING CU_ACCESS_PROPERTY_STREAMING
+        CU_CLUSTER_SCHEDULING_POLICY_DEFAULT CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING
+        CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY CU_CLUSTER_SCHEDULING_POLICY_SPREAD
+        CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION
+        CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+        CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE
+        CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
+        CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
+        CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT CU_KERNEL_NODE_ATTRIBUTE_PRIORITY
+        CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
+        CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE CU_LAUNCH_ATTRIBUTE_COOPERATIVE
+        CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE CU_LAUNCH_ATTRIBUTE_IGNORE
+        CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+        CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING
+        CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE
+        CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
+        CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT CU_LAUNCH_ATTRIBUTE_PRIORITY
+        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
+        CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
+        CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE
+        CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT
+        CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE CU_OCCUPANCY_DEFAULT
+        CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE
+        CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY CU_SHARED_MEMORY_MODE_DEFAULT
+        CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE
+        CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN
+        CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP CU_STREAM_ATTRIBUTE_PRIORITY
+        CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY CU_SYNC_POLICY_AUTO CU_SYNC_POLICY_BLOCKING_SYNC
+        CU_SYNC_POLICY_SPIN CU_SYNC_POLICY_YIELD CUaccessPolicyWindow CUaccessPolicyWindow_v1
+        CUaccessProperty CUclusterSchedulingPolicy CUkernelNodeAttrID CUkernelNodeAttrValue
+        CUkernelNodeAttrValue_v1 CUlaunchAttribute CUlaunchAttributeID
+        CUlaunchAttributePortableClusterMode CUlaunchAttributeValue
+        CUlaunchAttributeValue_clusterDim CUlaunchAttributeValue_deviceUpdatableKernelNode
+        CUlaunchAttributeValue_launchCompletionEvent CUlaunchAttributeValue_preferredClusterDim
+        CUlaunchAttributeValue_programmaticEvent CUlaunchConfig CUlaunchMemSyncDomain
+        CUlaunchMemSyncDomainMap CUoccupancyB2DSize CUoccupancy_flags CUsharedMemoryMode
+        CUstreamAttrID CUstreamAttrValue CUstreamAttrValue_v1 CUsynchronizationPolicy
+        cuOccupancyAvailableDynamicSMemPerBlock cuOccupancyMaxActiveBlocksPerMultiprocessor
+        cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags cuOccupancyMaxActiveClusters
+        cuOccupancyMaxPotentialBlockSize cuOccupancyMaxPotentialBlockSizeResult
+        cuOccupancyMaxPotentialBlockSizeWithFlags cuOccupancyMaxPotentialBlockSizeWithFlagsResult
+        cuOccupancyMaxPotentialClusterSize
+    """,
+    "cubind.driver.opengl": """
+        CUGLDeviceList CUGLmap_flags CU_CTX_BLOCKING_SYNC CU_CTX_COREDUMP_ENABLE CU_CTX_FLAGS_MASK
+        CU_CTX_LMEM_RESIZE_TO_MAX CU_CTX_MAP_HOST CU_CTX_SCHED_AUTO CU_CTX_SCHED_BLOCKING_SYNC
+        CU_CTX_SCHED_MASK CU_CTX_SCHED_SPIN CU_CTX_SCHED_YIELD CU_CTX_SYNC_MEMOPS
+        CU_CTX_USER_COREDUMP_ENABLE CU_GL_DEVICE_LIST_ALL CU_GL_DEVICE_LIST_CURRENT_FRAME
+        CU_GL_DEVICE_LIST_NEXT_FRAME CU_GL_MAP_RESOURCE_FLAGS_NONE
+        CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD
+        CU_GRAPHICS_REGISTER_FLAGS_NONE CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY
+        CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER
+        CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD CUctx_flags CUgraphicsRegisterFlags cuGLCtxCreate
+        cuGLCtxCreate_v2 cuGLGetDevices cuGLGetDevices_v2 cuGLInit cuGLMapBufferObject
+        cuGLMapBufferObjectAsync cuGLMapBufferObjectAsyncResult cuGLMapBufferObjectAsync_v2
+        cuGLMapBufferObjectResult cuGLMapBufferObject_v2 cuGLRegisterBufferObject
+        cuGLSetBufferObjectMapFlags cuGLUnmapBufferObject cuGLUnmapBufferObjectAsync
+        cuGLUnregisterBufferObject cuGraphicsGLRegisterBuffer cuGraphicsGLRegisterImage
+    """,
+    "cubind.driver.peer_access": """
+        CU_ATOMIC_CAPABILITY_REDUCTION CU_ATOMIC_CAPABILITY_SCALAR_128
+        CU_ATOMIC_CAPABILITY_SCALAR_32 CU_ATOMIC_CAPABILITY_SCALAR_64 CU_ATOMIC_CAPABILITY_SIGNED
+        CU_ATOMIC_CAPABILITY_UNSIGNED CU_ATOMIC_CAPABILITY_VECTOR_32x4 CU_ATOMIC_OPERATION_AND
+        CU_ATOMIC_OPERATION_CAS CU_ATOMIC_OPERATION_EXCHANGE CU_ATOMIC_OPERATION_FLOAT_ADD
+        CU_ATOMIC_OPERATION_FLOAT_MAX CU_ATOMIC_OPERATION_FLOAT_MIN CU_ATOMIC_OPERATION_INTEGER_ADD
+        CU_ATOMIC_OPERATION_INTEGER_DECREMENT CU_ATOMIC_OPERATION_INTEGER_INCREMENT
+        CU_ATOMIC_OPERATION_INTEGER_MAX CU_ATOMIC_OPERATION_INTEGER_MIN CU_ATOMIC_OPERATION_MAX
+        CU_ATOMIC_OPERATION_OR CU_ATOMIC_OPERATION_XOR
+        CU_DEVICE_P2P_ATTRIBUTE_ACCESS_ACCESS_SUPPORTED CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED
+        CU_DEVICE_P2P_ATTRIBUTE_CUDA_ARRAY_ACCESS_SUPPORTED
+        CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED
+        CU_DEVICE_P2P_ATTRIBUTE_ONLY_PARTIAL_NATIVE_ATOMIC_SUPPORTED
+        CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE_RANK CUatomicOperation CUatomicOperationCapability
+        CUdevice_P2PAttribute cuCtxDisablePeerAccess cuCtxEnablePeerAccess cuDeviceCanAccessPeer
+        cuDeviceGetP2PAtomicCapabilities cuDeviceGetP2PAttribute
+    """,
+    "cubind.driver.pools": """
+        CU_MEMPOOL_ATTR_ALLOCATION_TYPE CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES
+        CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID
+        CU_MEMPOOL_ATTR_LOCATION_ID CU_MEMPOOL_ATTR_LOCATION_TYPE CU_MEMPOOL_ATTR_MAX_POOL_SIZE
+        CU_MEMPOOL_ATTR_RELEASE_THRESHOLD CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT
+        CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES
+        CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES
+        CU_MEMPOOL_ATTR_USED_MEM_CURRENT CU_MEMPOOL_ATTR_USED_MEM_HIGH CU_MEM_ACCESS_FLAGS_PROT_MAX
+        CU_MEM_ACCESS_FLAGS_PROT_NONE CU_MEM_ACCESS_FLAGS_PROT_READ
+        CU_MEM_ACCESS_FLAGS_PROT_READWRITE CU_MEM_ALLOCATION_TYPE_INVALID
+        CU_MEM_ALLOCATION_TYPE_MANAGED CU_MEM_ALLOCATION_TYPE_MAX CU_MEM_ALLOCATION_TYPE_PINNED
+        CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS CUmemAccessDesc CUmemAccessDesc_v1 CUmemAccess_flags
+        CUmemAllocationType CUmemFabricHandle CUmemFabricHandle_v1 CUmemPoolProps CUmemPoolProps_v1
+        CUmemPoolPtrExportData CUmemPoolPtrExportData_v1 CUmemPoolUsage_flags CUmemPool_attribute
+        cuMemAllocAsync cuMemAllocFromPoolAsync cuMemFreeAsync cuMemGetDefaultMemPool
+        cuMemGetMemPool cuMemPoolCreate cuMemPoolDestroy cuMemPoolExportPointer
+        cuMemPoolExportToShareableHandle cuMemPoolGetAccess cuMemPoolGetAttribute
+        cuMemPoolImportFromShareableHandle cuMemPoolImportPointer cuMemPoolSetAccess
+        cuMemPoolSetAttribute cuMemPoolTrimTo cuMemSetMemPool
+    """,
+    "cubind.driver.profiler": """
+        CU_OUT_CSV CU_OUT_KEY_VALUE_PAIR CUoutput_mode cuProfilerInitialize cuProfilerStart
+        cuProfilerStop
     """,
     "cubind.driver.stream": """
-        CU_EVENT_WAIT_DEFAULT CU_EVENT_WAIT_EXTERNAL CU_STREAM_DEFAULT CU_STREAM_NON_BLOCKING
-        CUevent_wait_flags CUstream_flags cuStreamCopyAttributes cuStreamCreate
-        cuStreamCreateWithPriority cuStreamDestroy cuStreamDestroy_v2 cuStreamGetCtx
+        CU_EVENT_WAIT_DEFAULT CU_EVENT_WAIT_EXTERNAL CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE
+        CU_GRAPH_RECAPTURE_ERROR CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE
+        CU_STREAM_ADD_CAPTURE_DEPENDENCIES CU_STREAM_CAPTURE_MODE_GLOBAL
+        CU_STREAM_CAPTURE_MODE_RELAXED CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
+        CU_STREAM_CAPTURE_STATUS_ACTIVE CU_STREAM_CAPTURE_STATUS_INVALIDATED
+        CU_STREAM_CAPTURE_STATUS_NONE CU_STREAM_SET_CAPTURE_DEPENDENCIES CUevent_wait_flags
+        CUgraphRecaptureCallback CUgraphRecaptureStatus CUstreamCallback CUstreamCaptureMode
+        CUstreamCaptureStatus CUstreamCigCaptureParams CUstreamCigDataType CUstreamCigParam
+        CUstreamUpdateCaptureDependencies_flags STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST
+        STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV cuStreamAddCallback
+        cuStreamAttachMemAsync cuStreamBeginCapture cuStreamBeginCaptureToCig
+        cuStreamBeginCaptureToGraph cuStreamBeginCapture_v2 cuStreamBeginRecaptureToGraph
+        cuStreamCopyAttributes cuStreamCreate cuStreamCreateWithPriority cuStreamDestroy
+        cuStreamDestroy_v2 cuStreamEndCapture cuStreamEndCaptureToCig cuStreamGetAttribute
+        cuStreamGetCaptureInfo cuStreamGetCaptureInfoResult cuStreamGetCaptureInfo_v3 cuStreamGetCtx
         cuStreamGetCtx_v2 cuStreamGetCtx_v2Result cuStreamGetDevice cuStreamGetFlags cuStreamGetId
-        cuStreamGetPriority cuStreamQuery cuStreamSynchronize cuStreamWaitEvent
+        cuStreamGetPriority cuStreamIsCapturing cuStreamQuery cuStreamSetAttribute
+        cuStreamSynchronize cuStreamUpdateCaptureDependencies cuStreamUpdateCaptureDependencies_v2
+        cuStreamWaitEvent cuThreadExchangeStreamCaptureMode
     """,
     "cubind.driver.stream_memory": """
         CU_STREAM_ATOMIC_REDUCTION_OP_ADD CU_STREAM_ATOMIC_REDUCTION_OP_AND
@@ -865,9 +861,7 @@ _EXPORTS = {
         CU_MEMORYTYPE_HOST CU_MEMORYTYPE_UNIFIED CU_MEM_ADVISE_SET_ACCESSED_BY
         CU_MEM_ADVISE_SET_PREFERRED_LOCATION CU_MEM_ADVISE_SET_READ_MOSTLY
         CU_MEM_ADVISE_UNSET_ACCESSED_BY CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION
-        CU_MEM_ADVISE_UNSET_READ_MOSTLY CU_MEM_HANDLE_TYPE_FABRIC CU_MEM_HANDLE_TYPE_MAX
-        CU_MEM_HANDLE_TYPE_NONE CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR CU_MEM_HANDLE_TYPE_WIN32
-        CU_MEM_HANDLE_TYPE_WIN32_KMT CU_MEM_LOCATION_TYPE_DEVICE
+        CU_MEM_ADVISE_UNSET_READ_MOSTLY CU_MEM_LOCATION_TYPE_DEVICE
         CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN CU_MEM_LOCATION_TYPE_HOST
         CU_MEM_LOCATION_TYPE_HOST_NUMA CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT
         CU_MEM_LOCATION_TYPE_INVALID CU_MEM_LOCATION_TYPE_INVISIBLE CU_MEM_LOCATION_TYPE_MAX
@@ -889,79 +883,66 @@ _EXPORTS = {
         CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID CU_POINTER_ATTRIBUTE_MEMORY_TYPE
         CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE CU_POINTER_ATTRIBUTE_P2P_TOKENS
         CU_POINTER_ATTRIBUTE_RANGE_SIZE CU_POINTER_ATTRIBUTE_RANGE_START_ADDR
-        CU_POINTER_ATTRIBUTE_SYNC_MEMOPS CUmemAllocationHandleType CUmemLocation CUmemLocationType
-        CUmemLocation_localized CUmemLocation_v1 CUmem_advise CUmem_range_attribute CUmemorytype
-        CUpointer_attribute cuMemAdvise cuMemAdvise_v2 cuMemDiscardAndPrefetchBatchAsync
-        cuMemDiscardBatchAsync cuMemGetLocationInfo cuMemPrefetchAsync cuMemPrefetchAsync_v2
-        cuMemPrefetchBatchAsync cuMemRangeGetAttribute cuMemRangeGetAttributes cuPointerGetAttribute
-        cuPointerGetAttributes cuPointerSetAttribute cuStreamAttachMemAsync
-    """,
-    "cubind.driver.user_objects": """
-        CU_GRAPH_USER_OBJECT_MOVE CU_USER_OBJECT_NO_DESTRUCTOR_SYNC CUhostFn
-        CUuserObjectRetain_flags CUuserObject_flags cuGraphReleaseUserObject cuGraphRetainUserObject
-        cuUserObjectCreate cuUserObjectRelease cuUserObjectRetain
+        CU_POINTER_ATTRIBUTE_SYNC_MEMOPS CUmemLocation CUmemLocationType CUmemLocation_localized
+        CUmemLocation_v1 CUmem_advise CUmem_range_attribute CUmemorytype CUpointer_attribute
+        cuMemAdvise cuMemAdvise_v2 cuMemDiscardAndPrefetchBatchAsync cuMemDiscardBatchAsync
+        cuMemGetLocationInfo cuMemPrefetchAsync cuMemPrefetchAsync_v2 cuMemPrefetchBatchAsync
+        cuMemRangeGetAttribute cuMemRangeGetAttributes cuPointerGetAttribute cuPointerGetAttributes
+        cuPointerSetAttribute
     """,
     "cubind.driver.virtual_memory": """
+        CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL
         CU_MEM_ALLOCATION_COMP_GENERIC CU_MEM_ALLOCATION_COMP_NONE CU_MEM_ALLOC_GRANULARITY_MINIMUM
         CU_MEM_ALLOC_GRANULARITY_RECOMMENDED CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE
-        CU_MEM_CREATE_USAGE_HW_DECOMPRESS CU_MEM_CREATE_USAGE_TILE_POOL
-        CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD
-        CU_MEM_RANGE_HANDLE_TYPE_MAX CU_MULTICAST_GRANULARITY_MINIMUM
-        CU_MULTICAST_GRANULARITY_RECOMMENDED CUmemAllocationCompType
-        CUmemAllocationGranularity_flags CUmemAllocationProp CUmemAllocationProp_allocFlags
-        CUmemAllocationProp_v1 CUmemCreateUsage_flags CUmemRangeFlags CUmemRangeHandleType
-        CUmulticastGranularity_flags CUmulticastObjectProp CUmulticastObjectProp_v1 cuMemAddressFree
+        CU_MEM_CREATE_USAGE_HW_DECOMPRESS CU_MEM_CREATE_USAGE_TILE_POOL CU_MEM_HANDLE_TYPE_GENERIC
+        CU_MEM_OPERATION_TYPE_MAP CU_MEM_OPERATION_TYPE_UNMAP CUarrayMapInfo
+        CUarrayMapInfo_memHandle CUarrayMapInfo_resource CUarrayMapInfo_subresource
+        CUarrayMapInfo_subresource_miptail CUarrayMapInfo_subresource_sparseLevel CUarrayMapInfo_v1
+        CUarraySparseSubresourceType CUmemAllocationCompType CUmemAllocationGranularity_flags
+        CUmemAllocationProp CUmemAllocationProp_allocFlags CUmemAllocationProp_v1
+        CUmemCreateUsage_flags CUmemHandleType CUmemOperationType cuMemAddressFree
         cuMemAddressReserve cuMemCreate cuMemExportToShareableHandle cuMemGetAccess
         cuMemGetAllocationGranularity cuMemGetAllocationPropertiesFromHandle
-        cuMemGetHandleForAddressRange cuMemImportFromShareableHandle cuMemMap cuMemRelease
-        cuMemRetainAllocationHandle cuMemSetAccess cuMemUnmap cuMulticastAddDevice
-        cuMulticastBindAddr cuMulticastBindAddr_v2 cuMulticastBindMem cuMulticastBindMem_v2
-        cuMulticastCreate cuMulticastGetGranularity cuMulticastUnbind
+        cuMemImportFromShareableHandle cuMemMap cuMemMapArrayAsync cuMemRelease
+        cuMemRetainAllocationHandle cuMemSetAccess cuMemUnmap
     """,
 }
 
 if TYPE_CHECKING:
     from cubind.driver import raw as raw
-    from cubind.driver.arrays import *  # noqa: F403
-    from cubind.driver.callbacks import *  # noqa: F403
-    from cubind.driver.capabilities import *  # noqa: F403
-    from cubind.driver.capture import *  # noqa: F403
     from cubind.driver.checkpoint import *  # noqa: F403
     from cubind.driver.constants import *  # noqa: F403
     from cubind.driver.context import *  # noqa: F403
-    from cubind.driver.context_setup import *  # noqa: F403
-    from cubind.driver.copies import *  # noqa: F403
+    from cubind.driver.coredump import *  # noqa: F403
     from cubind.driver.device import *  # noqa: F403
-    from cubind.driver.diagnostics import *  # noqa: F403
-    from cubind.driver.endpoints import *  # noqa: F403
+    from cubind.driver.entry_points import *  # noqa: F403
     from cubind.driver.errors import *  # noqa: F403
     from cubind.driver.event import *  # noqa: F403
+    from cubind.driver.execution import *  # noqa: F403
+    from cubind.driver.external_resources import *  # noqa: F403
     from cubind.driver.extras import *  # noqa: F403
-    from cubind.driver.fills import *  # noqa: F403
-    from cubind.driver.function import *  # noqa: F403
+    from cubind.driver.fabric import *  # noqa: F403
     from cubind.driver.graph import *  # noqa: F403
     from cubind.driver.graph_nodes import *  # noqa: F403
+    from cubind.driver.graphics import *  # noqa: F403
     from cubind.driver.green_context import *  # noqa: F403
     from cubind.driver.handles import *  # noqa: F403
-    from cubind.driver.interop import *  # noqa: F403
-    from cubind.driver.ipc import *  # noqa: F403
-    from cubind.driver.jit import *  # noqa: F403
-    from cubind.driver.launch import *  # noqa: F403
-    from cubind.driver.legacy_launch import *  # noqa: F403
+    from cubind.driver.initialization import *  # noqa: F403
+    from cubind.driver.libraries import *  # noqa: F403
+    from cubind.driver.logs import *  # noqa: F403
     from cubind.driver.memory import *  # noqa: F403
-    from cubind.driver.messages import *  # noqa: F403
     from cubind.driver.module import *  # noqa: F403
+    from cubind.driver.multicast import *  # noqa: F403
     from cubind.driver.occupancy import *  # noqa: F403
     from cubind.driver.opengl import *  # noqa: F403
+    from cubind.driver.peer_access import *  # noqa: F403
     from cubind.driver.pools import *  # noqa: F403
     from cubind.driver.profiler import *  # noqa: F403
-    from cubind.driver.properties import *  # noqa: F403
     from cubind.driver.stream import *  # noqa: F403
     from cubind.driver.stream_memory import *  # noqa: F403
     from cubind.driver.tensor_maps import *  # noqa: F403
     from cubind.driver.textures import *  # noqa: F403
     from cubind.driver.unified import *  # noqa: F403
-    from cubind.driver.user_objects import *  # noqa: F403
     from cubind.driver.virtual_memory import *  # noqa: F403
 else:
 

@@ -8,32 +8,17 @@ from collections.abc import Sequence
 from cubind import _support as _s
 from cubind._support import ArrayView, DeviceMemory, SupportsStream
 from cubind.driver._library import _lib, _library
-from cubind.driver.device import CUuuid
+from cubind.driver.entry_points import CUuuid
 from cubind.driver.handles import CUcheckpointOperationHandle, CUdeviceptr, CUstream
 
 __all__ = [
-    "CU_PROCESS_STATE_CHECKPOINTED",
-    "CU_PROCESS_STATE_CHECKPOINTING",
-    "CU_PROCESS_STATE_FAILED",
-    "CU_PROCESS_STATE_LOCKED",
-    "CU_PROCESS_STATE_RESTORING",
-    "CU_PROCESS_STATE_RUNNING",
-    "CUcheckpointCheckpointArgs",
-    "CUcheckpointCustomStorageInfo",
-    "CUcheckpointCustomStoragePerDeviceData",
-    "CUcheckpointGpuPair",
-    "CUcheckpointLockArgs",
-    "CUcheckpointRestoreArgs",
-    "CUcheckpointUnlockArgs",
-    "CUprocessState",
-    "cuCheckpointOperationComplete",
-    "cuCheckpointProcessCheckpoint",
-    "cuCheckpointProcessGetRestoreThreadId",
-    "cuCheckpointProcessGetState",
-    "cuCheckpointProcessLock",
-    "cuCheckpointProcessRestore",
-    "cuCheckpointProcessUnlock",
-]
+    "CU_PROCESS_STATE_CHECKPOINTED", "CU_PROCESS_STATE_CHECKPOINTING", "CU_PROCESS_STATE_FAILED",
+    "CU_PROCESS_STATE_LOCKED", "CU_PROCESS_STATE_RESTORING", "CU_PROCESS_STATE_RUNNING", "CUcheckpointCheckpointArgs",
+    "CUcheckpointCustomStorageInfo", "CUcheckpointCustomStoragePerDeviceData", "CUcheckpointGpuPair",
+    "CUcheckpointLockArgs", "CUcheckpointRestoreArgs", "CUcheckpointUnlockArgs", "CUprocessState",
+    "cuCheckpointOperationComplete", "cuCheckpointProcessCheckpoint", "cuCheckpointProcessGetRestoreThreadId",
+    "cuCheckpointProcessGetState", "cuCheckpointProcessLock", "cuCheckpointProcessRestore", "cuCheckpointProcessUnlock"
+]  # fmt: skip
 
 
 class CUprocessState(_s.Choice):
@@ -150,7 +135,6 @@ class CUcheckpointUnlockArgs(_s.Struct, size=64, alignment=8):
 def cuCheckpointProcessGetRestoreThreadId(pid: int) -> int:
     """CUresult cuCheckpointProcessGetRestoreThreadId(int pid, int *tid)
 
-    pid: int32.
     tid: result, int32.
 
     Since CUDA 12.8.
@@ -158,8 +142,7 @@ def cuCheckpointProcessGetRestoreThreadId(pid: int) -> int:
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessGetRestoreThreadId(pid)")
     c_tid = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cuCheckpointProcessGetRestoreThreadId(pid, c_tid)
-    if _status:
+    if _status := _lib.cuCheckpointProcessGetRestoreThreadId(pid, c_tid):
         raise _library.error(_status, "cuCheckpointProcessGetRestoreThreadId")
     tid = c_tid[0]
     return tid
@@ -168,7 +151,6 @@ def cuCheckpointProcessGetRestoreThreadId(pid: int) -> int:
 def cuCheckpointProcessGetState(pid: int) -> CUprocessState:
     """CUresult cuCheckpointProcessGetState(int pid, CUprocessState *state)
 
-    pid: int32.
     state: result, CUprocessState.
 
     Since CUDA 12.8.
@@ -176,8 +158,7 @@ def cuCheckpointProcessGetState(pid: int) -> CUprocessState:
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessGetState(pid)")
     c_state = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuCheckpointProcessGetState(pid, c_state)
-    if _status:
+    if _status := _lib.cuCheckpointProcessGetState(pid, c_state):
         raise _library.error(_status, "cuCheckpointProcessGetState")
     state = CUprocessState(c_state[0])
     return state
@@ -186,7 +167,6 @@ def cuCheckpointProcessGetState(pid: int) -> CUprocessState:
 def cuCheckpointProcessLock(pid: int, args: CUcheckpointLockArgs | None = None) -> None:
     """CUresult cuCheckpointProcessLock(int pid, CUcheckpointLockArgs *args)
 
-    pid: int32.
     args: CUcheckpointLockArgs or None, default None.
 
     Since CUDA 12.8.
@@ -194,15 +174,13 @@ def cuCheckpointProcessLock(pid: int, args: CUcheckpointLockArgs | None = None) 
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessLock(pid)")
     args = _s.struct(CUcheckpointLockArgs, args, "cuCheckpointProcessLock(args)", nullable=True)
-    _status = _lib.cuCheckpointProcessLock(pid, _s.bytes_of(args))
-    if _status:
+    if _status := _lib.cuCheckpointProcessLock(pid, _s.bytes_of(args)):
         raise _library.error(_status, "cuCheckpointProcessLock")
 
 
 def cuCheckpointProcessCheckpoint(pid: int, args: CUcheckpointCheckpointArgs | None = None) -> None:
     """CUresult cuCheckpointProcessCheckpoint(int pid, CUcheckpointCheckpointArgs *args)
 
-    pid: int32.
     args: CUcheckpointCheckpointArgs or None, updated in place, default None.
 
     Since CUDA 12.8.
@@ -210,8 +188,7 @@ def cuCheckpointProcessCheckpoint(pid: int, args: CUcheckpointCheckpointArgs | N
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessCheckpoint(pid)")
     args = _s.struct(CUcheckpointCheckpointArgs, args, "cuCheckpointProcessCheckpoint(args)", nullable=True, updated=True)
-    _status = _lib.cuCheckpointProcessCheckpoint(pid, _s.bytes_of(args))
-    if _status:
+    if _status := _lib.cuCheckpointProcessCheckpoint(pid, _s.bytes_of(args)):
         raise _library.error(_status, "cuCheckpointProcessCheckpoint")
     _s.adopt(args, None, written=False)
 
@@ -219,7 +196,6 @@ def cuCheckpointProcessCheckpoint(pid: int, args: CUcheckpointCheckpointArgs | N
 def cuCheckpointProcessRestore(pid: int, args: CUcheckpointRestoreArgs | None = None) -> None:
     """CUresult cuCheckpointProcessRestore(int pid, CUcheckpointRestoreArgs *args)
 
-    pid: int32.
     args: CUcheckpointRestoreArgs or None, updated in place, default None.
 
     Since CUDA 12.8.
@@ -227,8 +203,7 @@ def cuCheckpointProcessRestore(pid: int, args: CUcheckpointRestoreArgs | None = 
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessRestore(pid)")
     args = _s.struct(CUcheckpointRestoreArgs, args, "cuCheckpointProcessRestore(args)", nullable=True, updated=True)
-    _status = _lib.cuCheckpointProcessRestore(pid, _s.bytes_of(args))
-    if _status:
+    if _status := _lib.cuCheckpointProcessRestore(pid, _s.bytes_of(args)):
         raise _library.error(_status, "cuCheckpointProcessRestore")
     _s.adopt(args, None, written=False)
 
@@ -252,7 +227,6 @@ def cuCheckpointOperationComplete(handle: CUcheckpointOperationHandle | int) -> 
 def cuCheckpointProcessUnlock(pid: int, args: CUcheckpointUnlockArgs | None = None) -> None:
     """CUresult cuCheckpointProcessUnlock(int pid, CUcheckpointUnlockArgs *args)
 
-    pid: int32.
     args: CUcheckpointUnlockArgs or None, default None.
 
     Since CUDA 12.8.
@@ -260,8 +234,7 @@ def cuCheckpointProcessUnlock(pid: int, args: CUcheckpointUnlockArgs | None = No
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessUnlock(pid)")
     args = _s.struct(CUcheckpointUnlockArgs, args, "cuCheckpointProcessUnlock(args)", nullable=True)
-    _status = _lib.cuCheckpointProcessUnlock(pid, _s.bytes_of(args))
-    if _status:
+    if _status := _lib.cuCheckpointProcessUnlock(pid, _s.bytes_of(args)):
         raise _library.error(_status, "cuCheckpointProcessUnlock")
 
 

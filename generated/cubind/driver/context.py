@@ -3,85 +3,159 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
+from cubind._support import ArrayView
 from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
+from cubind.driver.device import CUexecAffinityType
 from cubind.driver.handles import CUcontext, CUevent
+from cubind.driver.libraries import CUfunc_cache
+from cubind.driver.opengl import CUctx_flags
 
 __all__ = [
-    "CU_CTX_BLOCKING_SYNC",
-    "CU_CTX_COREDUMP_ENABLE",
-    "CU_CTX_FLAGS_MASK",
-    "CU_CTX_LMEM_RESIZE_TO_MAX",
-    "CU_CTX_MAP_HOST",
-    "CU_CTX_SCHED_AUTO",
-    "CU_CTX_SCHED_BLOCKING_SYNC",
-    "CU_CTX_SCHED_MASK",
-    "CU_CTX_SCHED_SPIN",
-    "CU_CTX_SCHED_YIELD",
-    "CU_CTX_SYNC_MEMOPS",
-    "CU_CTX_USER_COREDUMP_ENABLE",
-    "CUctx_flags",
-    "cuCtxGetCurrent",
-    "cuCtxGetDevice",
-    "cuCtxGetDevice_v2",
-    "cuCtxGetFlags",
-    "cuCtxGetId",
-    "cuCtxPopCurrent",
-    "cuCtxPopCurrent_v2",
-    "cuCtxPushCurrent",
-    "cuCtxPushCurrent_v2",
-    "cuCtxRecordEvent",
-    "cuCtxSetCurrent",
-    "cuCtxSetFlags",
-    "cuCtxSynchronize",
-    "cuCtxSynchronize_v2",
-    "cuCtxWaitEvent",
-    "cuDevicePrimaryCtxGetState",
-    "cuDevicePrimaryCtxGetStateResult",
-    "cuDevicePrimaryCtxRelease",
-    "cuDevicePrimaryCtxRelease_v2",
-    "cuDevicePrimaryCtxReset",
-    "cuDevicePrimaryCtxReset_v2",
-    "cuDevicePrimaryCtxRetain",
-    "cuDevicePrimaryCtxSetFlags",
-    "cuDevicePrimaryCtxSetFlags_v2",
-]
+    "CIG_DATA_TYPE_D3D12_COMMAND_QUEUE", "CIG_DATA_TYPE_NV_BLOB", "CU_LIMIT_CIG_ENABLED",
+    "CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED", "CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT",
+    "CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH", "CU_LIMIT_MALLOC_HEAP_SIZE", "CU_LIMIT_MAX", "CU_LIMIT_MAX_L2_FETCH_GRANULARITY",
+    "CU_LIMIT_PERSISTING_L2_CACHE_SIZE", "CU_LIMIT_PER_BLOCK_MEMORY_SIZE", "CU_LIMIT_PRINTF_FIFO_SIZE",
+    "CU_LIMIT_SHMEM_SIZE", "CU_LIMIT_STACK_SIZE", "CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE",
+    "CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE", "CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE", "CUcigDataType",
+    "CUctxCigParam", "CUctxCreateParams", "CUexecAffinityParam", "CUexecAffinityParam_param", "CUexecAffinityParam_v1",
+    "CUexecAffinitySmCount", "CUexecAffinitySmCount_v1", "CUlimit", "CUsharedconfig", "cuCtxAttach", "cuCtxCreate",
+    "cuCtxCreate_v4", "cuCtxDestroy", "cuCtxDestroy_v2", "cuCtxDetach", "cuCtxGetApiVersion", "cuCtxGetCacheConfig",
+    "cuCtxGetCurrent", "cuCtxGetDevice", "cuCtxGetDevice_v2", "cuCtxGetExecAffinity", "cuCtxGetFlags", "cuCtxGetId",
+    "cuCtxGetLimit", "cuCtxGetSharedMemConfig", "cuCtxGetStreamPriorityRange", "cuCtxGetStreamPriorityRangeResult",
+    "cuCtxPopCurrent", "cuCtxPopCurrent_v2", "cuCtxPushCurrent", "cuCtxPushCurrent_v2", "cuCtxRecordEvent",
+    "cuCtxResetPersistingL2Cache", "cuCtxSetCacheConfig", "cuCtxSetCurrent", "cuCtxSetFlags", "cuCtxSetLimit",
+    "cuCtxSetSharedMemConfig", "cuCtxSynchronize", "cuCtxSynchronize_v2", "cuCtxWaitEvent",
+    "cuDevicePrimaryCtxGetState", "cuDevicePrimaryCtxGetStateResult", "cuDevicePrimaryCtxRelease",
+    "cuDevicePrimaryCtxRelease_v2", "cuDevicePrimaryCtxReset", "cuDevicePrimaryCtxReset_v2", "cuDevicePrimaryCtxRetain",
+    "cuDevicePrimaryCtxSetFlags", "cuDevicePrimaryCtxSetFlags_v2"
+]  # fmt: skip
 
 
-class CUctx_flags(_s.Flags):
-    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+class CUexecAffinitySmCount(_s.Struct, size=4, alignment=4):
+    """CUexecAffinitySmCount: 4 bytes.
 
-    _choices = _s.nonmember(0x7)
+    val: uint32.
+    """
 
-    CU_CTX_SCHED_AUTO = 0x0
-    CU_CTX_SCHED_SPIN = 0x1
-    CU_CTX_SCHED_YIELD = 0x2
-    CU_CTX_SCHED_BLOCKING_SYNC = 0x4
-    CU_CTX_BLOCKING_SYNC = 0x4
-    CU_CTX_SCHED_MASK = 0x7
-    CU_CTX_MAP_HOST = 0x8
-    CU_CTX_LMEM_RESIZE_TO_MAX = 0x10
-    CU_CTX_COREDUMP_ENABLE = 0x20
-    CU_CTX_USER_COREDUMP_ENABLE = 0x40
-    CU_CTX_SYNC_MEMOPS = 0x80
-    CU_CTX_FLAGS_MASK = 0xFF
+    __slots__ = ()
+
+    val: _s.Field[int, int] = _s.Field(0, _s.UINT32)
 
 
-CU_CTX_SCHED_AUTO = CUctx_flags.CU_CTX_SCHED_AUTO
-CU_CTX_SCHED_SPIN = CUctx_flags.CU_CTX_SCHED_SPIN
-CU_CTX_SCHED_YIELD = CUctx_flags.CU_CTX_SCHED_YIELD
-CU_CTX_SCHED_BLOCKING_SYNC = CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC
-CU_CTX_BLOCKING_SYNC = CUctx_flags.CU_CTX_BLOCKING_SYNC
-CU_CTX_SCHED_MASK = CUctx_flags.CU_CTX_SCHED_MASK
-CU_CTX_MAP_HOST = CUctx_flags.CU_CTX_MAP_HOST
-CU_CTX_LMEM_RESIZE_TO_MAX = CUctx_flags.CU_CTX_LMEM_RESIZE_TO_MAX
-CU_CTX_COREDUMP_ENABLE = CUctx_flags.CU_CTX_COREDUMP_ENABLE
-CU_CTX_USER_COREDUMP_ENABLE = CUctx_flags.CU_CTX_USER_COREDUMP_ENABLE
-CU_CTX_SYNC_MEMOPS = CUctx_flags.CU_CTX_SYNC_MEMOPS
-CU_CTX_FLAGS_MASK = CUctx_flags.CU_CTX_FLAGS_MASK
+CUexecAffinitySmCount_v1 = CUexecAffinitySmCount
+
+
+class CUexecAffinityParam_param(_s.Struct, size=4, alignment=4):
+    """CUexecAffinityParam.param: 4 bytes.
+
+    smCount: CUexecAffinitySmCount.
+    In use: one of smCount.
+    """
+
+    __slots__ = ()
+    _union = _s.Union({"smCount": ()})
+
+    smCount: _s.Field[CUexecAffinitySmCount, CUexecAffinitySmCount | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUexecAffinitySmCount), union=_union)
+
+
+class CUexecAffinityParam(_s.Struct, size=8, alignment=4):
+    """CUexecAffinityParam: 8 bytes.
+
+    type: CUexecAffinityType.
+    param: union in which type selects smCount if CU_EXEC_AFFINITY_TYPE_SM_COUNT.
+    """
+
+    __slots__ = ()
+
+    type: _s.Field[CUexecAffinityType, CUexecAffinityType | int] = _s.Field(0, _s.Member(CUexecAffinityType, _s.UINT32))
+    param: _s.Field[CUexecAffinityParam_param, CUexecAffinityParam_param] = _s.UnionField(
+        4, CUexecAffinityParam_param, _s.Union({"smCount": (CUexecAffinityType.CU_EXEC_AFFINITY_TYPE_SM_COUNT,)}, tag="type")
+    )
+
+
+CUexecAffinityParam_v1 = CUexecAffinityParam
+
+
+class CUcigDataType(_s.Choice):
+    CIG_DATA_TYPE_D3D12_COMMAND_QUEUE = 1
+    CIG_DATA_TYPE_NV_BLOB = 2
+
+
+CIG_DATA_TYPE_D3D12_COMMAND_QUEUE = CUcigDataType.CIG_DATA_TYPE_D3D12_COMMAND_QUEUE
+CIG_DATA_TYPE_NV_BLOB = CUcigDataType.CIG_DATA_TYPE_NV_BLOB
+
+
+class CUctxCigParam(_s.Struct, size=16, alignment=8):
+    """CUctxCigParam: 16 bytes.
+
+    sharedDataType: CUcigDataType.
+    sharedData: uint64.
+    """
+
+    __slots__ = ()
+
+    sharedDataType: _s.Field[CUcigDataType, CUcigDataType | int] = _s.Field(0, _s.Member(CUcigDataType, _s.UINT32))
+    sharedData: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+
+
+class CUctxCreateParams(_s.Struct, size=24, alignment=8):
+    """CUctxCreateParams: 24 bytes.
+
+    execAffinityParams: sequence of CUexecAffinityParam, length numExecAffinityParams.
+    numExecAffinityParams: int32.
+    cigParams: pointer to CUctxCigParam.
+    """
+
+    __slots__ = ()
+
+    execAffinityParams: _s.Field[ArrayView[CUexecAffinityParam], Sequence[CUexecAffinityParam] | None] = _s.ArrayField(0, _s.kind_of(CUexecAffinityParam), "numExecAffinityParams")
+    numExecAffinityParams: _s.Field[int, int] = _s.Field(8, _s.INT32)
+    cigParams: _s.Field[CUctxCigParam | None, CUctxCigParam | None] = _s.Field(16, _s.Reference(_s.kind_of(CUctxCigParam)))
+
+
+class CUlimit(_s.Choice):
+    CU_LIMIT_STACK_SIZE = 0
+    CU_LIMIT_PRINTF_FIFO_SIZE = 1
+    CU_LIMIT_MALLOC_HEAP_SIZE = 2
+    CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH = 3
+    CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT = 4
+    CU_LIMIT_MAX_L2_FETCH_GRANULARITY = 5
+    CU_LIMIT_PERSISTING_L2_CACHE_SIZE = 6
+    CU_LIMIT_SHMEM_SIZE = 7
+    CU_LIMIT_CIG_ENABLED = 8
+    CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = 9
+    CU_LIMIT_PER_BLOCK_MEMORY_SIZE = 10
+    CU_LIMIT_MAX = 11
+
+
+CU_LIMIT_STACK_SIZE = CUlimit.CU_LIMIT_STACK_SIZE
+CU_LIMIT_PRINTF_FIFO_SIZE = CUlimit.CU_LIMIT_PRINTF_FIFO_SIZE
+CU_LIMIT_MALLOC_HEAP_SIZE = CUlimit.CU_LIMIT_MALLOC_HEAP_SIZE
+CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH = CUlimit.CU_LIMIT_DEV_RUNTIME_SYNC_DEPTH
+CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT = CUlimit.CU_LIMIT_DEV_RUNTIME_PENDING_LAUNCH_COUNT
+CU_LIMIT_MAX_L2_FETCH_GRANULARITY = CUlimit.CU_LIMIT_MAX_L2_FETCH_GRANULARITY
+CU_LIMIT_PERSISTING_L2_CACHE_SIZE = CUlimit.CU_LIMIT_PERSISTING_L2_CACHE_SIZE
+CU_LIMIT_SHMEM_SIZE = CUlimit.CU_LIMIT_SHMEM_SIZE
+CU_LIMIT_CIG_ENABLED = CUlimit.CU_LIMIT_CIG_ENABLED
+CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED = CUlimit.CU_LIMIT_CIG_SHMEM_FALLBACK_ENABLED
+CU_LIMIT_PER_BLOCK_MEMORY_SIZE = CUlimit.CU_LIMIT_PER_BLOCK_MEMORY_SIZE
+CU_LIMIT_MAX = CUlimit.CU_LIMIT_MAX
+
+
+class CUsharedconfig(_s.Choice):
+    CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE = 0
+    CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = 1
+    CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = 2
+
+
+CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_DEFAULT_BANK_SIZE
+CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_FOUR_BYTE_BANK_SIZE
+CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE = CUsharedconfig.CU_SHARED_MEM_CONFIG_EIGHT_BYTE_BANK_SIZE
 
 _cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease = _s.Release(_library, "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxRelease_v2", position=None, collect=False, counted=True)
 
@@ -91,7 +165,6 @@ def cuDevicePrimaryCtxRetain(dev: int) -> CUcontext:
 
     pctx: result, CUcontext, owned by the caller, released by cuDevicePrimaryCtxRelease, with dev,
         never by collection, may be a known handle.
-    dev: int32.
 
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
@@ -108,15 +181,12 @@ def cuDevicePrimaryCtxRetain(dev: int) -> CUcontext:
 def cuDevicePrimaryCtxRelease(dev: int) -> None:
     """CUresult cuDevicePrimaryCtxRelease(CUdevice dev)
 
-    dev: int32.
-
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
     dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxRelease(dev)")
     with _driver_rules.releasing_primary(dev, "cuDevicePrimaryCtxRelease"):
-        _status = _lib.cuDevicePrimaryCtxRelease_v2(dev)
-        if _status:
+        if _status := _lib.cuDevicePrimaryCtxRelease_v2(dev):
             raise _library.error(_status, "cuDevicePrimaryCtxRelease")
 
 
@@ -126,7 +196,6 @@ cuDevicePrimaryCtxRelease_v2 = cuDevicePrimaryCtxRelease
 def cuDevicePrimaryCtxSetFlags(dev: int, flags: CUctx_flags | int) -> None:
     """CUresult cuDevicePrimaryCtxSetFlags(CUdevice dev, unsigned int flags)
 
-    dev: int32.
     flags: CUctx_flags.
 
     Since CUDA 11.0.
@@ -134,8 +203,7 @@ def cuDevicePrimaryCtxSetFlags(dev: int, flags: CUctx_flags | int) -> None:
     """
     dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxSetFlags(dev)")
     flags = _s.member(CUctx_flags, flags, "cuDevicePrimaryCtxSetFlags(flags)", _s.UINT32)
-    _status = _lib.cuDevicePrimaryCtxSetFlags_v2(dev, flags)
-    if _status:
+    if _status := _lib.cuDevicePrimaryCtxSetFlags_v2(dev, flags):
         raise _library.error(_status, "cuDevicePrimaryCtxSetFlags")
 
 
@@ -150,7 +218,6 @@ class cuDevicePrimaryCtxGetStateResult(NamedTuple):
 def cuDevicePrimaryCtxGetState(dev: int) -> cuDevicePrimaryCtxGetStateResult:
     """CUresult cuDevicePrimaryCtxGetState(CUdevice dev, unsigned int *flags, int *active)
 
-    dev: int32.
     flags: result, CUctx_flags.
     active: result, bool.
 
@@ -160,8 +227,7 @@ def cuDevicePrimaryCtxGetState(dev: int) -> cuDevicePrimaryCtxGetStateResult:
     dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxGetState(dev)")
     c_flags = _s.new_cell(_s.UINT32.cell)
     c_active = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cuDevicePrimaryCtxGetState(dev, c_flags, c_active)
-    if _status:
+    if _status := _lib.cuDevicePrimaryCtxGetState(dev, c_flags, c_active):
         raise _library.error(_status, "cuDevicePrimaryCtxGetState")
     flags = CUctx_flags(c_flags[0])
     active = c_active[0] != 0
@@ -171,32 +237,72 @@ def cuDevicePrimaryCtxGetState(dev: int) -> cuDevicePrimaryCtxGetStateResult:
 def cuDevicePrimaryCtxReset(dev: int) -> None:
     """CUresult cuDevicePrimaryCtxReset(CUdevice dev)
 
-    dev: int32.
-
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
     dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxReset(dev)")
     with _driver_rules.resetting_primary(dev, "cuDevicePrimaryCtxReset"):
-        _status = _lib.cuDevicePrimaryCtxReset_v2(dev)
-        if _status:
+        if _status := _lib.cuDevicePrimaryCtxReset_v2(dev):
             raise _library.error(_status, "cuDevicePrimaryCtxReset")
 
 
 cuDevicePrimaryCtxReset_v2 = cuDevicePrimaryCtxReset
 
+_cuCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
+
+
+def cuCtxCreate(ctxCreateParams: CUctxCreateParams | None, flags: CUctx_flags | int, dev: int) -> CUcontext:
+    """CUresult cuCtxCreate(CUcontext *pctx, CUctxCreateParams *ctxCreateParams, unsigned int flags,
+        CUdevice dev)
+
+    pctx: result, CUcontext, owned by the caller, released by cuCtxDestroy, never by collection.
+    ctxCreateParams: CUctxCreateParams or None.
+    flags: CUctx_flags.
+
+    Since CUDA 12.5.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    ctxCreateParams = _s.struct(CUctxCreateParams, ctxCreateParams, "cuCtxCreate(ctxCreateParams)", nullable=True)
+    flags = _s.member(CUctx_flags, flags, "cuCtxCreate(flags)", _s.UINT32)
+    dev = _s.INT32.accept(dev, "cuCtxCreate(dev)")
+    pctx = _s.expect(CUcontext, _cuCtxCreate_cuCtxDestroy)
+    _status = _lib.cuCtxCreate_v4(_s.cell_of(pctx), _s.bytes_of(ctxCreateParams), flags, dev)
+    _s.created(pctx, _status)
+    if _status:
+        raise _library.error(_status, "cuCtxCreate")
+    return pctx
+
+
+cuCtxCreate_v4 = cuCtxCreate
+
+
+def cuCtxDestroy(ctx: CUcontext | int) -> None:
+    """CUresult cuCtxDestroy(CUcontext ctx)
+
+    ctx: CUcontext, released by this call.
+
+    Since CUDA 4.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    ctx = _s.handle_to_release(CUcontext, ctx, "cuCtxDestroy(ctx)")
+    _claim = _s.claim(ctx, "cuCtxDestroy(ctx)")
+    _status = _lib.cuCtxDestroy_v2(ctx.raw)
+    _claim.settle(_status)
+    if _status:
+        raise _library.error(_status, "cuCtxDestroy")
+
+
+cuCtxDestroy_v2 = cuCtxDestroy
+
 
 def cuCtxPushCurrent(ctx: CUcontext) -> None:
     """CUresult cuCtxPushCurrent(CUcontext ctx)
-
-    ctx: CUcontext.
 
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     ctx = _s.handle(CUcontext, ctx, "cuCtxPushCurrent(ctx)")
-    _status = _lib.cuCtxPushCurrent_v2(ctx.raw)
-    if _status:
+    if _status := _lib.cuCtxPushCurrent_v2(ctx.raw):
         raise _library.error(_status, "cuCtxPushCurrent")
 
 
@@ -212,8 +318,7 @@ def cuCtxPopCurrent() -> CUcontext:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     c_pctx = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuCtxPopCurrent_v2(c_pctx)
-    if _status:
+    if _status := _lib.cuCtxPopCurrent_v2(c_pctx):
         raise _library.error(_status, "cuCtxPopCurrent")
     pctx = _s.borrow(CUcontext, c_pctx[0])
     return pctx
@@ -231,8 +336,7 @@ def cuCtxSetCurrent(ctx: CUcontext | None) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     ctx = _s.handle(CUcontext, ctx, "cuCtxSetCurrent(ctx)", nullable=True)
-    _status = _lib.cuCtxSetCurrent(ctx.raw)
-    if _status:
+    if _status := _lib.cuCtxSetCurrent(ctx.raw):
         raise _library.error(_status, "cuCtxSetCurrent")
 
 
@@ -245,8 +349,7 @@ def cuCtxGetCurrent() -> CUcontext | None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     c_pctx = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuCtxGetCurrent(c_pctx)
-    if _status:
+    if _status := _lib.cuCtxGetCurrent(c_pctx):
         raise _library.error(_status, "cuCtxGetCurrent")
     pctx = _s.borrow(CUcontext, c_pctx[0]) if c_pctx[0] else None
     return pctx
@@ -261,8 +364,7 @@ def cuCtxGetDevice() -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     c_device = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cuCtxGetDevice(c_device)
-    if _status:
+    if _status := _lib.cuCtxGetDevice(c_device):
         raise _library.error(_status, "cuCtxGetDevice")
     device = c_device[0]
     return device
@@ -279,8 +381,7 @@ def cuCtxGetDevice_v2(ctx: CUcontext | None) -> int:
     """
     c_device = _s.new_cell(_s.INT32.cell)
     ctx = _s.handle(CUcontext, ctx, "cuCtxGetDevice_v2(ctx)", nullable=True)
-    _status = _lib.cuCtxGetDevice_v2(c_device, ctx.raw)
-    if _status:
+    if _status := _lib.cuCtxGetDevice_v2(c_device, ctx.raw):
         raise _library.error(_status, "cuCtxGetDevice_v2")
     device = c_device[0]
     return device
@@ -295,8 +396,7 @@ def cuCtxGetFlags() -> CUctx_flags:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     c_flags = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuCtxGetFlags(c_flags)
-    if _status:
+    if _status := _lib.cuCtxGetFlags(c_flags):
         raise _library.error(_status, "cuCtxGetFlags")
     flags = CUctx_flags(c_flags[0])
     return flags
@@ -311,8 +411,7 @@ def cuCtxSetFlags(flags: CUctx_flags | int) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     flags = _s.member(CUctx_flags, flags, "cuCtxSetFlags(flags)", _s.UINT32)
-    _status = _lib.cuCtxSetFlags(flags)
-    if _status:
+    if _status := _lib.cuCtxSetFlags(flags):
         raise _library.error(_status, "cuCtxSetFlags")
 
 
@@ -327,8 +426,7 @@ def cuCtxGetId(ctx: CUcontext | None) -> int:
     """
     ctx = _s.handle(CUcontext, ctx, "cuCtxGetId(ctx)", nullable=True)
     c_ctxId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuCtxGetId(ctx.raw, c_ctxId)
-    if _status:
+    if _status := _lib.cuCtxGetId(ctx.raw, c_ctxId):
         raise _library.error(_status, "cuCtxGetId")
     ctxId = c_ctxId[0]
     return ctxId
@@ -340,8 +438,7 @@ def cuCtxSynchronize() -> None:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    _status = _lib.cuCtxSynchronize()
-    if _status:
+    if _status := _lib.cuCtxSynchronize():
         raise _library.error(_status, "cuCtxSynchronize")
     _driver_rules.waited()
 
@@ -355,25 +452,142 @@ def cuCtxSynchronize_v2(ctx: CUcontext | None) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     ctx = _s.handle(CUcontext, ctx, "cuCtxSynchronize_v2(ctx)", nullable=True)
-    _status = _lib.cuCtxSynchronize_v2(ctx.raw)
-    if _status:
+    if _status := _lib.cuCtxSynchronize_v2(ctx.raw):
         raise _library.error(_status, "cuCtxSynchronize_v2")
     _driver_rules.waited()
 
 
+def cuCtxSetLimit(limit: CUlimit | int, value: int) -> None:
+    """CUresult cuCtxSetLimit(CUlimit limit, size_t value)
+
+    Since CUDA 3.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    limit = _s.member(CUlimit, limit, "cuCtxSetLimit(limit)", _s.UINT32)
+    value = _s.UINT64.accept(value, "cuCtxSetLimit(value)")
+    if _status := _lib.cuCtxSetLimit(limit, value):
+        raise _library.error(_status, "cuCtxSetLimit")
+
+
+def cuCtxGetLimit(limit: CUlimit | int) -> int:
+    """CUresult cuCtxGetLimit(size_t *pvalue, CUlimit limit)
+
+    pvalue: result, uint64.
+
+    Since CUDA 3.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    c_pvalue = _s.new_cell(_s.UINT64.cell)
+    limit = _s.member(CUlimit, limit, "cuCtxGetLimit(limit)", _s.UINT32)
+    if _status := _lib.cuCtxGetLimit(c_pvalue, limit):
+        raise _library.error(_status, "cuCtxGetLimit")
+    pvalue = c_pvalue[0]
+    return pvalue
+
+
+def cuCtxGetCacheConfig() -> CUfunc_cache:
+    """CUresult cuCtxGetCacheConfig(CUfunc_cache *pconfig)
+
+    pconfig: result, CUfunc_cache.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    c_pconfig = _s.new_cell(_s.UINT32.cell)
+    if _status := _lib.cuCtxGetCacheConfig(c_pconfig):
+        raise _library.error(_status, "cuCtxGetCacheConfig")
+    pconfig = CUfunc_cache(c_pconfig[0])
+    return pconfig
+
+
+def cuCtxSetCacheConfig(config: CUfunc_cache | int) -> None:
+    """CUresult cuCtxSetCacheConfig(CUfunc_cache config)
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    config = _s.member(CUfunc_cache, config, "cuCtxSetCacheConfig(config)", _s.UINT32)
+    if _status := _lib.cuCtxSetCacheConfig(config):
+        raise _library.error(_status, "cuCtxSetCacheConfig")
+
+
+def cuCtxGetApiVersion(ctx: CUcontext | None) -> int:
+    """CUresult cuCtxGetApiVersion(CUcontext ctx, unsigned int *version)
+
+    ctx: CUcontext or None.
+    version: result, uint32.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    ctx = _s.handle(CUcontext, ctx, "cuCtxGetApiVersion(ctx)", nullable=True)
+    c_version = _s.new_cell(_s.UINT32.cell)
+    if _status := _lib.cuCtxGetApiVersion(ctx.raw, c_version):
+        raise _library.error(_status, "cuCtxGetApiVersion")
+    version = c_version[0]
+    return version
+
+
+class cuCtxGetStreamPriorityRangeResult(NamedTuple):
+    leastPriority: int
+    greatestPriority: int
+
+
+def cuCtxGetStreamPriorityRange() -> cuCtxGetStreamPriorityRangeResult:
+    """CUresult cuCtxGetStreamPriorityRange(int *leastPriority, int *greatestPriority)
+
+    leastPriority: result, int32.
+    greatestPriority: result, int32.
+
+    Since CUDA 5.5.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    c_leastPriority = _s.new_cell(_s.INT32.cell)
+    c_greatestPriority = _s.new_cell(_s.INT32.cell)
+    if _status := _lib.cuCtxGetStreamPriorityRange(c_leastPriority, c_greatestPriority):
+        raise _library.error(_status, "cuCtxGetStreamPriorityRange")
+    leastPriority = c_leastPriority[0]
+    greatestPriority = c_greatestPriority[0]
+    return cuCtxGetStreamPriorityRangeResult(leastPriority, greatestPriority)
+
+
+def cuCtxResetPersistingL2Cache() -> None:
+    """CUresult cuCtxResetPersistingL2Cache(void)
+
+    Since CUDA 11.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    if _status := _lib.cuCtxResetPersistingL2Cache():
+        raise _library.error(_status, "cuCtxResetPersistingL2Cache")
+
+
+def cuCtxGetExecAffinity(type: CUexecAffinityType | int, *, out: CUexecAffinityParam | None = None) -> CUexecAffinityParam:
+    """CUresult cuCtxGetExecAffinity(CUexecAffinityParam *pExecAffinity, CUexecAffinityType type)
+
+    pExecAffinity: result, CUexecAffinityParam.
+
+    Since CUDA 11.4.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
+    """
+    pExecAffinity = _s.blank(CUexecAffinityParam)
+    type = _s.member(CUexecAffinityType, type, "cuCtxGetExecAffinity(type)", _s.UINT32)
+    _s.check_out(CUexecAffinityParam, out, "cuCtxGetExecAffinity(out)")
+    if _status := _lib.cuCtxGetExecAffinity(_s.bytes_of(pExecAffinity), type):
+        raise _library.error(_status, "cuCtxGetExecAffinity")
+    _s.adopt(pExecAffinity)
+    pExecAffinity = _s.deliver(pExecAffinity, out)
+    return pExecAffinity
+
+
 def cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
     """CUresult cuCtxRecordEvent(CUcontext hCtx, CUevent hEvent)
-
-    hCtx: CUcontext.
-    hEvent: CUevent.
 
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     hCtx = _s.handle(CUcontext, hCtx, "cuCtxRecordEvent(hCtx)")
     hEvent = _s.handle(CUevent, hEvent, "cuCtxRecordEvent(hEvent)")
-    _status = _lib.cuCtxRecordEvent(hCtx.raw, hEvent.raw)
-    if _status:
+    if _status := _lib.cuCtxRecordEvent(hCtx.raw, hEvent.raw):
         raise _library.error(_status, "cuCtxRecordEvent")
     _driver_rules.recorded_elsewhere(hEvent)
 
@@ -381,17 +595,77 @@ def cuCtxRecordEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
 def cuCtxWaitEvent(hCtx: CUcontext, hEvent: CUevent) -> None:
     """CUresult cuCtxWaitEvent(CUcontext hCtx, CUevent hEvent)
 
-    hCtx: CUcontext.
-    hEvent: CUevent.
-
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     hCtx = _s.handle(CUcontext, hCtx, "cuCtxWaitEvent(hCtx)")
     hEvent = _s.handle(CUevent, hEvent, "cuCtxWaitEvent(hEvent)")
-    _status = _lib.cuCtxWaitEvent(hCtx.raw, hEvent.raw)
-    if _status:
+    if _status := _lib.cuCtxWaitEvent(hCtx.raw, hEvent.raw):
         raise _library.error(_status, "cuCtxWaitEvent")
+
+
+_cuCtxAttach_cuCtxDetach = _s.Release(_library, "cuCtxDetach", "cuCtxDetach", collect=False, counted=True)
+
+
+def cuCtxAttach(flags: int = 0) -> CUcontext:
+    """CUresult cuCtxAttach(CUcontext *pctx, unsigned int flags)
+
+    pctx: result, CUcontext, owned by the caller, released by cuCtxDetach, never by collection,
+        may be a known handle.
+    flags: uint32, default 0.
+
+    Since CUDA 2.0. Deprecated.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
+    """
+    flags = _s.UINT32.accept(flags, "cuCtxAttach(flags)")
+    pctx = _s.expect(CUcontext, _cuCtxAttach_cuCtxDetach)
+    _status = _lib.cuCtxAttach(_s.cell_of(pctx), flags)
+    _s.created(pctx, _status)
+    if _status:
+        raise _library.error(_status, "cuCtxAttach")
+    return pctx
+
+
+def cuCtxDetach(ctx: CUcontext | int) -> None:
+    """CUresult cuCtxDetach(CUcontext ctx)
+
+    ctx: CUcontext, released by this call.
+
+    Since CUDA 2.0. Deprecated.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
+    """
+    ctx = _s.handle_to_release(CUcontext, ctx, "cuCtxDetach(ctx)")
+    _claim = _s.claim(ctx, "cuCtxDetach(ctx)")
+    _status = _lib.cuCtxDetach(ctx.raw)
+    _claim.settle(_status)
+    if _status:
+        raise _library.error(_status, "cuCtxDetach")
+
+
+def cuCtxGetSharedMemConfig() -> CUsharedconfig:
+    """CUresult cuCtxGetSharedMemConfig(CUsharedconfig *pConfig)
+
+    pConfig: result, CUsharedconfig.
+
+    Since CUDA 4.2. Deprecated.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
+    """
+    c_pConfig = _s.new_cell(_s.UINT32.cell)
+    if _status := _lib.cuCtxGetSharedMemConfig(c_pConfig):
+        raise _library.error(_status, "cuCtxGetSharedMemConfig")
+    pConfig = CUsharedconfig(c_pConfig[0])
+    return pConfig
+
+
+def cuCtxSetSharedMemConfig(config: CUsharedconfig | int) -> None:
+    """CUresult cuCtxSetSharedMemConfig(CUsharedconfig config)
+
+    Since CUDA 4.2. Deprecated.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
+    """
+    config = _s.member(CUsharedconfig, config, "cuCtxSetSharedMemConfig(config)", _s.UINT32)
+    if _status := _lib.cuCtxSetSharedMemConfig(config):
+        raise _library.error(_status, "cuCtxSetSharedMemConfig")
 
 
 _library.instrument(globals())

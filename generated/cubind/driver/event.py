@@ -10,24 +10,11 @@ from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUevent, CUstream
 
 __all__ = [
-    "CU_EVENT_BLOCKING_SYNC",
-    "CU_EVENT_DEFAULT",
-    "CU_EVENT_DISABLE_TIMING",
-    "CU_EVENT_INTERPROCESS",
-    "CU_EVENT_RECORD_DEFAULT",
-    "CU_EVENT_RECORD_EXTERNAL",
-    "CUevent_flags",
-    "CUevent_record_flags",
-    "cuEventCreate",
-    "cuEventDestroy",
-    "cuEventDestroy_v2",
-    "cuEventElapsedTime",
-    "cuEventElapsedTime_v2",
-    "cuEventQuery",
-    "cuEventRecord",
-    "cuEventRecordWithFlags",
-    "cuEventSynchronize",
-]
+    "CU_EVENT_BLOCKING_SYNC", "CU_EVENT_DEFAULT", "CU_EVENT_DISABLE_TIMING", "CU_EVENT_INTERPROCESS",
+    "CU_EVENT_RECORD_DEFAULT", "CU_EVENT_RECORD_EXTERNAL", "CUevent_flags", "CUevent_record_flags", "cuEventCreate",
+    "cuEventDestroy", "cuEventDestroy_v2", "cuEventElapsedTime", "cuEventElapsedTime_v2", "cuEventQuery",
+    "cuEventRecord", "cuEventRecordWithFlags", "cuEventSynchronize"
+]  # fmt: skip
 
 
 class CUevent_flags(_s.Flags):
@@ -80,7 +67,6 @@ def cuEventCreate(Flags: CUevent_flags | int = 0) -> CUevent:
 def cuEventRecord(hEvent: CUevent, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
 
-    hEvent: CUevent.
     hStream: CUstream or None, default None.
 
     Since CUDA 2.0.
@@ -89,15 +75,13 @@ def cuEventRecord(hEvent: CUevent, hStream: CUstream | int | SupportsStream | No
     hEvent = _s.handle(CUevent, hEvent, "cuEventRecord(hEvent)")
     hStream = _s.handle(CUstream, hStream, "cuEventRecord(hStream)", nullable=True)
     with _driver_rules.recording_event(hEvent, hStream, "cuEventRecord"):
-        _status = _lib.cuEventRecord(hEvent.raw, hStream.raw)
-        if _status:
+        if _status := _lib.cuEventRecord(hEvent.raw, hStream.raw):
             raise _library.error(_status, "cuEventRecord")
 
 
 def cuEventRecordWithFlags(hEvent: CUevent, hStream: CUstream | int | SupportsStream | None = None, flags: CUevent_record_flags | int = 0) -> None:
     """CUresult cuEventRecordWithFlags(CUevent hEvent, CUstream hStream, unsigned int flags)
 
-    hEvent: CUevent.
     hStream: CUstream or None, queues the work, default None.
     flags: CUevent_record_flags, default 0.
 
@@ -118,7 +102,6 @@ def cuEventRecordWithFlags(hEvent: CUevent, hStream: CUstream | int | SupportsSt
 def cuEventQuery(hEvent: CUevent) -> bool:
     """CUresult cuEventQuery(CUevent hEvent)
 
-    hEvent: CUevent.
     Returns True for success, and False for status 600.
 
     Since CUDA 2.0.
@@ -137,14 +120,11 @@ def cuEventQuery(hEvent: CUevent) -> bool:
 def cuEventSynchronize(hEvent: CUevent) -> None:
     """CUresult cuEventSynchronize(CUevent hEvent)
 
-    hEvent: CUevent.
-
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
     hEvent = _s.handle(CUevent, hEvent, "cuEventSynchronize(hEvent)")
-    _status = _lib.cuEventSynchronize(hEvent.raw)
-    if _status:
+    if _status := _lib.cuEventSynchronize(hEvent.raw):
         raise _library.error(_status, "cuEventSynchronize")
     _driver_rules.event_waited()
 
@@ -172,8 +152,6 @@ def cuEventElapsedTime(hStart: CUevent, hEnd: CUevent) -> float:
     """CUresult cuEventElapsedTime(float *pMilliseconds, CUevent hStart, CUevent hEnd)
 
     pMilliseconds: result, float.
-    hStart: CUevent.
-    hEnd: CUevent.
 
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
@@ -181,8 +159,7 @@ def cuEventElapsedTime(hStart: CUevent, hEnd: CUevent) -> float:
     c_pMilliseconds = _s.new_cell(_s.FLOAT32.cell)
     hStart = _s.handle(CUevent, hStart, "cuEventElapsedTime(hStart)")
     hEnd = _s.handle(CUevent, hEnd, "cuEventElapsedTime(hEnd)")
-    _status = _lib.cuEventElapsedTime_v2(c_pMilliseconds, hStart.raw, hEnd.raw)
-    if _status:
+    if _status := _lib.cuEventElapsedTime_v2(c_pMilliseconds, hStart.raw, hEnd.raw):
         raise _library.error(_status, "cuEventElapsedTime")
     pMilliseconds = c_pMilliseconds[0]
     return pMilliseconds

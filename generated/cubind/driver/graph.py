@@ -3,130 +3,60 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from cubind import _support as _s
 from cubind._support import SupportsStream, TextLike
 from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.capture import CUgraphEdgeData
-from cubind.driver.handles import CUcontext, CUgraph, CUgraphConditionalHandle, CUgraphExec, CUgraphNode, CUstream
+from cubind.driver.handles import CUcontext, CUgraph, CUgraphConditionalHandle, CUgraphExec, CUgraphNode, CUstream, CUuserObject
 
 __all__ = [
-    "CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED",
-    "CUDA_GRAPH_INSTANTIATE_ERROR",
-    "CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH",
-    "CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH",
-    "CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD",
-    "CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY",
-    "CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE",
-    "CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED",
-    "CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED",
-    "CUDA_GRAPH_INSTANTIATE_PARAMS",
-    "CUDA_GRAPH_INSTANTIATE_SUCCESS",
-    "CU_GRAPH_COND_ASSIGN_DEFAULT",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES",
-    "CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE",
-    "CU_GRAPH_EXEC_UPDATE_ERROR",
-    "CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED",
-    "CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED",
-    "CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED",
-    "CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED",
-    "CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED",
-    "CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED",
-    "CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE",
-    "CU_GRAPH_EXEC_UPDATE_SUCCESS",
-    "CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT",
-    "CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH",
-    "CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT",
-    "CU_GRAPH_MEM_ATTR_USED_MEM_HIGH",
-    "CU_GRAPH_NODE_TYPE_BATCH_MEM_OP",
-    "CU_GRAPH_NODE_TYPE_CONDITIONAL",
-    "CU_GRAPH_NODE_TYPE_EMPTY",
-    "CU_GRAPH_NODE_TYPE_EVENT_RECORD",
-    "CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE",
-    "CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL",
-    "CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT",
-    "CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH",
-    "CU_GRAPH_NODE_TYPE_GRAPH",
-    "CU_GRAPH_NODE_TYPE_HOST",
-    "CU_GRAPH_NODE_TYPE_KERNEL",
-    "CU_GRAPH_NODE_TYPE_MEMCPY",
-    "CU_GRAPH_NODE_TYPE_MEMCPY_BATCH",
-    "CU_GRAPH_NODE_TYPE_MEMSET",
-    "CU_GRAPH_NODE_TYPE_MEM_ALLOC",
-    "CU_GRAPH_NODE_TYPE_MEM_FREE",
-    "CU_GRAPH_NODE_TYPE_RESERVED_16",
-    "CU_GRAPH_NODE_TYPE_WAIT_EVENT",
-    "CUgraphConditional_flags",
-    "CUgraphDebugDot_flags",
-    "CUgraphExecUpdateResult",
-    "CUgraphExecUpdateResultInfo",
-    "CUgraphExecUpdateResultInfo_v1",
-    "CUgraphInstantiateResult",
-    "CUgraphInstantiate_flags",
-    "CUgraphMem_attribute",
-    "CUgraphNodeType",
-    "cuDeviceGetGraphMemAttribute",
-    "cuDeviceGraphMemTrim",
-    "cuDeviceSetGraphMemAttribute",
-    "cuGraphAddDependencies",
-    "cuGraphAddDependencies_v2",
-    "cuGraphClone",
-    "cuGraphConditionalHandleCreate",
-    "cuGraphCreate",
-    "cuGraphDebugDotPrint",
-    "cuGraphDestroy",
-    "cuGraphDestroyNode",
-    "cuGraphExecDestroy",
-    "cuGraphExecGetFlags",
-    "cuGraphExecGetId",
-    "cuGraphExecUpdate",
-    "cuGraphExecUpdate_v2",
-    "cuGraphGetEdges",
-    "cuGraphGetEdgesResult",
-    "cuGraphGetEdges_v2",
-    "cuGraphGetId",
-    "cuGraphGetNodes",
-    "cuGraphGetRootNodes",
-    "cuGraphInstantiate",
-    "cuGraphInstantiateWithFlags",
-    "cuGraphInstantiateWithParams",
-    "cuGraphLaunch",
-    "cuGraphNodeFindInClone",
-    "cuGraphNodeGetContainingGraph",
-    "cuGraphNodeGetDependencies",
-    "cuGraphNodeGetDependenciesResult",
-    "cuGraphNodeGetDependencies_v2",
-    "cuGraphNodeGetDependentNodes",
-    "cuGraphNodeGetDependentNodesResult",
-    "cuGraphNodeGetDependentNodes_v2",
-    "cuGraphNodeGetEnabled",
-    "cuGraphNodeGetLocalId",
-    "cuGraphNodeGetToolsId",
-    "cuGraphNodeGetType",
-    "cuGraphNodeSetEnabled",
-    "cuGraphRemoveDependencies",
-    "cuGraphRemoveDependencies_v2",
-    "cuGraphUpload",
-]
+    "CUDA_GRAPH_INSTANTIATE_CONDITIONAL_HANDLE_UNUSED", "CUDA_GRAPH_INSTANTIATE_ERROR",
+    "CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH", "CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH",
+    "CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD", "CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY",
+    "CUDA_GRAPH_INSTANTIATE_INVALID_STRUCTURE", "CUDA_GRAPH_INSTANTIATE_MULTIPLE_CTXS_NOT_SUPPORTED",
+    "CUDA_GRAPH_INSTANTIATE_NODE_OPERATION_NOT_SUPPORTED", "CUDA_GRAPH_INSTANTIATE_PARAMS",
+    "CUDA_GRAPH_INSTANTIATE_SUCCESS", "CU_GRAPH_COND_ASSIGN_DEFAULT",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_BATCH_MEM_OP_NODE_PARAMS", "CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_EVENT_NODE_PARAMS", "CU_GRAPH_DEBUG_DOT_FLAGS_EXTRA_TOPO_INFO",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_SIGNAL_NODE_PARAMS", "CU_GRAPH_DEBUG_DOT_FLAGS_EXT_SEMAS_WAIT_NODE_PARAMS",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS", "CU_GRAPH_DEBUG_DOT_FLAGS_HANDLES",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_HOST_NODE_PARAMS", "CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_ATTRIBUTES",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_KERNEL_NODE_PARAMS", "CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_NODE_PARAMS", "CU_GRAPH_DEBUG_DOT_FLAGS_MEMSET_NODE_PARAMS",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_MEM_ALLOC_NODE_PARAMS", "CU_GRAPH_DEBUG_DOT_FLAGS_MEM_FREE_NODE_PARAMS",
+    "CU_GRAPH_DEBUG_DOT_FLAGS_RUNTIME_TYPES", "CU_GRAPH_DEBUG_DOT_FLAGS_VERBOSE", "CU_GRAPH_DEPENDENCY_TYPE_DEFAULT",
+    "CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC", "CU_GRAPH_EXEC_UPDATE_ERROR",
+    "CU_GRAPH_EXEC_UPDATE_ERROR_ATTRIBUTES_CHANGED", "CU_GRAPH_EXEC_UPDATE_ERROR_FUNCTION_CHANGED",
+    "CU_GRAPH_EXEC_UPDATE_ERROR_NODE_TYPE_CHANGED", "CU_GRAPH_EXEC_UPDATE_ERROR_NOT_SUPPORTED",
+    "CU_GRAPH_EXEC_UPDATE_ERROR_PARAMETERS_CHANGED", "CU_GRAPH_EXEC_UPDATE_ERROR_TOPOLOGY_CHANGED",
+    "CU_GRAPH_EXEC_UPDATE_ERROR_UNSUPPORTED_FUNCTION_CHANGE", "CU_GRAPH_EXEC_UPDATE_SUCCESS",
+    "CU_GRAPH_MEM_ATTR_RESERVED_MEM_CURRENT", "CU_GRAPH_MEM_ATTR_RESERVED_MEM_HIGH",
+    "CU_GRAPH_MEM_ATTR_USED_MEM_CURRENT", "CU_GRAPH_MEM_ATTR_USED_MEM_HIGH", "CU_GRAPH_NODE_TYPE_BATCH_MEM_OP",
+    "CU_GRAPH_NODE_TYPE_CONDITIONAL", "CU_GRAPH_NODE_TYPE_EMPTY", "CU_GRAPH_NODE_TYPE_EVENT_RECORD",
+    "CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE", "CU_GRAPH_NODE_TYPE_EXT_SEMAS_SIGNAL", "CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT",
+    "CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH", "CU_GRAPH_NODE_TYPE_GRAPH", "CU_GRAPH_NODE_TYPE_HOST",
+    "CU_GRAPH_NODE_TYPE_KERNEL", "CU_GRAPH_NODE_TYPE_MEMCPY", "CU_GRAPH_NODE_TYPE_MEMCPY_BATCH",
+    "CU_GRAPH_NODE_TYPE_MEMSET", "CU_GRAPH_NODE_TYPE_MEM_ALLOC", "CU_GRAPH_NODE_TYPE_MEM_FREE",
+    "CU_GRAPH_NODE_TYPE_RESERVED_16", "CU_GRAPH_NODE_TYPE_WAIT_EVENT", "CU_GRAPH_USER_OBJECT_MOVE",
+    "CU_USER_OBJECT_NO_DESTRUCTOR_SYNC", "CUgraphConditional_flags", "CUgraphDebugDot_flags", "CUgraphDependencyType",
+    "CUgraphEdgeData", "CUgraphExecUpdateResult", "CUgraphExecUpdateResultInfo", "CUgraphExecUpdateResultInfo_v1",
+    "CUgraphInstantiateResult", "CUgraphInstantiate_flags", "CUgraphMem_attribute", "CUgraphNodeType", "CUhostFn",
+    "CUuserObjectRetain_flags", "CUuserObject_flags", "cuDeviceGetGraphMemAttribute", "cuDeviceGraphMemTrim",
+    "cuDeviceSetGraphMemAttribute", "cuGraphAddDependencies", "cuGraphAddDependencies_v2", "cuGraphClone",
+    "cuGraphConditionalHandleCreate", "cuGraphCreate", "cuGraphDebugDotPrint", "cuGraphDestroy", "cuGraphDestroyNode",
+    "cuGraphExecDestroy", "cuGraphExecGetFlags", "cuGraphExecGetId", "cuGraphExecUpdate", "cuGraphExecUpdate_v2",
+    "cuGraphGetEdges", "cuGraphGetEdgesResult", "cuGraphGetEdges_v2", "cuGraphGetId", "cuGraphGetNodes",
+    "cuGraphGetRootNodes", "cuGraphInstantiate", "cuGraphInstantiateWithFlags", "cuGraphInstantiateWithParams",
+    "cuGraphLaunch", "cuGraphNodeFindInClone", "cuGraphNodeGetContainingGraph", "cuGraphNodeGetDependencies",
+    "cuGraphNodeGetDependenciesResult", "cuGraphNodeGetDependencies_v2", "cuGraphNodeGetDependentNodes",
+    "cuGraphNodeGetDependentNodesResult", "cuGraphNodeGetDependentNodes_v2", "cuGraphNodeGetEnabled",
+    "cuGraphNodeGetLocalId", "cuGraphNodeGetToolsId", "cuGraphNodeGetType", "cuGraphNodeSetEnabled",
+    "cuGraphReleaseUserObject", "cuGraphRemoveDependencies", "cuGraphRemoveDependencies_v2", "cuGraphRetainUserObject",
+    "cuGraphUpload", "cuUserObjectCreate", "cuUserObjectRelease", "cuUserObjectRetain"
+]  # fmt: skip
 
 
 class CUgraphMem_attribute(_s.Choice):
@@ -191,6 +121,30 @@ CU_GRAPH_NODE_TYPE_MEMCPY_BATCH = CUgraphNodeType.CU_GRAPH_NODE_TYPE_MEMCPY_BATC
 CU_GRAPH_NODE_TYPE_RESERVED_16 = CUgraphNodeType.CU_GRAPH_NODE_TYPE_RESERVED_16
 CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE = CUgraphNodeType.CU_GRAPH_NODE_TYPE_EXTERNAL_ENGINE
 CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH = CUgraphNodeType.CU_GRAPH_NODE_TYPE_FABRIC_CPY_BATCH
+
+
+class CUgraphDependencyType(_s.Choice):
+    CU_GRAPH_DEPENDENCY_TYPE_DEFAULT = 0
+    CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC = 1
+
+
+CU_GRAPH_DEPENDENCY_TYPE_DEFAULT = CUgraphDependencyType.CU_GRAPH_DEPENDENCY_TYPE_DEFAULT
+CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC = CUgraphDependencyType.CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC
+
+
+class CUgraphEdgeData(_s.Struct, size=8, alignment=1):
+    """CUgraphEdgeData: 8 bytes.
+
+    from_port: uint8.
+    to_port: uint8.
+    type: CUgraphDependencyType.
+    """
+
+    __slots__ = ()
+
+    from_port: _s.Field[int, int] = _s.Field(0, _s.UINT8)
+    to_port: _s.Field[int, int] = _s.Field(1, _s.UINT8)
+    type: _s.Field[CUgraphDependencyType, CUgraphDependencyType | int] = _s.Field(2, _s.Member(CUgraphDependencyType, _s.UINT8))
 
 
 class CUgraphInstantiate_flags(_s.Flags):
@@ -325,6 +279,33 @@ CU_GRAPH_DEBUG_DOT_FLAGS_CONDITIONAL_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAP
 CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_MEMCPY_BATCH_NODE_PARAMS
 CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS = CUgraphDebugDot_flags.CU_GRAPH_DEBUG_DOT_FLAGS_FABRIC_CPY_BATCH_NODE_PARAMS
 
+CUhostFn: TypeAlias = Callable[[], object]
+
+
+def _call_CUhostFn(_function: CUhostFn, userData: Any) -> None:
+    _function()
+
+
+_CUhostFn = _s.CallbackType("void(*)(uint64_t)", _call_CUhostFn, closure=0)
+
+
+class CUuserObject_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = 0x1
+
+
+CU_USER_OBJECT_NO_DESTRUCTOR_SYNC = CUuserObject_flags.CU_USER_OBJECT_NO_DESTRUCTOR_SYNC
+
+
+class CUuserObjectRetain_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    CU_GRAPH_USER_OBJECT_MOVE = 0x1
+
+
+CU_GRAPH_USER_OBJECT_MOVE = CUuserObjectRetain_flags.CU_GRAPH_USER_OBJECT_MOVE
+
 
 class CUgraphConditional_flags(_s.Flags):
     __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
@@ -358,22 +339,17 @@ def cuGraphCreate(flags: int = 0) -> CUgraph:
 def cuDeviceGraphMemTrim(device: int) -> None:
     """CUresult cuDeviceGraphMemTrim(CUdevice device)
 
-    device: int32.
-
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     device = _s.INT32.accept(device, "cuDeviceGraphMemTrim(device)")
-    _status = _lib.cuDeviceGraphMemTrim(device)
-    if _status:
+    if _status := _lib.cuDeviceGraphMemTrim(device):
         raise _library.error(_status, "cuDeviceGraphMemTrim")
 
 
 def cuDeviceGetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int) -> Any:
     """CUresult cuDeviceGetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)
 
-    device: int32.
-    attr: CUgraphMem_attribute.
     value: result, typed by attr (graph_memory_attributes).
 
     Since CUDA 11.4.
@@ -382,8 +358,7 @@ def cuDeviceGetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int) 
     device = _s.INT32.accept(device, "cuDeviceGetGraphMemAttribute(device)")
     attr = _s.member(CUgraphMem_attribute, attr, "cuDeviceGetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.output(attr, "cuDeviceGetGraphMemAttribute(attr)")
-    _status = _lib.cuDeviceGetGraphMemAttribute(device, attr, c_value.block.cdata)
-    if _status:
+    if _status := _lib.cuDeviceGetGraphMemAttribute(device, attr, c_value.block.cdata):
         raise _library.error(_status, "cuDeviceGetGraphMemAttribute")
     value = c_value.load()
     return value
@@ -392,8 +367,6 @@ def cuDeviceGetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int) 
 def cuDeviceSetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int, value: Any) -> None:
     """CUresult cuDeviceSetGraphMemAttribute(CUdevice device, CUgraphMem_attribute attr, void *value)
 
-    device: int32.
-    attr: CUgraphMem_attribute.
     value: typed by attr (graph_memory_attributes).
 
     Since CUDA 11.4.
@@ -402,8 +375,7 @@ def cuDeviceSetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int, 
     device = _s.INT32.accept(device, "cuDeviceSetGraphMemAttribute(device)")
     attr = _s.member(CUgraphMem_attribute, attr, "cuDeviceSetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.input(attr, value, "cuDeviceSetGraphMemAttribute(value)")
-    _status = _lib.cuDeviceSetGraphMemAttribute(device, attr, c_value.block.cdata)
-    if _status:
+    if _status := _lib.cuDeviceSetGraphMemAttribute(device, attr, c_value.block.cdata):
         raise _library.error(_status, "cuDeviceSetGraphMemAttribute")
 
 
@@ -414,7 +386,6 @@ def cuGraphClone(originalGraph: CUgraph) -> CUgraph:
     """CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph)
 
     phGraphClone: result, CUgraph, owned by the caller, released by cuGraphDestroy.
-    originalGraph: CUgraph.
 
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
@@ -434,8 +405,6 @@ def cuGraphNodeFindInClone(hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) ->
         hClonedGraph)
 
     phNode: result, CUgraphNode, borrowed, belongs to hClonedGraph.
-    hOriginalNode: CUgraphNode.
-    hClonedGraph: CUgraph.
 
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
@@ -443,8 +412,7 @@ def cuGraphNodeFindInClone(hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) ->
     c_phNode = _s.new_cell(_s.UINT64.cell)
     hOriginalNode = _s.handle(CUgraphNode, hOriginalNode, "cuGraphNodeFindInClone(hOriginalNode)")
     hClonedGraph = _s.handle(CUgraph, hClonedGraph, "cuGraphNodeFindInClone(hClonedGraph)")
-    _status = _lib.cuGraphNodeFindInClone(c_phNode, hOriginalNode.raw, hClonedGraph.raw)
-    if _status:
+    if _status := _lib.cuGraphNodeFindInClone(c_phNode, hOriginalNode.raw, hClonedGraph.raw):
         raise _library.error(_status, "cuGraphNodeFindInClone")
     phNode = _s.borrow(CUgraphNode, c_phNode[0], _s.resource_of(hClonedGraph))
     return phNode
@@ -453,7 +421,6 @@ def cuGraphNodeFindInClone(hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) ->
 def cuGraphNodeGetType(hNode: CUgraphNode) -> CUgraphNodeType:
     """CUresult cuGraphNodeGetType(CUgraphNode hNode, CUgraphNodeType *type)
 
-    hNode: CUgraphNode.
     type: result, CUgraphNodeType.
 
     Since CUDA 10.0.
@@ -461,8 +428,7 @@ def cuGraphNodeGetType(hNode: CUgraphNode) -> CUgraphNodeType:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetType(hNode)")
     c_type = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphNodeGetType(hNode.raw, c_type)
-    if _status:
+    if _status := _lib.cuGraphNodeGetType(hNode.raw, c_type):
         raise _library.error(_status, "cuGraphNodeGetType")
     type = CUgraphNodeType(c_type[0])
     return type
@@ -471,7 +437,6 @@ def cuGraphNodeGetType(hNode: CUgraphNode) -> CUgraphNodeType:
 def cuGraphNodeGetContainingGraph(hNode: CUgraphNode) -> CUgraph:
     """CUresult cuGraphNodeGetContainingGraph(CUgraphNode hNode, CUgraph *phGraph)
 
-    hNode: CUgraphNode.
     phGraph: result, CUgraph, borrowed.
 
     Since CUDA 13.1.
@@ -479,8 +444,7 @@ def cuGraphNodeGetContainingGraph(hNode: CUgraphNode) -> CUgraph:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetContainingGraph(hNode)")
     c_phGraph = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphNodeGetContainingGraph(hNode.raw, c_phGraph)
-    if _status:
+    if _status := _lib.cuGraphNodeGetContainingGraph(hNode.raw, c_phGraph):
         raise _library.error(_status, "cuGraphNodeGetContainingGraph")
     phGraph = _s.borrow(CUgraph, c_phGraph[0])
     return phGraph
@@ -489,7 +453,6 @@ def cuGraphNodeGetContainingGraph(hNode: CUgraphNode) -> CUgraph:
 def cuGraphNodeGetLocalId(hNode: CUgraphNode) -> int:
     """CUresult cuGraphNodeGetLocalId(CUgraphNode hNode, unsigned int *nodeId)
 
-    hNode: CUgraphNode.
     nodeId: result, uint32.
 
     Since CUDA 13.1.
@@ -497,8 +460,7 @@ def cuGraphNodeGetLocalId(hNode: CUgraphNode) -> int:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetLocalId(hNode)")
     c_nodeId = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphNodeGetLocalId(hNode.raw, c_nodeId)
-    if _status:
+    if _status := _lib.cuGraphNodeGetLocalId(hNode.raw, c_nodeId):
         raise _library.error(_status, "cuGraphNodeGetLocalId")
     nodeId = c_nodeId[0]
     return nodeId
@@ -507,7 +469,6 @@ def cuGraphNodeGetLocalId(hNode: CUgraphNode) -> int:
 def cuGraphNodeGetToolsId(hNode: CUgraphNode) -> int:
     """CUresult cuGraphNodeGetToolsId(CUgraphNode hNode, unsigned long long *toolsNodeId)
 
-    hNode: CUgraphNode.
     toolsNodeId: result, uint64.
 
     Since CUDA 13.1.
@@ -515,8 +476,7 @@ def cuGraphNodeGetToolsId(hNode: CUgraphNode) -> int:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetToolsId(hNode)")
     c_toolsNodeId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphNodeGetToolsId(hNode.raw, c_toolsNodeId)
-    if _status:
+    if _status := _lib.cuGraphNodeGetToolsId(hNode.raw, c_toolsNodeId):
         raise _library.error(_status, "cuGraphNodeGetToolsId")
     toolsNodeId = c_toolsNodeId[0]
     return toolsNodeId
@@ -525,7 +485,6 @@ def cuGraphNodeGetToolsId(hNode: CUgraphNode) -> int:
 def cuGraphGetId(hGraph: CUgraph) -> int:
     """CUresult cuGraphGetId(CUgraph hGraph, unsigned int *graphId)
 
-    hGraph: CUgraph.
     graphId: result, uint32.
 
     Since CUDA 13.1.
@@ -533,8 +492,7 @@ def cuGraphGetId(hGraph: CUgraph) -> int:
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetId(hGraph)")
     c_graphId = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphGetId(hGraph.raw, c_graphId)
-    if _status:
+    if _status := _lib.cuGraphGetId(hGraph.raw, c_graphId):
         raise _library.error(_status, "cuGraphGetId")
     graphId = c_graphId[0]
     return graphId
@@ -543,7 +501,6 @@ def cuGraphGetId(hGraph: CUgraph) -> int:
 def cuGraphExecGetId(hGraphExec: CUgraphExec) -> int:
     """CUresult cuGraphExecGetId(CUgraphExec hGraphExec, unsigned int *graphId)
 
-    hGraphExec: CUgraphExec.
     graphId: result, uint32.
 
     Since CUDA 13.1.
@@ -551,8 +508,7 @@ def cuGraphExecGetId(hGraphExec: CUgraphExec) -> int:
     """
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecGetId(hGraphExec)")
     c_graphId = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphExecGetId(hGraphExec.raw, c_graphId)
-    if _status:
+    if _status := _lib.cuGraphExecGetId(hGraphExec.raw, c_graphId):
         raise _library.error(_status, "cuGraphExecGetId")
     graphId = c_graphId[0]
     return graphId
@@ -564,7 +520,6 @@ _cuGraphGetNodes_nodes = _s.HandleKind(CUgraphNode, part=True)
 def cuGraphGetNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     """CUresult cuGraphGetNodes(CUgraph hGraph, CUgraphNode *nodes, size_t *numNodes)
 
-    hGraph: CUgraph.
     nodes: result, list of CUgraphNode, length numNodes, belongs to hGraph.
     numNodes: found by a first call.
 
@@ -573,12 +528,10 @@ def cuGraphGetNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetNodes(hGraph)")
     c_numNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphGetNodes(hGraph.raw, _s.NULL, c_numNodes)
-    if _status:
+    if _status := _lib.cuGraphGetNodes(hGraph.raw, _s.NULL, c_numNodes):
         raise _library.error(_status, "cuGraphGetNodes")
     c_nodes = _s.output_array(_cuGraphGetNodes_nodes, c_numNodes[0], nullable=True)
-    _status = _lib.cuGraphGetNodes(hGraph.raw, c_nodes.cdata, c_numNodes)
-    if _status:
+    if _status := _lib.cuGraphGetNodes(hGraph.raw, c_nodes.cdata, c_numNodes):
         raise _library.error(_status, "cuGraphGetNodes")
     nodes: list[CUgraphNode] = _cuGraphGetNodes_nodes.unpack(c_nodes, c_numNodes[0], _s.resource_of(hGraph))
     return nodes
@@ -590,7 +543,6 @@ _cuGraphGetRootNodes_rootNodes = _s.HandleKind(CUgraphNode, part=True)
 def cuGraphGetRootNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     """CUresult cuGraphGetRootNodes(CUgraph hGraph, CUgraphNode *rootNodes, size_t *numRootNodes)
 
-    hGraph: CUgraph.
     rootNodes: result, list of CUgraphNode, length numRootNodes, belongs to hGraph.
     numRootNodes: found by a first call.
 
@@ -599,12 +551,10 @@ def cuGraphGetRootNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetRootNodes(hGraph)")
     c_numRootNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphGetRootNodes(hGraph.raw, _s.NULL, c_numRootNodes)
-    if _status:
+    if _status := _lib.cuGraphGetRootNodes(hGraph.raw, _s.NULL, c_numRootNodes):
         raise _library.error(_status, "cuGraphGetRootNodes")
     c_rootNodes = _s.output_array(_cuGraphGetRootNodes_rootNodes, c_numRootNodes[0], nullable=True)
-    _status = _lib.cuGraphGetRootNodes(hGraph.raw, c_rootNodes.cdata, c_numRootNodes)
-    if _status:
+    if _status := _lib.cuGraphGetRootNodes(hGraph.raw, c_rootNodes.cdata, c_numRootNodes):
         raise _library.error(_status, "cuGraphGetRootNodes")
     rootNodes: list[CUgraphNode] = _cuGraphGetRootNodes_rootNodes.unpack(c_rootNodes, c_numRootNodes[0], _s.resource_of(hGraph))
     return rootNodes
@@ -625,7 +575,6 @@ def cuGraphGetEdges(hGraph: CUgraph) -> cuGraphGetEdgesResult:
     """CUresult cuGraphGetEdges(CUgraph hGraph, CUgraphNode *from, CUgraphNode *to, CUgraphEdgeData
         *edgeData, size_t *numEdges)
 
-    hGraph: CUgraph.
     from_: result, list of CUgraphNode, length numEdges, belongs to hGraph.
     to: result, list of CUgraphNode, length numEdges, belongs to hGraph.
     edgeData: result, list of CUgraphEdgeData, length numEdges.
@@ -636,14 +585,12 @@ def cuGraphGetEdges(hGraph: CUgraph) -> cuGraphGetEdgesResult:
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetEdges(hGraph)")
     c_numEdges = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphGetEdges_v2(hGraph.raw, _s.NULL, _s.NULL, _s.NULL, c_numEdges)
-    if _status:
+    if _status := _lib.cuGraphGetEdges_v2(hGraph.raw, _s.NULL, _s.NULL, _s.NULL, c_numEdges):
         raise _library.error(_status, "cuGraphGetEdges")
     c_from = _s.output_array(_cuGraphGetEdges_from, c_numEdges[0], nullable=True)
     c_to = _s.output_array(_cuGraphGetEdges_to, c_numEdges[0], nullable=True)
     c_edgeData = _s.output_array(_cuGraphGetEdges_edgeData, c_numEdges[0], nullable=True)
-    _status = _lib.cuGraphGetEdges_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges)
-    if _status:
+    if _status := _lib.cuGraphGetEdges_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges):
         raise _library.error(_status, "cuGraphGetEdges")
     from_: list[CUgraphNode] = _cuGraphGetEdges_from.unpack(c_from, c_numEdges[0], _s.resource_of(hGraph))
     to: list[CUgraphNode] = _cuGraphGetEdges_to.unpack(c_to, c_numEdges[0], _s.resource_of(hGraph))
@@ -666,7 +613,6 @@ def cuGraphNodeGetDependencies(hNode: CUgraphNode) -> cuGraphNodeGetDependencies
     """CUresult cuGraphNodeGetDependencies(CUgraphNode hNode, CUgraphNode *dependencies,
         CUgraphEdgeData *edgeData, size_t *numDependencies)
 
-    hNode: CUgraphNode.
     dependencies: result, list of CUgraphNode, length numDependencies, belongs to the owner of
         hNode.
     edgeData: result, list of CUgraphEdgeData, length numDependencies.
@@ -677,13 +623,11 @@ def cuGraphNodeGetDependencies(hNode: CUgraphNode) -> cuGraphNodeGetDependencies
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetDependencies(hNode)")
     c_numDependencies = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphNodeGetDependencies_v2(hNode.raw, _s.NULL, _s.NULL, c_numDependencies)
-    if _status:
+    if _status := _lib.cuGraphNodeGetDependencies_v2(hNode.raw, _s.NULL, _s.NULL, c_numDependencies):
         raise _library.error(_status, "cuGraphNodeGetDependencies")
     c_dependencies = _s.output_array(_cuGraphNodeGetDependencies_dependencies, c_numDependencies[0], nullable=True)
     c_edgeData = _s.output_array(_cuGraphNodeGetDependencies_edgeData, c_numDependencies[0], nullable=True)
-    _status = _lib.cuGraphNodeGetDependencies_v2(hNode.raw, c_dependencies.cdata, c_edgeData.cdata, c_numDependencies)
-    if _status:
+    if _status := _lib.cuGraphNodeGetDependencies_v2(hNode.raw, c_dependencies.cdata, c_edgeData.cdata, c_numDependencies):
         raise _library.error(_status, "cuGraphNodeGetDependencies")
     dependencies: list[CUgraphNode] = _cuGraphNodeGetDependencies_dependencies.unpack(c_dependencies, c_numDependencies[0], _s.parent_of(hNode))
     edgeData: list[CUgraphEdgeData] = _cuGraphNodeGetDependencies_edgeData.unpack(c_edgeData, c_numDependencies[0])
@@ -705,7 +649,6 @@ def cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> cuGraphNodeGetDependentN
     """CUresult cuGraphNodeGetDependentNodes(CUgraphNode hNode, CUgraphNode *dependentNodes,
         CUgraphEdgeData *edgeData, size_t *numDependentNodes)
 
-    hNode: CUgraphNode.
     dependentNodes: result, list of CUgraphNode, length numDependentNodes, belongs to the owner of
         hNode.
     edgeData: result, list of CUgraphEdgeData, length numDependentNodes.
@@ -716,13 +659,11 @@ def cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> cuGraphNodeGetDependentN
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetDependentNodes(hNode)")
     c_numDependentNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, _s.NULL, _s.NULL, c_numDependentNodes)
-    if _status:
+    if _status := _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, _s.NULL, _s.NULL, c_numDependentNodes):
         raise _library.error(_status, "cuGraphNodeGetDependentNodes")
     c_dependentNodes = _s.output_array(_cuGraphNodeGetDependentNodes_dependentNodes, c_numDependentNodes[0], nullable=True)
     c_edgeData = _s.output_array(_cuGraphNodeGetDependentNodes_edgeData, c_numDependentNodes[0], nullable=True)
-    _status = _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, c_dependentNodes.cdata, c_edgeData.cdata, c_numDependentNodes)
-    if _status:
+    if _status := _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, c_dependentNodes.cdata, c_edgeData.cdata, c_numDependentNodes):
         raise _library.error(_status, "cuGraphNodeGetDependentNodes")
     dependentNodes: list[CUgraphNode] = _cuGraphNodeGetDependentNodes_dependentNodes.unpack(c_dependentNodes, c_numDependentNodes[0], _s.parent_of(hNode))
     edgeData: list[CUgraphEdgeData] = _cuGraphNodeGetDependentNodes_edgeData.unpack(c_edgeData, c_numDependentNodes[0])
@@ -740,7 +681,6 @@ def cuGraphAddDependencies(hGraph: CUgraph, from_: Sequence[CUgraphNode], to: Se
     """CUresult cuGraphAddDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode
         *to, const CUgraphEdgeData *edgeData, size_t numDependencies)
 
-    hGraph: CUgraph.
     from_: sequence of CUgraphNode, length numDependencies.
     to: sequence of CUgraphNode, length numDependencies.
     edgeData: sequence of CUgraphEdgeData or None, length numDependencies, default None.
@@ -756,8 +696,7 @@ def cuGraphAddDependencies(hGraph: CUgraph, from_: Sequence[CUgraphNode], to: Se
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cuGraphAddDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cuGraphAddDependencies(edgeData)")
-    _status = _lib.cuGraphAddDependencies_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies)
-    if _status:
+    if _status := _lib.cuGraphAddDependencies_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies):
         raise _library.error(_status, "cuGraphAddDependencies")
 
 
@@ -772,7 +711,6 @@ def cuGraphRemoveDependencies(hGraph: CUgraph, from_: Sequence[CUgraphNode], to:
     """CUresult cuGraphRemoveDependencies(CUgraph hGraph, const CUgraphNode *from, const CUgraphNode
         *to, const CUgraphEdgeData *edgeData, size_t numDependencies)
 
-    hGraph: CUgraph.
     from_: sequence of CUgraphNode, length numDependencies.
     to: sequence of CUgraphNode, length numDependencies.
     edgeData: sequence of CUgraphEdgeData or None, length numDependencies, default None.
@@ -788,8 +726,7 @@ def cuGraphRemoveDependencies(hGraph: CUgraph, from_: Sequence[CUgraphNode], to:
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cuGraphRemoveDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cuGraphRemoveDependencies(edgeData)")
-    _status = _lib.cuGraphRemoveDependencies_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies)
-    if _status:
+    if _status := _lib.cuGraphRemoveDependencies_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies):
         raise _library.error(_status, "cuGraphRemoveDependencies")
 
 
@@ -820,7 +757,6 @@ def cuGraphInstantiate(hGraph: CUgraph, flags: CUgraphInstantiate_flags | int = 
         flags)
 
     phGraphExec: result, CUgraphExec, owned by the caller, released by cuGraphExecDestroy.
-    hGraph: CUgraph.
     flags: CUgraphInstantiate_flags, default 0.
 
     Since CUDA 11.4.
@@ -847,7 +783,6 @@ def cuGraphInstantiateWithParams(hGraph: CUgraph, instantiateParams: CUDA_GRAPH_
         CUDA_GRAPH_INSTANTIATE_PARAMS *instantiateParams)
 
     phGraphExec: result, CUgraphExec, owned by the caller, released by cuGraphExecDestroy.
-    hGraph: CUgraph.
     instantiateParams: CUDA_GRAPH_INSTANTIATE_PARAMS, updated in place, its outputs belong to
         hGraph, an exception carries it.
 
@@ -869,7 +804,6 @@ def cuGraphInstantiateWithParams(hGraph: CUgraph, instantiateParams: CUDA_GRAPH_
 def cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> CUgraphInstantiate_flags:
     """CUresult cuGraphExecGetFlags(CUgraphExec hGraphExec, cuuint64_t *flags)
 
-    hGraphExec: CUgraphExec.
     flags: result, CUgraphInstantiate_flags.
 
     Since CUDA 12.0.
@@ -877,8 +811,7 @@ def cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> CUgraphInstantiate_flags:
     """
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecGetFlags(hGraphExec)")
     c_flags = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphExecGetFlags(hGraphExec.raw, c_flags)
-    if _status:
+    if _status := _lib.cuGraphExecGetFlags(hGraphExec.raw, c_flags):
         raise _library.error(_status, "cuGraphExecGetFlags")
     flags = CUgraphInstantiate_flags(c_flags[0])
     return flags
@@ -888,8 +821,6 @@ def cuGraphNodeSetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled
     """CUresult cuGraphNodeSetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int
         isEnabled)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     isEnabled: bool.
 
     Since CUDA 11.6.
@@ -898,8 +829,7 @@ def cuGraphNodeSetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode, isEnabled
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphNodeSetEnabled(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeSetEnabled(hNode)")
     isEnabled = _s.Boolean(_s.UINT32).accept(isEnabled, "cuGraphNodeSetEnabled(isEnabled)")
-    _status = _lib.cuGraphNodeSetEnabled(hGraphExec.raw, hNode.raw, isEnabled)
-    if _status:
+    if _status := _lib.cuGraphNodeSetEnabled(hGraphExec.raw, hNode.raw, isEnabled):
         raise _library.error(_status, "cuGraphNodeSetEnabled")
     _driver_rules.toggled_node(hGraphExec)
 
@@ -908,8 +838,6 @@ def cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode) -> bool:
     """CUresult cuGraphNodeGetEnabled(CUgraphExec hGraphExec, CUgraphNode hNode, unsigned int
         *isEnabled)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     isEnabled: result, bool.
 
     Since CUDA 11.6.
@@ -918,8 +846,7 @@ def cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode) -> bool:
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphNodeGetEnabled(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetEnabled(hNode)")
     c_isEnabled = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled)
-    if _status:
+    if _status := _lib.cuGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled):
         raise _library.error(_status, "cuGraphNodeGetEnabled")
     isEnabled = c_isEnabled[0] != 0
     return isEnabled
@@ -928,7 +855,6 @@ def cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode) -> bool:
 def cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream)
 
-    hGraphExec: CUgraphExec.
     hStream: CUstream or None, queues the work, default None.
 
     Since CUDA 11.1.
@@ -946,7 +872,6 @@ def cuGraphUpload(hGraphExec: CUgraphExec, hStream: CUstream | int | SupportsStr
 def cuGraphLaunch(hGraphExec: CUgraphExec, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
 
-    hGraphExec: CUgraphExec.
     hStream: CUstream or None, queues the work, default None.
 
     Since CUDA 10.0.
@@ -997,8 +922,6 @@ def cuGraphExecUpdate(hGraphExec: CUgraphExec, hGraph: CUgraph, *, out: CUgraphE
     """CUresult cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph, CUgraphExecUpdateResultInfo
         *resultInfo)
 
-    hGraphExec: CUgraphExec.
-    hGraph: CUgraph.
     resultInfo: result, CUgraphExecUpdateResultInfo, belongs to hGraph, an exception carries it.
 
     Since CUDA 12.0.
@@ -1008,8 +931,7 @@ def cuGraphExecUpdate(hGraphExec: CUgraphExec, hGraph: CUgraph, *, out: CUgraphE
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphExecUpdate(hGraph)")
     resultInfo = _s.blank(CUgraphExecUpdateResultInfo)
     _s.check_out(CUgraphExecUpdateResultInfo, out, "cuGraphExecUpdate(out)")
-    _status = _lib.cuGraphExecUpdate_v2(hGraphExec.raw, hGraph.raw, _s.bytes_of(resultInfo))
-    if _status:
+    if _status := _lib.cuGraphExecUpdate_v2(hGraphExec.raw, hGraph.raw, _s.bytes_of(resultInfo)):
         raise _library.error(_status, "cuGraphExecUpdate", resultInfo=_s.adopt(resultInfo, _s.resource_of(hGraph)))
     _s.adopt(resultInfo, _s.resource_of(hGraph))
     resultInfo = _s.deliver(resultInfo, out)
@@ -1023,7 +945,6 @@ cuGraphExecUpdate_v2 = cuGraphExecUpdate
 def cuGraphDebugDotPrint(hGraph: CUgraph, path: TextLike, flags: CUgraphDebugDot_flags | int = 0) -> None:
     """CUresult cuGraphDebugDotPrint(CUgraph hGraph, const char *path, unsigned int flags)
 
-    hGraph: CUgraph.
     path: text.
     flags: CUgraphDebugDot_flags, default 0.
 
@@ -1033,9 +954,94 @@ def cuGraphDebugDotPrint(hGraph: CUgraph, path: TextLike, flags: CUgraphDebugDot
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphDebugDotPrint(hGraph)")
     path = _s.encode(path, "cuGraphDebugDotPrint(path)")
     flags = _s.member(CUgraphDebugDot_flags, flags, "cuGraphDebugDotPrint(flags)", _s.UINT32)
-    _status = _lib.cuGraphDebugDotPrint(hGraph.raw, path, flags)
-    if _status:
+    if _status := _lib.cuGraphDebugDotPrint(hGraph.raw, path, flags):
         raise _library.error(_status, "cuGraphDebugDotPrint")
+
+
+_cuUserObjectCreate_cuUserObjectRelease = _s.Release(_library, "cuUserObjectRelease", "cuUserObjectRelease")
+
+
+def cuUserObjectCreate(destroy: CUhostFn, initialRefcount: int, flags: CUuserObject_flags | int) -> CUuserObject:
+    """CUresult cuUserObjectCreate(CUuserObject *object_out, void *ptr, CUhostFn destroy, unsigned
+        int initialRefcount, unsigned int flags)
+
+    object_out: result, CUuserObject, owned by the caller, released by cuUserObjectRelease, with
+        1.
+    ptr: supplied for destroy.
+    destroy: CUhostFn, called once.
+    flags: CUuserObject_flags.
+
+    Since CUDA 11.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
+    """
+    c_destroy = _CUhostFn.accept(destroy, "cuUserObjectCreate(destroy)")
+    initialRefcount = _s.UINT32.accept(initialRefcount, "cuUserObjectCreate(initialRefcount)")
+    flags = _s.member(CUuserObject_flags, flags, "cuUserObjectCreate(flags)", _s.UINT32)
+    object_out = _s.expect(CUuserObject, _cuUserObjectCreate_cuUserObjectRelease, (1,))
+    _status = _lib.cuUserObjectCreate(_s.cell_of(object_out), c_destroy.token, c_destroy.raw, initialRefcount, flags)
+    _s.created(object_out, _status)
+    if _status:
+        raise _library.error(_status, "cuUserObjectCreate")
+    c_destroy.keep_until_called()
+    _driver_rules.object_created(object_out, initialRefcount, c_destroy)
+    return object_out
+
+
+def cuUserObjectRetain(object: CUuserObject, count: int) -> None:
+    """CUresult cuUserObjectRetain(CUuserObject object, unsigned int count)
+
+    Since CUDA 11.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
+    """
+    object = _s.handle(CUuserObject, object, "cuUserObjectRetain(object)")
+    count = _s.UINT32.accept(count, "cuUserObjectRetain(count)")
+    if _status := _lib.cuUserObjectRetain(object.raw, count):
+        raise _library.error(_status, "cuUserObjectRetain")
+    _driver_rules.object_retained(object, count)
+
+
+def cuUserObjectRelease(object: CUuserObject, count: int) -> None:
+    """CUresult cuUserObjectRelease(CUuserObject object, unsigned int count)
+
+    Since CUDA 11.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
+    """
+    object = _s.handle(CUuserObject, object, "cuUserObjectRelease(object)")
+    count = _s.UINT32.accept(count, "cuUserObjectRelease(count)")
+    with _driver_rules.releasing_object(object, count, "cuUserObjectRelease"):
+        if _status := _lib.cuUserObjectRelease(object.raw, count):
+            raise _library.error(_status, "cuUserObjectRelease")
+
+
+def cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, count: int, flags: CUuserObjectRetain_flags | int = 0) -> None:
+    """CUresult cuGraphRetainUserObject(CUgraph graph, CUuserObject object, unsigned int count,
+        unsigned int flags)
+
+    flags: CUuserObjectRetain_flags, default 0.
+
+    Since CUDA 11.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
+    """
+    graph = _s.handle(CUgraph, graph, "cuGraphRetainUserObject(graph)")
+    object = _s.handle(CUuserObject, object, "cuGraphRetainUserObject(object)")
+    count = _s.UINT32.accept(count, "cuGraphRetainUserObject(count)")
+    flags = _s.member(CUuserObjectRetain_flags, flags, "cuGraphRetainUserObject(flags)", _s.UINT32)
+    with _driver_rules.moving_object(object, count, flags, "cuGraphRetainUserObject"):
+        if _status := _lib.cuGraphRetainUserObject(graph.raw, object.raw, count, flags):
+            raise _library.error(_status, "cuGraphRetainUserObject")
+
+
+def cuGraphReleaseUserObject(graph: CUgraph, object: CUuserObject, count: int) -> None:
+    """CUresult cuGraphReleaseUserObject(CUgraph graph, CUuserObject object, unsigned int count)
+
+    Since CUDA 11.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
+    """
+    graph = _s.handle(CUgraph, graph, "cuGraphReleaseUserObject(graph)")
+    object = _s.handle(CUuserObject, object, "cuGraphReleaseUserObject(object)")
+    count = _s.UINT32.accept(count, "cuGraphReleaseUserObject(count)")
+    if _status := _lib.cuGraphReleaseUserObject(graph.raw, object.raw, count):
+        raise _library.error(_status, "cuGraphReleaseUserObject")
 
 
 def cuGraphConditionalHandleCreate(hGraph: CUgraph, ctx: CUcontext, defaultLaunchValue: int = 0, flags: CUgraphConditional_flags | int = 0) -> CUgraphConditionalHandle:
@@ -1043,8 +1049,6 @@ def cuGraphConditionalHandleCreate(hGraph: CUgraph, ctx: CUcontext, defaultLaunc
         CUcontext ctx, unsigned int defaultLaunchValue, unsigned int flags)
 
     pHandle_out: result, CUgraphConditionalHandle, borrowed, belongs to hGraph.
-    hGraph: CUgraph.
-    ctx: CUcontext.
     defaultLaunchValue: uint32, default 0.
     flags: CUgraphConditional_flags, default 0.
 
@@ -1056,8 +1060,7 @@ def cuGraphConditionalHandleCreate(hGraph: CUgraph, ctx: CUcontext, defaultLaunc
     ctx = _s.handle(CUcontext, ctx, "cuGraphConditionalHandleCreate(ctx)")
     defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cuGraphConditionalHandleCreate(defaultLaunchValue)")
     flags = _s.member(CUgraphConditional_flags, flags, "cuGraphConditionalHandleCreate(flags)", _s.UINT32)
-    _status = _lib.cuGraphConditionalHandleCreate(c_pHandle_out, hGraph.raw, ctx.raw, defaultLaunchValue, flags)
-    if _status:
+    if _status := _lib.cuGraphConditionalHandleCreate(c_pHandle_out, hGraph.raw, ctx.raw, defaultLaunchValue, flags):
         raise _library.error(_status, "cuGraphConditionalHandleCreate")
     pHandle_out = _s.borrow(CUgraphConditionalHandle, c_pHandle_out[0], _s.resource_of(hGraph))
     return pHandle_out

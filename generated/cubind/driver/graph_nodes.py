@@ -3,131 +3,254 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any
 
 from cubind import _support as _s
-from cubind._support import ArrayView, DeviceMemory, HostMemory, SupportsStream
+from cubind._support import ArrayView, DeviceMemory, HostMemory
 from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.callbacks import CUhostTaskSyncMode
-from cubind.driver.capture import CUgraphEdgeData, CUstreamCaptureMode
-from cubind.driver.copies import CUDA_FABRIC_COPY_BATCH_OP, CUDA_MEMCPY3D, CUmemcpyAttributes
-from cubind.driver.errors import CUresult
-from cubind.driver.graph import CUgraphNodeType
-from cubind.driver.handles import CUcontext, CUdeviceptr, CUevent, CUexternalSemaphore, CUfunction, CUgraph, CUgraphConditionalHandle, CUgraphExec, CUgraphNode, CUgreenCtx, CUkernel, CUstream
-from cubind.driver.interop import CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS
-from cubind.driver.launch import CUlaunchAttributeID, _launch_attributes
+from cubind.driver.execution import CUhostTaskSyncMode
+from cubind.driver.external_resources import CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS
+from cubind.driver.fabric import CUDA_FABRIC_COPY_BATCH_OP
+from cubind.driver.graph import CUgraphEdgeData, CUgraphNodeType, CUhostFn, _CUhostFn
+from cubind.driver.handles import CUcontext, CUdeviceptr, CUevent, CUexternalSemaphore, CUfunction, CUgraph, CUgraphConditionalHandle, CUgraphExec, CUgraphNode, CUgreenCtx, CUkernel
+from cubind.driver.memory import CUDA_MEMCPY3D, CUmemcpyAttributes
+from cubind.driver.occupancy import (
+    CUaccessPolicyWindow,
+    CUclusterSchedulingPolicy,
+    CUlaunchAttributeID,
+    CUlaunchAttributePortableClusterMode,
+    CUlaunchAttributeValue_clusterDim,
+    CUlaunchAttributeValue_deviceUpdatableKernelNode,
+    CUlaunchAttributeValue_launchCompletionEvent,
+    CUlaunchAttributeValue_preferredClusterDim,
+    CUlaunchAttributeValue_programmaticEvent,
+    CUlaunchMemSyncDomain,
+    CUlaunchMemSyncDomainMap,
+    CUsharedMemoryMode,
+    CUsynchronizationPolicy,
+)
 from cubind.driver.pools import CUmemAccessDesc, CUmemPoolProps
 from cubind.driver.stream_memory import CUstreamBatchMemOpParams
-from cubind.driver.user_objects import CUhostFn, _CUhostFn
 
 __all__ = [
-    "CUDA_BATCH_MEM_OP_NODE_PARAMS",
-    "CUDA_CHILD_GRAPH_NODE_PARAMS",
-    "CUDA_CONDITIONAL_NODE_PARAMS",
-    "CUDA_EVENT_RECORD_NODE_PARAMS",
-    "CUDA_EVENT_WAIT_NODE_PARAMS",
-    "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS",
-    "CUDA_EXT_SEM_WAIT_NODE_PARAMS",
-    "CUDA_FABRIC_CPY_BATCH_NODE_PARAMS",
-    "CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1",
-    "CUDA_HOST_NODE_PARAMS",
-    "CUDA_KERNEL_NODE_PARAMS",
-    "CUDA_MEMCPY_BATCH_NODE_PARAMS",
-    "CUDA_MEMCPY_BATCH_NODE_PARAMS_V1",
-    "CUDA_MEMCPY_NODE_PARAMS",
-    "CUDA_MEMSET_NODE_PARAMS",
-    "CUDA_MEM_ALLOC_NODE_PARAMS",
-    "CUDA_MEM_FREE_NODE_PARAMS",
-    "CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE",
-    "CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID",
-    "CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE",
-    "CU_GRAPH_COND_TYPE_IF",
-    "CU_GRAPH_COND_TYPE_SWITCH",
-    "CU_GRAPH_COND_TYPE_WHILE",
-    "CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE",
-    "CU_GRAPH_RECAPTURE_ERROR",
-    "CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE",
-    "CUDA_BATCH_MEM_OP_NODE_PARAMS_v1",
-    "CUDA_BATCH_MEM_OP_NODE_PARAMS_v2",
-    "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1",
-    "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2",
-    "CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1",
-    "CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2",
-    "CUDA_HOST_NODE_PARAMS_v1",
-    "CUDA_HOST_NODE_PARAMS_v2",
-    "CUDA_KERNEL_NODE_PARAMS_v2",
-    "CUDA_KERNEL_NODE_PARAMS_v3",
-    "CUDA_MEMSET_NODE_PARAMS_v1",
-    "CUDA_MEMSET_NODE_PARAMS_v2",
-    "CUDA_MEM_ALLOC_NODE_PARAMS_v1",
-    "CUDA_MEM_ALLOC_NODE_PARAMS_v2",
-    "CUgraphChildGraphNodeOwnership",
-    "CUgraphConditionalNodeType",
-    "CUgraphNodeParams",
-    "CUgraphRecaptureCallback",
-    "CUgraphRecaptureStatus",
-    "cuGraphAddBatchMemOpNode",
-    "cuGraphAddChildGraphNode",
-    "cuGraphAddEmptyNode",
-    "cuGraphAddEventRecordNode",
-    "cuGraphAddEventWaitNode",
-    "cuGraphAddExternalSemaphoresSignalNode",
-    "cuGraphAddExternalSemaphoresWaitNode",
-    "cuGraphAddHostNode",
-    "cuGraphAddKernelNode",
-    "cuGraphAddKernelNode_v2",
-    "cuGraphAddMemAllocNode",
-    "cuGraphAddMemFreeNode",
-    "cuGraphAddMemcpyNode",
-    "cuGraphAddMemsetNode",
-    "cuGraphAddNode",
-    "cuGraphAddNode_v2",
-    "cuGraphAddNode_v3",
-    "cuGraphBatchMemOpNodeGetParams",
-    "cuGraphBatchMemOpNodeSetParams",
-    "cuGraphChildGraphNodeGetGraph",
-    "cuGraphEventRecordNodeGetEvent",
-    "cuGraphEventRecordNodeSetEvent",
-    "cuGraphEventWaitNodeGetEvent",
-    "cuGraphEventWaitNodeSetEvent",
-    "cuGraphExecBatchMemOpNodeSetParams",
-    "cuGraphExecChildGraphNodeSetParams",
-    "cuGraphExecEventRecordNodeSetEvent",
-    "cuGraphExecEventWaitNodeSetEvent",
-    "cuGraphExecExternalSemaphoresSignalNodeSetParams",
-    "cuGraphExecExternalSemaphoresWaitNodeSetParams",
-    "cuGraphExecHostNodeSetParams",
-    "cuGraphExecKernelNodeSetParams",
-    "cuGraphExecKernelNodeSetParams_v2",
-    "cuGraphExecMemcpyNodeSetParams",
-    "cuGraphExecMemsetNodeSetParams",
-    "cuGraphExecNodeSetParams",
-    "cuGraphExternalSemaphoresSignalNodeGetParams",
-    "cuGraphExternalSemaphoresSignalNodeSetParams",
-    "cuGraphExternalSemaphoresWaitNodeGetParams",
-    "cuGraphExternalSemaphoresWaitNodeSetParams",
-    "cuGraphHostNodeGetParams",
-    "cuGraphHostNodeSetParams",
-    "cuGraphKernelNodeCopyAttributes",
-    "cuGraphKernelNodeGetAttribute",
-    "cuGraphKernelNodeGetParams",
-    "cuGraphKernelNodeGetParams_v2",
-    "cuGraphKernelNodeSetAttribute",
-    "cuGraphKernelNodeSetParams",
-    "cuGraphKernelNodeSetParams_v2",
-    "cuGraphMemAllocNodeGetParams",
-    "cuGraphMemFreeNodeGetParams",
-    "cuGraphMemcpyNodeGetParams",
-    "cuGraphMemcpyNodeSetParams",
-    "cuGraphMemsetNodeGetParams",
-    "cuGraphMemsetNodeSetParams",
-    "cuGraphNodeGetParams",
-    "cuGraphNodeSetParams",
-    "cuGraphNodeSetParams_v2",
-    "cuStreamBeginRecaptureToGraph",
-]
+    "CUDA_BATCH_MEM_OP_NODE_PARAMS", "CUDA_BATCH_MEM_OP_NODE_PARAMS_v1", "CUDA_BATCH_MEM_OP_NODE_PARAMS_v2",
+    "CUDA_CHILD_GRAPH_NODE_PARAMS", "CUDA_CONDITIONAL_NODE_PARAMS", "CUDA_EVENT_RECORD_NODE_PARAMS",
+    "CUDA_EVENT_WAIT_NODE_PARAMS", "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS", "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1",
+    "CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2", "CUDA_EXT_SEM_WAIT_NODE_PARAMS", "CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1",
+    "CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2", "CUDA_FABRIC_CPY_BATCH_NODE_PARAMS", "CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1",
+    "CUDA_HOST_NODE_PARAMS", "CUDA_HOST_NODE_PARAMS_v1", "CUDA_HOST_NODE_PARAMS_v2", "CUDA_KERNEL_NODE_PARAMS",
+    "CUDA_KERNEL_NODE_PARAMS_v2", "CUDA_KERNEL_NODE_PARAMS_v3", "CUDA_MEMCPY_BATCH_NODE_PARAMS",
+    "CUDA_MEMCPY_BATCH_NODE_PARAMS_V1", "CUDA_MEMCPY_NODE_PARAMS", "CUDA_MEMSET_NODE_PARAMS",
+    "CUDA_MEMSET_NODE_PARAMS_v1", "CUDA_MEMSET_NODE_PARAMS_v2", "CUDA_MEM_ALLOC_NODE_PARAMS",
+    "CUDA_MEM_ALLOC_NODE_PARAMS_v1", "CUDA_MEM_ALLOC_NODE_PARAMS_v2", "CUDA_MEM_FREE_NODE_PARAMS",
+    "CU_GRAPH_CHILD_GRAPH_OWNERSHIP_CLONE", "CU_GRAPH_CHILD_GRAPH_OWNERSHIP_INVALID",
+    "CU_GRAPH_CHILD_GRAPH_OWNERSHIP_MOVE", "CU_GRAPH_COND_TYPE_IF", "CU_GRAPH_COND_TYPE_SWITCH",
+    "CU_GRAPH_COND_TYPE_WHILE", "CUgraphChildGraphNodeOwnership", "CUgraphConditionalNodeType", "CUgraphNodeParams",
+    "cuGraphAddBatchMemOpNode", "cuGraphAddChildGraphNode", "cuGraphAddEmptyNode", "cuGraphAddEventRecordNode",
+    "cuGraphAddEventWaitNode", "cuGraphAddExternalSemaphoresSignalNode", "cuGraphAddExternalSemaphoresWaitNode",
+    "cuGraphAddHostNode", "cuGraphAddKernelNode", "cuGraphAddKernelNode_v2", "cuGraphAddMemAllocNode",
+    "cuGraphAddMemFreeNode", "cuGraphAddMemcpyNode", "cuGraphAddMemsetNode", "cuGraphAddNode", "cuGraphAddNode_v2",
+    "cuGraphAddNode_v3", "cuGraphBatchMemOpNodeGetParams", "cuGraphBatchMemOpNodeSetParams",
+    "cuGraphChildGraphNodeGetGraph", "cuGraphEventRecordNodeGetEvent", "cuGraphEventRecordNodeSetEvent",
+    "cuGraphEventWaitNodeGetEvent", "cuGraphEventWaitNodeSetEvent", "cuGraphExecBatchMemOpNodeSetParams",
+    "cuGraphExecChildGraphNodeSetParams", "cuGraphExecEventRecordNodeSetEvent", "cuGraphExecEventWaitNodeSetEvent",
+    "cuGraphExecExternalSemaphoresSignalNodeSetParams", "cuGraphExecExternalSemaphoresWaitNodeSetParams",
+    "cuGraphExecHostNodeSetParams", "cuGraphExecKernelNodeSetParams", "cuGraphExecKernelNodeSetParams_v2",
+    "cuGraphExecMemcpyNodeSetParams", "cuGraphExecMemsetNodeSetParams", "cuGraphExecNodeSetParams",
+    "cuGraphExternalSemaphoresSignalNodeGetParams", "cuGraphExternalSemaphoresSignalNodeSetParams",
+    "cuGraphExternalSemaphoresWaitNodeGetParams", "cuGraphExternalSemaphoresWaitNodeSetParams",
+    "cuGraphHostNodeGetParams", "cuGraphHostNodeSetParams", "cuGraphKernelNodeCopyAttributes",
+    "cuGraphKernelNodeGetAttribute", "cuGraphKernelNodeGetParams", "cuGraphKernelNodeGetParams_v2",
+    "cuGraphKernelNodeSetAttribute", "cuGraphKernelNodeSetParams", "cuGraphKernelNodeSetParams_v2",
+    "cuGraphMemAllocNodeGetParams", "cuGraphMemFreeNodeGetParams", "cuGraphMemcpyNodeGetParams",
+    "cuGraphMemcpyNodeSetParams", "cuGraphMemsetNodeGetParams", "cuGraphMemsetNodeSetParams", "cuGraphNodeGetParams",
+    "cuGraphNodeSetParams", "cuGraphNodeSetParams_v2"
+]  # fmt: skip
+
+
+class CUDA_KERNEL_NODE_PARAMS(_s.Struct, size=72, alignment=8):
+    """CUDA_KERNEL_NODE_PARAMS: 72 bytes.
+
+    func: CUfunction.
+    gridDimX: uint32.
+    gridDimY: uint32.
+    gridDimZ: uint32.
+    blockDimX: uint32.
+    blockDimY: uint32.
+    blockDimZ: uint32.
+    sharedMemBytes: uint32.
+    kernelParams: sequence of arguments, checked against func or kern.
+    extra: buffer of packed arguments, or None.
+    kern: CUkernel.
+    ctx: CUcontext.
+    """
+
+    __slots__ = ()
+
+    func: _s.Field[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
+    gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
+    gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    blockDimX: _s.Field[int, int] = _s.Field(20, _s.UINT32)
+    blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
+    blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
+    sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
+    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern"), extra="extra")
+    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    kern: _s.Field[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
+    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
+
+
+CUDA_KERNEL_NODE_PARAMS_v2 = CUDA_KERNEL_NODE_PARAMS
+
+
+class CUDA_MEMSET_NODE_PARAMS(_s.Struct, size=40, alignment=8):
+    """CUDA_MEMSET_NODE_PARAMS: 40 bytes.
+
+    dst: device memory, written, must hold a box of width width, item elementSize, height height,
+        pitch pitch.
+    pitch: uint64.
+    value: uint32.
+    elementSize: uint32.
+    width: uint64.
+    height: uint64.
+    """
+
+    __slots__ = ()
+
+    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
+    )
+    pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    elementSize: _s.Field[int, int] = _s.Field(20, _s.UINT32)
+    width: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    height: _s.Field[int, int] = _s.Field(32, _s.UINT64)
+
+
+CUDA_MEMSET_NODE_PARAMS_v1 = CUDA_MEMSET_NODE_PARAMS
+
+
+class CUDA_HOST_NODE_PARAMS(_s.Struct, size=16, alignment=8):
+    """CUDA_HOST_NODE_PARAMS: 16 bytes.
+
+    fn: CUhostFn.
+    """
+
+    __slots__ = ()
+
+    fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(0, _s.CallbackField(_CUhostFn, 8))
+
+
+CUDA_HOST_NODE_PARAMS_v1 = CUDA_HOST_NODE_PARAMS
+
+
+class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS(_s.Struct, size=24, alignment=8):
+    """CUDA_EXT_SEM_SIGNAL_NODE_PARAMS: 24 bytes.
+
+    extSemArray: sequence of CUexternalSemaphore, length numExtSems.
+    paramsArray: sequence of CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, length numExtSems.
+    numExtSems: uint32.
+    """
+
+    __slots__ = ()
+
+    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None] = _s.ArrayField(
+        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS), "numExtSems"
+    )
+    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+
+
+CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
+
+
+class CUDA_EXT_SEM_WAIT_NODE_PARAMS(_s.Struct, size=24, alignment=8):
+    """CUDA_EXT_SEM_WAIT_NODE_PARAMS: 24 bytes.
+
+    extSemArray: sequence of CUexternalSemaphore, length numExtSems.
+    paramsArray: sequence of CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, length numExtSems.
+    numExtSems: uint32.
+    """
+
+    __slots__ = ()
+
+    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None] = _s.ArrayField(
+        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS), "numExtSems"
+    )
+    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+
+
+CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 = CUDA_EXT_SEM_WAIT_NODE_PARAMS
+
+
+class CUDA_BATCH_MEM_OP_NODE_PARAMS(_s.Struct, size=32, alignment=8):
+    """CUDA_BATCH_MEM_OP_NODE_PARAMS: 32 bytes.
+
+    ctx: CUcontext.
+    count: uint32.
+    paramArray: sequence of CUstreamBatchMemOpParams, length count.
+    flags: uint32.
+    """
+
+    __slots__ = ()
+
+    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(0, _s.HandleKind(CUcontext))
+    count: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    paramArray: _s.Field[ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None] = _s.ArrayField(16, _s.kind_of(CUstreamBatchMemOpParams), "count")
+    flags: _s.Field[int, int] = _s.Field(24, _s.UINT32)
+
+
+CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 = CUDA_BATCH_MEM_OP_NODE_PARAMS
+
+
+class CUDA_MEM_ALLOC_NODE_PARAMS(_s.Struct, size=120, alignment=8):
+    """CUDA_MEM_ALLOC_NODE_PARAMS: 120 bytes.
+
+    poolProps: CUmemPoolProps.
+    accessDescs: sequence of CUmemAccessDesc, length accessDescCount.
+    accessDescCount: uint64.
+    bytesize: uint64.
+    dptr: device memory, filled in by the library.
+    """
+
+    __slots__ = ()
+
+    poolProps: _s.Field[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, _s.kind_of(CUmemPoolProps))
+    accessDescs: _s.Field[ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(CUmemAccessDesc), "accessDescCount")
+    accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
+    bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
+    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
+
+
+CUDA_MEM_ALLOC_NODE_PARAMS_v1 = CUDA_MEM_ALLOC_NODE_PARAMS
+
+_launch_attributes = _s.Cases(
+    CUlaunchAttributeID,
+    {
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW: _s.kind_of(CUaccessPolicyWindow),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE: _s.INT32,
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY: _s.Member(CUsynchronizationPolicy, _s.UINT32),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION: _s.kind_of(CUlaunchAttributeValue_clusterDim),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE: _s.Member(CUclusterSchedulingPolicy, _s.UINT32),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION: _s.INT32,
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT: _s.kind_of(CUlaunchAttributeValue_programmaticEvent),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY: _s.INT32,
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP: _s.kind_of(CUlaunchMemSyncDomainMap),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: _s.Member(CUlaunchMemSyncDomain, _s.UINT32),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION: _s.kind_of(CUlaunchAttributeValue_preferredClusterDim),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT: _s.kind_of(CUlaunchAttributeValue_launchCompletionEvent),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE: _s.kind_of(CUlaunchAttributeValue_deviceUpdatableKernelNode),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT: _s.UINT32,
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING: _s.UINT32,
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: _s.Member(CUlaunchAttributePortableClusterMode, _s.UINT32),
+        CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: _s.Member(CUsharedMemoryMode, _s.UINT32),
+    },
+    size=64,
+)
 
 
 class CUDA_KERNEL_NODE_PARAMS_v3(_s.Struct, size=72, alignment=8):
@@ -523,218 +646,6 @@ class CUgraphNodeParams(_s.Struct, size=256, alignment=8):
     fabricCpyBatch: _s.Field[CUDA_FABRIC_CPY_BATCH_NODE_PARAMS, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS), union=_union)
 
 
-class CUgraphRecaptureStatus(_s.Choice):
-    CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE = 0
-    CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE = 1
-    CU_GRAPH_RECAPTURE_ERROR = 2
-
-
-CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE
-CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE
-CU_GRAPH_RECAPTURE_ERROR = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_ERROR
-
-CUgraphRecaptureCallback: TypeAlias = Callable[[CUgraphNode, CUgraphNodeParams | None, CUgraphNodeParams | None, CUgraphRecaptureStatus], CUresult | int | None]
-
-
-def _call_CUgraphRecaptureCallback(_function: CUgraphRecaptureCallback, data: Any, node: Any, originalParams: Any, recaptureParams: Any, status: Any) -> Any:
-    return _s.Member(CUresult, _s.UINT32).accept(
-        _function(
-            _s.borrow(CUgraphNode, node),
-            _s.kind_of(CUgraphNodeParams).lent(originalParams, 1)[0] if originalParams else None,
-            _s.kind_of(CUgraphNodeParams).lent(recaptureParams, 1)[0] if recaptureParams else None,
-            CUgraphRecaptureStatus(status),
-        )
-        or 0,
-        "the result of a CUgraphRecaptureCallback",
-    )
-
-
-_CUgraphRecaptureCallback = _s.CallbackType("uint32_t(*)(uint64_t, uint64_t, uint64_t, uint64_t, uint32_t)", _call_CUgraphRecaptureCallback, closure=0, failure=999)
-
-
-class CUDA_KERNEL_NODE_PARAMS(_s.Struct, size=72, alignment=8):
-    """CUDA_KERNEL_NODE_PARAMS: 72 bytes.
-
-    func: CUfunction.
-    gridDimX: uint32.
-    gridDimY: uint32.
-    gridDimZ: uint32.
-    blockDimX: uint32.
-    blockDimY: uint32.
-    blockDimZ: uint32.
-    sharedMemBytes: uint32.
-    kernelParams: sequence of arguments, checked against func or kern.
-    extra: buffer of packed arguments, or None.
-    kern: CUkernel.
-    ctx: CUcontext.
-    """
-
-    __slots__ = ()
-
-    func: _s.Field[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
-    gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    blockDimX: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
-    blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
-    sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern"), extra="extra")
-    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
-    kern: _s.Field[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
-
-
-CUDA_KERNEL_NODE_PARAMS_v2 = CUDA_KERNEL_NODE_PARAMS
-
-
-class CUDA_MEMSET_NODE_PARAMS(_s.Struct, size=40, alignment=8):
-    """CUDA_MEMSET_NODE_PARAMS: 40 bytes.
-
-    dst: device memory, written, must hold a box of width width, item elementSize, height height,
-        pitch pitch.
-    pitch: uint64.
-    value: uint32.
-    elementSize: uint32.
-    width: uint64.
-    height: uint64.
-    """
-
-    __slots__ = ()
-
-    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
-        0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
-    )
-    pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    elementSize: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    width: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(32, _s.UINT64)
-
-
-CUDA_MEMSET_NODE_PARAMS_v1 = CUDA_MEMSET_NODE_PARAMS
-
-
-class CUDA_HOST_NODE_PARAMS(_s.Struct, size=16, alignment=8):
-    """CUDA_HOST_NODE_PARAMS: 16 bytes.
-
-    fn: CUhostFn.
-    """
-
-    __slots__ = ()
-
-    fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(0, _s.CallbackField(_CUhostFn, 8))
-
-
-CUDA_HOST_NODE_PARAMS_v1 = CUDA_HOST_NODE_PARAMS
-
-
-class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS(_s.Struct, size=24, alignment=8):
-    """CUDA_EXT_SEM_SIGNAL_NODE_PARAMS: 24 bytes.
-
-    extSemArray: sequence of CUexternalSemaphore, length numExtSems.
-    paramsArray: sequence of CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, length numExtSems.
-    numExtSems: uint32.
-    """
-
-    __slots__ = ()
-
-    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None] = _s.ArrayField(
-        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS), "numExtSems"
-    )
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-
-
-CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
-
-
-class CUDA_EXT_SEM_WAIT_NODE_PARAMS(_s.Struct, size=24, alignment=8):
-    """CUDA_EXT_SEM_WAIT_NODE_PARAMS: 24 bytes.
-
-    extSemArray: sequence of CUexternalSemaphore, length numExtSems.
-    paramsArray: sequence of CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, length numExtSems.
-    numExtSems: uint32.
-    """
-
-    __slots__ = ()
-
-    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None] = _s.ArrayField(
-        8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS), "numExtSems"
-    )
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-
-
-CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 = CUDA_EXT_SEM_WAIT_NODE_PARAMS
-
-
-class CUDA_BATCH_MEM_OP_NODE_PARAMS(_s.Struct, size=32, alignment=8):
-    """CUDA_BATCH_MEM_OP_NODE_PARAMS: 32 bytes.
-
-    ctx: CUcontext.
-    count: uint32.
-    paramArray: sequence of CUstreamBatchMemOpParams, length count.
-    flags: uint32.
-    """
-
-    __slots__ = ()
-
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(0, _s.HandleKind(CUcontext))
-    count: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    paramArray: _s.Field[ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None] = _s.ArrayField(16, _s.kind_of(CUstreamBatchMemOpParams), "count")
-    flags: _s.Field[int, int] = _s.Field(24, _s.UINT32)
-
-
-CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 = CUDA_BATCH_MEM_OP_NODE_PARAMS
-
-
-class CUDA_MEM_ALLOC_NODE_PARAMS(_s.Struct, size=120, alignment=8):
-    """CUDA_MEM_ALLOC_NODE_PARAMS: 120 bytes.
-
-    poolProps: CUmemPoolProps.
-    accessDescs: sequence of CUmemAccessDesc, length accessDescCount.
-    accessDescCount: uint64.
-    bytesize: uint64.
-    dptr: device memory, filled in by the library.
-    """
-
-    __slots__ = ()
-
-    poolProps: _s.Field[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, _s.kind_of(CUmemPoolProps))
-    accessDescs: _s.Field[ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(CUmemAccessDesc), "accessDescCount")
-    accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
-    bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
-
-
-CUDA_MEM_ALLOC_NODE_PARAMS_v1 = CUDA_MEM_ALLOC_NODE_PARAMS
-
-
-def cuStreamBeginRecaptureToGraph(hStream: CUstream | int | SupportsStream | None, mode: CUstreamCaptureMode | int, hGraph: CUgraph, callbackFunc: CUgraphRecaptureCallback | None = None) -> None:
-    """CUresult cuStreamBeginRecaptureToGraph(CUstream hStream, CUstreamCaptureMode mode, CUgraph
-        hGraph, CUgraphRecaptureCallback callbackFunc, void *userData)
-
-    hStream: CUstream or None.
-    mode: CUstreamCaptureMode.
-    hGraph: CUgraph.
-    callbackFunc: CUgraphRecaptureCallback or None, called for as long as it is registered,
-        default None, cuStreamEndCapture raises what it raised.
-    userData: supplied for callbackFunc.
-
-    Since CUDA 13.3.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
-    """
-    hStream = _s.handle(CUstream, hStream, "cuStreamBeginRecaptureToGraph(hStream)", nullable=True)
-    mode = _s.member(CUstreamCaptureMode, mode, "cuStreamBeginRecaptureToGraph(mode)", _s.UINT32)
-    hGraph = _s.handle(CUgraph, hGraph, "cuStreamBeginRecaptureToGraph(hGraph)")
-    c_callbackFunc = _CUgraphRecaptureCallback.accept(callbackFunc, "cuStreamBeginRecaptureToGraph(callbackFunc)", nullable=True)
-    with _driver_rules.beginning_recapture(hStream, hGraph, c_callbackFunc, "cuStreamBeginRecaptureToGraph"):
-        _status = _lib.cuStreamBeginRecaptureToGraph(hStream.raw, mode, hGraph.raw, c_callbackFunc.raw, c_callbackFunc.token)
-        if _status:
-            raise _library.error(_status, "cuStreamBeginRecaptureToGraph")
-
-
 _cuGraphAddKernelNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
 _cuGraphAddKernelNode_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
 
@@ -745,7 +656,6 @@ def cuGraphAddKernelNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | 
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     nodeParams: CUDA_KERNEL_NODE_PARAMS, kept alive by phGraphNode.
@@ -772,7 +682,6 @@ cuGraphAddKernelNode_v2 = cuGraphAddKernelNode
 def cuGraphKernelNodeGetParams(hNode: CUgraphNode, *, out: CUDA_KERNEL_NODE_PARAMS | None = None) -> CUDA_KERNEL_NODE_PARAMS:
     """CUresult cuGraphKernelNodeGetParams(CUgraphNode hNode, CUDA_KERNEL_NODE_PARAMS *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: result, CUDA_KERNEL_NODE_PARAMS, belongs to hNode.
 
     Since CUDA 12.0.
@@ -781,8 +690,7 @@ def cuGraphKernelNodeGetParams(hNode: CUgraphNode, *, out: CUDA_KERNEL_NODE_PARA
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeGetParams(hNode)")
     nodeParams = _s.blank(CUDA_KERNEL_NODE_PARAMS)
     _s.check_out(CUDA_KERNEL_NODE_PARAMS, out, "cuGraphKernelNodeGetParams(out)")
-    _status = _lib.cuGraphKernelNodeGetParams_v2(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphKernelNodeGetParams_v2(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphKernelNodeGetParams")
     _s.adopt(nodeParams, _s.resource_of(hNode))
     nodeParams = _s.deliver(nodeParams, out)
@@ -796,7 +704,6 @@ def cuGraphKernelNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_KERNEL_NODE_
     """CUresult cuGraphKernelNodeSetParams(CUgraphNode hNode, const CUDA_KERNEL_NODE_PARAMS
         *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUDA_KERNEL_NODE_PARAMS, kept alive by hNode.
 
     Since CUDA 12.0.
@@ -804,8 +711,7 @@ def cuGraphKernelNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_KERNEL_NODE_
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_KERNEL_NODE_PARAMS, nodeParams, "cuGraphKernelNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphKernelNodeSetParams_v2(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphKernelNodeSetParams_v2(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphKernelNodeSetParams")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -822,7 +728,6 @@ def cuGraphAddMemcpyNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | 
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     copyParams: CUDA_MEMCPY3D, kept alive by phGraphNode.
@@ -848,7 +753,6 @@ def cuGraphAddMemcpyNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | 
 def cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEMCPY3D | None = None) -> CUDA_MEMCPY3D:
     """CUresult cuGraphMemcpyNodeGetParams(CUgraphNode hNode, CUDA_MEMCPY3D *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: result, CUDA_MEMCPY3D, belongs to hNode.
 
     Since CUDA 10.0.
@@ -857,8 +761,7 @@ def cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEMCPY3D | None 
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemcpyNodeGetParams(hNode)")
     nodeParams = _s.blank(CUDA_MEMCPY3D)
     _s.check_out(CUDA_MEMCPY3D, out, "cuGraphMemcpyNodeGetParams(out)")
-    _status = _lib.cuGraphMemcpyNodeGetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphMemcpyNodeGetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphMemcpyNodeGetParams")
     _s.adopt(nodeParams, _s.resource_of(hNode))
     nodeParams = _s.deliver(nodeParams, out)
@@ -868,7 +771,6 @@ def cuGraphMemcpyNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEMCPY3D | None 
 def cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMCPY3D) -> None:
     """CUresult cuGraphMemcpyNodeSetParams(CUgraphNode hNode, const CUDA_MEMCPY3D *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUDA_MEMCPY3D, kept alive by hNode.
 
     Since CUDA 10.0.
@@ -876,8 +778,7 @@ def cuGraphMemcpyNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMCPY3D) ->
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemcpyNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_MEMCPY3D, nodeParams, "cuGraphMemcpyNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphMemcpyNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphMemcpyNodeSetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphMemcpyNodeSetParams")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -893,7 +794,6 @@ def cuGraphAddMemsetNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | 
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     memsetParams: CUDA_MEMSET_NODE_PARAMS, kept alive by phGraphNode.
@@ -919,7 +819,6 @@ def cuGraphAddMemsetNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | 
 def cuGraphMemsetNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEMSET_NODE_PARAMS | None = None) -> CUDA_MEMSET_NODE_PARAMS:
     """CUresult cuGraphMemsetNodeGetParams(CUgraphNode hNode, CUDA_MEMSET_NODE_PARAMS *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: result, CUDA_MEMSET_NODE_PARAMS, belongs to hNode.
 
     Since CUDA 10.0.
@@ -928,8 +827,7 @@ def cuGraphMemsetNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEMSET_NODE_PARA
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemsetNodeGetParams(hNode)")
     nodeParams = _s.blank(CUDA_MEMSET_NODE_PARAMS)
     _s.check_out(CUDA_MEMSET_NODE_PARAMS, out, "cuGraphMemsetNodeGetParams(out)")
-    _status = _lib.cuGraphMemsetNodeGetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphMemsetNodeGetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphMemsetNodeGetParams")
     _s.adopt(nodeParams, _s.resource_of(hNode))
     nodeParams = _s.deliver(nodeParams, out)
@@ -940,7 +838,6 @@ def cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMSET_NODE_
     """CUresult cuGraphMemsetNodeSetParams(CUgraphNode hNode, const CUDA_MEMSET_NODE_PARAMS
         *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUDA_MEMSET_NODE_PARAMS, kept alive by hNode.
 
     Since CUDA 10.0.
@@ -948,8 +845,7 @@ def cuGraphMemsetNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_MEMSET_NODE_
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemsetNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_MEMSET_NODE_PARAMS, nodeParams, "cuGraphMemsetNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphMemsetNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphMemsetNodeSetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphMemsetNodeSetParams")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -964,7 +860,6 @@ def cuGraphAddHostNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | No
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     nodeParams: CUDA_HOST_NODE_PARAMS, kept alive by phGraphNode.
@@ -988,7 +883,6 @@ def cuGraphAddHostNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | No
 def cuGraphHostNodeGetParams(hNode: CUgraphNode, *, out: CUDA_HOST_NODE_PARAMS | None = None) -> CUDA_HOST_NODE_PARAMS:
     """CUresult cuGraphHostNodeGetParams(CUgraphNode hNode, CUDA_HOST_NODE_PARAMS *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: result, CUDA_HOST_NODE_PARAMS, belongs to hNode.
 
     Since CUDA 10.0.
@@ -997,8 +891,7 @@ def cuGraphHostNodeGetParams(hNode: CUgraphNode, *, out: CUDA_HOST_NODE_PARAMS |
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphHostNodeGetParams(hNode)")
     nodeParams = _s.blank(CUDA_HOST_NODE_PARAMS)
     _s.check_out(CUDA_HOST_NODE_PARAMS, out, "cuGraphHostNodeGetParams(out)")
-    _status = _lib.cuGraphHostNodeGetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphHostNodeGetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphHostNodeGetParams")
     _s.adopt(nodeParams, _s.resource_of(hNode))
     nodeParams = _s.deliver(nodeParams, out)
@@ -1008,7 +901,6 @@ def cuGraphHostNodeGetParams(hNode: CUgraphNode, *, out: CUDA_HOST_NODE_PARAMS |
 def cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_HOST_NODE_PARAMS) -> None:
     """CUresult cuGraphHostNodeSetParams(CUgraphNode hNode, const CUDA_HOST_NODE_PARAMS *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUDA_HOST_NODE_PARAMS, kept alive by hNode.
 
     Since CUDA 10.0.
@@ -1016,8 +908,7 @@ def cuGraphHostNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_HOST_NODE_PARA
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphHostNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_HOST_NODE_PARAMS, nodeParams, "cuGraphHostNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphHostNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphHostNodeSetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphHostNodeSetParams")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -1032,7 +923,6 @@ def cuGraphAddChildGraphNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     childGraph: CUgraph, kept alive by phGraphNode.
@@ -1056,7 +946,6 @@ def cuGraphAddChildGraphNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode
 def cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> CUgraph:
     """CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode hNode, CUgraph *phGraph)
 
-    hNode: CUgraphNode.
     phGraph: result, CUgraph, borrowed, belongs to hNode.
 
     Since CUDA 10.0.
@@ -1064,8 +953,7 @@ def cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> CUgraph:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphChildGraphNodeGetGraph(hNode)")
     c_phGraph = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphChildGraphNodeGetGraph(hNode.raw, c_phGraph)
-    if _status:
+    if _status := _lib.cuGraphChildGraphNodeGetGraph(hNode.raw, c_phGraph):
         raise _library.error(_status, "cuGraphChildGraphNodeGetGraph")
     phGraph = _s.borrow(CUgraph, c_phGraph[0], _s.resource_of(hNode))
     return phGraph
@@ -1081,7 +969,6 @@ def cuGraphAddEmptyNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | N
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
 
@@ -1109,7 +996,6 @@ def cuGraphAddEventRecordNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNod
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     event: CUevent, kept alive by phGraphNode.
@@ -1133,7 +1019,6 @@ def cuGraphAddEventRecordNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNod
 def cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     """CUresult cuGraphEventRecordNodeGetEvent(CUgraphNode hNode, CUevent *event_out)
 
-    hNode: CUgraphNode.
     event_out: result, CUevent, borrowed.
 
     Since CUDA 11.1.
@@ -1141,8 +1026,7 @@ def cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventRecordNodeGetEvent(hNode)")
     c_event_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphEventRecordNodeGetEvent(hNode.raw, c_event_out)
-    if _status:
+    if _status := _lib.cuGraphEventRecordNodeGetEvent(hNode.raw, c_event_out):
         raise _library.error(_status, "cuGraphEventRecordNodeGetEvent")
     event_out = _s.borrow(CUevent, c_event_out[0])
     return event_out
@@ -1151,7 +1035,6 @@ def cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> CUevent:
 def cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> None:
     """CUresult cuGraphEventRecordNodeSetEvent(CUgraphNode hNode, CUevent event)
 
-    hNode: CUgraphNode.
     event: CUevent, kept alive by hNode.
 
     Since CUDA 11.1.
@@ -1159,8 +1042,7 @@ def cuGraphEventRecordNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> None:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventRecordNodeSetEvent(hNode)")
     event = _s.handle(CUevent, event, "cuGraphEventRecordNodeSetEvent(event)")
-    _status = _lib.cuGraphEventRecordNodeSetEvent(hNode.raw, event.raw)
-    if _status:
+    if _status := _lib.cuGraphEventRecordNodeSetEvent(hNode.raw, event.raw):
         raise _library.error(_status, "cuGraphEventRecordNodeSetEvent")
     _s.keep(hNode, "event", event, replaces=True)
 
@@ -1175,7 +1057,6 @@ def cuGraphAddEventWaitNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode]
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     event: CUevent, kept alive by phGraphNode.
@@ -1199,7 +1080,6 @@ def cuGraphAddEventWaitNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode]
 def cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     """CUresult cuGraphEventWaitNodeGetEvent(CUgraphNode hNode, CUevent *event_out)
 
-    hNode: CUgraphNode.
     event_out: result, CUevent, borrowed.
 
     Since CUDA 11.1.
@@ -1207,8 +1087,7 @@ def cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventWaitNodeGetEvent(hNode)")
     c_event_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphEventWaitNodeGetEvent(hNode.raw, c_event_out)
-    if _status:
+    if _status := _lib.cuGraphEventWaitNodeGetEvent(hNode.raw, c_event_out):
         raise _library.error(_status, "cuGraphEventWaitNodeGetEvent")
     event_out = _s.borrow(CUevent, c_event_out[0])
     return event_out
@@ -1217,7 +1096,6 @@ def cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> CUevent:
 def cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> None:
     """CUresult cuGraphEventWaitNodeSetEvent(CUgraphNode hNode, CUevent event)
 
-    hNode: CUgraphNode.
     event: CUevent, kept alive by hNode.
 
     Since CUDA 11.1.
@@ -1225,8 +1103,7 @@ def cuGraphEventWaitNodeSetEvent(hNode: CUgraphNode, event: CUevent) -> None:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventWaitNodeSetEvent(hNode)")
     event = _s.handle(CUevent, event, "cuGraphEventWaitNodeSetEvent(event)")
-    _status = _lib.cuGraphEventWaitNodeSetEvent(hNode.raw, event.raw)
-    if _status:
+    if _status := _lib.cuGraphEventWaitNodeSetEvent(hNode.raw, event.raw):
         raise _library.error(_status, "cuGraphEventWaitNodeSetEvent")
     _s.keep(hNode, "event", event, replaces=True)
 
@@ -1242,7 +1119,6 @@ def cuGraphAddExternalSemaphoresSignalNode(hGraph: CUgraph, dependencies: Sequen
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, kept alive by phGraphNode.
@@ -1267,7 +1143,6 @@ def cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode, *, out: CUD
     """CUresult cuGraphExternalSemaphoresSignalNodeGetParams(CUgraphNode hNode,
         CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *params_out)
 
-    hNode: CUgraphNode.
     params_out: result, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, belongs to hNode.
 
     Since CUDA 11.2.
@@ -1276,8 +1151,7 @@ def cuGraphExternalSemaphoresSignalNodeGetParams(hNode: CUgraphNode, *, out: CUD
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExternalSemaphoresSignalNodeGetParams(hNode)")
     params_out = _s.blank(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS)
     _s.check_out(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, out, "cuGraphExternalSemaphoresSignalNodeGetParams(out)")
-    _status = _lib.cuGraphExternalSemaphoresSignalNodeGetParams(hNode.raw, _s.bytes_of(params_out))
-    if _status:
+    if _status := _lib.cuGraphExternalSemaphoresSignalNodeGetParams(hNode.raw, _s.bytes_of(params_out)):
         raise _library.error(_status, "cuGraphExternalSemaphoresSignalNodeGetParams")
     _s.adopt(params_out, _s.resource_of(hNode))
     params_out = _s.deliver(params_out, out)
@@ -1288,7 +1162,6 @@ def cuGraphExternalSemaphoresSignalNodeSetParams(hNode: CUgraphNode, nodeParams:
     """CUresult cuGraphExternalSemaphoresSignalNodeSetParams(CUgraphNode hNode, const
         CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, kept alive by hNode.
 
     Since CUDA 11.2.
@@ -1296,8 +1169,7 @@ def cuGraphExternalSemaphoresSignalNodeSetParams(hNode: CUgraphNode, nodeParams:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExternalSemaphoresSignalNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, nodeParams, "cuGraphExternalSemaphoresSignalNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExternalSemaphoresSignalNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphExternalSemaphoresSignalNodeSetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphExternalSemaphoresSignalNodeSetParams")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -1313,7 +1185,6 @@ def cuGraphAddExternalSemaphoresWaitNode(hGraph: CUgraph, dependencies: Sequence
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS, kept alive by phGraphNode.
@@ -1338,7 +1209,6 @@ def cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode, *, out: CUDA_
     """CUresult cuGraphExternalSemaphoresWaitNodeGetParams(CUgraphNode hNode,
         CUDA_EXT_SEM_WAIT_NODE_PARAMS *params_out)
 
-    hNode: CUgraphNode.
     params_out: result, CUDA_EXT_SEM_WAIT_NODE_PARAMS, belongs to hNode.
 
     Since CUDA 11.2.
@@ -1347,8 +1217,7 @@ def cuGraphExternalSemaphoresWaitNodeGetParams(hNode: CUgraphNode, *, out: CUDA_
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExternalSemaphoresWaitNodeGetParams(hNode)")
     params_out = _s.blank(CUDA_EXT_SEM_WAIT_NODE_PARAMS)
     _s.check_out(CUDA_EXT_SEM_WAIT_NODE_PARAMS, out, "cuGraphExternalSemaphoresWaitNodeGetParams(out)")
-    _status = _lib.cuGraphExternalSemaphoresWaitNodeGetParams(hNode.raw, _s.bytes_of(params_out))
-    if _status:
+    if _status := _lib.cuGraphExternalSemaphoresWaitNodeGetParams(hNode.raw, _s.bytes_of(params_out)):
         raise _library.error(_status, "cuGraphExternalSemaphoresWaitNodeGetParams")
     _s.adopt(params_out, _s.resource_of(hNode))
     params_out = _s.deliver(params_out, out)
@@ -1359,7 +1228,6 @@ def cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode, nodeParams: C
     """CUresult cuGraphExternalSemaphoresWaitNodeSetParams(CUgraphNode hNode, const
         CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS, kept alive by hNode.
 
     Since CUDA 11.2.
@@ -1367,8 +1235,7 @@ def cuGraphExternalSemaphoresWaitNodeSetParams(hNode: CUgraphNode, nodeParams: C
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExternalSemaphoresWaitNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_EXT_SEM_WAIT_NODE_PARAMS, nodeParams, "cuGraphExternalSemaphoresWaitNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExternalSemaphoresWaitNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphExternalSemaphoresWaitNodeSetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphExternalSemaphoresWaitNodeSetParams")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -1383,7 +1250,6 @@ def cuGraphAddBatchMemOpNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS, kept alive by phGraphNode.
@@ -1408,7 +1274,6 @@ def cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode, *, out: CUDA_BATCH_MEM_OP
     """CUresult cuGraphBatchMemOpNodeGetParams(CUgraphNode hNode, CUDA_BATCH_MEM_OP_NODE_PARAMS
         *nodeParams_out)
 
-    hNode: CUgraphNode.
     nodeParams_out: result, CUDA_BATCH_MEM_OP_NODE_PARAMS, belongs to hNode.
 
     Since CUDA 11.7.
@@ -1417,8 +1282,7 @@ def cuGraphBatchMemOpNodeGetParams(hNode: CUgraphNode, *, out: CUDA_BATCH_MEM_OP
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphBatchMemOpNodeGetParams(hNode)")
     nodeParams_out = _s.blank(CUDA_BATCH_MEM_OP_NODE_PARAMS)
     _s.check_out(CUDA_BATCH_MEM_OP_NODE_PARAMS, out, "cuGraphBatchMemOpNodeGetParams(out)")
-    _status = _lib.cuGraphBatchMemOpNodeGetParams(hNode.raw, _s.bytes_of(nodeParams_out))
-    if _status:
+    if _status := _lib.cuGraphBatchMemOpNodeGetParams(hNode.raw, _s.bytes_of(nodeParams_out)):
         raise _library.error(_status, "cuGraphBatchMemOpNodeGetParams")
     _s.adopt(nodeParams_out, _s.resource_of(hNode))
     nodeParams_out = _s.deliver(nodeParams_out, out)
@@ -1429,7 +1293,6 @@ def cuGraphBatchMemOpNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_BATCH_ME
     """CUresult cuGraphBatchMemOpNodeSetParams(CUgraphNode hNode, const CUDA_BATCH_MEM_OP_NODE_PARAMS
         *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS, kept alive by hNode.
 
     Since CUDA 11.7.
@@ -1437,8 +1300,7 @@ def cuGraphBatchMemOpNodeSetParams(hNode: CUgraphNode, nodeParams: CUDA_BATCH_ME
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphBatchMemOpNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_BATCH_MEM_OP_NODE_PARAMS, nodeParams, "cuGraphBatchMemOpNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphBatchMemOpNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphBatchMemOpNodeSetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphBatchMemOpNodeSetParams")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -1447,8 +1309,6 @@ def cuGraphExecBatchMemOpNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNo
     """CUresult cuGraphExecBatchMemOpNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_BATCH_MEM_OP_NODE_PARAMS *nodeParams)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     nodeParams: CUDA_BATCH_MEM_OP_NODE_PARAMS, kept alive by hGraphExec for hNode.
 
     Since CUDA 11.7.
@@ -1457,8 +1317,7 @@ def cuGraphExecBatchMemOpNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNo
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecBatchMemOpNodeSetParams(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecBatchMemOpNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_BATCH_MEM_OP_NODE_PARAMS, nodeParams, "cuGraphExecBatchMemOpNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecBatchMemOpNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphExecBatchMemOpNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphExecBatchMemOpNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
@@ -1473,7 +1332,6 @@ def cuGraphAddMemAllocNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] 
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     nodeParams: CUDA_MEM_ALLOC_NODE_PARAMS, updated in place.
@@ -1499,7 +1357,6 @@ def cuGraphMemAllocNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEM_ALLOC_NODE
     """CUresult cuGraphMemAllocNodeGetParams(CUgraphNode hNode, CUDA_MEM_ALLOC_NODE_PARAMS
         *params_out)
 
-    hNode: CUgraphNode.
     params_out: result, CUDA_MEM_ALLOC_NODE_PARAMS, belongs to hNode.
 
     Since CUDA 11.4.
@@ -1508,8 +1365,7 @@ def cuGraphMemAllocNodeGetParams(hNode: CUgraphNode, *, out: CUDA_MEM_ALLOC_NODE
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemAllocNodeGetParams(hNode)")
     params_out = _s.blank(CUDA_MEM_ALLOC_NODE_PARAMS)
     _s.check_out(CUDA_MEM_ALLOC_NODE_PARAMS, out, "cuGraphMemAllocNodeGetParams(out)")
-    _status = _lib.cuGraphMemAllocNodeGetParams(hNode.raw, _s.bytes_of(params_out))
-    if _status:
+    if _status := _lib.cuGraphMemAllocNodeGetParams(hNode.raw, _s.bytes_of(params_out)):
         raise _library.error(_status, "cuGraphMemAllocNodeGetParams")
     _s.adopt(params_out, _s.resource_of(hNode))
     params_out = _s.deliver(params_out, out)
@@ -1526,7 +1382,6 @@ def cuGraphAddMemFreeNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] |
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     numDependencies: follows from dependencies.
     dptr: device memory.
@@ -1549,7 +1404,6 @@ def cuGraphAddMemFreeNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] |
 def cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> CUdeviceptr:
     """CUresult cuGraphMemFreeNodeGetParams(CUgraphNode hNode, CUdeviceptr *dptr_out)
 
-    hNode: CUgraphNode.
     dptr_out: result, device memory, borrowed.
 
     Since CUDA 11.4.
@@ -1557,8 +1411,7 @@ def cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> CUdeviceptr:
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemFreeNodeGetParams(hNode)")
     c_dptr_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGraphMemFreeNodeGetParams(hNode.raw, c_dptr_out)
-    if _status:
+    if _status := _lib.cuGraphMemFreeNodeGetParams(hNode.raw, c_dptr_out):
         raise _library.error(_status, "cuGraphMemFreeNodeGetParams")
     dptr_out = _s.borrow(CUdeviceptr, c_dptr_out[0])
     return dptr_out
@@ -1568,8 +1421,6 @@ def cuGraphExecKernelNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, 
     """CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_KERNEL_NODE_PARAMS *nodeParams)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     nodeParams: CUDA_KERNEL_NODE_PARAMS, kept alive by hGraphExec for hNode.
 
     Since CUDA 12.0.
@@ -1578,8 +1429,7 @@ def cuGraphExecKernelNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, 
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecKernelNodeSetParams(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecKernelNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_KERNEL_NODE_PARAMS, nodeParams, "cuGraphExecKernelNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecKernelNodeSetParams_v2(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphExecKernelNodeSetParams_v2(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphExecKernelNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
@@ -1591,8 +1441,6 @@ def cuGraphExecMemcpyNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, 
     """CUresult cuGraphExecMemcpyNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_MEMCPY3D *copyParams, CUcontext ctx)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     copyParams: CUDA_MEMCPY3D, kept alive by hGraphExec for hNode.
     ctx: CUcontext or None.
 
@@ -1603,8 +1451,7 @@ def cuGraphExecMemcpyNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, 
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecMemcpyNodeSetParams(hNode)")
     copyParams = _s.struct(CUDA_MEMCPY3D, copyParams, "cuGraphExecMemcpyNodeSetParams(copyParams)")
     ctx = _s.handle(CUcontext, ctx, "cuGraphExecMemcpyNodeSetParams(ctx)", nullable=True)
-    _status = _lib.cuGraphExecMemcpyNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(copyParams), ctx.raw)
-    if _status:
+    if _status := _lib.cuGraphExecMemcpyNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(copyParams), ctx.raw):
         raise _library.error(_status, "cuGraphExecMemcpyNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, *_s.targets(copyParams), replaces=True)
 
@@ -1613,8 +1460,6 @@ def cuGraphExecMemsetNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, 
     """CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     memsetParams: CUDA_MEMSET_NODE_PARAMS, kept alive by hGraphExec for hNode.
     ctx: CUcontext or None.
 
@@ -1625,8 +1470,7 @@ def cuGraphExecMemsetNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, 
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecMemsetNodeSetParams(hNode)")
     memsetParams = _s.struct(CUDA_MEMSET_NODE_PARAMS, memsetParams, "cuGraphExecMemsetNodeSetParams(memsetParams)")
     ctx = _s.handle(CUcontext, ctx, "cuGraphExecMemsetNodeSetParams(ctx)", nullable=True)
-    _status = _lib.cuGraphExecMemsetNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(memsetParams), ctx.raw)
-    if _status:
+    if _status := _lib.cuGraphExecMemsetNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(memsetParams), ctx.raw):
         raise _library.error(_status, "cuGraphExecMemsetNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, *_s.targets(memsetParams), replaces=True)
 
@@ -1635,8 +1479,6 @@ def cuGraphExecHostNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, no
     """CUresult cuGraphExecHostNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, const
         CUDA_HOST_NODE_PARAMS *nodeParams)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     nodeParams: CUDA_HOST_NODE_PARAMS, kept alive by hGraphExec for hNode.
 
     Since CUDA 10.2.
@@ -1645,8 +1487,7 @@ def cuGraphExecHostNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, no
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecHostNodeSetParams(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecHostNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_HOST_NODE_PARAMS, nodeParams, "cuGraphExecHostNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecHostNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphExecHostNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphExecHostNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
@@ -1655,8 +1496,6 @@ def cuGraphExecChildGraphNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNo
     """CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraph
         childGraph)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     childGraph: CUgraph, kept alive by hGraphExec for hNode.
 
     Since CUDA 11.1.
@@ -1665,8 +1504,7 @@ def cuGraphExecChildGraphNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNo
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecChildGraphNodeSetParams(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecChildGraphNodeSetParams(hNode)")
     childGraph = _s.handle(CUgraph, childGraph, "cuGraphExecChildGraphNodeSetParams(childGraph)")
-    _status = _lib.cuGraphExecChildGraphNodeSetParams(hGraphExec.raw, hNode.raw, childGraph.raw)
-    if _status:
+    if _status := _lib.cuGraphExecChildGraphNodeSetParams(hGraphExec.raw, hNode.raw, childGraph.raw):
         raise _library.error(_status, "cuGraphExecChildGraphNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, childGraph, replaces=True)
 
@@ -1675,8 +1513,6 @@ def cuGraphExecEventRecordNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNo
     """CUresult cuGraphExecEventRecordNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent
         event)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     event: CUevent, kept alive by hGraphExec for hNode.
 
     Since CUDA 11.1.
@@ -1685,8 +1521,7 @@ def cuGraphExecEventRecordNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNo
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecEventRecordNodeSetEvent(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecEventRecordNodeSetEvent(hNode)")
     event = _s.handle(CUevent, event, "cuGraphExecEventRecordNodeSetEvent(event)")
-    _status = _lib.cuGraphExecEventRecordNodeSetEvent(hGraphExec.raw, hNode.raw, event.raw)
-    if _status:
+    if _status := _lib.cuGraphExecEventRecordNodeSetEvent(hGraphExec.raw, hNode.raw, event.raw):
         raise _library.error(_status, "cuGraphExecEventRecordNodeSetEvent")
     _s.keep(hGraphExec, hNode.raw, event, replaces=True)
 
@@ -1695,8 +1530,6 @@ def cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode
     """CUresult cuGraphExecEventWaitNodeSetEvent(CUgraphExec hGraphExec, CUgraphNode hNode, CUevent
         event)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     event: CUevent, kept alive by hGraphExec for hNode.
 
     Since CUDA 11.1.
@@ -1705,8 +1538,7 @@ def cuGraphExecEventWaitNodeSetEvent(hGraphExec: CUgraphExec, hNode: CUgraphNode
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecEventWaitNodeSetEvent(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecEventWaitNodeSetEvent(hNode)")
     event = _s.handle(CUevent, event, "cuGraphExecEventWaitNodeSetEvent(event)")
-    _status = _lib.cuGraphExecEventWaitNodeSetEvent(hGraphExec.raw, hNode.raw, event.raw)
-    if _status:
+    if _status := _lib.cuGraphExecEventWaitNodeSetEvent(hGraphExec.raw, hNode.raw, event.raw):
         raise _library.error(_status, "cuGraphExecEventWaitNodeSetEvent")
     _s.keep(hGraphExec, hNode.raw, event, replaces=True)
 
@@ -1715,8 +1547,6 @@ def cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: CUgraphExec, hN
     """CUresult cuGraphExecExternalSemaphoresSignalNodeSetParams(CUgraphExec hGraphExec, CUgraphNode
         hNode, const CUDA_EXT_SEM_SIGNAL_NODE_PARAMS *nodeParams)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     nodeParams: CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, kept alive by hGraphExec for hNode.
 
     Since CUDA 11.2.
@@ -1725,8 +1555,7 @@ def cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: CUgraphExec, hN
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecExternalSemaphoresSignalNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, nodeParams, "cuGraphExecExternalSemaphoresSignalNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphExecExternalSemaphoresSignalNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
@@ -1735,8 +1564,6 @@ def cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: CUgraphExec, hNod
     """CUresult cuGraphExecExternalSemaphoresWaitNodeSetParams(CUgraphExec hGraphExec, CUgraphNode
         hNode, const CUDA_EXT_SEM_WAIT_NODE_PARAMS *nodeParams)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     nodeParams: CUDA_EXT_SEM_WAIT_NODE_PARAMS, kept alive by hGraphExec for hNode.
 
     Since CUDA 11.2.
@@ -1745,8 +1572,7 @@ def cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: CUgraphExec, hNod
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecExternalSemaphoresWaitNodeSetParams(hNode)")
     nodeParams = _s.struct(CUDA_EXT_SEM_WAIT_NODE_PARAMS, nodeParams, "cuGraphExecExternalSemaphoresWaitNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphExecExternalSemaphoresWaitNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 
@@ -1754,16 +1580,12 @@ def cuGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: CUgraphExec, hNod
 def cuGraphKernelNodeCopyAttributes(dst: CUgraphNode, src: CUgraphNode) -> None:
     """CUresult cuGraphKernelNodeCopyAttributes(CUgraphNode dst, CUgraphNode src)
 
-    dst: CUgraphNode.
-    src: CUgraphNode.
-
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     dst = _s.handle(CUgraphNode, dst, "cuGraphKernelNodeCopyAttributes(dst)")
     src = _s.handle(CUgraphNode, src, "cuGraphKernelNodeCopyAttributes(src)")
-    _status = _lib.cuGraphKernelNodeCopyAttributes(dst.raw, src.raw)
-    if _status:
+    if _status := _lib.cuGraphKernelNodeCopyAttributes(dst.raw, src.raw):
         raise _library.error(_status, "cuGraphKernelNodeCopyAttributes")
 
 
@@ -1771,7 +1593,6 @@ def cuGraphKernelNodeGetAttribute(hNode: CUgraphNode, attr: CUlaunchAttributeID 
     """CUresult cuGraphKernelNodeGetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr,
         CUkernelNodeAttrValue *value_out)
 
-    hNode: CUgraphNode.
     attr: CUlaunchAttributeID.
     value_out: result, typed by attr (launch_attributes).
 
@@ -1781,8 +1602,7 @@ def cuGraphKernelNodeGetAttribute(hNode: CUgraphNode, attr: CUlaunchAttributeID 
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeGetAttribute(hNode)")
     attr = _s.member(CUlaunchAttributeID, attr, "cuGraphKernelNodeGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cuGraphKernelNodeGetAttribute(attr)", out=out)
-    _status = _lib.cuGraphKernelNodeGetAttribute(hNode.raw, attr, c_value_out.block.cdata)
-    if _status:
+    if _status := _lib.cuGraphKernelNodeGetAttribute(hNode.raw, attr, c_value_out.block.cdata):
         raise _library.error(_status, "cuGraphKernelNodeGetAttribute")
     value_out = c_value_out.load()
     value_out = _s.deliver(value_out, out)
@@ -1793,7 +1613,6 @@ def cuGraphKernelNodeSetAttribute(hNode: CUgraphNode, attr: CUlaunchAttributeID 
     """CUresult cuGraphKernelNodeSetAttribute(CUgraphNode hNode, CUkernelNodeAttrID attr, const
         CUkernelNodeAttrValue *value)
 
-    hNode: CUgraphNode.
     attr: CUlaunchAttributeID.
     value: typed by attr (launch_attributes).
 
@@ -1803,8 +1622,7 @@ def cuGraphKernelNodeSetAttribute(hNode: CUgraphNode, attr: CUlaunchAttributeID 
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeSetAttribute(hNode)")
     attr = _s.member(CUlaunchAttributeID, attr, "cuGraphKernelNodeSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cuGraphKernelNodeSetAttribute(value)")
-    _status = _lib.cuGraphKernelNodeSetAttribute(hNode.raw, attr, c_value.block.cdata)
-    if _status:
+    if _status := _lib.cuGraphKernelNodeSetAttribute(hNode.raw, attr, c_value.block.cdata):
         raise _library.error(_status, "cuGraphKernelNodeSetAttribute")
 
 
@@ -1820,7 +1638,6 @@ def cuGraphAddNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, 
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     dependencyData: sequence of CUgraphEdgeData or None, length numDependencies.
     numDependencies: follows from dependencies.
@@ -1861,7 +1678,6 @@ def cuGraphAddNode_v3(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | Non
 
     phGraphNode: result, CUgraphNode, owned by the caller, released by cuGraphDestroyNode, never
         by collection, belongs to hGraph.
-    hGraph: CUgraph.
     dependencies: sequence of CUgraphNode or None, length numDependencies.
     dependencyData: sequence of CUgraphEdgeData or None, length numDependencies.
     numDependencies: follows from dependencies.
@@ -1891,7 +1707,6 @@ def cuGraphAddNode_v3(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | Non
 def cuGraphNodeSetParams(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -> None:
     """CUresult cuGraphNodeSetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUgraphNodeParams, kept alive by hNode.
 
     Since CUDA 12.2.
@@ -1899,8 +1714,7 @@ def cuGraphNodeSetParams(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -> N
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeSetParams(hNode)")
     nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphNodeSetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphNodeSetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphNodeSetParams")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -1908,7 +1722,6 @@ def cuGraphNodeSetParams(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -> N
 def cuGraphNodeSetParams_v2(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -> None:
     """CUresult cuGraphNodeSetParams_v2(CUgraphNode hNode, CUgraphNodeParams *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: CUgraphNodeParams, kept alive by hNode.
 
     Since CUDA 13.4.
@@ -1916,8 +1729,7 @@ def cuGraphNodeSetParams_v2(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeSetParams_v2(hNode)")
     nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphNodeSetParams_v2(nodeParams)")
-    _status = _lib.cuGraphNodeSetParams_v2(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphNodeSetParams_v2(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphNodeSetParams_v2")
     _s.keep(hNode, "nodeParams", *_s.targets(nodeParams), replaces=True)
 
@@ -1925,7 +1737,6 @@ def cuGraphNodeSetParams_v2(hNode: CUgraphNode, nodeParams: CUgraphNodeParams) -
 def cuGraphNodeGetParams(hNode: CUgraphNode, *, out: CUgraphNodeParams | None = None) -> CUgraphNodeParams:
     """CUresult cuGraphNodeGetParams(CUgraphNode hNode, CUgraphNodeParams *nodeParams)
 
-    hNode: CUgraphNode.
     nodeParams: result, CUgraphNodeParams, belongs to hNode.
 
     Since CUDA 13.2.
@@ -1934,8 +1745,7 @@ def cuGraphNodeGetParams(hNode: CUgraphNode, *, out: CUgraphNodeParams | None = 
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetParams(hNode)")
     nodeParams = _s.blank(CUgraphNodeParams)
     _s.check_out(CUgraphNodeParams, out, "cuGraphNodeGetParams(out)")
-    _status = _lib.cuGraphNodeGetParams(hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphNodeGetParams(hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphNodeGetParams")
     _s.adopt(nodeParams, _s.resource_of(hNode))
     nodeParams = _s.deliver(nodeParams, out)
@@ -1946,8 +1756,6 @@ def cuGraphExecNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodePa
     """CUresult cuGraphExecNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode, CUgraphNodeParams
         *nodeParams)
 
-    hGraphExec: CUgraphExec.
-    hNode: CUgraphNode.
     nodeParams: CUgraphNodeParams, kept alive by hGraphExec for hNode.
 
     Since CUDA 12.2.
@@ -1956,8 +1764,7 @@ def cuGraphExecNodeSetParams(hGraphExec: CUgraphExec, hNode: CUgraphNode, nodePa
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecNodeSetParams(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphExecNodeSetParams(hNode)")
     nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphExecNodeSetParams(nodeParams)")
-    _status = _lib.cuGraphExecNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams))
-    if _status:
+    if _status := _lib.cuGraphExecNodeSetParams(hGraphExec.raw, hNode.raw, _s.bytes_of(nodeParams)):
         raise _library.error(_status, "cuGraphExecNodeSetParams")
     _s.keep(hGraphExec, hNode.raw, *_s.targets(nodeParams), replaces=True)
 

@@ -11,52 +11,23 @@ from cubind._support import SupportsStream
 from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUdevResourceDesc, CUevent, CUgreenCtx, CUstream
-from cubind.driver.stream import CUstream_flags
 
 __all__ = [
-    "CU_DEV_RESOURCE_TYPE_INVALID",
-    "CU_DEV_RESOURCE_TYPE_SM",
-    "CU_DEV_RESOURCE_TYPE_WORKQUEUE",
-    "CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG",
-    "CU_DEV_SM_RESOURCE_GROUP_BACKFILL",
-    "CU_DEV_SM_RESOURCE_GROUP_DEFAULT",
-    "CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID",
-    "CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS",
-    "CU_DEV_SM_RESOURCE_GROUP_PARAMS",
-    "CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING",
-    "CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE",
-    "CU_GREEN_CTX_DEFAULT_STREAM",
-    "CU_GREEN_CTX_NONE",
-    "CU_WORKQUEUE_SCOPE_DEVICE_CTX",
-    "CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED",
-    "CUdevResource",
-    "CUdevResourceType",
-    "CUdevResource_v1",
-    "CUdevSmResource",
-    "CUdevSmResourceGroup_flags",
-    "CUdevSmResourceSplitByCount_flags",
-    "CUdevWorkqueueConfigResource",
-    "CUdevWorkqueueConfigScope",
-    "CUdevWorkqueueResource",
-    "CUgreenCtxCreate_flags",
-    "cuCtxFromGreenCtx",
-    "cuCtxGetDevResource",
-    "cuDevResourceGenerateDesc",
-    "cuDevSmResourceSplit",
-    "cuDevSmResourceSplitByCount",
-    "cuDevSmResourceSplitByCountResult",
-    "cuDevSmResourceSplitResult",
-    "cuDeviceGetDevResource",
-    "cuGreenCtxCreate",
-    "cuGreenCtxDestroy",
-    "cuGreenCtxGetDevResource",
-    "cuGreenCtxGetId",
-    "cuGreenCtxRecordEvent",
-    "cuGreenCtxStreamCreate",
-    "cuGreenCtxWaitEvent",
-    "cuStreamGetDevResource",
-    "cuStreamGetGreenCtx",
-]
+    "CU_DEV_RESOURCE_TYPE_INVALID", "CU_DEV_RESOURCE_TYPE_SM", "CU_DEV_RESOURCE_TYPE_WORKQUEUE",
+    "CU_DEV_RESOURCE_TYPE_WORKQUEUE_CONFIG", "CU_DEV_SM_RESOURCE_GROUP_BACKFILL", "CU_DEV_SM_RESOURCE_GROUP_DEFAULT",
+    "CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_ID", "CU_DEV_SM_RESOURCE_GROUP_LOCALITY_DOMAIN_SUPPLEMENTAL_SMS",
+    "CU_DEV_SM_RESOURCE_GROUP_PARAMS", "CU_DEV_SM_RESOURCE_SPLIT_IGNORE_SM_COSCHEDULING",
+    "CU_DEV_SM_RESOURCE_SPLIT_MAX_POTENTIAL_CLUSTER_SIZE", "CU_GREEN_CTX_DEFAULT_STREAM", "CU_GREEN_CTX_NONE",
+    "CU_STREAM_DEFAULT", "CU_STREAM_NON_BLOCKING", "CU_WORKQUEUE_SCOPE_DEVICE_CTX",
+    "CU_WORKQUEUE_SCOPE_GREEN_CTX_BALANCED", "CUdevResource", "CUdevResourceType", "CUdevResource_v1",
+    "CUdevSmResource", "CUdevSmResourceGroup_flags", "CUdevSmResourceSplitByCount_flags",
+    "CUdevWorkqueueConfigResource", "CUdevWorkqueueConfigScope", "CUdevWorkqueueResource", "CUgreenCtxCreate_flags",
+    "CUstream_flags", "cuCtxFromGreenCtx", "cuCtxGetDevResource", "cuDevResourceGenerateDesc", "cuDevSmResourceSplit",
+    "cuDevSmResourceSplitByCount", "cuDevSmResourceSplitByCountResult", "cuDevSmResourceSplitResult",
+    "cuDeviceGetDevResource", "cuGreenCtxCreate", "cuGreenCtxDestroy", "cuGreenCtxGetDevResource", "cuGreenCtxGetId",
+    "cuGreenCtxRecordEvent", "cuGreenCtxStreamCreate", "cuGreenCtxWaitEvent", "cuStreamGetDevResource",
+    "cuStreamGetGreenCtx"
+]  # fmt: skip
 
 
 class CUgreenCtxCreate_flags(_s.Flags):
@@ -207,6 +178,16 @@ class CU_DEV_SM_RESOURCE_GROUP_PARAMS(_s.Struct, size=64, alignment=4, library=_
     localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
 
 
+class CUstream_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    CU_STREAM_DEFAULT = 0x0
+    CU_STREAM_NON_BLOCKING = 0x1
+
+
+CU_STREAM_DEFAULT = CUstream_flags.CU_STREAM_DEFAULT
+CU_STREAM_NON_BLOCKING = CUstream_flags.CU_STREAM_NON_BLOCKING
+
 _cuGreenCtxCreate_cuGreenCtxDestroy = _s.Release(_library, "cuGreenCtxDestroy", "cuGreenCtxDestroy", collect=False)
 
 
@@ -216,8 +197,6 @@ def cuGreenCtxCreate(desc: CUdevResourceDesc, dev: int, flags: CUgreenCtxCreate_
 
     phCtx: result, CUgreenCtx, owned by the caller, released by cuGreenCtxDestroy, never by
         collection.
-    desc: CUdevResourceDesc.
-    dev: int32.
     flags: CUgreenCtxCreate_flags.
 
     Since CUDA 12.4.
@@ -254,15 +233,13 @@ def cuCtxFromGreenCtx(hCtx: CUgreenCtx) -> CUcontext:
     """CUresult cuCtxFromGreenCtx(CUcontext *pContext, CUgreenCtx hCtx)
 
     pContext: result, CUcontext, borrowed, belongs to hCtx.
-    hCtx: CUgreenCtx.
 
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     c_pContext = _s.new_cell(_s.UINT64.cell)
     hCtx = _s.handle(CUgreenCtx, hCtx, "cuCtxFromGreenCtx(hCtx)")
-    _status = _lib.cuCtxFromGreenCtx(c_pContext, hCtx.raw)
-    if _status:
+    if _status := _lib.cuCtxFromGreenCtx(c_pContext, hCtx.raw):
         raise _library.error(_status, "cuCtxFromGreenCtx")
     pContext = _s.borrow(CUcontext, c_pContext[0], _s.resource_of(hCtx))
     return pContext
@@ -272,9 +249,7 @@ def cuDeviceGetDevResource(device: int, type: CUdevResourceType | int, *, out: C
     """CUresult cuDeviceGetDevResource(CUdevice device, CUdevResource *resource, CUdevResourceType
         type)
 
-    device: int32.
     resource: result, CUdevResource.
-    type: CUdevResourceType.
 
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
@@ -283,8 +258,7 @@ def cuDeviceGetDevResource(device: int, type: CUdevResourceType | int, *, out: C
     resource = _s.blank(CUdevResource)
     type = _s.member(CUdevResourceType, type, "cuDeviceGetDevResource(type)", _s.UINT32)
     _s.check_out(CUdevResource, out, "cuDeviceGetDevResource(out)")
-    _status = _lib.cuDeviceGetDevResource(device, _s.bytes_of(resource), type)
-    if _status:
+    if _status := _lib.cuDeviceGetDevResource(device, _s.bytes_of(resource), type):
         raise _library.error(_status, "cuDeviceGetDevResource")
     _s.adopt(resource)
     resource = _s.deliver(resource, out)
@@ -294,9 +268,7 @@ def cuDeviceGetDevResource(device: int, type: CUdevResourceType | int, *, out: C
 def cuCtxGetDevResource(hCtx: CUcontext, type: CUdevResourceType | int, *, out: CUdevResource | None = None) -> CUdevResource:
     """CUresult cuCtxGetDevResource(CUcontext hCtx, CUdevResource *resource, CUdevResourceType type)
 
-    hCtx: CUcontext.
     resource: result, CUdevResource.
-    type: CUdevResourceType.
 
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
@@ -305,8 +277,7 @@ def cuCtxGetDevResource(hCtx: CUcontext, type: CUdevResourceType | int, *, out: 
     resource = _s.blank(CUdevResource)
     type = _s.member(CUdevResourceType, type, "cuCtxGetDevResource(type)", _s.UINT32)
     _s.check_out(CUdevResource, out, "cuCtxGetDevResource(out)")
-    _status = _lib.cuCtxGetDevResource(hCtx.raw, _s.bytes_of(resource), type)
-    if _status:
+    if _status := _lib.cuCtxGetDevResource(hCtx.raw, _s.bytes_of(resource), type):
         raise _library.error(_status, "cuCtxGetDevResource")
     _s.adopt(resource)
     resource = _s.deliver(resource, out)
@@ -317,9 +288,7 @@ def cuGreenCtxGetDevResource(hCtx: CUgreenCtx, type: CUdevResourceType | int, *,
     """CUresult cuGreenCtxGetDevResource(CUgreenCtx hCtx, CUdevResource *resource, CUdevResourceType
         type)
 
-    hCtx: CUgreenCtx.
     resource: result, CUdevResource.
-    type: CUdevResourceType.
 
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
@@ -328,8 +297,7 @@ def cuGreenCtxGetDevResource(hCtx: CUgreenCtx, type: CUdevResourceType | int, *,
     resource = _s.blank(CUdevResource)
     type = _s.member(CUdevResourceType, type, "cuGreenCtxGetDevResource(type)", _s.UINT32)
     _s.check_out(CUdevResource, out, "cuGreenCtxGetDevResource(out)")
-    _status = _lib.cuGreenCtxGetDevResource(hCtx.raw, _s.bytes_of(resource), type)
-    if _status:
+    if _status := _lib.cuGreenCtxGetDevResource(hCtx.raw, _s.bytes_of(resource), type):
         raise _library.error(_status, "cuGreenCtxGetDevResource")
     _s.adopt(resource)
     resource = _s.deliver(resource, out)
@@ -355,7 +323,6 @@ def cuDevSmResourceSplitByCount(
     input: CUdevResource.
     remainder: result, CUdevResource.
     flags: CUdevSmResourceSplitByCount_flags.
-    minCount: uint32.
 
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
@@ -369,12 +336,10 @@ def cuDevSmResourceSplitByCount(
     if nbGroups is not None:
         c_nbGroups[0] = _s.UINT32.accept(nbGroups, "cuDevSmResourceSplitByCount(nbGroups)")
     if nbGroups is None:
-        _status = _lib.cuDevSmResourceSplitByCount(_s.NULL, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount)
-        if _status:
+        if _status := _lib.cuDevSmResourceSplitByCount(_s.NULL, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount):
             raise _library.error(_status, "cuDevSmResourceSplitByCount")
     c_result = _s.output_array(_cuDevSmResourceSplitByCount_result, c_nbGroups[0], nullable=True)
-    _status = _lib.cuDevSmResourceSplitByCount(c_result.cdata, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount)
-    if _status:
+    if _status := _lib.cuDevSmResourceSplitByCount(c_result.cdata, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount):
         raise _library.error(_status, "cuDevSmResourceSplitByCount")
     result: list[CUdevResource] = _cuDevSmResourceSplitByCount_result.unpack(c_result, c_nbGroups[0])
     _s.adopt(remainder)
@@ -402,7 +367,6 @@ def cuDevSmResourceSplit(
     nbGroups: follows from groupParams.
     input: CUdevResource.
     remainder: result, CUdevResource.
-    flags: uint32.
     groupParams: sequence of CU_DEV_SM_RESOURCE_GROUP_PARAMS, length nbGroups, updated in place.
 
     Since CUDA 13.1.
@@ -415,8 +379,7 @@ def cuDevSmResourceSplit(
     _s.check_out(CUdevResource, out, "cuDevSmResourceSplit(out)")
     nbGroups = c_groupParams.count
     c_result = _s.output_array(_cuDevSmResourceSplit_result, nbGroups)
-    _status = _lib.cuDevSmResourceSplit(c_result.cdata if with_result else _s.NULL, nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, c_groupParams.cdata)
-    if _status:
+    if _status := _lib.cuDevSmResourceSplit(c_result.cdata if with_result else _s.NULL, nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, c_groupParams.cdata):
         raise _library.error(_status, "cuDevSmResourceSplit")
     result: list[CUdevResource] | None = _cuDevSmResourceSplit_result.unpack(c_result, nbGroups) if with_result else None
     _s.adopt(remainder)
@@ -442,8 +405,7 @@ def cuDevResourceGenerateDesc(resources: Sequence[CUdevResource]) -> CUdevResour
     c_phDesc = _s.new_cell(_s.UINT64.cell)
     c_resources = _s.array(_cuDevResourceGenerateDesc_resources, resources, "cuDevResourceGenerateDesc(resources)")
     nbResources = c_resources.count
-    _status = _lib.cuDevResourceGenerateDesc(c_phDesc, c_resources.cdata, nbResources)
-    if _status:
+    if _status := _lib.cuDevResourceGenerateDesc(c_phDesc, c_resources.cdata, nbResources):
         raise _library.error(_status, "cuDevResourceGenerateDesc")
     phDesc = _s.borrow(CUdevResourceDesc, c_phDesc[0])
     return phDesc
@@ -452,16 +414,12 @@ def cuDevResourceGenerateDesc(resources: Sequence[CUdevResource]) -> CUdevResour
 def cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> None:
     """CUresult cuGreenCtxRecordEvent(CUgreenCtx hCtx, CUevent hEvent)
 
-    hCtx: CUgreenCtx.
-    hEvent: CUevent.
-
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     hCtx = _s.handle(CUgreenCtx, hCtx, "cuGreenCtxRecordEvent(hCtx)")
     hEvent = _s.handle(CUevent, hEvent, "cuGreenCtxRecordEvent(hEvent)")
-    _status = _lib.cuGreenCtxRecordEvent(hCtx.raw, hEvent.raw)
-    if _status:
+    if _status := _lib.cuGreenCtxRecordEvent(hCtx.raw, hEvent.raw):
         raise _library.error(_status, "cuGreenCtxRecordEvent")
     _driver_rules.recorded_elsewhere(hEvent)
 
@@ -469,16 +427,12 @@ def cuGreenCtxRecordEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> None:
 def cuGreenCtxWaitEvent(hCtx: CUgreenCtx, hEvent: CUevent) -> None:
     """CUresult cuGreenCtxWaitEvent(CUgreenCtx hCtx, CUevent hEvent)
 
-    hCtx: CUgreenCtx.
-    hEvent: CUevent.
-
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     hCtx = _s.handle(CUgreenCtx, hCtx, "cuGreenCtxWaitEvent(hCtx)")
     hEvent = _s.handle(CUevent, hEvent, "cuGreenCtxWaitEvent(hEvent)")
-    _status = _lib.cuGreenCtxWaitEvent(hCtx.raw, hEvent.raw)
-    if _status:
+    if _status := _lib.cuGreenCtxWaitEvent(hCtx.raw, hEvent.raw):
         raise _library.error(_status, "cuGreenCtxWaitEvent")
 
 
@@ -493,8 +447,7 @@ def cuStreamGetGreenCtx(hStream: CUstream | int | SupportsStream | None) -> CUgr
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetGreenCtx(hStream)", nullable=True)
     c_phCtx = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetGreenCtx(hStream.raw, c_phCtx)
-    if _status:
+    if _status := _lib.cuStreamGetGreenCtx(hStream.raw, c_phCtx):
         raise _library.error(_status, "cuStreamGetGreenCtx")
     phCtx = _s.borrow(CUgreenCtx, c_phCtx[0]) if c_phCtx[0] else None
     return phCtx
@@ -509,9 +462,7 @@ def cuGreenCtxStreamCreate(greenCtx: CUgreenCtx, flags: CUstream_flags | int, pr
 
     phStream: result, CUstream, owned by the caller, released by cuStreamDestroy, ends with its
         context.
-    greenCtx: CUgreenCtx.
     flags: CUstream_flags.
-    priority: int32.
 
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
@@ -538,8 +489,7 @@ def cuGreenCtxGetId(greenCtx: CUgreenCtx | None) -> int:
     """
     greenCtx = _s.handle(CUgreenCtx, greenCtx, "cuGreenCtxGetId(greenCtx)", nullable=True)
     c_greenCtxId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuGreenCtxGetId(greenCtx.raw, c_greenCtxId)
-    if _status:
+    if _status := _lib.cuGreenCtxGetId(greenCtx.raw, c_greenCtxId):
         raise _library.error(_status, "cuGreenCtxGetId")
     greenCtxId = c_greenCtxId[0]
     return greenCtxId
@@ -551,7 +501,6 @@ def cuStreamGetDevResource(hStream: CUstream | int | SupportsStream | None, type
 
     hStream: CUstream or None.
     resource: result, CUdevResource.
-    type: CUdevResourceType.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
@@ -560,8 +509,7 @@ def cuStreamGetDevResource(hStream: CUstream | int | SupportsStream | None, type
     resource = _s.blank(CUdevResource)
     type = _s.member(CUdevResourceType, type, "cuStreamGetDevResource(type)", _s.UINT32)
     _s.check_out(CUdevResource, out, "cuStreamGetDevResource(out)")
-    _status = _lib.cuStreamGetDevResource(hStream.raw, _s.bytes_of(resource), type)
-    if _status:
+    if _status := _lib.cuStreamGetDevResource(hStream.raw, _s.bytes_of(resource), type):
         raise _library.error(_status, "cuStreamGetDevResource")
     _s.adopt(resource)
     resource = _s.deliver(resource, out)

@@ -3,72 +3,67 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from cubind import _support as _s
-from cubind._support import DeviceMemory, HostMemory, HostPointer, SupportsStream
+from cubind._support import DeviceMemory, HostMemory, HostPointer, SupportsStream, TextLike
+from cubind._support.rules import extents as _extents_rules
 from cubind._support.rules import memory as _memory_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUcontext, CUdeviceptr, CUmemoryPool, CUstream
+from cubind.driver.external_resources import CUDA_ARRAY3D_DESCRIPTOR
+from cubind.driver.handles import CUarray, CUasyncCallbackHandle, CUcontext, CUdeviceptr, CUevent, CUmipmappedArray, CUstream
+from cubind.driver.textures import CUDA_ARRAY_DESCRIPTOR
+from cubind.driver.unified import CUmemLocation, CUmemorytype
 
 __all__ = [
-    "CU_MEMHOSTALLOC_DEVICEMAP",
-    "CU_MEMHOSTALLOC_PORTABLE",
-    "CU_MEMHOSTALLOC_WRITECOMBINED",
-    "CU_MEMHOSTREGISTER_DEVICEMAP",
-    "CU_MEMHOSTREGISTER_IOMEMORY",
-    "CU_MEMHOSTREGISTER_PORTABLE",
-    "CU_MEMHOSTREGISTER_READ_ONLY",
-    "CU_MEM_ATTACH_GLOBAL",
-    "CU_MEM_ATTACH_HOST",
-    "CU_MEM_ATTACH_SINGLE",
-    "CUmemAttach_flags",
-    "CUmemHostAlloc_flags",
-    "CUmemHostRegister_flags",
-    "cuMemAlloc",
-    "cuMemAllocAsync",
-    "cuMemAllocFromPoolAsync",
-    "cuMemAllocHost",
-    "cuMemAllocHost_v2",
-    "cuMemAllocManaged",
-    "cuMemAllocPitch",
-    "cuMemAllocPitchResult",
-    "cuMemAllocPitch_v2",
-    "cuMemAlloc_v2",
-    "cuMemFree",
-    "cuMemFreeAsync",
-    "cuMemFreeHost",
-    "cuMemFree_v2",
-    "cuMemGetAddressRange",
-    "cuMemGetAddressRangeResult",
-    "cuMemGetAddressRange_v2",
-    "cuMemGetInfo",
-    "cuMemGetInfoResult",
-    "cuMemGetInfo_v2",
-    "cuMemHostAlloc",
-    "cuMemHostGetDevicePointer",
-    "cuMemHostGetDevicePointer_v2",
-    "cuMemHostGetFlags",
-    "cuMemHostRegister",
-    "cuMemHostRegister_v2",
-    "cuMemHostUnregister",
-    "cuMemcpy",
-    "cuMemcpyAsync",
-    "cuMemcpyDtoD",
-    "cuMemcpyDtoDAsync",
-    "cuMemcpyDtoDAsync_v2",
-    "cuMemcpyDtoD_v2",
-    "cuMemcpyDtoH",
-    "cuMemcpyDtoHAsync",
-    "cuMemcpyDtoHAsync_v2",
-    "cuMemcpyDtoH_v2",
-    "cuMemcpyHtoD",
-    "cuMemcpyHtoDAsync",
-    "cuMemcpyHtoDAsync_v2",
-    "cuMemcpyHtoD_v2",
-    "cuMemcpyPeer",
-    "cuMemcpyPeerAsync",
-]
+    "CUDA_ARRAY_MEMORY_REQUIREMENTS", "CUDA_ARRAY_MEMORY_REQUIREMENTS_v1", "CUDA_ARRAY_SPARSE_PROPERTIES",
+    "CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent", "CUDA_ARRAY_SPARSE_PROPERTIES_v1", "CUDA_MEMCPY2D", "CUDA_MEMCPY2D_v2",
+    "CUDA_MEMCPY3D", "CUDA_MEMCPY3D_BATCH_OP", "CUDA_MEMCPY3D_BATCH_OP_v1", "CUDA_MEMCPY3D_PEER",
+    "CUDA_MEMCPY3D_PEER_v1", "CUDA_MEMCPY3D_v2", "CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL",
+    "CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET", "CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS", "CU_MEMCPY_FLAG_DEFAULT",
+    "CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE", "CU_MEMCPY_OPERAND_TYPE_ARRAY", "CU_MEMCPY_OPERAND_TYPE_MAX",
+    "CU_MEMCPY_OPERAND_TYPE_POINTER", "CU_MEMCPY_SRC_ACCESS_ORDER_ANY", "CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL",
+    "CU_MEMCPY_SRC_ACCESS_ORDER_INVALID", "CU_MEMCPY_SRC_ACCESS_ORDER_MAX", "CU_MEMCPY_SRC_ACCESS_ORDER_STREAM",
+    "CU_MEMHOSTALLOC_DEVICEMAP", "CU_MEMHOSTALLOC_PORTABLE", "CU_MEMHOSTALLOC_WRITECOMBINED",
+    "CU_MEMHOSTREGISTER_DEVICEMAP", "CU_MEMHOSTREGISTER_IOMEMORY", "CU_MEMHOSTREGISTER_PORTABLE",
+    "CU_MEMHOSTREGISTER_READ_ONLY", "CU_MEM_ATTACH_GLOBAL", "CU_MEM_ATTACH_HOST", "CU_MEM_ATTACH_SINGLE",
+    "CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE", "CU_MEM_DECOMPRESS_ALGORITHM_LZ4", "CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY",
+    "CU_MEM_DECOMPRESS_UNSUPPORTED", "CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE",
+    "CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD", "CU_MEM_RANGE_HANDLE_TYPE_MAX", "CUarraySparse_flags", "CUasyncCallback",
+    "CUasyncNotificationInfo", "CUasyncNotificationInfo_info", "CUasyncNotificationInfo_info_overBudget",
+    "CUasyncNotificationType", "CUextent3D", "CUextent3D_v1", "CUipcEventHandle", "CUipcEventHandle_v1",
+    "CUipcMemHandle", "CUipcMemHandle_v1", "CUipcMem_flags", "CUmemAttach_flags", "CUmemDecompressAlgorithm",
+    "CUmemDecompressParams", "CUmemHostAlloc_flags", "CUmemHostRegister_flags", "CUmemRangeFlags",
+    "CUmemRangeHandleType", "CUmemcpy3DOperand", "CUmemcpy3DOperandType", "CUmemcpy3DOperand_op",
+    "CUmemcpy3DOperand_op_array", "CUmemcpy3DOperand_op_ptr", "CUmemcpy3DOperand_v1", "CUmemcpyAttributes",
+    "CUmemcpyAttributes_v1", "CUmemcpyFlags", "CUmemcpySrcAccessOrder", "CUoffset3D", "CUoffset3D_v1",
+    "cuArray3DCreate", "cuArray3DCreate_v2", "cuArray3DGetDescriptor", "cuArray3DGetDescriptor_v2", "cuArrayCreate",
+    "cuArrayCreate_v2", "cuArrayDestroy", "cuArrayGetDescriptor", "cuArrayGetDescriptor_v2",
+    "cuArrayGetMemoryRequirements", "cuArrayGetPlane", "cuArrayGetSparseProperties", "cuDeviceGetByPCIBusId",
+    "cuDeviceGetPCIBusId", "cuDeviceRegisterAsyncNotification", "cuDeviceUnregisterAsyncNotification",
+    "cuIpcCloseMemHandle", "cuIpcGetEventHandle", "cuIpcGetMemHandle", "cuIpcOpenEventHandle", "cuIpcOpenMemHandle",
+    "cuIpcOpenMemHandle_v2", "cuMemAlloc", "cuMemAllocHost", "cuMemAllocHost_v2", "cuMemAllocManaged",
+    "cuMemAllocPitch", "cuMemAllocPitchResult", "cuMemAllocPitch_v2", "cuMemAlloc_v2", "cuMemBatchDecompressAsync",
+    "cuMemFree", "cuMemFreeHost", "cuMemFree_v2", "cuMemGetAddressRange", "cuMemGetAddressRangeResult",
+    "cuMemGetAddressRange_v2", "cuMemGetHandleForAddressRange", "cuMemGetInfo", "cuMemGetInfoResult", "cuMemGetInfo_v2",
+    "cuMemHostAlloc", "cuMemHostGetDevicePointer", "cuMemHostGetDevicePointer_v2", "cuMemHostGetFlags",
+    "cuMemHostRegister", "cuMemHostRegister_v2", "cuMemHostUnregister", "cuMemcpy", "cuMemcpy2D", "cuMemcpy2DAsync",
+    "cuMemcpy2DAsync_v2", "cuMemcpy2DUnaligned", "cuMemcpy2DUnaligned_v2", "cuMemcpy2D_v2", "cuMemcpy3D",
+    "cuMemcpy3DAsync", "cuMemcpy3DAsync_v2", "cuMemcpy3DBatchAsync", "cuMemcpy3DBatchAsync_v2", "cuMemcpy3DPeer",
+    "cuMemcpy3DPeerAsync", "cuMemcpy3DWithAttributesAsync", "cuMemcpy3D_v2", "cuMemcpyAsync", "cuMemcpyAtoA",
+    "cuMemcpyAtoA_v2", "cuMemcpyAtoD", "cuMemcpyAtoD_v2", "cuMemcpyAtoH", "cuMemcpyAtoHAsync", "cuMemcpyAtoHAsync_v2",
+    "cuMemcpyAtoH_v2", "cuMemcpyBatchAsync", "cuMemcpyBatchAsync_v2", "cuMemcpyDtoA", "cuMemcpyDtoA_v2", "cuMemcpyDtoD",
+    "cuMemcpyDtoDAsync", "cuMemcpyDtoDAsync_v2", "cuMemcpyDtoD_v2", "cuMemcpyDtoH", "cuMemcpyDtoHAsync",
+    "cuMemcpyDtoHAsync_v2", "cuMemcpyDtoH_v2", "cuMemcpyHtoA", "cuMemcpyHtoAAsync", "cuMemcpyHtoAAsync_v2",
+    "cuMemcpyHtoA_v2", "cuMemcpyHtoD", "cuMemcpyHtoDAsync", "cuMemcpyHtoDAsync_v2", "cuMemcpyHtoD_v2", "cuMemcpyPeer",
+    "cuMemcpyPeerAsync", "cuMemcpyWithAttributesAsync", "cuMemsetD16", "cuMemsetD16Async", "cuMemsetD16_v2",
+    "cuMemsetD2D16", "cuMemsetD2D16Async", "cuMemsetD2D16_v2", "cuMemsetD2D32", "cuMemsetD2D32Async",
+    "cuMemsetD2D32_v2", "cuMemsetD2D8", "cuMemsetD2D8Async", "cuMemsetD2D8_v2", "cuMemsetD32", "cuMemsetD32Async",
+    "cuMemsetD32_v2", "cuMemsetD8", "cuMemsetD8Async", "cuMemsetD8_v2", "cuMipmappedArrayCreate",
+    "cuMipmappedArrayDestroy", "cuMipmappedArrayGetLevel", "cuMipmappedArrayGetMemoryRequirements",
+    "cuMipmappedArrayGetSparseProperties"
+]  # fmt: skip
 
 
 class CUmemHostAlloc_flags(_s.Flags):
@@ -97,6 +92,91 @@ CU_MEM_ATTACH_HOST = CUmemAttach_flags.CU_MEM_ATTACH_HOST
 CU_MEM_ATTACH_SINGLE = CUmemAttach_flags.CU_MEM_ATTACH_SINGLE
 
 
+class CUasyncNotificationType(_s.Choice):
+    CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET = 1
+
+
+CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET = CUasyncNotificationType.CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET
+
+
+class CUasyncNotificationInfo_info_overBudget(_s.Struct, size=8, alignment=8):
+    """CUasyncNotificationInfo.info.overBudget: 8 bytes.
+
+    bytesOverBudget: uint64.
+    """
+
+    __slots__ = ()
+
+    bytesOverBudget: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+
+
+class CUasyncNotificationInfo_info(_s.Struct, size=8, alignment=8):
+    """CUasyncNotificationInfo.info: 8 bytes.
+
+    overBudget: CUasyncNotificationInfo_info_overBudget.
+    In use: one of overBudget.
+    """
+
+    __slots__ = ()
+    _union = _s.Union({"overBudget": ()})
+
+    overBudget: _s.Field[CUasyncNotificationInfo_info_overBudget, CUasyncNotificationInfo_info_overBudget | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(CUasyncNotificationInfo_info_overBudget), union=_union
+    )
+
+
+class CUasyncNotificationInfo(_s.Struct, size=16, alignment=8):
+    """CUasyncNotificationInfo: 16 bytes.
+
+    type: CUasyncNotificationType.
+    info: union in which type selects overBudget if CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET.
+    """
+
+    __slots__ = ()
+
+    type: _s.Field[CUasyncNotificationType, CUasyncNotificationType | int] = _s.Field(0, _s.Member(CUasyncNotificationType, _s.UINT32))
+    info: _s.Field[CUasyncNotificationInfo_info, CUasyncNotificationInfo_info] = _s.UnionField(
+        8, CUasyncNotificationInfo_info, _s.Union({"overBudget": (CUasyncNotificationType.CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET,)}, tag="type")
+    )
+
+
+CUasyncCallback: TypeAlias = Callable[[CUasyncNotificationInfo | None, CUasyncCallbackHandle], object]
+
+
+def _call_CUasyncCallback(_function: CUasyncCallback, info: Any, userData: Any, callback: Any) -> None:
+    _function(_s.kind_of(CUasyncNotificationInfo).lent(info, 1)[0] if info else None, _s.borrow(CUasyncCallbackHandle, callback))
+
+
+_CUasyncCallback = _s.CallbackType("void(*)(uint64_t, uint64_t, uint64_t)", _call_CUasyncCallback, closure=1)
+
+
+class CUipcEventHandle(_s.Opaque, size=64, alignment=1):
+    """CUipcEventHandle: opaque, 64 bytes."""
+
+    __slots__ = ()
+
+
+CUipcEventHandle_v1 = CUipcEventHandle
+
+
+class CUipcMemHandle(_s.Opaque, size=64, alignment=1):
+    """CUipcMemHandle: opaque, 64 bytes."""
+
+    __slots__ = ()
+
+
+CUipcMemHandle_v1 = CUipcMemHandle
+
+
+class CUipcMem_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = 0x1
+
+
+CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS = CUipcMem_flags.CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS
+
+
 class CUmemHostRegister_flags(_s.Flags):
     __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
 
@@ -110,6 +190,572 @@ CU_MEMHOSTREGISTER_PORTABLE = CUmemHostRegister_flags.CU_MEMHOSTREGISTER_PORTABL
 CU_MEMHOSTREGISTER_DEVICEMAP = CUmemHostRegister_flags.CU_MEMHOSTREGISTER_DEVICEMAP
 CU_MEMHOSTREGISTER_IOMEMORY = CUmemHostRegister_flags.CU_MEMHOSTREGISTER_IOMEMORY
 CU_MEMHOSTREGISTER_READ_ONLY = CUmemHostRegister_flags.CU_MEMHOSTREGISTER_READ_ONLY
+
+
+class CUDA_MEMCPY2D(_s.Struct, size=128, alignment=8):
+    """CUDA_MEMCPY2D: 128 bytes.
+
+    srcXInBytes: uint64.
+    srcY: uint64.
+    srcMemoryType: CUmemorytype.
+    srcHost: host memory, must hold a box of width WidthInBytes, height Height, pitch srcPitch, x
+        srcXInBytes, y srcY.
+    srcDevice: device memory, must hold a box of width WidthInBytes, height Height, pitch
+        srcPitch, x srcXInBytes, y srcY.
+    srcArray: CUarray.
+    srcPitch: uint64.
+    dstXInBytes: uint64.
+    dstY: uint64.
+    dstMemoryType: CUmemorytype.
+    dstHost: host memory, written, must hold a box of width WidthInBytes, height Height, pitch
+        dstPitch, x dstXInBytes, y dstY.
+    dstDevice: device memory, written, must hold a box of width WidthInBytes, height Height, pitch
+        dstPitch, x dstXInBytes, y dstY.
+    dstArray: CUarray.
+    dstPitch: uint64.
+    WidthInBytes: uint64.
+    Height: uint64.
+    In use: srcMemoryType selects srcHost if CU_MEMORYTYPE_HOST, srcDevice if CU_MEMORYTYPE_DEVICE
+        (default) or CU_MEMORYTYPE_UNIFIED, srcArray if CU_MEMORYTYPE_ARRAY.
+    In use: dstMemoryType selects dstHost if CU_MEMORYTYPE_HOST, dstDevice if CU_MEMORYTYPE_DEVICE
+        (default) or CU_MEMORYTYPE_UNIFIED, dstArray if CU_MEMORYTYPE_ARRAY.
+    """
+
+    __slots__ = ()
+    _union1 = _s.Union(
+        {"srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
+        tag="srcMemoryType",
+        defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
+    )
+    _union2 = _s.Union(
+        {"dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
+        tag="dstMemoryType",
+        defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
+    )
+
+    srcXInBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(16, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+        24, _s.MemoryKind("host", strided=True), union=_union1, extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "x": "srcXInBytes", "y": "srcY"}
+    )
+    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        32, _s.MemoryKind("device", strided=True), union=_union1, extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "x": "srcXInBytes", "y": "srcY"}
+    )
+    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(40, _s.HandleKind(CUarray), union=_union1)
+    srcPitch: _s.Field[int, int] = _s.Field(48, _s.UINT64)
+    dstXInBytes: _s.Field[int, int] = _s.Field(56, _s.UINT64)
+    dstY: _s.Field[int, int] = _s.Field(64, _s.UINT64)
+    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(72, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+        80, _s.MemoryKind("host", writable=True, strided=True), union=_union2, extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "x": "dstXInBytes", "y": "dstY"}
+    )
+    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        88, _s.MemoryKind("device", writable=True, strided=True), union=_union2, extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "x": "dstXInBytes", "y": "dstY"}
+    )
+    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(96, _s.HandleKind(CUarray), union=_union2)
+    dstPitch: _s.Field[int, int] = _s.Field(104, _s.UINT64)
+    WidthInBytes: _s.Field[int, int] = _s.Field(112, _s.UINT64)
+    Height: _s.Field[int, int] = _s.Field(120, _s.UINT64)
+
+
+CUDA_MEMCPY2D_v2 = CUDA_MEMCPY2D
+
+
+class CUDA_MEMCPY3D(_s.Struct, size=200, alignment=8):
+    """CUDA_MEMCPY3D: 200 bytes.
+
+    srcXInBytes: uint64.
+    srcY: uint64.
+    srcZ: uint64.
+    srcLOD: uint64.
+    srcMemoryType: CUmemorytype.
+    srcHost: host memory, must hold a box of width WidthInBytes, height Height, pitch srcPitch,
+        depth Depth, rows srcHeight, x srcXInBytes, y srcY, z srcZ.
+    srcDevice: device memory, must hold a box of width WidthInBytes, height Height, pitch
+        srcPitch, depth Depth, rows srcHeight, x srcXInBytes, y srcY, z srcZ.
+    srcArray: CUarray.
+    srcPitch: uint64.
+    srcHeight: uint64.
+    dstXInBytes: uint64.
+    dstY: uint64.
+    dstZ: uint64.
+    dstLOD: uint64.
+    dstMemoryType: CUmemorytype.
+    dstHost: host memory, written, must hold a box of width WidthInBytes, height Height, pitch
+        dstPitch, depth Depth, rows dstHeight, x dstXInBytes, y dstY, z dstZ.
+    dstDevice: device memory, written, must hold a box of width WidthInBytes, height Height, pitch
+        dstPitch, depth Depth, rows dstHeight, x dstXInBytes, y dstY, z dstZ.
+    dstArray: CUarray.
+    dstPitch: uint64.
+    dstHeight: uint64.
+    WidthInBytes: uint64.
+    Height: uint64.
+    Depth: uint64.
+    In use: srcMemoryType selects srcHost if CU_MEMORYTYPE_HOST, srcDevice if CU_MEMORYTYPE_DEVICE
+        (default) or CU_MEMORYTYPE_UNIFIED, srcArray if CU_MEMORYTYPE_ARRAY.
+    In use: dstMemoryType selects dstHost if CU_MEMORYTYPE_HOST, dstDevice if CU_MEMORYTYPE_DEVICE
+        (default) or CU_MEMORYTYPE_UNIFIED, dstArray if CU_MEMORYTYPE_ARRAY.
+    """
+
+    __slots__ = ()
+    _union1 = _s.Union(
+        {"srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
+        tag="srcMemoryType",
+        defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
+    )
+    _union2 = _s.Union(
+        {"dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
+        tag="dstMemoryType",
+        defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
+    )
+
+    srcXInBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    srcZ: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    srcLOD: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(32, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+        40,
+        _s.MemoryKind("host", strided=True),
+        union=_union1,
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
+    )
+    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        48,
+        _s.MemoryKind("device", strided=True),
+        union=_union1,
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
+    )
+    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(56, _s.HandleKind(CUarray), union=_union1)
+    srcPitch: _s.Field[int, int] = _s.Field(72, _s.UINT64)
+    srcHeight: _s.Field[int, int] = _s.Field(80, _s.UINT64)
+    dstXInBytes: _s.Field[int, int] = _s.Field(88, _s.UINT64)
+    dstY: _s.Field[int, int] = _s.Field(96, _s.UINT64)
+    dstZ: _s.Field[int, int] = _s.Field(104, _s.UINT64)
+    dstLOD: _s.Field[int, int] = _s.Field(112, _s.UINT64)
+    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(120, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+        128,
+        _s.MemoryKind("host", writable=True, strided=True),
+        union=_union2,
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
+    )
+    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        136,
+        _s.MemoryKind("device", writable=True, strided=True),
+        union=_union2,
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
+    )
+    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(144, _s.HandleKind(CUarray), union=_union2)
+    dstPitch: _s.Field[int, int] = _s.Field(160, _s.UINT64)
+    dstHeight: _s.Field[int, int] = _s.Field(168, _s.UINT64)
+    WidthInBytes: _s.Field[int, int] = _s.Field(176, _s.UINT64)
+    Height: _s.Field[int, int] = _s.Field(184, _s.UINT64)
+    Depth: _s.Field[int, int] = _s.Field(192, _s.UINT64)
+
+
+CUDA_MEMCPY3D_v2 = CUDA_MEMCPY3D
+
+
+class CUDA_MEMCPY3D_PEER(_s.Struct, size=200, alignment=8):
+    """CUDA_MEMCPY3D_PEER: 200 bytes.
+
+    srcXInBytes: uint64.
+    srcY: uint64.
+    srcZ: uint64.
+    srcLOD: uint64.
+    srcMemoryType: CUmemorytype.
+    srcHost: host memory, must hold a box of width WidthInBytes, height Height, pitch srcPitch,
+        depth Depth, rows srcHeight, x srcXInBytes, y srcY, z srcZ.
+    srcDevice: device memory, must hold a box of width WidthInBytes, height Height, pitch
+        srcPitch, depth Depth, rows srcHeight, x srcXInBytes, y srcY, z srcZ.
+    srcArray: CUarray.
+    srcContext: CUcontext.
+    srcPitch: uint64.
+    srcHeight: uint64.
+    dstXInBytes: uint64.
+    dstY: uint64.
+    dstZ: uint64.
+    dstLOD: uint64.
+    dstMemoryType: CUmemorytype.
+    dstHost: host memory, written, must hold a box of width WidthInBytes, height Height, pitch
+        dstPitch, depth Depth, rows dstHeight, x dstXInBytes, y dstY, z dstZ.
+    dstDevice: device memory, written, must hold a box of width WidthInBytes, height Height, pitch
+        dstPitch, depth Depth, rows dstHeight, x dstXInBytes, y dstY, z dstZ.
+    dstArray: CUarray.
+    dstContext: CUcontext.
+    dstPitch: uint64.
+    dstHeight: uint64.
+    WidthInBytes: uint64.
+    Height: uint64.
+    Depth: uint64.
+    In use: srcMemoryType selects srcHost if CU_MEMORYTYPE_HOST, srcDevice if CU_MEMORYTYPE_DEVICE
+        (default) or CU_MEMORYTYPE_UNIFIED, srcArray if CU_MEMORYTYPE_ARRAY.
+    In use: dstMemoryType selects dstHost if CU_MEMORYTYPE_HOST, dstDevice if CU_MEMORYTYPE_DEVICE
+        (default) or CU_MEMORYTYPE_UNIFIED, dstArray if CU_MEMORYTYPE_ARRAY.
+    """
+
+    __slots__ = ()
+    _union1 = _s.Union(
+        {"srcHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "srcDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "srcArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
+        tag="srcMemoryType",
+        defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
+    )
+    _union2 = _s.Union(
+        {"dstHost": (CUmemorytype.CU_MEMORYTYPE_HOST,), "dstDevice": (CUmemorytype.CU_MEMORYTYPE_DEVICE, CUmemorytype.CU_MEMORYTYPE_UNIFIED), "dstArray": (CUmemorytype.CU_MEMORYTYPE_ARRAY,)},
+        tag="dstMemoryType",
+        defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
+    )
+
+    srcXInBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    srcZ: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    srcLOD: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(32, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+        40,
+        _s.MemoryKind("host", strided=True),
+        union=_union1,
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
+    )
+    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        48,
+        _s.MemoryKind("device", strided=True),
+        union=_union1,
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
+    )
+    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(56, _s.HandleKind(CUarray), union=_union1)
+    srcContext: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
+    srcPitch: _s.Field[int, int] = _s.Field(72, _s.UINT64)
+    srcHeight: _s.Field[int, int] = _s.Field(80, _s.UINT64)
+    dstXInBytes: _s.Field[int, int] = _s.Field(88, _s.UINT64)
+    dstY: _s.Field[int, int] = _s.Field(96, _s.UINT64)
+    dstZ: _s.Field[int, int] = _s.Field(104, _s.UINT64)
+    dstLOD: _s.Field[int, int] = _s.Field(112, _s.UINT64)
+    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(120, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+        128,
+        _s.MemoryKind("host", writable=True, strided=True),
+        union=_union2,
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
+    )
+    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+        136,
+        _s.MemoryKind("device", writable=True, strided=True),
+        union=_union2,
+        extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
+    )
+    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(144, _s.HandleKind(CUarray), union=_union2)
+    dstContext: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(152, _s.HandleKind(CUcontext))
+    dstPitch: _s.Field[int, int] = _s.Field(160, _s.UINT64)
+    dstHeight: _s.Field[int, int] = _s.Field(168, _s.UINT64)
+    WidthInBytes: _s.Field[int, int] = _s.Field(176, _s.UINT64)
+    Height: _s.Field[int, int] = _s.Field(184, _s.UINT64)
+    Depth: _s.Field[int, int] = _s.Field(192, _s.UINT64)
+
+
+CUDA_MEMCPY3D_PEER_v1 = CUDA_MEMCPY3D_PEER
+
+
+class CUmemcpySrcAccessOrder(_s.Choice):
+    CU_MEMCPY_SRC_ACCESS_ORDER_INVALID = 0
+    CU_MEMCPY_SRC_ACCESS_ORDER_STREAM = 1
+    CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL = 2
+    CU_MEMCPY_SRC_ACCESS_ORDER_ANY = 3
+    CU_MEMCPY_SRC_ACCESS_ORDER_MAX = 2147483647
+
+
+CU_MEMCPY_SRC_ACCESS_ORDER_INVALID = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_INVALID
+CU_MEMCPY_SRC_ACCESS_ORDER_STREAM = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_STREAM
+CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL
+CU_MEMCPY_SRC_ACCESS_ORDER_ANY = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_ANY
+CU_MEMCPY_SRC_ACCESS_ORDER_MAX = CUmemcpySrcAccessOrder.CU_MEMCPY_SRC_ACCESS_ORDER_MAX
+
+
+class CUmemcpyFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    CU_MEMCPY_FLAG_DEFAULT = 0x0
+    CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE = 0x1
+
+
+CU_MEMCPY_FLAG_DEFAULT = CUmemcpyFlags.CU_MEMCPY_FLAG_DEFAULT
+CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE = CUmemcpyFlags.CU_MEMCPY_FLAG_PREFER_OVERLAP_WITH_COMPUTE
+
+
+class CUmemcpyAttributes(_s.Struct, size=24, alignment=4):
+    """CUmemcpyAttributes: 24 bytes.
+
+    srcAccessOrder: CUmemcpySrcAccessOrder.
+    srcLocHint: CUmemLocation.
+    dstLocHint: CUmemLocation.
+    flags: CUmemcpyFlags.
+    """
+
+    __slots__ = ()
+
+    srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(0, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32))
+    srcLocHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(4, _s.kind_of(CUmemLocation))
+    dstLocHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(12, _s.kind_of(CUmemLocation))
+    flags: _s.Field[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(20, _s.Member(CUmemcpyFlags, _s.UINT32))
+
+
+CUmemcpyAttributes_v1 = CUmemcpyAttributes
+
+
+class CUmemcpy3DOperandType(_s.Choice):
+    CU_MEMCPY_OPERAND_TYPE_POINTER = 1
+    CU_MEMCPY_OPERAND_TYPE_ARRAY = 2
+    CU_MEMCPY_OPERAND_TYPE_MAX = 2147483647
+
+
+CU_MEMCPY_OPERAND_TYPE_POINTER = CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_POINTER
+CU_MEMCPY_OPERAND_TYPE_ARRAY = CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_ARRAY
+CU_MEMCPY_OPERAND_TYPE_MAX = CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_MAX
+
+
+class CUmemcpy3DOperand_op_ptr(_s.Struct, size=32, alignment=8):
+    """CUmemcpy3DOperand.op.ptr: 32 bytes.
+
+    ptr: host or device memory.
+    rowLength: uint64.
+    layerHeight: uint64.
+    locHint: CUmemLocation.
+    """
+
+    __slots__ = ()
+
+    ptr: _s.Field[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
+    rowLength: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    layerHeight: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    locHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(24, _s.kind_of(CUmemLocation))
+
+
+class CUoffset3D(_s.Struct, size=24, alignment=8):
+    """CUoffset3D: 24 bytes.
+
+    x: uint64.
+    y: uint64.
+    z: uint64.
+    """
+
+    __slots__ = ()
+
+    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    z: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+
+
+CUoffset3D_v1 = CUoffset3D
+
+
+class CUmemcpy3DOperand_op_array(_s.Struct, size=32, alignment=8):
+    """CUmemcpy3DOperand.op.array: 32 bytes.
+
+    array: CUarray.
+    offset: CUoffset3D.
+    """
+
+    __slots__ = ()
+
+    array: _s.Field[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray))
+    offset: _s.Field[CUoffset3D, CUoffset3D | tuple[Any, ...]] = _s.Field(8, _s.kind_of(CUoffset3D))
+
+
+class CUmemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
+    """CUmemcpy3DOperand.op: 32 bytes.
+
+    ptr: CUmemcpy3DOperand_op_ptr.
+    array: CUmemcpy3DOperand_op_array.
+    In use: one of ptr, array.
+    """
+
+    __slots__ = ()
+    _union = _s.Union({"ptr": (), "array": ()})
+
+    ptr: _s.Field[CUmemcpy3DOperand_op_ptr, CUmemcpy3DOperand_op_ptr] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand_op_ptr), union=_union)
+    array: _s.Field[CUmemcpy3DOperand_op_array, CUmemcpy3DOperand_op_array] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand_op_array), union=_union)
+
+
+class CUmemcpy3DOperand(_s.Struct, size=40, alignment=8):
+    """CUmemcpy3DOperand: 40 bytes.
+
+    type: CUmemcpy3DOperandType.
+    op: union in which type selects ptr if CU_MEMCPY_OPERAND_TYPE_POINTER, array if
+        CU_MEMCPY_OPERAND_TYPE_ARRAY.
+    """
+
+    __slots__ = ()
+
+    type: _s.Field[CUmemcpy3DOperandType, CUmemcpy3DOperandType | int] = _s.Field(0, _s.Member(CUmemcpy3DOperandType, _s.UINT32))
+    op: _s.Field[CUmemcpy3DOperand_op, CUmemcpy3DOperand_op] = _s.UnionField(
+        8, CUmemcpy3DOperand_op, _s.Union({"ptr": (CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_POINTER,), "array": (CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_ARRAY,)}, tag="type")
+    )
+
+
+CUmemcpy3DOperand_v1 = CUmemcpy3DOperand
+
+
+class CUextent3D(_s.Struct, size=24, alignment=8):
+    """CUextent3D: 24 bytes.
+
+    width: uint64.
+    height: uint64.
+    depth: uint64.
+    """
+
+    __slots__ = ()
+
+    width: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    height: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    depth: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+
+
+CUextent3D_v1 = CUextent3D
+
+
+class CUDA_MEMCPY3D_BATCH_OP(_s.Struct, size=112, alignment=8, rule=_extents_rules.box_copy):
+    """CUDA_MEMCPY3D_BATCH_OP: 112 bytes.
+
+    src: CUmemcpy3DOperand.
+    dst: CUmemcpy3DOperand.
+    extent: CUextent3D.
+    srcAccessOrder: CUmemcpySrcAccessOrder.
+    flags: CUmemcpyFlags.
+    """
+
+    __slots__ = ()
+
+    src: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand))
+    dst: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(40, _s.kind_of(CUmemcpy3DOperand))
+    extent: _s.Field[CUextent3D, CUextent3D | tuple[Any, ...]] = _s.Field(80, _s.kind_of(CUextent3D))
+    srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(104, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32))
+    flags: _s.Field[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(108, _s.Member(CUmemcpyFlags, _s.UINT32))
+
+
+CUDA_MEMCPY3D_BATCH_OP_v1 = CUDA_MEMCPY3D_BATCH_OP
+
+
+class CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent(_s.Struct, size=12, alignment=4):
+    """CUDA_ARRAY_SPARSE_PROPERTIES.tileExtent: 12 bytes.
+
+    width: uint32.
+    height: uint32.
+    depth: uint32.
+    """
+
+    __slots__ = ()
+
+    width: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    height: _s.Field[int, int] = _s.Field(4, _s.UINT32)
+    depth: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+
+
+class CUarraySparse_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL = 0x1
+
+
+CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL = CUarraySparse_flags.CU_ARRAY_SPARSE_PROPERTIES_SINGLE_MIPTAIL
+
+
+class CUDA_ARRAY_SPARSE_PROPERTIES(_s.Struct, size=48, alignment=8):
+    """CUDA_ARRAY_SPARSE_PROPERTIES: 48 bytes.
+
+    tileExtent: CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent.
+    miptailFirstLevel: uint32.
+    miptailSize: uint64.
+    flags: CUarraySparse_flags.
+    """
+
+    __slots__ = ()
+
+    tileExtent: _s.Field[CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent, CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent))
+    miptailFirstLevel: _s.Field[int, int] = _s.Field(12, _s.UINT32)
+    miptailSize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    flags: _s.Field[CUarraySparse_flags, CUarraySparse_flags | int] = _s.Field(24, _s.Member(CUarraySparse_flags, _s.UINT32))
+
+
+CUDA_ARRAY_SPARSE_PROPERTIES_v1 = CUDA_ARRAY_SPARSE_PROPERTIES
+
+
+class CUDA_ARRAY_MEMORY_REQUIREMENTS(_s.Struct, size=32, alignment=8):
+    """CUDA_ARRAY_MEMORY_REQUIREMENTS: 32 bytes.
+
+    size: uint64.
+    alignment: uint64.
+    """
+
+    __slots__ = ()
+
+    size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    alignment: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+
+
+CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 = CUDA_ARRAY_MEMORY_REQUIREMENTS
+
+
+class CUmemRangeHandleType(_s.Choice):
+    CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = 1
+    CU_MEM_RANGE_HANDLE_TYPE_MAX = 2147483647
+
+
+CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD
+CU_MEM_RANGE_HANDLE_TYPE_MAX = CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_MAX
+
+_range_handles = _s.Cases(
+    CUmemRangeHandleType,
+    {
+        CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: _s.INT32,
+    },
+)
+
+
+class CUmemRangeFlags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = 0x1
+
+
+CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = CUmemRangeFlags.CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE
+
+
+class CUmemDecompressAlgorithm(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    CU_MEM_DECOMPRESS_UNSUPPORTED = 0x0
+    CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE = 0x1
+    CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY = 0x2
+    CU_MEM_DECOMPRESS_ALGORITHM_LZ4 = 0x4
+
+
+CU_MEM_DECOMPRESS_UNSUPPORTED = CUmemDecompressAlgorithm.CU_MEM_DECOMPRESS_UNSUPPORTED
+CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE = CUmemDecompressAlgorithm.CU_MEM_DECOMPRESS_ALGORITHM_DEFLATE
+CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY = CUmemDecompressAlgorithm.CU_MEM_DECOMPRESS_ALGORITHM_SNAPPY
+CU_MEM_DECOMPRESS_ALGORITHM_LZ4 = CUmemDecompressAlgorithm.CU_MEM_DECOMPRESS_ALGORITHM_LZ4
+
+
+class CUmemDecompressParams(_s.Struct, size=64, alignment=8):
+    """CUmemDecompressParams: 64 bytes.
+
+    srcNumBytes: uint64.
+    dstNumBytes: uint64.
+    dstActBytes: device memory, written, must hold 4 bytes.
+    src: device memory, must hold srcNumBytes bytes.
+    dst: device memory, written, must hold dstNumBytes bytes.
+    algo: CUmemDecompressAlgorithm.
+    """
+
+    __slots__ = ()
+
+    srcNumBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    dstNumBytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    dstActBytes: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device", writable=True), extent={"width": 4})
+    src: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(24, _s.MemoryKind("device"), extent={"width": "srcNumBytes"})
+    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(32, _s.MemoryKind("device", writable=True), extent={"width": "dstNumBytes"})
+    algo: _s.Field[CUmemDecompressAlgorithm, CUmemDecompressAlgorithm | int] = _s.Field(40, _s.Member(CUmemDecompressAlgorithm, _s.UINT32))
 
 
 class cuMemGetInfoResult(NamedTuple):
@@ -129,8 +775,7 @@ def cuMemGetInfo() -> cuMemGetInfoResult:
     c_free = _s.new_cell(_s.UINT64.cell)
     c_total = _s.new_cell(_s.UINT64.cell)
     _memory_rules.measuring_memory("cuMemGetInfo")
-    _status = _lib.cuMemGetInfo_v2(c_free, c_total)
-    if _status:
+    if _status := _lib.cuMemGetInfo_v2(c_free, c_total):
         raise _library.error(_status, "cuMemGetInfo")
     free = c_free[0]
     total = c_total[0]
@@ -147,7 +792,6 @@ def cuMemAlloc(bytesize: int) -> CUdeviceptr:
 
     dptr: result, device memory, bytesize bytes, owned by the caller, released by cuMemFree, ends
         with its context.
-    bytesize: uint64.
 
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
@@ -181,9 +825,6 @@ def cuMemAllocPitch(WidthInBytes: int, Height: int, ElementSizeBytes: int) -> cu
     dptr: result, device memory, a box of width pPitch, height Height, owned by the caller,
         released by cuMemFree, ends with its context.
     pPitch: result, uint64.
-    WidthInBytes: uint64.
-    Height: uint64.
-    ElementSizeBytes: uint32.
 
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
@@ -244,8 +885,7 @@ def cuMemGetAddressRange(dptr: DeviceMemory) -> cuMemGetAddressRangeResult:
     c_pbase = _s.new_cell(_s.UINT64.cell)
     c_psize = _s.new_cell(_s.UINT64.cell)
     dptr = _s.device(dptr, "cuMemGetAddressRange(dptr)")
-    _status = _lib.cuMemGetAddressRange_v2(c_pbase, c_psize, dptr.raw)
-    if _status:
+    if _status := _lib.cuMemGetAddressRange_v2(c_pbase, c_psize, dptr.raw):
         raise _library.error(_status, "cuMemGetAddressRange")
     pbase = _s.sized(_s.borrow(CUdeviceptr, c_pbase[0], _s.origin(dptr)), c_psize[0])
     psize = c_psize[0]
@@ -262,7 +902,6 @@ def cuMemAllocHost(bytesize: int) -> HostPointer:
 
     pp: result, host memory, bytesize bytes, owned by the caller, released by cuMemFreeHost, ends
         with its context.
-    bytesize: uint64.
 
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
@@ -306,7 +945,6 @@ def cuMemHostAlloc(bytesize: int, Flags: CUmemHostAlloc_flags | int = 0) -> Host
 
     pp: result, host memory, bytesize bytes, owned by the caller, released by cuMemFreeHost, ends
         with its context.
-    bytesize: uint64.
     Flags: CUmemHostAlloc_flags, default 0.
 
     Since CUDA 2.2.
@@ -338,8 +976,7 @@ def cuMemHostGetDevicePointer(p: HostMemory, Flags: int = 0) -> CUdeviceptr:
     c_pdptr = _s.new_cell(_s.UINT64.cell)
     p = _s.host(p, "cuMemHostGetDevicePointer(p)")
     Flags = _s.UINT32.accept(Flags, "cuMemHostGetDevicePointer(Flags)")
-    _status = _lib.cuMemHostGetDevicePointer_v2(c_pdptr, p.raw, Flags)
-    if _status:
+    if _status := _lib.cuMemHostGetDevicePointer_v2(c_pdptr, p.raw, Flags):
         raise _library.error(_status, "cuMemHostGetDevicePointer")
     pdptr = _s.borrow(CUdeviceptr, c_pdptr[0], _s.origin(p))
     _memory_rules.device_view(pdptr, p)
@@ -360,8 +997,7 @@ def cuMemHostGetFlags(p: HostMemory) -> CUmemHostAlloc_flags:
     """
     c_pFlags = _s.new_cell(_s.UINT32.cell)
     p = _s.host(p, "cuMemHostGetFlags(p)")
-    _status = _lib.cuMemHostGetFlags(c_pFlags, p.raw)
-    if _status:
+    if _status := _lib.cuMemHostGetFlags(c_pFlags, p.raw):
         raise _library.error(_status, "cuMemHostGetFlags")
     pFlags = CUmemHostAlloc_flags(c_pFlags[0])
     return pFlags
@@ -375,7 +1011,6 @@ def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> CUdevice
 
     dptr: result, host or device memory, bytesize bytes, owned by the caller, released by
         cuMemFree, ends with its context.
-    bytesize: uint64.
     flags: CUmemAttach_flags.
 
     Since CUDA 6.0.
@@ -394,6 +1029,193 @@ def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> CUdevice
     return dptr
 
 
+_cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification = _s.Release(_library, "cuDeviceUnregisterAsyncNotification", "cuDeviceUnregisterAsyncNotification", position=1, collect=False)
+
+
+def cuDeviceRegisterAsyncNotification(device: int, callbackFunc: CUasyncCallback) -> CUasyncCallbackHandle:
+    """CUresult cuDeviceRegisterAsyncNotification(CUdevice device, CUasyncCallback callbackFunc, void
+        *userData, CUasyncCallbackHandle *callback)
+
+    callbackFunc: CUasyncCallback, called for as long as it is registered, kept alive by callback.
+    userData: supplied for callbackFunc.
+    callback: result, CUasyncCallbackHandle, owned by the caller, released by
+        cuDeviceUnregisterAsyncNotification, with device, never by collection.
+
+    Since CUDA 12.4.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    device = _s.INT32.accept(device, "cuDeviceRegisterAsyncNotification(device)")
+    c_callbackFunc = _CUasyncCallback.accept(callbackFunc, "cuDeviceRegisterAsyncNotification(callbackFunc)")
+    callback = _s.expect(CUasyncCallbackHandle, _cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification, (device,))
+    _status = _lib.cuDeviceRegisterAsyncNotification(device, c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback))
+    _s.created(callback, _status)
+    if _status:
+        raise _library.error(_status, "cuDeviceRegisterAsyncNotification")
+    _s.keep(callback, "callbackFunc", c_callbackFunc)
+    return callback
+
+
+def cuDeviceUnregisterAsyncNotification(device: int, callback: CUasyncCallbackHandle | int) -> None:
+    """CUresult cuDeviceUnregisterAsyncNotification(CUdevice device, CUasyncCallbackHandle callback)
+
+    callback: CUasyncCallbackHandle, released by this call.
+
+    Since CUDA 12.4.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    device = _s.INT32.accept(device, "cuDeviceUnregisterAsyncNotification(device)")
+    callback = _s.handle_to_release(CUasyncCallbackHandle, callback, "cuDeviceUnregisterAsyncNotification(callback)")
+    _claim = _s.claim(callback, "cuDeviceUnregisterAsyncNotification(callback)")
+    _status = _lib.cuDeviceUnregisterAsyncNotification(device, callback.raw)
+    _claim.settle(_status)
+    if _status:
+        raise _library.error(_status, "cuDeviceUnregisterAsyncNotification")
+
+
+def cuDeviceGetByPCIBusId(pciBusId: TextLike) -> int:
+    """CUresult cuDeviceGetByPCIBusId(CUdevice *dev, const char *pciBusId)
+
+    dev: result, int32.
+    pciBusId: text.
+
+    Since CUDA 4.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    c_dev = _s.new_cell(_s.INT32.cell)
+    pciBusId = _s.encode(pciBusId, "cuDeviceGetByPCIBusId(pciBusId)")
+    if _status := _lib.cuDeviceGetByPCIBusId(c_dev, pciBusId):
+        raise _library.error(_status, "cuDeviceGetByPCIBusId")
+    dev = c_dev[0]
+    return dev
+
+
+def cuDeviceGetPCIBusId(dev: int) -> str:
+    """CUresult cuDeviceGetPCIBusId(char *pciBusId, int len, CUdevice dev)
+
+    pciBusId: result, text, length len.
+    len: supplied, from 32.
+
+    Since CUDA 4.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dev = _s.INT32.accept(dev, "cuDeviceGetPCIBusId(dev)")
+    len = 32
+    c_pciBusId = _s.output_array(_s.UINT8, len)
+    if _status := _lib.cuDeviceGetPCIBusId(c_pciBusId.cdata, len, dev):
+        raise _library.error(_status, "cuDeviceGetPCIBusId")
+    pciBusId: str = _s.decode(bytes(c_pciBusId.data[:len]))
+    return pciBusId
+
+
+def cuIpcGetEventHandle(event: CUevent, *, out: CUipcEventHandle | None = None) -> CUipcEventHandle:
+    """CUresult cuIpcGetEventHandle(CUipcEventHandle *pHandle, CUevent event)
+
+    pHandle: result, CUipcEventHandle.
+
+    Since CUDA 4.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pHandle = _s.blank(CUipcEventHandle)
+    event = _s.handle(CUevent, event, "cuIpcGetEventHandle(event)")
+    _s.check_out(CUipcEventHandle, out, "cuIpcGetEventHandle(out)")
+    if _status := _lib.cuIpcGetEventHandle(_s.bytes_of(pHandle), event.raw):
+        raise _library.error(_status, "cuIpcGetEventHandle")
+    _s.adopt(pHandle)
+    pHandle = _s.deliver(pHandle, out)
+    _memory_rules.exported(event)
+    return pHandle
+
+
+_cuIpcOpenEventHandle_cuEventDestroy = _s.Release(_library, "cuEventDestroy", "cuEventDestroy_v2", context=True)
+
+
+def cuIpcOpenEventHandle(handle: CUipcEventHandle) -> CUevent:
+    """CUresult cuIpcOpenEventHandle(CUevent *phEvent, CUipcEventHandle handle)
+
+    phEvent: result, CUevent, owned by the caller, released by cuEventDestroy, ends with its
+        context.
+    handle: CUipcEventHandle.
+
+    Since CUDA 4.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    handle = _s.struct(CUipcEventHandle, handle, "cuIpcOpenEventHandle(handle)")
+    phEvent = _s.expect(CUevent, _cuIpcOpenEventHandle_cuEventDestroy)
+    _status = _lib.cuIpcOpenEventHandle(_s.cell_of(phEvent), _library.ffi.cast("CUipcEventHandle_flat *", _s.bytes_of(handle))[0])
+    _s.created(phEvent, _status)
+    if _status:
+        raise _library.error(_status, "cuIpcOpenEventHandle")
+    return phEvent
+
+
+def cuIpcGetMemHandle(dptr: DeviceMemory, *, out: CUipcMemHandle | None = None) -> CUipcMemHandle:
+    """CUresult cuIpcGetMemHandle(CUipcMemHandle *pHandle, CUdeviceptr dptr)
+
+    pHandle: result, CUipcMemHandle.
+    dptr: device memory.
+
+    Since CUDA 4.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pHandle = _s.blank(CUipcMemHandle)
+    dptr = _s.device(dptr, "cuIpcGetMemHandle(dptr)")
+    _s.check_out(CUipcMemHandle, out, "cuIpcGetMemHandle(out)")
+    _memory_rules.shareable(dptr, "cuIpcGetMemHandle")
+    if _status := _lib.cuIpcGetMemHandle(_s.bytes_of(pHandle), dptr.raw):
+        raise _library.error(_status, "cuIpcGetMemHandle")
+    _s.adopt(pHandle)
+    pHandle = _s.deliver(pHandle, out)
+    _memory_rules.exported(dptr)
+    return pHandle
+
+
+_cuIpcOpenMemHandle_cuIpcCloseMemHandle = _s.Release(_library, "cuIpcCloseMemHandle", "cuIpcCloseMemHandle", context=True, counted=True)
+
+
+def cuIpcOpenMemHandle(handle: CUipcMemHandle, Flags: CUipcMem_flags | int) -> CUdeviceptr:
+    """CUresult cuIpcOpenMemHandle(CUdeviceptr *pdptr, CUipcMemHandle handle, unsigned int Flags)
+
+    pdptr: result, device memory, owned by the caller, released by cuIpcCloseMemHandle, may be a
+        known handle, ends with its context.
+    handle: CUipcMemHandle.
+    Flags: CUipcMem_flags.
+
+    Since CUDA 11.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    handle = _s.struct(CUipcMemHandle, handle, "cuIpcOpenMemHandle(handle)")
+    Flags = _s.member(CUipcMem_flags, Flags, "cuIpcOpenMemHandle(Flags)", _s.UINT32)
+    pdptr = _s.expect(CUdeviceptr, _cuIpcOpenMemHandle_cuIpcCloseMemHandle)
+    _status = _lib.cuIpcOpenMemHandle_v2(_s.cell_of(pdptr), _library.ffi.cast("CUipcMemHandle_flat *", _s.bytes_of(handle))[0], Flags)
+    if _s.reclaim(_status):
+        _status = _lib.cuIpcOpenMemHandle_v2(_s.cell_of(pdptr), _library.ffi.cast("CUipcMemHandle_flat *", _s.bytes_of(handle))[0], Flags)
+    _s.created(pdptr, _status)
+    if _status:
+        raise _library.error(_status, "cuIpcOpenMemHandle")
+    _s.sized(pdptr)
+    _memory_rules.measured(pdptr)
+    return pdptr
+
+
+cuIpcOpenMemHandle_v2 = cuIpcOpenMemHandle
+
+
+def cuIpcCloseMemHandle(dptr: CUdeviceptr | int) -> None:
+    """CUresult cuIpcCloseMemHandle(CUdeviceptr dptr)
+
+    dptr: device memory, released by this call.
+
+    Since CUDA 4.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dptr = _s.memory_to_release(CUdeviceptr, dptr, "cuIpcCloseMemHandle(dptr)")
+    _claim = _s.claim(dptr, "cuIpcCloseMemHandle(dptr)")
+    _status = _lib.cuIpcCloseMemHandle(dptr.raw)
+    _claim.settle(_status)
+    if _status:
+        raise _library.error(_status, "cuIpcCloseMemHandle")
+
+
 def cuMemHostRegister(p: HostMemory | None, bytesize: int | None = None, Flags: CUmemHostRegister_flags | int = 0) -> None:
     """CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned int Flags)
 
@@ -409,8 +1231,7 @@ def cuMemHostRegister(p: HostMemory | None, bytesize: int | None = None, Flags: 
     bytesize = _s.byte_count(_s.UINT64, bytesize, p, "cuMemHostRegister(bytesize)")
     _s.require_bytes(p, bytesize, "cuMemHostRegister(p)")
     _memory_rules.registering(p, Flags, "cuMemHostRegister")
-    _status = _lib.cuMemHostRegister_v2(p.raw, bytesize, Flags)
-    if _status:
+    if _status := _lib.cuMemHostRegister_v2(p.raw, bytesize, Flags):
         raise _library.error(_status, "cuMemHostRegister")
     _memory_rules.registered(p, bytesize)
 
@@ -428,8 +1249,7 @@ def cuMemHostUnregister(p: HostMemory) -> None:
     """
     p = _s.host(p, "cuMemHostUnregister(p)")
     with _memory_rules.unregistering(p, "cuMemHostUnregister"):
-        _status = _lib.cuMemHostUnregister(p.raw)
-        if _status:
+        if _status := _lib.cuMemHostUnregister(p.raw):
             raise _library.error(_status, "cuMemHostUnregister")
 
 
@@ -438,7 +1258,6 @@ def cuMemcpy(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemo
 
     dst: host or device memory, written, must hold ByteCount bytes.
     src: host or device memory, must hold ByteCount bytes.
-    ByteCount: uint64.
 
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
@@ -461,7 +1280,6 @@ def cuMemcpyPeer(dstDevice: DeviceMemory | None, dstContext: CUcontext | None, s
     dstContext: CUcontext or None.
     srcDevice: device memory, must hold ByteCount bytes.
     srcContext: CUcontext or None.
-    ByteCount: uint64.
 
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
@@ -531,7 +1349,6 @@ def cuMemcpyDtoD(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | None,
 
     dstDevice: device memory, written, must hold ByteCount bytes.
     srcDevice: device memory, must hold ByteCount bytes.
-    ByteCount: uint64.
 
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
@@ -549,12 +1366,201 @@ def cuMemcpyDtoD(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | None,
 cuMemcpyDtoD_v2 = cuMemcpyDtoD
 
 
+def cuMemcpyDtoA(dstArray: CUarray, dstOffset: int, srcDevice: DeviceMemory | None, ByteCount: int) -> None:
+    """CUresult cuMemcpyDtoA(CUarray dstArray, size_t dstOffset, CUdeviceptr srcDevice, size_t
+        ByteCount)
+
+    srcDevice: device memory, must hold ByteCount bytes.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstArray = _s.handle(CUarray, dstArray, "cuMemcpyDtoA(dstArray)")
+    dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyDtoA(dstOffset)")
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoA(ByteCount)")
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoA(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(None, "cuMemcpyDtoA", reads=(dstArray, srcDevice), synchronous=True)
+    _status = _lib.cuMemcpyDtoA_v2(dstArray.raw, dstOffset, srcDevice.raw, ByteCount)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpyDtoA")
+
+
+cuMemcpyDtoA_v2 = cuMemcpyDtoA
+
+
+def cuMemcpyAtoD(dstDevice: DeviceMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int) -> None:
+    """CUresult cuMemcpyAtoD(CUdeviceptr dstDevice, CUarray srcArray, size_t srcOffset, size_t
+        ByteCount)
+
+    dstDevice: device memory, written, must hold ByteCount bytes.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoD(srcArray)")
+    srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoD(srcOffset)")
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoD(ByteCount)")
+    dstDevice = _s.device(dstDevice, "cuMemcpyAtoD(dstDevice)", ByteCount, writable=True, empty=True)
+    _work = _s.order(None, "cuMemcpyAtoD", reads=(srcArray,), writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemcpyAtoD_v2(dstDevice.raw, srcArray.raw, srcOffset, ByteCount)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpyAtoD")
+
+
+cuMemcpyAtoD_v2 = cuMemcpyAtoD
+
+
+def cuMemcpyHtoA(dstArray: CUarray, dstOffset: int, srcHost: HostMemory | None, ByteCount: int | None = None) -> None:
+    """CUresult cuMemcpyHtoA(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t
+        ByteCount)
+
+    srcHost: host memory, must hold ByteCount bytes.
+    ByteCount: uint64, None for all of srcHost.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstArray = _s.handle(CUarray, dstArray, "cuMemcpyHtoA(dstArray)")
+    dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoA(dstOffset)")
+    srcHost = _s.host(srcHost, "cuMemcpyHtoA(srcHost)", empty=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoA(ByteCount)")
+    _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoA(srcHost)")
+    _work = _s.order(None, "cuMemcpyHtoA", reads=(dstArray, srcHost), synchronous=True)
+    _status = _lib.cuMemcpyHtoA_v2(dstArray.raw, dstOffset, srcHost.raw, ByteCount)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpyHtoA")
+
+
+cuMemcpyHtoA_v2 = cuMemcpyHtoA
+
+
+def cuMemcpyAtoH(dstHost: HostMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int | None = None) -> None:
+    """CUresult cuMemcpyAtoH(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)
+
+    dstHost: host memory, written, must hold ByteCount bytes.
+    ByteCount: uint64, None for all of dstHost.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstHost = _s.host(dstHost, "cuMemcpyAtoH(dstHost)", writable=True, empty=True)
+    srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoH(srcArray)")
+    srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoH(srcOffset)")
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyAtoH(ByteCount)")
+    _s.require_bytes(dstHost, ByteCount, "cuMemcpyAtoH(dstHost)")
+    _work = _s.order(None, "cuMemcpyAtoH", reads=(srcArray,), writes=(dstHost,), synchronous=True)
+    _status = _lib.cuMemcpyAtoH_v2(dstHost.raw, srcArray.raw, srcOffset, ByteCount)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpyAtoH")
+
+
+cuMemcpyAtoH_v2 = cuMemcpyAtoH
+
+
+def cuMemcpyAtoA(dstArray: CUarray, dstOffset: int, srcArray: CUarray, srcOffset: int, ByteCount: int) -> None:
+    """CUresult cuMemcpyAtoA(CUarray dstArray, size_t dstOffset, CUarray srcArray, size_t srcOffset,
+        size_t ByteCount)
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstArray = _s.handle(CUarray, dstArray, "cuMemcpyAtoA(dstArray)")
+    dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyAtoA(dstOffset)")
+    srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoA(srcArray)")
+    srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoA(srcOffset)")
+    ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoA(ByteCount)")
+    _work = _s.order(None, "cuMemcpyAtoA", reads=(dstArray, srcArray), synchronous=True)
+    _status = _lib.cuMemcpyAtoA_v2(dstArray.raw, dstOffset, srcArray.raw, srcOffset, ByteCount)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpyAtoA")
+
+
+cuMemcpyAtoA_v2 = cuMemcpyAtoA
+
+
+def cuMemcpy2D(pCopy: CUDA_MEMCPY2D) -> None:
+    """CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)
+
+    pCopy: CUDA_MEMCPY2D.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2D(pCopy)")
+    _work = _s.order(None, "cuMemcpy2D", writes=(*_s.targets(pCopy),), synchronous=True)
+    _status = _lib.cuMemcpy2D_v2(_s.bytes_of(pCopy))
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy2D")
+
+
+cuMemcpy2D_v2 = cuMemcpy2D
+
+
+def cuMemcpy2DUnaligned(pCopy: CUDA_MEMCPY2D) -> None:
+    """CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *pCopy)
+
+    pCopy: CUDA_MEMCPY2D.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2DUnaligned(pCopy)")
+    _work = _s.order(None, "cuMemcpy2DUnaligned", writes=(*_s.targets(pCopy),), synchronous=True)
+    _status = _lib.cuMemcpy2DUnaligned_v2(_s.bytes_of(pCopy))
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy2DUnaligned")
+
+
+cuMemcpy2DUnaligned_v2 = cuMemcpy2DUnaligned
+
+
+def cuMemcpy3D(pCopy: CUDA_MEMCPY3D) -> None:
+    """CUresult cuMemcpy3D(const CUDA_MEMCPY3D *pCopy)
+
+    pCopy: CUDA_MEMCPY3D.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pCopy = _s.struct(CUDA_MEMCPY3D, pCopy, "cuMemcpy3D(pCopy)")
+    _work = _s.order(None, "cuMemcpy3D", writes=(*_s.targets(pCopy),), synchronous=True)
+    _status = _lib.cuMemcpy3D_v2(_s.bytes_of(pCopy))
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy3D")
+
+
+cuMemcpy3D_v2 = cuMemcpy3D
+
+
+def cuMemcpy3DPeer(pCopy: CUDA_MEMCPY3D_PEER) -> None:
+    """CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER *pCopy)
+
+    pCopy: CUDA_MEMCPY3D_PEER.
+
+    Since CUDA 4.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pCopy = _s.struct(CUDA_MEMCPY3D_PEER, pCopy, "cuMemcpy3DPeer(pCopy)")
+    _work = _s.order(None, "cuMemcpy3DPeer", writes=(*_s.targets(pCopy),), synchronous=True)
+    _status = _lib.cuMemcpy3DPeer(_s.bytes_of(pCopy))
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy3DPeer")
+
+
 def cuMemcpyAsync(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemory | None, ByteCount: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuMemcpyAsync(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount, CUstream hStream)
 
     dst: host or device memory, written, must hold ByteCount bytes.
     src: host or device memory, must hold ByteCount bytes.
-    ByteCount: uint64.
     hStream: CUstream or None, queues the work, default None.
 
     Since CUDA 4.0.
@@ -581,7 +1587,6 @@ def cuMemcpyPeerAsync(
     dstContext: CUcontext or None.
     srcDevice: device memory, must hold ByteCount bytes.
     srcContext: CUcontext or None.
-    ByteCount: uint64.
     hStream: CUstream or None, queues the work, default None.
 
     Since CUDA 4.0.
@@ -660,7 +1665,6 @@ def cuMemcpyDtoDAsync(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | 
 
     dstDevice: device memory, written, must hold ByteCount bytes.
     srcDevice: device memory, must hold ByteCount bytes.
-    ByteCount: uint64.
     hStream: CUstream or None, queues the work, default None.
 
     Since CUDA 3.2.
@@ -680,84 +1684,823 @@ def cuMemcpyDtoDAsync(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | 
 cuMemcpyDtoDAsync_v2 = cuMemcpyDtoDAsync
 
 
-def cuMemFreeAsync(dptr: CUdeviceptr | int | None, hStream: CUstream | int | SupportsStream | None = _s.ALLOCATING) -> None:
-    """CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream)
+def cuMemcpyHtoAAsync(dstArray: CUarray, dstOffset: int, srcHost: HostMemory | None, ByteCount: int | None = None, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemcpyHtoAAsync(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t
+        ByteCount, CUstream hStream)
 
-    dptr: device memory or None, released by this call.
-    hStream: CUstream or None, queues the work, default allocating.
-
-    Since CUDA 11.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
-    """
-    dptr = _s.memory_to_release(CUdeviceptr, dptr, "cuMemFreeAsync(dptr)")
-    hStream = _s.handle(CUstream, _s.or_allocating(hStream, dptr), "cuMemFreeAsync(hStream)", nullable=True)
-    _claim = _s.claim(dptr, "cuMemFreeAsync(dptr)", hStream)
-    _status = _lib.cuMemFreeAsync(dptr.raw, hStream.raw)
-    _claim.settle(_status)
-    if _status:
-        raise _library.error(_status, "cuMemFreeAsync")
-
-
-_cuMemAllocAsync_cuMemFreeAsync = _s.OrderedRelease(_library, "cuMemFreeAsync", "cuMemFreeAsync")
-
-
-def cuMemAllocAsync(bytesize: int, hStream: CUstream | int | SupportsStream | None = None) -> CUdeviceptr:
-    """CUresult cuMemAllocAsync(CUdeviceptr *dptr, size_t bytesize, CUstream hStream)
-
-    dptr: result, device memory, bytesize bytes, owned by the caller, released by cuMemFreeAsync,
-        on the allocating stream.
-    bytesize: uint64.
+    srcHost: host memory, must hold ByteCount bytes.
+    ByteCount: uint64, None for all of srcHost.
     hStream: CUstream or None, queues the work, default None.
 
-    Since CUDA 11.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    bytesize = _s.UINT64.accept(bytesize, "cuMemAllocAsync(bytesize)")
-    hStream = _s.handle(CUstream, hStream, "cuMemAllocAsync(hStream)", nullable=True)
-    dptr = _s.expect_ordered(_cuMemAllocAsync_cuMemFreeAsync, bytesize)
-    _work = _s.order(hStream, "cuMemAllocAsync", writes=(dptr,))
-    _status = _lib.cuMemAllocAsync(_s.cell_of(dptr), bytesize, hStream.raw)
-    if _s.reclaim(_status):
-        _status = _lib.cuMemAllocAsync(_s.cell_of(dptr), bytesize, hStream.raw)
+    dstArray = _s.handle(CUarray, dstArray, "cuMemcpyHtoAAsync(dstArray)")
+    dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoAAsync(dstOffset)")
+    srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)", empty=True)
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyHtoAAsync(hStream)", nullable=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoAAsync(ByteCount)")
+    _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoAAsync(srcHost)")
+    _work = _s.order(hStream, "cuMemcpyHtoAAsync", reads=(dstArray, srcHost))
+    _status = _lib.cuMemcpyHtoAAsync_v2(dstArray.raw, dstOffset, srcHost.raw, ByteCount, hStream.raw)
     _work.queued()
-    _s.created(dptr, _status)
     if _status:
-        raise _library.error(_status, "cuMemAllocAsync")
-    _s.allocated_by(dptr, _work)
-    return dptr
+        raise _library.error(_status, "cuMemcpyHtoAAsync")
 
 
-_cuMemAllocFromPoolAsync_cuMemFreeAsync = _s.OrderedRelease(_library, "cuMemFreeAsync", "cuMemFreeAsync")
+cuMemcpyHtoAAsync_v2 = cuMemcpyHtoAAsync
 
 
-def cuMemAllocFromPoolAsync(bytesize: int, pool: CUmemoryPool, hStream: CUstream | int | SupportsStream | None = None) -> CUdeviceptr:
-    """CUresult cuMemAllocFromPoolAsync(CUdeviceptr *dptr, size_t bytesize, CUmemoryPool pool,
+def cuMemcpyAtoHAsync(dstHost: HostMemory | None, srcArray: CUarray, srcOffset: int, ByteCount: int | None = None, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemcpyAtoHAsync(void *dstHost, CUarray srcArray, size_t srcOffset, size_t
+        ByteCount, CUstream hStream)
+
+    dstHost: host memory, written, must hold ByteCount bytes.
+    ByteCount: uint64, None for all of dstHost.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstHost = _s.host(dstHost, "cuMemcpyAtoHAsync(dstHost)", writable=True, empty=True)
+    srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoHAsync(srcArray)")
+    srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoHAsync(srcOffset)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyAtoHAsync(hStream)", nullable=True)
+    ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyAtoHAsync(ByteCount)")
+    _s.require_bytes(dstHost, ByteCount, "cuMemcpyAtoHAsync(dstHost)")
+    _work = _s.order(hStream, "cuMemcpyAtoHAsync", reads=(srcArray,), writes=(dstHost,))
+    _status = _lib.cuMemcpyAtoHAsync_v2(dstHost.raw, srcArray.raw, srcOffset, ByteCount, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpyAtoHAsync")
+
+
+cuMemcpyAtoHAsync_v2 = cuMemcpyAtoHAsync
+
+
+def cuMemcpy2DAsync(pCopy: CUDA_MEMCPY2D, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D *pCopy, CUstream hStream)
+
+    pCopy: CUDA_MEMCPY2D.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2DAsync(pCopy)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy2DAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuMemcpy2DAsync", writes=(*_s.targets(pCopy),))
+    _status = _lib.cuMemcpy2DAsync_v2(_s.bytes_of(pCopy), hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy2DAsync")
+
+
+cuMemcpy2DAsync_v2 = cuMemcpy2DAsync
+
+
+def cuMemcpy3DAsync(pCopy: CUDA_MEMCPY3D, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *pCopy, CUstream hStream)
+
+    pCopy: CUDA_MEMCPY3D.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pCopy = _s.struct(CUDA_MEMCPY3D, pCopy, "cuMemcpy3DAsync(pCopy)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy3DAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuMemcpy3DAsync", writes=(*_s.targets(pCopy),))
+    _status = _lib.cuMemcpy3DAsync_v2(_s.bytes_of(pCopy), hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy3DAsync")
+
+
+cuMemcpy3DAsync_v2 = cuMemcpy3DAsync
+
+
+def cuMemcpy3DPeerAsync(pCopy: CUDA_MEMCPY3D_PEER, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER *pCopy, CUstream hStream)
+
+    pCopy: CUDA_MEMCPY3D_PEER.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 4.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pCopy = _s.struct(CUDA_MEMCPY3D_PEER, pCopy, "cuMemcpy3DPeerAsync(pCopy)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy3DPeerAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuMemcpy3DPeerAsync", writes=(*_s.targets(pCopy),))
+    _status = _lib.cuMemcpy3DPeerAsync(_s.bytes_of(pCopy), hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy3DPeerAsync")
+
+
+_cuMemcpyBatchAsync_dsts = _s.MemoryKind("either", writable=True)
+_cuMemcpyBatchAsync_srcs = _s.MemoryKind("either")
+_cuMemcpyBatchAsync_attrs = _s.kind_of(CUmemcpyAttributes)
+
+
+def cuMemcpyBatchAsync(
+    dsts: Sequence[HostMemory | DeviceMemory],
+    srcs: Sequence[HostMemory | DeviceMemory],
+    sizes: Sequence[int],
+    attrs: Sequence[CUmemcpyAttributes],
+    attrsIdxs: Sequence[int],
+    hStream: CUstream | int | SupportsStream | None,
+) -> None:
+    """CUresult cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count,
+        CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs, CUstream hStream)
+
+    dsts: sequence of host or device memory, written, length count, sized by sizes.
+    srcs: sequence of host or device memory, length count, sized by sizes.
+    sizes: sequence of uint64, length count.
+    count: follows from dsts.
+    attrs: sequence of CUmemcpyAttributes, length numAttrs.
+    attrsIdxs: sequence of uint64, length numAttrs.
+    numAttrs: follows from attrs.
+    hStream: CUstream or None, queues the work.
+
+    Since CUDA 13.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    c_dsts = _s.array(_cuMemcpyBatchAsync_dsts, dsts, "cuMemcpyBatchAsync(dsts)")
+    c_srcs = _s.array(_cuMemcpyBatchAsync_srcs, srcs, "cuMemcpyBatchAsync(srcs)")
+    c_sizes = _s.array(_s.UINT64, sizes, "cuMemcpyBatchAsync(sizes)")
+    c_attrs = _s.array(_cuMemcpyBatchAsync_attrs, attrs, "cuMemcpyBatchAsync(attrs)")
+    c_attrsIdxs = _s.array(_s.UINT64, attrsIdxs, "cuMemcpyBatchAsync(attrsIdxs)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyBatchAsync(hStream)", nullable=True)
+    count = c_dsts.count
+    numAttrs = c_attrs.count
+    _s.require_sizes(c_dsts, c_sizes, "cuMemcpyBatchAsync(dsts)")
+    _s.require_length(c_srcs, count, "cuMemcpyBatchAsync(srcs)")
+    _s.require_sizes(c_srcs, c_sizes, "cuMemcpyBatchAsync(srcs)")
+    _s.require_length(c_sizes, count, "cuMemcpyBatchAsync(sizes)")
+    _s.require_length(c_attrsIdxs, numAttrs, "cuMemcpyBatchAsync(attrsIdxs)")
+    _work = _s.order(hStream, "cuMemcpyBatchAsync", reads=(*c_srcs.targets(),), writes=(*c_dsts.targets(), *c_attrs.targets()))
+    _status = _lib.cuMemcpyBatchAsync_v2(c_dsts.cdata, c_srcs.cdata, c_sizes.cdata, count, c_attrs.cdata, c_attrsIdxs.cdata, numAttrs, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpyBatchAsync")
+
+
+cuMemcpyBatchAsync_v2 = cuMemcpyBatchAsync
+
+_cuMemcpy3DBatchAsync_opList = _s.kind_of(CUDA_MEMCPY3D_BATCH_OP)
+
+
+def cuMemcpy3DBatchAsync(opList: Sequence[CUDA_MEMCPY3D_BATCH_OP], flags: int, hStream: CUstream | int | SupportsStream | None) -> None:
+    """CUresult cuMemcpy3DBatchAsync(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList, unsigned long
+        long flags, CUstream hStream)
+
+    numOps: follows from opList.
+    opList: sequence of CUDA_MEMCPY3D_BATCH_OP, length numOps.
+    hStream: CUstream or None, queues the work.
+
+    Since CUDA 13.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    c_opList = _s.array(_cuMemcpy3DBatchAsync_opList, opList, "cuMemcpy3DBatchAsync(opList)")
+    flags = _s.UINT64.accept(flags, "cuMemcpy3DBatchAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy3DBatchAsync(hStream)", nullable=True)
+    numOps = c_opList.count
+    _work = _s.order(hStream, "cuMemcpy3DBatchAsync", writes=(*c_opList.targets(),))
+    _status = _lib.cuMemcpy3DBatchAsync_v2(numOps, c_opList.cdata, flags, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy3DBatchAsync")
+
+
+cuMemcpy3DBatchAsync_v2 = cuMemcpy3DBatchAsync
+
+
+def cuMemcpyWithAttributesAsync(
+    dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemory | None, size: int, attr: CUmemcpyAttributes, hStream: CUstream | int | SupportsStream | None
+) -> None:
+    """CUresult cuMemcpyWithAttributesAsync(CUdeviceptr dst, CUdeviceptr src, size_t size,
+        CUmemcpyAttributes *attr, CUstream hStream)
+
+    dst: host or device memory, written, must hold size bytes.
+    src: host or device memory, must hold size bytes.
+    attr: CUmemcpyAttributes.
+    hStream: CUstream or None, queues the work.
+
+    Since CUDA 13.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    size = _s.UINT64.accept(size, "cuMemcpyWithAttributesAsync(size)")
+    attr = _s.struct(CUmemcpyAttributes, attr, "cuMemcpyWithAttributesAsync(attr)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpyWithAttributesAsync(hStream)", nullable=True)
+    dst = _s.either(dst, "cuMemcpyWithAttributesAsync(dst)", size, writable=True, empty=True)
+    src = _s.either(src, "cuMemcpyWithAttributesAsync(src)", size, empty=True)
+    _work = _s.order(hStream, "cuMemcpyWithAttributesAsync", reads=(src,), writes=(dst, *_s.targets(attr)))
+    _status = _lib.cuMemcpyWithAttributesAsync(dst.raw, src.raw, size, _s.bytes_of(attr), hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpyWithAttributesAsync")
+
+
+def cuMemcpy3DWithAttributesAsync(op: CUDA_MEMCPY3D_BATCH_OP, flags: int, hStream: CUstream | int | SupportsStream | None) -> None:
+    """CUresult cuMemcpy3DWithAttributesAsync(CUDA_MEMCPY3D_BATCH_OP *op, unsigned long long flags,
         CUstream hStream)
 
-    dptr: result, device memory, bytesize bytes, owned by the caller, released by cuMemFreeAsync,
-        on the allocating stream.
-    bytesize: uint64.
-    pool: CUmemoryPool, kept alive by dptr.
+    op: CUDA_MEMCPY3D_BATCH_OP.
+    hStream: CUstream or None, queues the work.
+
+    Since CUDA 13.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    op = _s.struct(CUDA_MEMCPY3D_BATCH_OP, op, "cuMemcpy3DWithAttributesAsync(op)")
+    flags = _s.UINT64.accept(flags, "cuMemcpy3DWithAttributesAsync(flags)")
+    hStream = _s.handle(CUstream, hStream, "cuMemcpy3DWithAttributesAsync(hStream)", nullable=True)
+    _work = _s.order(hStream, "cuMemcpy3DWithAttributesAsync", writes=(*_s.targets(op),))
+    _status = _lib.cuMemcpy3DWithAttributesAsync(_s.bytes_of(op), flags, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemcpy3DWithAttributesAsync")
+
+
+def cuMemsetD8(dstDevice: DeviceMemory | None, uc: int, N: int) -> None:
+    """CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N)
+
+    dstDevice: device memory, written, must hold N bytes.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    uc = _s.UINT8.accept(uc, "cuMemsetD8(uc)")
+    N = _s.UINT64.accept(N, "cuMemsetD8(N)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD8(dstDevice)", N, writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD8", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD8_v2(dstDevice.raw, uc, N)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD8")
+
+
+cuMemsetD8_v2 = cuMemsetD8
+
+
+def cuMemsetD16(dstDevice: DeviceMemory | None, us: int, N: int) -> None:
+    """CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short us, size_t N)
+
+    dstDevice: device memory, written, must hold a box of width N, item 2.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    us = _s.UINT16.accept(us, "cuMemsetD16(us)")
+    N = _s.UINT64.accept(N, "cuMemsetD16(N)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD16(dstDevice)", _s.span(width=N, item=2), writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD16", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD16_v2(dstDevice.raw, us, N)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD16")
+
+
+cuMemsetD16_v2 = cuMemsetD16
+
+
+def cuMemsetD32(dstDevice: DeviceMemory | None, ui: int, N: int) -> None:
+    """CUresult cuMemsetD32(CUdeviceptr dstDevice, unsigned int ui, size_t N)
+
+    dstDevice: device memory, written, must hold a box of width N, item 4.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    ui = _s.UINT32.accept(ui, "cuMemsetD32(ui)")
+    N = _s.UINT64.accept(N, "cuMemsetD32(N)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD32(dstDevice)", _s.span(width=N, item=4), writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD32", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD32_v2(dstDevice.raw, ui, N)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD32")
+
+
+cuMemsetD32_v2 = cuMemsetD32
+
+
+def cuMemsetD2D8(dstDevice: DeviceMemory | None, dstPitch: int, uc: int, Width: int, Height: int) -> None:
+    """CUresult cuMemsetD2D8(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t Width,
+        size_t Height)
+
+    dstDevice: device memory, written, must hold a box of width Width, height Height, pitch
+        dstPitch.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D8(dstPitch)")
+    uc = _s.UINT8.accept(uc, "cuMemsetD2D8(uc)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D8(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D8(Height)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D8(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D8", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD2D8_v2(dstDevice.raw, dstPitch, uc, Width, Height)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD2D8")
+
+
+cuMemsetD2D8_v2 = cuMemsetD2D8
+
+
+def cuMemsetD2D16(dstDevice: DeviceMemory | None, dstPitch: int, us: int, Width: int, Height: int) -> None:
+    """CUresult cuMemsetD2D16(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t
+        Width, size_t Height)
+
+    dstDevice: device memory, written, must hold a box of width Width, item 2, height Height,
+        pitch dstPitch.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D16(dstPitch)")
+    us = _s.UINT16.accept(us, "cuMemsetD2D16(us)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D16(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D16(Height)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D16(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D16", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD2D16_v2(dstDevice.raw, dstPitch, us, Width, Height)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD2D16")
+
+
+cuMemsetD2D16_v2 = cuMemsetD2D16
+
+
+def cuMemsetD2D32(dstDevice: DeviceMemory | None, dstPitch: int, ui: int, Width: int, Height: int) -> None:
+    """CUresult cuMemsetD2D32(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t Width,
+        size_t Height)
+
+    dstDevice: device memory, written, must hold a box of width Width, item 4, height Height,
+        pitch dstPitch.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D32(dstPitch)")
+    ui = _s.UINT32.accept(ui, "cuMemsetD2D32(ui)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D32(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D32(Height)")
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D32(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D32", writes=(dstDevice,), synchronous=True)
+    _status = _lib.cuMemsetD2D32_v2(dstDevice.raw, dstPitch, ui, Width, Height)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD2D32")
+
+
+cuMemsetD2D32_v2 = cuMemsetD2D32
+
+
+def cuMemsetD8Async(dstDevice: DeviceMemory | None, uc: int, N: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)
+
+    dstDevice: device memory, written, must hold N bytes.
     hStream: CUstream or None, queues the work, default None.
 
-    Since CUDA 11.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    bytesize = _s.UINT64.accept(bytesize, "cuMemAllocFromPoolAsync(bytesize)")
-    pool = _s.handle(CUmemoryPool, pool, "cuMemAllocFromPoolAsync(pool)")
-    hStream = _s.handle(CUstream, hStream, "cuMemAllocFromPoolAsync(hStream)", nullable=True)
-    dptr = _s.expect_ordered(_cuMemAllocFromPoolAsync_cuMemFreeAsync, bytesize)
-    _work = _s.order(hStream, "cuMemAllocFromPoolAsync", reads=(pool,), writes=(dptr,))
-    _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr), bytesize, pool.raw, hStream.raw)
-    if _s.reclaim(_status):
-        _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr), bytesize, pool.raw, hStream.raw)
+    uc = _s.UINT8.accept(uc, "cuMemsetD8Async(uc)")
+    N = _s.UINT64.accept(N, "cuMemsetD8Async(N)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD8Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD8Async(dstDevice)", N, writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD8Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD8Async(dstDevice.raw, uc, N, hStream.raw)
     _work.queued()
-    _s.created(dptr, _status)
     if _status:
-        raise _library.error(_status, "cuMemAllocFromPoolAsync")
-    _s.allocated_by(dptr, _work)
-    _s.keep(dptr, "pool", pool)
-    return dptr
+        raise _library.error(_status, "cuMemsetD8Async")
+
+
+def cuMemsetD16Async(dstDevice: DeviceMemory | None, us: int, N: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemsetD16Async(CUdeviceptr dstDevice, unsigned short us, size_t N, CUstream
+        hStream)
+
+    dstDevice: device memory, written, must hold a box of width N, item 2.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    us = _s.UINT16.accept(us, "cuMemsetD16Async(us)")
+    N = _s.UINT64.accept(N, "cuMemsetD16Async(N)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD16Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD16Async(dstDevice)", _s.span(width=N, item=2), writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD16Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD16Async(dstDevice.raw, us, N, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD16Async")
+
+
+def cuMemsetD32Async(dstDevice: DeviceMemory | None, ui: int, N: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemsetD32Async(CUdeviceptr dstDevice, unsigned int ui, size_t N, CUstream hStream)
+
+    dstDevice: device memory, written, must hold a box of width N, item 4.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    ui = _s.UINT32.accept(ui, "cuMemsetD32Async(ui)")
+    N = _s.UINT64.accept(N, "cuMemsetD32Async(N)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD32Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD32Async(dstDevice)", _s.span(width=N, item=4), writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD32Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD32Async(dstDevice.raw, ui, N, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD32Async")
+
+
+def cuMemsetD2D8Async(dstDevice: DeviceMemory | None, dstPitch: int, uc: int, Width: int, Height: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemsetD2D8Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned char uc, size_t
+        Width, size_t Height, CUstream hStream)
+
+    dstDevice: device memory, written, must hold a box of width Width, height Height, pitch
+        dstPitch.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D8Async(dstPitch)")
+    uc = _s.UINT8.accept(uc, "cuMemsetD2D8Async(uc)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D8Async(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D8Async(Height)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD2D8Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D8Async(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D8Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD2D8Async(dstDevice.raw, dstPitch, uc, Width, Height, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD2D8Async")
+
+
+def cuMemsetD2D16Async(dstDevice: DeviceMemory | None, dstPitch: int, us: int, Width: int, Height: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemsetD2D16Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned short us, size_t
+        Width, size_t Height, CUstream hStream)
+
+    dstDevice: device memory, written, must hold a box of width Width, item 2, height Height,
+        pitch dstPitch.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D16Async(dstPitch)")
+    us = _s.UINT16.accept(us, "cuMemsetD2D16Async(us)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D16Async(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D16Async(Height)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD2D16Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D16Async(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D16Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD2D16Async(dstDevice.raw, dstPitch, us, Width, Height, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD2D16Async")
+
+
+def cuMemsetD2D32Async(dstDevice: DeviceMemory | None, dstPitch: int, ui: int, Width: int, Height: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemsetD2D32Async(CUdeviceptr dstDevice, size_t dstPitch, unsigned int ui, size_t
+        Width, size_t Height, CUstream hStream)
+
+    dstDevice: device memory, written, must hold a box of width Width, item 4, height Height,
+        pitch dstPitch.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    dstPitch = _s.UINT64.accept(dstPitch, "cuMemsetD2D32Async(dstPitch)")
+    ui = _s.UINT32.accept(ui, "cuMemsetD2D32Async(ui)")
+    Width = _s.UINT64.accept(Width, "cuMemsetD2D32Async(Width)")
+    Height = _s.UINT64.accept(Height, "cuMemsetD2D32Async(Height)")
+    hStream = _s.handle(CUstream, hStream, "cuMemsetD2D32Async(hStream)", nullable=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D32Async(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D32Async", writes=(dstDevice,))
+    _status = _lib.cuMemsetD2D32Async(dstDevice.raw, dstPitch, ui, Width, Height, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemsetD2D32Async")
+
+
+_cuArrayCreate_cuArrayDestroy = _s.Release(_library, "cuArrayDestroy", "cuArrayDestroy", context=True)
+
+
+def cuArrayCreate(pAllocateArray: CUDA_ARRAY_DESCRIPTOR) -> CUarray:
+    """CUresult cuArrayCreate(CUarray *pHandle, const CUDA_ARRAY_DESCRIPTOR *pAllocateArray)
+
+    pHandle: result, CUarray, owned by the caller, released by cuArrayDestroy, ends with its
+        context.
+    pAllocateArray: CUDA_ARRAY_DESCRIPTOR.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pAllocateArray = _s.struct(CUDA_ARRAY_DESCRIPTOR, pAllocateArray, "cuArrayCreate(pAllocateArray)")
+    pHandle = _s.expect(CUarray, _cuArrayCreate_cuArrayDestroy)
+    _status = _lib.cuArrayCreate_v2(_s.cell_of(pHandle), _s.bytes_of(pAllocateArray))
+    _s.created(pHandle, _status)
+    if _status:
+        raise _library.error(_status, "cuArrayCreate")
+    return pHandle
+
+
+cuArrayCreate_v2 = cuArrayCreate
+
+
+def cuArrayGetDescriptor(hArray: CUarray, *, out: CUDA_ARRAY_DESCRIPTOR | None = None) -> CUDA_ARRAY_DESCRIPTOR:
+    """CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR *pArrayDescriptor, CUarray hArray)
+
+    pArrayDescriptor: result, CUDA_ARRAY_DESCRIPTOR.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pArrayDescriptor = _s.blank(CUDA_ARRAY_DESCRIPTOR)
+    hArray = _s.handle(CUarray, hArray, "cuArrayGetDescriptor(hArray)")
+    _s.check_out(CUDA_ARRAY_DESCRIPTOR, out, "cuArrayGetDescriptor(out)")
+    if _status := _lib.cuArrayGetDescriptor_v2(_s.bytes_of(pArrayDescriptor), hArray.raw):
+        raise _library.error(_status, "cuArrayGetDescriptor")
+    _s.adopt(pArrayDescriptor)
+    pArrayDescriptor = _s.deliver(pArrayDescriptor, out)
+    return pArrayDescriptor
+
+
+cuArrayGetDescriptor_v2 = cuArrayGetDescriptor
+
+
+def cuArrayGetSparseProperties(array: CUarray, *, out: CUDA_ARRAY_SPARSE_PROPERTIES | None = None) -> CUDA_ARRAY_SPARSE_PROPERTIES:
+    """CUresult cuArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties, CUarray
+        array)
+
+    sparseProperties: result, CUDA_ARRAY_SPARSE_PROPERTIES.
+
+    Since CUDA 11.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    sparseProperties = _s.blank(CUDA_ARRAY_SPARSE_PROPERTIES)
+    array = _s.handle(CUarray, array, "cuArrayGetSparseProperties(array)")
+    _s.check_out(CUDA_ARRAY_SPARSE_PROPERTIES, out, "cuArrayGetSparseProperties(out)")
+    if _status := _lib.cuArrayGetSparseProperties(_s.bytes_of(sparseProperties), array.raw):
+        raise _library.error(_status, "cuArrayGetSparseProperties")
+    _s.adopt(sparseProperties)
+    sparseProperties = _s.deliver(sparseProperties, out)
+    return sparseProperties
+
+
+def cuMipmappedArrayGetSparseProperties(mipmap: CUmipmappedArray, *, out: CUDA_ARRAY_SPARSE_PROPERTIES | None = None) -> CUDA_ARRAY_SPARSE_PROPERTIES:
+    """CUresult cuMipmappedArrayGetSparseProperties(CUDA_ARRAY_SPARSE_PROPERTIES *sparseProperties,
+        CUmipmappedArray mipmap)
+
+    sparseProperties: result, CUDA_ARRAY_SPARSE_PROPERTIES.
+
+    Since CUDA 11.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    sparseProperties = _s.blank(CUDA_ARRAY_SPARSE_PROPERTIES)
+    mipmap = _s.handle(CUmipmappedArray, mipmap, "cuMipmappedArrayGetSparseProperties(mipmap)")
+    _s.check_out(CUDA_ARRAY_SPARSE_PROPERTIES, out, "cuMipmappedArrayGetSparseProperties(out)")
+    if _status := _lib.cuMipmappedArrayGetSparseProperties(_s.bytes_of(sparseProperties), mipmap.raw):
+        raise _library.error(_status, "cuMipmappedArrayGetSparseProperties")
+    _s.adopt(sparseProperties)
+    sparseProperties = _s.deliver(sparseProperties, out)
+    return sparseProperties
+
+
+def cuArrayGetMemoryRequirements(array: CUarray, device: int, *, out: CUDA_ARRAY_MEMORY_REQUIREMENTS | None = None) -> CUDA_ARRAY_MEMORY_REQUIREMENTS:
+    """CUresult cuArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS *memoryRequirements,
+        CUarray array, CUdevice device)
+
+    memoryRequirements: result, CUDA_ARRAY_MEMORY_REQUIREMENTS.
+
+    Since CUDA 11.6.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    memoryRequirements = _s.blank(CUDA_ARRAY_MEMORY_REQUIREMENTS)
+    array = _s.handle(CUarray, array, "cuArrayGetMemoryRequirements(array)")
+    device = _s.INT32.accept(device, "cuArrayGetMemoryRequirements(device)")
+    _s.check_out(CUDA_ARRAY_MEMORY_REQUIREMENTS, out, "cuArrayGetMemoryRequirements(out)")
+    if _status := _lib.cuArrayGetMemoryRequirements(_s.bytes_of(memoryRequirements), array.raw, device):
+        raise _library.error(_status, "cuArrayGetMemoryRequirements")
+    _s.adopt(memoryRequirements)
+    memoryRequirements = _s.deliver(memoryRequirements, out)
+    return memoryRequirements
+
+
+def cuMipmappedArrayGetMemoryRequirements(mipmap: CUmipmappedArray, device: int, *, out: CUDA_ARRAY_MEMORY_REQUIREMENTS | None = None) -> CUDA_ARRAY_MEMORY_REQUIREMENTS:
+    """CUresult cuMipmappedArrayGetMemoryRequirements(CUDA_ARRAY_MEMORY_REQUIREMENTS
+        *memoryRequirements, CUmipmappedArray mipmap, CUdevice device)
+
+    memoryRequirements: result, CUDA_ARRAY_MEMORY_REQUIREMENTS.
+
+    Since CUDA 11.6.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    memoryRequirements = _s.blank(CUDA_ARRAY_MEMORY_REQUIREMENTS)
+    mipmap = _s.handle(CUmipmappedArray, mipmap, "cuMipmappedArrayGetMemoryRequirements(mipmap)")
+    device = _s.INT32.accept(device, "cuMipmappedArrayGetMemoryRequirements(device)")
+    _s.check_out(CUDA_ARRAY_MEMORY_REQUIREMENTS, out, "cuMipmappedArrayGetMemoryRequirements(out)")
+    if _status := _lib.cuMipmappedArrayGetMemoryRequirements(_s.bytes_of(memoryRequirements), mipmap.raw, device):
+        raise _library.error(_status, "cuMipmappedArrayGetMemoryRequirements")
+    _s.adopt(memoryRequirements)
+    memoryRequirements = _s.deliver(memoryRequirements, out)
+    return memoryRequirements
+
+
+def cuArrayGetPlane(hArray: CUarray, planeIdx: int) -> CUarray:
+    """CUresult cuArrayGetPlane(CUarray *pPlaneArray, CUarray hArray, unsigned int planeIdx)
+
+    pPlaneArray: result, CUarray, borrowed, belongs to hArray.
+
+    Since CUDA 11.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    c_pPlaneArray = _s.new_cell(_s.UINT64.cell)
+    hArray = _s.handle(CUarray, hArray, "cuArrayGetPlane(hArray)")
+    planeIdx = _s.UINT32.accept(planeIdx, "cuArrayGetPlane(planeIdx)")
+    if _status := _lib.cuArrayGetPlane(c_pPlaneArray, hArray.raw, planeIdx):
+        raise _library.error(_status, "cuArrayGetPlane")
+    pPlaneArray = _s.borrow(CUarray, c_pPlaneArray[0], _s.resource_of(hArray))
+    return pPlaneArray
+
+
+def cuArrayDestroy(hArray: CUarray | int) -> None:
+    """CUresult cuArrayDestroy(CUarray hArray)
+
+    hArray: CUarray, released by this call.
+
+    Since CUDA 2.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    hArray = _s.handle_to_release(CUarray, hArray, "cuArrayDestroy(hArray)")
+    _claim = _s.claim(hArray, "cuArrayDestroy(hArray)")
+    _status = _lib.cuArrayDestroy(hArray.raw)
+    _claim.settle(_status)
+    if _status:
+        raise _library.error(_status, "cuArrayDestroy")
+
+
+_cuArray3DCreate_cuArrayDestroy = _s.Release(_library, "cuArrayDestroy", "cuArrayDestroy", context=True)
+
+
+def cuArray3DCreate(pAllocateArray: CUDA_ARRAY3D_DESCRIPTOR) -> CUarray:
+    """CUresult cuArray3DCreate(CUarray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR *pAllocateArray)
+
+    pHandle: result, CUarray, owned by the caller, released by cuArrayDestroy, ends with its
+        context.
+    pAllocateArray: CUDA_ARRAY3D_DESCRIPTOR.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pAllocateArray = _s.struct(CUDA_ARRAY3D_DESCRIPTOR, pAllocateArray, "cuArray3DCreate(pAllocateArray)")
+    pHandle = _s.expect(CUarray, _cuArray3DCreate_cuArrayDestroy)
+    _status = _lib.cuArray3DCreate_v2(_s.cell_of(pHandle), _s.bytes_of(pAllocateArray))
+    _s.created(pHandle, _status)
+    if _status:
+        raise _library.error(_status, "cuArray3DCreate")
+    return pHandle
+
+
+cuArray3DCreate_v2 = cuArray3DCreate
+
+
+def cuArray3DGetDescriptor(hArray: CUarray, *, out: CUDA_ARRAY3D_DESCRIPTOR | None = None) -> CUDA_ARRAY3D_DESCRIPTOR:
+    """CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR *pArrayDescriptor, CUarray hArray)
+
+    pArrayDescriptor: result, CUDA_ARRAY3D_DESCRIPTOR.
+
+    Since CUDA 3.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pArrayDescriptor = _s.blank(CUDA_ARRAY3D_DESCRIPTOR)
+    hArray = _s.handle(CUarray, hArray, "cuArray3DGetDescriptor(hArray)")
+    _s.check_out(CUDA_ARRAY3D_DESCRIPTOR, out, "cuArray3DGetDescriptor(out)")
+    if _status := _lib.cuArray3DGetDescriptor_v2(_s.bytes_of(pArrayDescriptor), hArray.raw):
+        raise _library.error(_status, "cuArray3DGetDescriptor")
+    _s.adopt(pArrayDescriptor)
+    pArrayDescriptor = _s.deliver(pArrayDescriptor, out)
+    return pArrayDescriptor
+
+
+cuArray3DGetDescriptor_v2 = cuArray3DGetDescriptor
+
+_cuMipmappedArrayCreate_cuMipmappedArrayDestroy = _s.Release(_library, "cuMipmappedArrayDestroy", "cuMipmappedArrayDestroy", context=True)
+
+
+def cuMipmappedArrayCreate(pMipmappedArrayDesc: CUDA_ARRAY3D_DESCRIPTOR, numMipmapLevels: int) -> CUmipmappedArray:
+    """CUresult cuMipmappedArrayCreate(CUmipmappedArray *pHandle, const CUDA_ARRAY3D_DESCRIPTOR
+        *pMipmappedArrayDesc, unsigned int numMipmapLevels)
+
+    pHandle: result, CUmipmappedArray, owned by the caller, released by cuMipmappedArrayDestroy,
+        ends with its context.
+    pMipmappedArrayDesc: CUDA_ARRAY3D_DESCRIPTOR.
+
+    Since CUDA 5.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    pMipmappedArrayDesc = _s.struct(CUDA_ARRAY3D_DESCRIPTOR, pMipmappedArrayDesc, "cuMipmappedArrayCreate(pMipmappedArrayDesc)")
+    numMipmapLevels = _s.UINT32.accept(numMipmapLevels, "cuMipmappedArrayCreate(numMipmapLevels)")
+    pHandle = _s.expect(CUmipmappedArray, _cuMipmappedArrayCreate_cuMipmappedArrayDestroy)
+    _status = _lib.cuMipmappedArrayCreate(_s.cell_of(pHandle), _s.bytes_of(pMipmappedArrayDesc), numMipmapLevels)
+    _s.created(pHandle, _status)
+    if _status:
+        raise _library.error(_status, "cuMipmappedArrayCreate")
+    return pHandle
+
+
+def cuMipmappedArrayGetLevel(hMipmappedArray: CUmipmappedArray, level: int) -> CUarray:
+    """CUresult cuMipmappedArrayGetLevel(CUarray *pLevelArray, CUmipmappedArray hMipmappedArray,
+        unsigned int level)
+
+    pLevelArray: result, CUarray, borrowed, belongs to hMipmappedArray.
+
+    Since CUDA 5.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    c_pLevelArray = _s.new_cell(_s.UINT64.cell)
+    hMipmappedArray = _s.handle(CUmipmappedArray, hMipmappedArray, "cuMipmappedArrayGetLevel(hMipmappedArray)")
+    level = _s.UINT32.accept(level, "cuMipmappedArrayGetLevel(level)")
+    if _status := _lib.cuMipmappedArrayGetLevel(c_pLevelArray, hMipmappedArray.raw, level):
+        raise _library.error(_status, "cuMipmappedArrayGetLevel")
+    pLevelArray = _s.borrow(CUarray, c_pLevelArray[0], _s.resource_of(hMipmappedArray))
+    return pLevelArray
+
+
+def cuMipmappedArrayDestroy(hMipmappedArray: CUmipmappedArray | int) -> None:
+    """CUresult cuMipmappedArrayDestroy(CUmipmappedArray hMipmappedArray)
+
+    hMipmappedArray: CUmipmappedArray, released by this call.
+
+    Since CUDA 5.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    hMipmappedArray = _s.handle_to_release(CUmipmappedArray, hMipmappedArray, "cuMipmappedArrayDestroy(hMipmappedArray)")
+    _claim = _s.claim(hMipmappedArray, "cuMipmappedArrayDestroy(hMipmappedArray)")
+    _status = _lib.cuMipmappedArrayDestroy(hMipmappedArray.raw)
+    _claim.settle(_status)
+    if _status:
+        raise _library.error(_status, "cuMipmappedArrayDestroy")
+
+
+def cuMemGetHandleForAddressRange(dptr: HostMemory | DeviceMemory | None, size: int, handleType: CUmemRangeHandleType | int, flags: CUmemRangeFlags | int = 0) -> Any:
+    """CUresult cuMemGetHandleForAddressRange(void *handle, CUdeviceptr dptr, size_t size,
+        CUmemRangeHandleType handleType, unsigned long long flags)
+
+    handle: result, typed by handleType (range_handles), the caller closes it.
+    dptr: host or device memory, must hold size bytes.
+    flags: CUmemRangeFlags, default 0.
+
+    Since CUDA 11.7.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    size = _s.UINT64.accept(size, "cuMemGetHandleForAddressRange(size)")
+    handleType = _s.member(CUmemRangeHandleType, handleType, "cuMemGetHandleForAddressRange(handleType)", _s.UINT32)
+    flags = _s.member(CUmemRangeFlags, flags, "cuMemGetHandleForAddressRange(flags)", _s.UINT64)
+    c_handle = _range_handles.output(handleType, "cuMemGetHandleForAddressRange(handleType)")
+    dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)", size, empty=True)
+    if _status := _lib.cuMemGetHandleForAddressRange(c_handle.block.cdata, dptr.raw, size, handleType, flags):
+        raise _library.error(_status, "cuMemGetHandleForAddressRange")
+    handle = c_handle.load()
+    return handle
+
+
+_cuMemBatchDecompressAsync_paramsArray = _s.kind_of(CUmemDecompressParams)
+
+
+def cuMemBatchDecompressAsync(paramsArray: Sequence[CUmemDecompressParams], flags: int = 0, stream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemBatchDecompressAsync(CUmemDecompressParams *paramsArray, size_t count, unsigned
+        int flags, size_t *errorIndex, CUstream stream)
+
+    paramsArray: sequence of CUmemDecompressParams, length count.
+    count: follows from paramsArray.
+    flags: uint32, default 0.
+    errorIndex: written on failure, uint64, an exception carries it.
+    stream: CUstream or None, queues the work, default None.
+
+    Since CUDA 12.6.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
+    """
+    c_paramsArray = _s.array(_cuMemBatchDecompressAsync_paramsArray, paramsArray, "cuMemBatchDecompressAsync(paramsArray)")
+    flags = _s.UINT32.accept(flags, "cuMemBatchDecompressAsync(flags)")
+    c_errorIndex = _s.new_cell(_s.UINT64.cell)
+    stream = _s.handle(CUstream, stream, "cuMemBatchDecompressAsync(stream)", nullable=True)
+    count = c_paramsArray.count
+    _work = _s.order(stream, "cuMemBatchDecompressAsync", writes=(*c_paramsArray.targets(),))
+    _status = _lib.cuMemBatchDecompressAsync(c_paramsArray.cdata, count, flags, c_errorIndex, stream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemBatchDecompressAsync", errorIndex=c_errorIndex[0])
 
 
 _library.instrument(globals())

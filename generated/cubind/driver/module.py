@@ -3,31 +3,274 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from cubind import _support as _s
 from cubind._support import HostMemory, TextLike
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUdeviceptr, CUfunction, CUmodule, CUsurfref, CUtexref
+from cubind.driver.handles import CUdeviceptr, CUfunction, CUlinkState, CUmodule, CUsurfref, CUtexref
 
 __all__ = [
-    "CU_MODULE_EAGER_LOADING",
-    "CU_MODULE_LAZY_LOADING",
-    "CUmoduleLoadingMode",
-    "cuModuleEnumerateFunctions",
-    "cuModuleGetFunction",
-    "cuModuleGetFunctionCount",
-    "cuModuleGetGlobal",
-    "cuModuleGetGlobalResult",
-    "cuModuleGetGlobal_v2",
-    "cuModuleGetLoadingMode",
-    "cuModuleGetSurfRef",
-    "cuModuleGetTexRef",
-    "cuModuleLoad",
-    "cuModuleLoadData",
-    "cuModuleLoadFatBinary",
-    "cuModuleUnload",
-]
+    "CU_JIT_BINARY_LOADER_THREAD_COUNT", "CU_JIT_CACHE_MODE", "CU_JIT_CACHE_OPTION_CA", "CU_JIT_CACHE_OPTION_CG",
+    "CU_JIT_CACHE_OPTION_NONE", "CU_JIT_ERROR_LOG_BUFFER", "CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES",
+    "CU_JIT_FALLBACK_STRATEGY", "CU_JIT_FAST_COMPILE", "CU_JIT_FMA", "CU_JIT_FTZ", "CU_JIT_GENERATE_DEBUG_INFO",
+    "CU_JIT_GENERATE_LINE_INFO", "CU_JIT_GLOBAL_SYMBOL_ADDRESSES", "CU_JIT_GLOBAL_SYMBOL_COUNT",
+    "CU_JIT_GLOBAL_SYMBOL_NAMES", "CU_JIT_INFO_LOG_BUFFER", "CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES", "CU_JIT_INPUT_CUBIN",
+    "CU_JIT_INPUT_FATBINARY", "CU_JIT_INPUT_LIBRARY", "CU_JIT_INPUT_NVVM", "CU_JIT_INPUT_OBJECT", "CU_JIT_INPUT_PTX",
+    "CU_JIT_LOG_VERBOSE", "CU_JIT_LTO", "CU_JIT_MAX_REGISTERS", "CU_JIT_MAX_THREADS_PER_BLOCK", "CU_JIT_MIN_CTA_PER_SM",
+    "CU_JIT_NEW_SM3X_OPT", "CU_JIT_NUM_INPUT_TYPES", "CU_JIT_NUM_OPTIONS", "CU_JIT_OPTIMIZATION_LEVEL",
+    "CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES", "CU_JIT_OVERRIDE_DIRECTIVE_VALUES", "CU_JIT_POSITION_INDEPENDENT_CODE",
+    "CU_JIT_PREC_DIV", "CU_JIT_PREC_SQRT", "CU_JIT_REFERENCED_KERNEL_COUNT", "CU_JIT_REFERENCED_KERNEL_NAMES",
+    "CU_JIT_REFERENCED_VARIABLE_COUNT", "CU_JIT_REFERENCED_VARIABLE_NAMES", "CU_JIT_SPLIT_COMPILE", "CU_JIT_TARGET",
+    "CU_JIT_TARGET_FROM_CUCONTEXT", "CU_JIT_THREADS_PER_BLOCK", "CU_JIT_WALL_TIME", "CU_MODULE_EAGER_LOADING",
+    "CU_MODULE_LAZY_LOADING", "CU_PREFER_BINARY", "CU_PREFER_PTX", "CU_TARGET_COMPUTE_100", "CU_TARGET_COMPUTE_100A",
+    "CU_TARGET_COMPUTE_100F", "CU_TARGET_COMPUTE_103", "CU_TARGET_COMPUTE_103A", "CU_TARGET_COMPUTE_103F",
+    "CU_TARGET_COMPUTE_107", "CU_TARGET_COMPUTE_107A", "CU_TARGET_COMPUTE_107F", "CU_TARGET_COMPUTE_110",
+    "CU_TARGET_COMPUTE_110A", "CU_TARGET_COMPUTE_110F", "CU_TARGET_COMPUTE_120", "CU_TARGET_COMPUTE_120A",
+    "CU_TARGET_COMPUTE_120F", "CU_TARGET_COMPUTE_121", "CU_TARGET_COMPUTE_121A", "CU_TARGET_COMPUTE_121F",
+    "CU_TARGET_COMPUTE_30", "CU_TARGET_COMPUTE_32", "CU_TARGET_COMPUTE_35", "CU_TARGET_COMPUTE_37",
+    "CU_TARGET_COMPUTE_50", "CU_TARGET_COMPUTE_52", "CU_TARGET_COMPUTE_53", "CU_TARGET_COMPUTE_60",
+    "CU_TARGET_COMPUTE_61", "CU_TARGET_COMPUTE_62", "CU_TARGET_COMPUTE_70", "CU_TARGET_COMPUTE_72",
+    "CU_TARGET_COMPUTE_75", "CU_TARGET_COMPUTE_80", "CU_TARGET_COMPUTE_86", "CU_TARGET_COMPUTE_87",
+    "CU_TARGET_COMPUTE_89", "CU_TARGET_COMPUTE_90", "CU_TARGET_COMPUTE_90A", "CUjitInputType", "CUjit_cacheMode",
+    "CUjit_fallback", "CUjit_option", "CUjit_target", "CUmoduleLoadingMode", "cuLinkAddData", "cuLinkAddData_v2",
+    "cuLinkAddFile", "cuLinkAddFile_v2", "cuLinkComplete", "cuLinkCreate", "cuLinkCreate_v2", "cuLinkDestroy",
+    "cuModuleEnumerateFunctions", "cuModuleGetFunction", "cuModuleGetFunctionCount", "cuModuleGetGlobal",
+    "cuModuleGetGlobalResult", "cuModuleGetGlobal_v2", "cuModuleGetLoadingMode", "cuModuleGetSurfRef",
+    "cuModuleGetTexRef", "cuModuleLoad", "cuModuleLoadData", "cuModuleLoadDataEx", "cuModuleLoadFatBinary",
+    "cuModuleUnload"
+]  # fmt: skip
+
+
+class CUjit_option(_s.Choice):
+    CU_JIT_MAX_REGISTERS = 0
+    CU_JIT_THREADS_PER_BLOCK = 1
+    CU_JIT_WALL_TIME = 2
+    CU_JIT_INFO_LOG_BUFFER = 3
+    CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES = 4
+    CU_JIT_ERROR_LOG_BUFFER = 5
+    CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = 6
+    CU_JIT_OPTIMIZATION_LEVEL = 7
+    CU_JIT_TARGET_FROM_CUCONTEXT = 8
+    CU_JIT_TARGET = 9
+    CU_JIT_FALLBACK_STRATEGY = 10
+    CU_JIT_GENERATE_DEBUG_INFO = 11
+    CU_JIT_LOG_VERBOSE = 12
+    CU_JIT_GENERATE_LINE_INFO = 13
+    CU_JIT_CACHE_MODE = 14
+    CU_JIT_NEW_SM3X_OPT = 15
+    CU_JIT_FAST_COMPILE = 16
+    CU_JIT_GLOBAL_SYMBOL_NAMES = 17
+    CU_JIT_GLOBAL_SYMBOL_ADDRESSES = 18
+    CU_JIT_GLOBAL_SYMBOL_COUNT = 19
+    CU_JIT_LTO = 20
+    CU_JIT_FTZ = 21
+    CU_JIT_PREC_DIV = 22
+    CU_JIT_PREC_SQRT = 23
+    CU_JIT_FMA = 24
+    CU_JIT_REFERENCED_KERNEL_NAMES = 25
+    CU_JIT_REFERENCED_KERNEL_COUNT = 26
+    CU_JIT_REFERENCED_VARIABLE_NAMES = 27
+    CU_JIT_REFERENCED_VARIABLE_COUNT = 28
+    CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES = 29
+    CU_JIT_POSITION_INDEPENDENT_CODE = 30
+    CU_JIT_MIN_CTA_PER_SM = 31
+    CU_JIT_MAX_THREADS_PER_BLOCK = 32
+    CU_JIT_OVERRIDE_DIRECTIVE_VALUES = 33
+    CU_JIT_SPLIT_COMPILE = 34
+    CU_JIT_BINARY_LOADER_THREAD_COUNT = 35
+    CU_JIT_NUM_OPTIONS = 36
+
+
+CU_JIT_MAX_REGISTERS = CUjit_option.CU_JIT_MAX_REGISTERS
+CU_JIT_THREADS_PER_BLOCK = CUjit_option.CU_JIT_THREADS_PER_BLOCK
+CU_JIT_WALL_TIME = CUjit_option.CU_JIT_WALL_TIME
+CU_JIT_INFO_LOG_BUFFER = CUjit_option.CU_JIT_INFO_LOG_BUFFER
+CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES = CUjit_option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES
+CU_JIT_ERROR_LOG_BUFFER = CUjit_option.CU_JIT_ERROR_LOG_BUFFER
+CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES = CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES
+CU_JIT_OPTIMIZATION_LEVEL = CUjit_option.CU_JIT_OPTIMIZATION_LEVEL
+CU_JIT_TARGET_FROM_CUCONTEXT = CUjit_option.CU_JIT_TARGET_FROM_CUCONTEXT
+CU_JIT_TARGET = CUjit_option.CU_JIT_TARGET
+CU_JIT_FALLBACK_STRATEGY = CUjit_option.CU_JIT_FALLBACK_STRATEGY
+CU_JIT_GENERATE_DEBUG_INFO = CUjit_option.CU_JIT_GENERATE_DEBUG_INFO
+CU_JIT_LOG_VERBOSE = CUjit_option.CU_JIT_LOG_VERBOSE
+CU_JIT_GENERATE_LINE_INFO = CUjit_option.CU_JIT_GENERATE_LINE_INFO
+CU_JIT_CACHE_MODE = CUjit_option.CU_JIT_CACHE_MODE
+CU_JIT_NEW_SM3X_OPT = CUjit_option.CU_JIT_NEW_SM3X_OPT
+CU_JIT_FAST_COMPILE = CUjit_option.CU_JIT_FAST_COMPILE
+CU_JIT_GLOBAL_SYMBOL_NAMES = CUjit_option.CU_JIT_GLOBAL_SYMBOL_NAMES
+CU_JIT_GLOBAL_SYMBOL_ADDRESSES = CUjit_option.CU_JIT_GLOBAL_SYMBOL_ADDRESSES
+CU_JIT_GLOBAL_SYMBOL_COUNT = CUjit_option.CU_JIT_GLOBAL_SYMBOL_COUNT
+CU_JIT_LTO = CUjit_option.CU_JIT_LTO
+CU_JIT_FTZ = CUjit_option.CU_JIT_FTZ
+CU_JIT_PREC_DIV = CUjit_option.CU_JIT_PREC_DIV
+CU_JIT_PREC_SQRT = CUjit_option.CU_JIT_PREC_SQRT
+CU_JIT_FMA = CUjit_option.CU_JIT_FMA
+CU_JIT_REFERENCED_KERNEL_NAMES = CUjit_option.CU_JIT_REFERENCED_KERNEL_NAMES
+CU_JIT_REFERENCED_KERNEL_COUNT = CUjit_option.CU_JIT_REFERENCED_KERNEL_COUNT
+CU_JIT_REFERENCED_VARIABLE_NAMES = CUjit_option.CU_JIT_REFERENCED_VARIABLE_NAMES
+CU_JIT_REFERENCED_VARIABLE_COUNT = CUjit_option.CU_JIT_REFERENCED_VARIABLE_COUNT
+CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES = CUjit_option.CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES
+CU_JIT_POSITION_INDEPENDENT_CODE = CUjit_option.CU_JIT_POSITION_INDEPENDENT_CODE
+CU_JIT_MIN_CTA_PER_SM = CUjit_option.CU_JIT_MIN_CTA_PER_SM
+CU_JIT_MAX_THREADS_PER_BLOCK = CUjit_option.CU_JIT_MAX_THREADS_PER_BLOCK
+CU_JIT_OVERRIDE_DIRECTIVE_VALUES = CUjit_option.CU_JIT_OVERRIDE_DIRECTIVE_VALUES
+CU_JIT_SPLIT_COMPILE = CUjit_option.CU_JIT_SPLIT_COMPILE
+CU_JIT_BINARY_LOADER_THREAD_COUNT = CUjit_option.CU_JIT_BINARY_LOADER_THREAD_COUNT
+CU_JIT_NUM_OPTIONS = CUjit_option.CU_JIT_NUM_OPTIONS
+
+
+class CUjit_target(_s.Choice):
+    CU_TARGET_COMPUTE_30 = 30
+    CU_TARGET_COMPUTE_32 = 32
+    CU_TARGET_COMPUTE_35 = 35
+    CU_TARGET_COMPUTE_37 = 37
+    CU_TARGET_COMPUTE_50 = 50
+    CU_TARGET_COMPUTE_52 = 52
+    CU_TARGET_COMPUTE_53 = 53
+    CU_TARGET_COMPUTE_60 = 60
+    CU_TARGET_COMPUTE_61 = 61
+    CU_TARGET_COMPUTE_62 = 62
+    CU_TARGET_COMPUTE_70 = 70
+    CU_TARGET_COMPUTE_72 = 72
+    CU_TARGET_COMPUTE_75 = 75
+    CU_TARGET_COMPUTE_80 = 80
+    CU_TARGET_COMPUTE_86 = 86
+    CU_TARGET_COMPUTE_87 = 87
+    CU_TARGET_COMPUTE_89 = 89
+    CU_TARGET_COMPUTE_90 = 90
+    CU_TARGET_COMPUTE_100 = 100
+    CU_TARGET_COMPUTE_110 = 110
+    CU_TARGET_COMPUTE_103 = 103
+    CU_TARGET_COMPUTE_107 = 107
+    CU_TARGET_COMPUTE_120 = 120
+    CU_TARGET_COMPUTE_121 = 121
+    CU_TARGET_COMPUTE_90A = 65626
+    CU_TARGET_COMPUTE_100A = 65636
+    CU_TARGET_COMPUTE_110A = 65646
+    CU_TARGET_COMPUTE_103A = 65639
+    CU_TARGET_COMPUTE_107A = 65643
+    CU_TARGET_COMPUTE_120A = 65656
+    CU_TARGET_COMPUTE_121A = 65657
+    CU_TARGET_COMPUTE_100F = 131172
+    CU_TARGET_COMPUTE_110F = 131182
+    CU_TARGET_COMPUTE_103F = 131175
+    CU_TARGET_COMPUTE_107F = 131179
+    CU_TARGET_COMPUTE_120F = 131192
+    CU_TARGET_COMPUTE_121F = 131193
+
+
+CU_TARGET_COMPUTE_30 = CUjit_target.CU_TARGET_COMPUTE_30
+CU_TARGET_COMPUTE_32 = CUjit_target.CU_TARGET_COMPUTE_32
+CU_TARGET_COMPUTE_35 = CUjit_target.CU_TARGET_COMPUTE_35
+CU_TARGET_COMPUTE_37 = CUjit_target.CU_TARGET_COMPUTE_37
+CU_TARGET_COMPUTE_50 = CUjit_target.CU_TARGET_COMPUTE_50
+CU_TARGET_COMPUTE_52 = CUjit_target.CU_TARGET_COMPUTE_52
+CU_TARGET_COMPUTE_53 = CUjit_target.CU_TARGET_COMPUTE_53
+CU_TARGET_COMPUTE_60 = CUjit_target.CU_TARGET_COMPUTE_60
+CU_TARGET_COMPUTE_61 = CUjit_target.CU_TARGET_COMPUTE_61
+CU_TARGET_COMPUTE_62 = CUjit_target.CU_TARGET_COMPUTE_62
+CU_TARGET_COMPUTE_70 = CUjit_target.CU_TARGET_COMPUTE_70
+CU_TARGET_COMPUTE_72 = CUjit_target.CU_TARGET_COMPUTE_72
+CU_TARGET_COMPUTE_75 = CUjit_target.CU_TARGET_COMPUTE_75
+CU_TARGET_COMPUTE_80 = CUjit_target.CU_TARGET_COMPUTE_80
+CU_TARGET_COMPUTE_86 = CUjit_target.CU_TARGET_COMPUTE_86
+CU_TARGET_COMPUTE_87 = CUjit_target.CU_TARGET_COMPUTE_87
+CU_TARGET_COMPUTE_89 = CUjit_target.CU_TARGET_COMPUTE_89
+CU_TARGET_COMPUTE_90 = CUjit_target.CU_TARGET_COMPUTE_90
+CU_TARGET_COMPUTE_100 = CUjit_target.CU_TARGET_COMPUTE_100
+CU_TARGET_COMPUTE_110 = CUjit_target.CU_TARGET_COMPUTE_110
+CU_TARGET_COMPUTE_103 = CUjit_target.CU_TARGET_COMPUTE_103
+CU_TARGET_COMPUTE_107 = CUjit_target.CU_TARGET_COMPUTE_107
+CU_TARGET_COMPUTE_120 = CUjit_target.CU_TARGET_COMPUTE_120
+CU_TARGET_COMPUTE_121 = CUjit_target.CU_TARGET_COMPUTE_121
+CU_TARGET_COMPUTE_90A = CUjit_target.CU_TARGET_COMPUTE_90A
+CU_TARGET_COMPUTE_100A = CUjit_target.CU_TARGET_COMPUTE_100A
+CU_TARGET_COMPUTE_110A = CUjit_target.CU_TARGET_COMPUTE_110A
+CU_TARGET_COMPUTE_103A = CUjit_target.CU_TARGET_COMPUTE_103A
+CU_TARGET_COMPUTE_107A = CUjit_target.CU_TARGET_COMPUTE_107A
+CU_TARGET_COMPUTE_120A = CUjit_target.CU_TARGET_COMPUTE_120A
+CU_TARGET_COMPUTE_121A = CUjit_target.CU_TARGET_COMPUTE_121A
+CU_TARGET_COMPUTE_100F = CUjit_target.CU_TARGET_COMPUTE_100F
+CU_TARGET_COMPUTE_110F = CUjit_target.CU_TARGET_COMPUTE_110F
+CU_TARGET_COMPUTE_103F = CUjit_target.CU_TARGET_COMPUTE_103F
+CU_TARGET_COMPUTE_107F = CUjit_target.CU_TARGET_COMPUTE_107F
+CU_TARGET_COMPUTE_120F = CUjit_target.CU_TARGET_COMPUTE_120F
+CU_TARGET_COMPUTE_121F = CUjit_target.CU_TARGET_COMPUTE_121F
+
+
+class CUjit_fallback(_s.Choice):
+    CU_PREFER_PTX = 0
+    CU_PREFER_BINARY = 1
+
+
+CU_PREFER_PTX = CUjit_fallback.CU_PREFER_PTX
+CU_PREFER_BINARY = CUjit_fallback.CU_PREFER_BINARY
+
+
+class CUjit_cacheMode(_s.Choice):
+    CU_JIT_CACHE_OPTION_NONE = 0
+    CU_JIT_CACHE_OPTION_CG = 1
+    CU_JIT_CACHE_OPTION_CA = 2
+
+
+CU_JIT_CACHE_OPTION_NONE = CUjit_cacheMode.CU_JIT_CACHE_OPTION_NONE
+CU_JIT_CACHE_OPTION_CG = CUjit_cacheMode.CU_JIT_CACHE_OPTION_CG
+CU_JIT_CACHE_OPTION_CA = CUjit_cacheMode.CU_JIT_CACHE_OPTION_CA
+
+_jit_options = _s.OptionTable(
+    CUjit_option,
+    {
+        CUjit_option.CU_JIT_MAX_REGISTERS: _s.UINT32,
+        CUjit_option.CU_JIT_OPTIMIZATION_LEVEL: _s.UINT32,
+        CUjit_option.CU_JIT_MIN_CTA_PER_SM: _s.UINT32,
+        CUjit_option.CU_JIT_MAX_THREADS_PER_BLOCK: _s.UINT32,
+        CUjit_option.CU_JIT_THREADS_PER_BLOCK: _s.UINT32,
+        CUjit_option.CU_JIT_WALL_TIME: _s.FLOAT32,
+        CUjit_option.CU_JIT_INFO_LOG_BUFFER: _s.MemoryKind("host", writable=True),
+        CUjit_option.CU_JIT_ERROR_LOG_BUFFER: _s.MemoryKind("host", writable=True),
+        CUjit_option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES: _s.UINT32,
+        CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES: _s.UINT32,
+        CUjit_option.CU_JIT_TARGET: _s.Member(CUjit_target, _s.UINT32),
+        CUjit_option.CU_JIT_FALLBACK_STRATEGY: _s.Member(CUjit_fallback, _s.UINT32),
+        CUjit_option.CU_JIT_CACHE_MODE: _s.Member(CUjit_cacheMode, _s.UINT32),
+        CUjit_option.CU_JIT_TARGET_FROM_CUCONTEXT: _s.INT32,
+        CUjit_option.CU_JIT_GENERATE_DEBUG_INFO: _s.INT32,
+        CUjit_option.CU_JIT_LOG_VERBOSE: _s.INT32,
+        CUjit_option.CU_JIT_GENERATE_LINE_INFO: _s.INT32,
+        CUjit_option.CU_JIT_NEW_SM3X_OPT: _s.INT32,
+        CUjit_option.CU_JIT_FAST_COMPILE: _s.INT32,
+        CUjit_option.CU_JIT_LTO: _s.INT32,
+        CUjit_option.CU_JIT_FTZ: _s.INT32,
+        CUjit_option.CU_JIT_PREC_DIV: _s.INT32,
+        CUjit_option.CU_JIT_PREC_SQRT: _s.INT32,
+        CUjit_option.CU_JIT_FMA: _s.INT32,
+        CUjit_option.CU_JIT_OPTIMIZE_UNUSED_DEVICE_VARIABLES: _s.INT32,
+        CUjit_option.CU_JIT_POSITION_INDEPENDENT_CODE: _s.INT32,
+        CUjit_option.CU_JIT_OVERRIDE_DIRECTIVE_VALUES: _s.INT32,
+        CUjit_option.CU_JIT_SPLIT_COMPILE: _s.UINT32,
+        CUjit_option.CU_JIT_BINARY_LOADER_THREAD_COUNT: _s.UINT32,
+        CUjit_option.CU_JIT_GLOBAL_SYMBOL_NAMES: _s.Reference(_s.STRING, many=True),
+        CUjit_option.CU_JIT_GLOBAL_SYMBOL_ADDRESSES: _s.Reference(_s.MemoryKind("either"), many=True),
+        CUjit_option.CU_JIT_REFERENCED_KERNEL_NAMES: _s.Reference(_s.STRING, many=True),
+        CUjit_option.CU_JIT_REFERENCED_VARIABLE_NAMES: _s.Reference(_s.STRING, many=True),
+        CUjit_option.CU_JIT_GLOBAL_SYMBOL_COUNT: _s.UINT32,
+        CUjit_option.CU_JIT_REFERENCED_KERNEL_COUNT: _s.UINT32,
+        CUjit_option.CU_JIT_REFERENCED_VARIABLE_COUNT: _s.UINT32,
+    },
+    sizes={
+        CUjit_option.CU_JIT_INFO_LOG_BUFFER: CUjit_option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES,
+        CUjit_option.CU_JIT_ERROR_LOG_BUFFER: CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+        CUjit_option.CU_JIT_GLOBAL_SYMBOL_NAMES: CUjit_option.CU_JIT_GLOBAL_SYMBOL_COUNT,
+        CUjit_option.CU_JIT_GLOBAL_SYMBOL_ADDRESSES: CUjit_option.CU_JIT_GLOBAL_SYMBOL_COUNT,
+        CUjit_option.CU_JIT_REFERENCED_KERNEL_NAMES: CUjit_option.CU_JIT_REFERENCED_KERNEL_COUNT,
+        CUjit_option.CU_JIT_REFERENCED_VARIABLE_NAMES: CUjit_option.CU_JIT_REFERENCED_VARIABLE_COUNT,
+    },
+    outputs=(CUjit_option.CU_JIT_THREADS_PER_BLOCK, CUjit_option.CU_JIT_WALL_TIME, CUjit_option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, CUjit_option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES),
+    log=CUjit_option.CU_JIT_ERROR_LOG_BUFFER,
+)
 
 
 class CUmoduleLoadingMode(_s.Choice):
@@ -37,6 +280,25 @@ class CUmoduleLoadingMode(_s.Choice):
 
 CU_MODULE_EAGER_LOADING = CUmoduleLoadingMode.CU_MODULE_EAGER_LOADING
 CU_MODULE_LAZY_LOADING = CUmoduleLoadingMode.CU_MODULE_LAZY_LOADING
+
+
+class CUjitInputType(_s.Choice):
+    CU_JIT_INPUT_CUBIN = 0
+    CU_JIT_INPUT_PTX = 1
+    CU_JIT_INPUT_FATBINARY = 2
+    CU_JIT_INPUT_OBJECT = 3
+    CU_JIT_INPUT_LIBRARY = 4
+    CU_JIT_INPUT_NVVM = 5
+    CU_JIT_NUM_INPUT_TYPES = 6
+
+
+CU_JIT_INPUT_CUBIN = CUjitInputType.CU_JIT_INPUT_CUBIN
+CU_JIT_INPUT_PTX = CUjitInputType.CU_JIT_INPUT_PTX
+CU_JIT_INPUT_FATBINARY = CUjitInputType.CU_JIT_INPUT_FATBINARY
+CU_JIT_INPUT_OBJECT = CUjitInputType.CU_JIT_INPUT_OBJECT
+CU_JIT_INPUT_LIBRARY = CUjitInputType.CU_JIT_INPUT_LIBRARY
+CU_JIT_INPUT_NVVM = CUjitInputType.CU_JIT_INPUT_NVVM
+CU_JIT_NUM_INPUT_TYPES = CUjitInputType.CU_JIT_NUM_INPUT_TYPES
 
 _cuModuleLoad_cuModuleUnload = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
 
@@ -79,6 +341,35 @@ def cuModuleLoadData(image: HostMemory | str) -> CUmodule:
     _s.created(module, _status)
     if _status:
         raise _library.error(_status, "cuModuleLoadData")
+    return module
+
+
+_cuModuleLoadDataEx_cuModuleUnload = _s.Release(_library, "cuModuleUnload", "cuModuleUnload", context=True)
+
+
+def cuModuleLoadDataEx(image: HostMemory | str, options: Mapping[CUjit_option, Any] | None = None) -> CUmodule:
+    """CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned int numOptions,
+        CUjit_option *options, void **optionValues)
+
+    module: result, CUmodule, owned by the caller, released by cuModuleUnload, ends with its
+        context.
+    image: code (PTX, cubin or fatbin).
+    numOptions: supplied for options.
+    options: mapping from CUjit_option to values (jit_options), a failure carries its log, default
+        None.
+    optionValues: supplied for options.
+
+    Since CUDA 2.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
+    """
+    image = _s.image(image, "cuModuleLoadDataEx(image)")
+    c_options = _s.Options(_jit_options, options, "cuModuleLoadDataEx(options)", logged=True)
+    module = _s.expect(CUmodule, _cuModuleLoadDataEx_cuModuleUnload)
+    _status = _lib.cuModuleLoadDataEx(_s.cell_of(module), image.raw, c_options.count, c_options.keys.cdata, c_options.values.cdata)
+    _s.created(module, _status)
+    c_options.write_back()
+    if _status:
+        raise _library.error(_status, "cuModuleLoadDataEx", log=c_options.log())
     return module
 
 
@@ -129,8 +420,7 @@ def cuModuleGetLoadingMode() -> CUmoduleLoadingMode:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
     c_mode = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuModuleGetLoadingMode(c_mode)
-    if _status:
+    if _status := _lib.cuModuleGetLoadingMode(c_mode):
         raise _library.error(_status, "cuModuleGetLoadingMode")
     mode = CUmoduleLoadingMode(c_mode[0])
     return mode
@@ -140,7 +430,6 @@ def cuModuleGetFunction(hmod: CUmodule, name: TextLike) -> CUfunction:
     """CUresult cuModuleGetFunction(CUfunction *hfunc, CUmodule hmod, const char *name)
 
     hfunc: result, CUfunction, borrowed, belongs to hmod.
-    hmod: CUmodule.
     name: text.
 
     Since CUDA 2.0.
@@ -149,8 +438,7 @@ def cuModuleGetFunction(hmod: CUmodule, name: TextLike) -> CUfunction:
     c_hfunc = _s.new_cell(_s.UINT64.cell)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetFunction(hmod)")
     name = _s.encode(name, "cuModuleGetFunction(name)")
-    _status = _lib.cuModuleGetFunction(c_hfunc, hmod.raw, name)
-    if _status:
+    if _status := _lib.cuModuleGetFunction(c_hfunc, hmod.raw, name):
         raise _library.error(_status, "cuModuleGetFunction")
     hfunc = _s.borrow(CUfunction, c_hfunc[0], _s.resource_of(hmod))
     return hfunc
@@ -160,15 +448,13 @@ def cuModuleGetFunctionCount(mod: CUmodule) -> int:
     """CUresult cuModuleGetFunctionCount(unsigned int *count, CUmodule mod)
 
     count: result, uint32.
-    mod: CUmodule.
 
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
     c_count = _s.new_cell(_s.UINT32.cell)
     mod = _s.handle(CUmodule, mod, "cuModuleGetFunctionCount(mod)")
-    _status = _lib.cuModuleGetFunctionCount(c_count, mod.raw)
-    if _status:
+    if _status := _lib.cuModuleGetFunctionCount(c_count, mod.raw):
         raise _library.error(_status, "cuModuleGetFunctionCount")
     count = c_count[0]
     return count
@@ -183,7 +469,6 @@ def cuModuleEnumerateFunctions(mod: CUmodule) -> list[CUfunction]:
 
     functions: result, list of CUfunction, length numFunctions, belongs to mod.
     numFunctions: supplied, from cuModuleGetFunctionCount.
-    mod: CUmodule.
 
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
@@ -191,8 +476,7 @@ def cuModuleEnumerateFunctions(mod: CUmodule) -> list[CUfunction]:
     mod = _s.handle(CUmodule, mod, "cuModuleEnumerateFunctions(mod)")
     numFunctions = cuModuleGetFunctionCount(mod)
     c_functions = _s.output_array(_cuModuleEnumerateFunctions_functions, numFunctions)
-    _status = _lib.cuModuleEnumerateFunctions(c_functions.cdata, numFunctions, mod.raw)
-    if _status:
+    if _status := _lib.cuModuleEnumerateFunctions(c_functions.cdata, numFunctions, mod.raw):
         raise _library.error(_status, "cuModuleEnumerateFunctions")
     functions: list[CUfunction] = _cuModuleEnumerateFunctions_functions.unpack(c_functions, numFunctions, _s.resource_of(mod))
     return functions
@@ -208,7 +492,6 @@ def cuModuleGetGlobal(hmod: CUmodule, name: TextLike) -> cuModuleGetGlobalResult
 
     dptr: result, device memory, bytes bytes, borrowed, belongs to hmod.
     bytes: result, uint64.
-    hmod: CUmodule.
     name: text.
 
     Since CUDA 3.2.
@@ -218,8 +501,7 @@ def cuModuleGetGlobal(hmod: CUmodule, name: TextLike) -> cuModuleGetGlobalResult
     c_bytes = _s.new_cell(_s.UINT64.cell)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetGlobal(hmod)")
     name = _s.encode(name, "cuModuleGetGlobal(name)")
-    _status = _lib.cuModuleGetGlobal_v2(c_dptr, c_bytes, hmod.raw, name)
-    if _status:
+    if _status := _lib.cuModuleGetGlobal_v2(c_dptr, c_bytes, hmod.raw, name):
         raise _library.error(_status, "cuModuleGetGlobal")
     dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(hmod)), c_bytes[0])
     bytes = c_bytes[0]
@@ -228,12 +510,136 @@ def cuModuleGetGlobal(hmod: CUmodule, name: TextLike) -> cuModuleGetGlobalResult
 
 cuModuleGetGlobal_v2 = cuModuleGetGlobal
 
+_cuLinkCreate_cuLinkDestroy = _s.Release(_library, "cuLinkDestroy", "cuLinkDestroy", context=True)
+
+
+def cuLinkCreate(options: Mapping[CUjit_option, Any] | None = None) -> CUlinkState:
+    """CUresult cuLinkCreate(unsigned int numOptions, CUjit_option *options, void **optionValues,
+        CUlinkState *stateOut)
+
+    numOptions: supplied for options.
+    options: mapping from CUjit_option to values (jit_options), a failure carries its log, default
+        None, kept alive by stateOut.
+    optionValues: supplied for options.
+    stateOut: result, CUlinkState, owned by the caller, released by cuLinkDestroy, ends with its
+        context.
+
+    Since CUDA 6.5.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
+    """
+    c_options = _s.Options(_jit_options, options, "cuLinkCreate(options)", logged=True)
+    stateOut = _s.expect(CUlinkState, _cuLinkCreate_cuLinkDestroy)
+    _status = _lib.cuLinkCreate_v2(c_options.count, c_options.keys.cdata, c_options.values.cdata, _s.cell_of(stateOut))
+    c_options.write_back()
+    _s.created(stateOut, _status)
+    if _status:
+        raise _library.error(_status, "cuLinkCreate", log=c_options.log())
+    _s.keep(stateOut, "options", c_options)
+    return stateOut
+
+
+cuLinkCreate_v2 = cuLinkCreate
+
+
+def cuLinkAddData(
+    state: CUlinkState, type: CUjitInputType | int, data: HostMemory | str, size: int | None = None, name: TextLike | None = None, options: Mapping[CUjit_option, Any] | None = None
+) -> None:
+    """CUresult cuLinkAddData(CUlinkState state, CUjitInputType type, void *data, size_t size, const
+        char *name, unsigned int numOptions, CUjit_option *options, void **optionValues)
+
+    data: code (PTX, cubin or fatbin), must hold size bytes.
+    size: uint64, None for all of data.
+    name: text or None, default None.
+    numOptions: supplied for options.
+    options: mapping from CUjit_option to values (jit_options), default None.
+    optionValues: supplied for options.
+
+    Since CUDA 6.5.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
+    """
+    state = _s.handle(CUlinkState, state, "cuLinkAddData(state)")
+    type = _s.member(CUjitInputType, type, "cuLinkAddData(type)", _s.UINT32)
+    data = _s.image(data, "cuLinkAddData(data)")
+    name = _s.NULL if name is None else _s.encode(name, "cuLinkAddData(name)")
+    c_options = _s.Options(_jit_options, options, "cuLinkAddData(options)")
+    size = _s.byte_count(_s.UINT64, size, data, "cuLinkAddData(size)")
+    _s.require_bytes(data, size, "cuLinkAddData(data)")
+    _status = _lib.cuLinkAddData_v2(state.raw, type, data.raw, size, name, c_options.count, c_options.keys.cdata, c_options.values.cdata)
+    c_options.write_back()
+    _s.options_of(state).write_back()
+    if _status:
+        raise _library.error(_status, "cuLinkAddData", log=_s.options_of(state).log())
+
+
+cuLinkAddData_v2 = cuLinkAddData
+
+
+def cuLinkAddFile(state: CUlinkState, type: CUjitInputType | int, path: TextLike, options: Mapping[CUjit_option, Any] | None = None) -> None:
+    """CUresult cuLinkAddFile(CUlinkState state, CUjitInputType type, const char *path, unsigned int
+        numOptions, CUjit_option *options, void **optionValues)
+
+    path: text.
+    numOptions: supplied for options.
+    options: mapping from CUjit_option to values (jit_options), default None.
+    optionValues: supplied for options.
+
+    Since CUDA 6.5.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
+    """
+    state = _s.handle(CUlinkState, state, "cuLinkAddFile(state)")
+    type = _s.member(CUjitInputType, type, "cuLinkAddFile(type)", _s.UINT32)
+    path = _s.encode(path, "cuLinkAddFile(path)")
+    c_options = _s.Options(_jit_options, options, "cuLinkAddFile(options)")
+    _status = _lib.cuLinkAddFile_v2(state.raw, type, path, c_options.count, c_options.keys.cdata, c_options.values.cdata)
+    c_options.write_back()
+    _s.options_of(state).write_back()
+    if _status:
+        raise _library.error(_status, "cuLinkAddFile", log=_s.options_of(state).log())
+
+
+cuLinkAddFile_v2 = cuLinkAddFile
+
+
+def cuLinkComplete(state: CUlinkState) -> bytes:
+    """CUresult cuLinkComplete(CUlinkState state, void **cubinOut, size_t *sizeOut)
+
+    cubinOut: result, bytes, length sizeOut, copied.
+    sizeOut: written by the call.
+
+    Since CUDA 5.5.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
+    """
+    state = _s.handle(CUlinkState, state, "cuLinkComplete(state)")
+    c_cubinOut = _s.new_cell(_s.UINT64.cell)
+    c_sizeOut = _s.new_cell(_s.UINT64.cell)
+    _status = _lib.cuLinkComplete(state.raw, c_cubinOut, c_sizeOut)
+    _s.options_of(state).write_back()
+    if _status:
+        raise _library.error(_status, "cuLinkComplete", log=_s.options_of(state).log())
+    cubinOut: bytes = _s.bytes_at(c_cubinOut[0], c_sizeOut[0])
+    return cubinOut
+
+
+def cuLinkDestroy(state: CUlinkState | int) -> None:
+    """CUresult cuLinkDestroy(CUlinkState state)
+
+    state: CUlinkState, released by this call.
+
+    Since CUDA 5.5.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
+    """
+    state = _s.handle_to_release(CUlinkState, state, "cuLinkDestroy(state)")
+    _claim = _s.claim(state, "cuLinkDestroy(state)")
+    _status = _lib.cuLinkDestroy(state.raw)
+    _claim.settle(_status)
+    if _status:
+        raise _library.error(_status, "cuLinkDestroy")
+
 
 def cuModuleGetTexRef(hmod: CUmodule, name: TextLike) -> CUtexref:
     """CUresult cuModuleGetTexRef(CUtexref *pTexRef, CUmodule hmod, const char *name)
 
     pTexRef: result, CUtexref, borrowed, belongs to hmod.
-    hmod: CUmodule.
     name: text.
 
     Since CUDA 2.0. Deprecated.
@@ -242,8 +648,7 @@ def cuModuleGetTexRef(hmod: CUmodule, name: TextLike) -> CUtexref:
     c_pTexRef = _s.new_cell(_s.UINT64.cell)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetTexRef(hmod)")
     name = _s.encode(name, "cuModuleGetTexRef(name)")
-    _status = _lib.cuModuleGetTexRef(c_pTexRef, hmod.raw, name)
-    if _status:
+    if _status := _lib.cuModuleGetTexRef(c_pTexRef, hmod.raw, name):
         raise _library.error(_status, "cuModuleGetTexRef")
     pTexRef = _s.borrow(CUtexref, c_pTexRef[0], _s.resource_of(hmod))
     return pTexRef
@@ -253,7 +658,6 @@ def cuModuleGetSurfRef(hmod: CUmodule, name: TextLike) -> CUsurfref:
     """CUresult cuModuleGetSurfRef(CUsurfref *pSurfRef, CUmodule hmod, const char *name)
 
     pSurfRef: result, CUsurfref, borrowed, belongs to hmod.
-    hmod: CUmodule.
     name: text.
 
     Since CUDA 3.0. Deprecated.
@@ -262,8 +666,7 @@ def cuModuleGetSurfRef(hmod: CUmodule, name: TextLike) -> CUsurfref:
     c_pSurfRef = _s.new_cell(_s.UINT64.cell)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetSurfRef(hmod)")
     name = _s.encode(name, "cuModuleGetSurfRef(name)")
-    _status = _lib.cuModuleGetSurfRef(c_pSurfRef, hmod.raw, name)
-    if _status:
+    if _status := _lib.cuModuleGetSurfRef(c_pSurfRef, hmod.raw, name):
         raise _library.error(_status, "cuModuleGetSurfRef")
     pSurfRef = _s.borrow(CUsurfref, c_pSurfRef[0], _s.resource_of(hmod))
     return pSurfRef

@@ -3,29 +3,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from cubind import _support as _s
+from cubind._support import ArrayView, DeviceMemory, SupportsStream
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUfunction, CUkernel
-from cubind.driver.launch import CUlaunchConfig
+from cubind.driver.event import CUevent_record_flags
+from cubind.driver.handles import CUdeviceptr, CUevent, CUfunction, CUgraphDeviceNode, CUkernel, CUstream
 
 __all__ = [
-    "CU_OCCUPANCY_DEFAULT",
-    "CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE",
-    "CUoccupancyB2DSize",
-    "CUoccupancy_flags",
-    "cuOccupancyAvailableDynamicSMemPerBlock",
-    "cuOccupancyMaxActiveBlocksPerMultiprocessor",
-    "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags",
-    "cuOccupancyMaxActiveClusters",
-    "cuOccupancyMaxPotentialBlockSize",
-    "cuOccupancyMaxPotentialBlockSizeResult",
-    "cuOccupancyMaxPotentialBlockSizeWithFlags",
-    "cuOccupancyMaxPotentialBlockSizeWithFlagsResult",
-    "cuOccupancyMaxPotentialClusterSize",
-]
+    "CU_ACCESS_PROPERTY_NORMAL", "CU_ACCESS_PROPERTY_PERSISTING", "CU_ACCESS_PROPERTY_STREAMING",
+    "CU_CLUSTER_SCHEDULING_POLICY_DEFAULT", "CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING",
+    "CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY", "CU_CLUSTER_SCHEDULING_POLICY_SPREAD",
+    "CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW", "CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION",
+    "CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE", "CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE",
+    "CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE", "CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN",
+    "CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP", "CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION",
+    "CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT", "CU_KERNEL_NODE_ATTRIBUTE_PRIORITY",
+    "CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW", "CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION",
+    "CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE", "CU_LAUNCH_ATTRIBUTE_COOPERATIVE",
+    "CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE", "CU_LAUNCH_ATTRIBUTE_IGNORE",
+    "CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT", "CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN",
+    "CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP", "CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING",
+    "CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE", "CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION",
+    "CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT", "CU_LAUNCH_ATTRIBUTE_PRIORITY",
+    "CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT", "CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION",
+    "CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE", "CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY",
+    "CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT", "CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE",
+    "CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE", "CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT",
+    "CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE", "CU_OCCUPANCY_DEFAULT", "CU_OCCUPANCY_DISABLE_CACHING_OVERRIDE",
+    "CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE", "CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY",
+    "CU_SHARED_MEMORY_MODE_DEFAULT", "CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY",
+    "CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE", "CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW",
+    "CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN", "CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP", "CU_STREAM_ATTRIBUTE_PRIORITY",
+    "CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY", "CU_SYNC_POLICY_AUTO", "CU_SYNC_POLICY_BLOCKING_SYNC",
+    "CU_SYNC_POLICY_SPIN", "CU_SYNC_POLICY_YIELD", "CUaccessPolicyWindow", "CUaccessPolicyWindow_v1",
+    "CUaccessProperty", "CUclusterSchedulingPolicy", "CUkernelNodeAttrID", "CUkernelNodeAttrValue",
+    "CUkernelNodeAttrValue_v1", "CUlaunchAttribute", "CUlaunchAttributeID", "CUlaunchAttributePortableClusterMode",
+    "CUlaunchAttributeValue", "CUlaunchAttributeValue_clusterDim", "CUlaunchAttributeValue_deviceUpdatableKernelNode",
+    "CUlaunchAttributeValue_launchCompletionEvent", "CUlaunchAttributeValue_preferredClusterDim",
+    "CUlaunchAttributeValue_programmaticEvent", "CUlaunchConfig", "CUlaunchMemSyncDomain", "CUlaunchMemSyncDomainMap",
+    "CUoccupancyB2DSize", "CUoccupancy_flags", "CUsharedMemoryMode", "CUstreamAttrID", "CUstreamAttrValue",
+    "CUstreamAttrValue_v1", "CUsynchronizationPolicy", "cuOccupancyAvailableDynamicSMemPerBlock",
+    "cuOccupancyMaxActiveBlocksPerMultiprocessor", "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags",
+    "cuOccupancyMaxActiveClusters", "cuOccupancyMaxPotentialBlockSize", "cuOccupancyMaxPotentialBlockSizeResult",
+    "cuOccupancyMaxPotentialBlockSizeWithFlags", "cuOccupancyMaxPotentialBlockSizeWithFlagsResult",
+    "cuOccupancyMaxPotentialClusterSize"
+]  # fmt: skip
 
 
 class CUoccupancy_flags(_s.Flags):
@@ -48,14 +73,414 @@ def _call_CUoccupancyB2DSize(_function: CUoccupancyB2DSize, blockSize: Any) -> A
 _CUoccupancyB2DSize = _s.CallbackType("uint64_t(*)(int32_t)", _call_CUoccupancyB2DSize, failure=0)
 
 
+class CUlaunchAttributeID(_s.Choice):
+    CU_LAUNCH_ATTRIBUTE_IGNORE = 0
+    CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW = 1
+    CU_LAUNCH_ATTRIBUTE_COOPERATIVE = 2
+    CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY = 3
+    CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = 4
+    CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = 5
+    CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = 6
+    CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT = 7
+    CU_LAUNCH_ATTRIBUTE_PRIORITY = 8
+    CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = 9
+    CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN = 10
+    CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = 11
+    CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = 12
+    CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = 13
+    CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = 14
+    CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING = 16
+    CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE = 17
+    CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE = 18
+
+
+CUkernelNodeAttrID = CUlaunchAttributeID
+CUstreamAttrID = CUlaunchAttributeID
+CU_LAUNCH_ATTRIBUTE_IGNORE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_IGNORE
+CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+CU_LAUNCH_ATTRIBUTE_COOPERATIVE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE
+CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
+CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
+CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
+CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT
+CU_LAUNCH_ATTRIBUTE_PRIORITY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY
+CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
+CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
+CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT
+CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE
+CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING
+CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE
+CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE
+CU_KERNEL_NODE_ATTRIBUTE_ACCESS_POLICY_WINDOW = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+CU_KERNEL_NODE_ATTRIBUTE_COOPERATIVE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE
+CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_DIMENSION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
+CU_KERNEL_NODE_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+CU_KERNEL_NODE_ATTRIBUTE_PRIORITY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY
+CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
+CU_KERNEL_NODE_ATTRIBUTE_MEM_SYNC_DOMAIN = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION
+CU_KERNEL_NODE_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE
+CU_KERNEL_NODE_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+CU_STREAM_ATTRIBUTE_ACCESS_POLICY_WINDOW = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+CU_STREAM_ATTRIBUTE_SYNCHRONIZATION_POLICY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
+CU_STREAM_ATTRIBUTE_PRIORITY = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY
+CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
+CU_STREAM_ATTRIBUTE_MEM_SYNC_DOMAIN = CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+
+
+class CUaccessProperty(_s.Choice):
+    CU_ACCESS_PROPERTY_NORMAL = 0
+    CU_ACCESS_PROPERTY_STREAMING = 1
+    CU_ACCESS_PROPERTY_PERSISTING = 2
+
+
+CU_ACCESS_PROPERTY_NORMAL = CUaccessProperty.CU_ACCESS_PROPERTY_NORMAL
+CU_ACCESS_PROPERTY_STREAMING = CUaccessProperty.CU_ACCESS_PROPERTY_STREAMING
+CU_ACCESS_PROPERTY_PERSISTING = CUaccessProperty.CU_ACCESS_PROPERTY_PERSISTING
+
+
+class CUaccessPolicyWindow(_s.Struct, size=32, alignment=8):
+    """CUaccessPolicyWindow: 32 bytes.
+
+    base_ptr: device memory, must hold num_bytes bytes.
+    num_bytes: uint64.
+    hitRatio: float.
+    hitProp: CUaccessProperty.
+    missProp: CUaccessProperty.
+    """
+
+    __slots__ = ()
+
+    base_ptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "num_bytes"})
+    num_bytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    hitRatio: _s.Field[float, float] = _s.Field(16, _s.FLOAT32)
+    hitProp: _s.Field[CUaccessProperty, CUaccessProperty | int] = _s.Field(20, _s.Member(CUaccessProperty, _s.UINT32))
+    missProp: _s.Field[CUaccessProperty, CUaccessProperty | int] = _s.Field(24, _s.Member(CUaccessProperty, _s.UINT32))
+
+
+CUaccessPolicyWindow_v1 = CUaccessPolicyWindow
+
+
+class CUsynchronizationPolicy(_s.Choice):
+    CU_SYNC_POLICY_AUTO = 1
+    CU_SYNC_POLICY_SPIN = 2
+    CU_SYNC_POLICY_YIELD = 3
+    CU_SYNC_POLICY_BLOCKING_SYNC = 4
+
+
+CU_SYNC_POLICY_AUTO = CUsynchronizationPolicy.CU_SYNC_POLICY_AUTO
+CU_SYNC_POLICY_SPIN = CUsynchronizationPolicy.CU_SYNC_POLICY_SPIN
+CU_SYNC_POLICY_YIELD = CUsynchronizationPolicy.CU_SYNC_POLICY_YIELD
+CU_SYNC_POLICY_BLOCKING_SYNC = CUsynchronizationPolicy.CU_SYNC_POLICY_BLOCKING_SYNC
+
+
+class CUlaunchAttributeValue_clusterDim(_s.Struct, size=12, alignment=4):
+    """CUlaunchAttributeValue.clusterDim: 12 bytes.
+
+    x: uint32.
+    y: uint32.
+    z: uint32.
+    """
+
+    __slots__ = ()
+
+    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+
+
+class CUclusterSchedulingPolicy(_s.Choice):
+    CU_CLUSTER_SCHEDULING_POLICY_DEFAULT = 0
+    CU_CLUSTER_SCHEDULING_POLICY_SPREAD = 1
+    CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING = 2
+    CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY = 3
+
+
+CU_CLUSTER_SCHEDULING_POLICY_DEFAULT = CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_DEFAULT
+CU_CLUSTER_SCHEDULING_POLICY_SPREAD = CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_SPREAD
+CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING = CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING
+CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY = CUclusterSchedulingPolicy.CU_CLUSTER_SCHEDULING_POLICY_RUBIN_DSMEM_LOCALITY
+
+
+class CUlaunchAttributeValue_programmaticEvent(_s.Struct, size=16, alignment=8):
+    """CUlaunchAttributeValue.programmaticEvent: 16 bytes.
+
+    event: CUevent.
+    flags: CUevent_record_flags.
+    triggerAtBlockStart: int32.
+    """
+
+    __slots__ = ()
+
+    event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
+    flags: _s.Field[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(8, _s.Member(CUevent_record_flags, _s.INT32))
+    triggerAtBlockStart: _s.Field[int, int] = _s.Field(12, _s.INT32)
+
+
+class CUlaunchAttributeValue_launchCompletionEvent(_s.Struct, size=16, alignment=8):
+    """CUlaunchAttributeValue.launchCompletionEvent: 16 bytes.
+
+    event: CUevent.
+    flags: CUevent_record_flags.
+    """
+
+    __slots__ = ()
+
+    event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
+    flags: _s.Field[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(8, _s.Member(CUevent_record_flags, _s.INT32))
+
+
+class CUlaunchMemSyncDomainMap(_s.Struct, size=2, alignment=1):
+    """CUlaunchMemSyncDomainMap: 2 bytes.
+
+    default_: uint8.
+    remote: uint8.
+    """
+
+    __slots__ = ()
+
+    default_: _s.Field[int, int] = _s.Field(0, _s.UINT8)
+    remote: _s.Field[int, int] = _s.Field(1, _s.UINT8)
+
+
+class CUlaunchMemSyncDomain(_s.Choice):
+    CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT = 0
+    CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE = 1
+
+
+CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT = CUlaunchMemSyncDomain.CU_LAUNCH_MEM_SYNC_DOMAIN_DEFAULT
+CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE = CUlaunchMemSyncDomain.CU_LAUNCH_MEM_SYNC_DOMAIN_REMOTE
+
+
+class CUlaunchAttributeValue_preferredClusterDim(_s.Struct, size=12, alignment=4):
+    """CUlaunchAttributeValue.preferredClusterDim: 12 bytes.
+
+    x: uint32.
+    y: uint32.
+    z: uint32.
+    """
+
+    __slots__ = ()
+
+    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+
+
+class CUlaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, alignment=8):
+    """CUlaunchAttributeValue.deviceUpdatableKernelNode: 16 bytes.
+
+    deviceUpdatable: int32.
+    devNode: CUgraphDeviceNode, filled in by the library.
+    """
+
+    __slots__ = ()
+
+    deviceUpdatable: _s.Field[int, int] = _s.Field(0, _s.INT32)
+    devNode: _s.Field[CUgraphDeviceNode | None, CUgraphDeviceNode | None] = _s.Field(8, _s.HandleKind(CUgraphDeviceNode), output=True)
+
+
+class CUlaunchAttributePortableClusterMode(_s.Choice):
+    CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT = 0
+    CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE = 1
+    CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE = 2
+
+
+CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT = CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_DEFAULT
+CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE = CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_REQUIRE_PORTABLE
+CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE = CUlaunchAttributePortableClusterMode.CU_LAUNCH_PORTABLE_CLUSTER_MODE_ALLOW_NON_PORTABLE
+
+
+class CUsharedMemoryMode(_s.Choice):
+    CU_SHARED_MEMORY_MODE_DEFAULT = 0
+    CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE = 1
+    CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE = 2
+    CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY = 3
+    CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY = 4
+
+
+CU_SHARED_MEMORY_MODE_DEFAULT = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_DEFAULT
+CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_REQUIRE_PORTABLE
+CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_ALLOW_NON_PORTABLE
+CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_ALLOW_OVERSIZED_SHARED_MEMORY
+CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY = CUsharedMemoryMode.CU_SHARED_MEMORY_MODE_PREFER_OVERSIZED_SHARED_MEMORY
+
+
+class CUlaunchAttributeValue(_s.Struct, size=64, alignment=8):
+    """CUlaunchAttributeValue: 64 bytes.
+
+    accessPolicyWindow: CUaccessPolicyWindow.
+    cooperative: int32.
+    syncPolicy: CUsynchronizationPolicy.
+    clusterDim: CUlaunchAttributeValue_clusterDim.
+    clusterSchedulingPolicyPreference: CUclusterSchedulingPolicy.
+    programmaticStreamSerializationAllowed: int32.
+    programmaticEvent: CUlaunchAttributeValue_programmaticEvent.
+    launchCompletionEvent: CUlaunchAttributeValue_launchCompletionEvent.
+    priority: int32.
+    memSyncDomainMap: CUlaunchMemSyncDomainMap.
+    memSyncDomain: CUlaunchMemSyncDomain.
+    preferredClusterDim: CUlaunchAttributeValue_preferredClusterDim.
+    deviceUpdatableKernelNode: CUlaunchAttributeValue_deviceUpdatableKernelNode.
+    sharedMemCarveout: uint32.
+    nvlinkUtilCentricScheduling: uint32.
+    portableClusterSizeMode: CUlaunchAttributePortableClusterMode.
+    sharedMemoryMode: CUsharedMemoryMode.
+    In use: one of accessPolicyWindow, cooperative, syncPolicy, clusterDim,
+        clusterSchedulingPolicyPreference, programmaticStreamSerializationAllowed,
+        programmaticEvent, launchCompletionEvent, priority, memSyncDomainMap, memSyncDomain,
+        preferredClusterDim, deviceUpdatableKernelNode, sharedMemCarveout,
+        nvlinkUtilCentricScheduling, portableClusterSizeMode, sharedMemoryMode.
+    """
+
+    __slots__ = ()
+    _union = _s.Union(
+        {
+            "accessPolicyWindow": (),
+            "cooperative": (),
+            "syncPolicy": (),
+            "clusterDim": (),
+            "clusterSchedulingPolicyPreference": (),
+            "programmaticStreamSerializationAllowed": (),
+            "programmaticEvent": (),
+            "launchCompletionEvent": (),
+            "priority": (),
+            "memSyncDomainMap": (),
+            "memSyncDomain": (),
+            "preferredClusterDim": (),
+            "deviceUpdatableKernelNode": (),
+            "sharedMemCarveout": (),
+            "nvlinkUtilCentricScheduling": (),
+            "portableClusterSizeMode": (),
+            "sharedMemoryMode": (),
+        }
+    )
+
+    accessPolicyWindow: _s.Field[CUaccessPolicyWindow, CUaccessPolicyWindow] = _s.Field(0, _s.kind_of(CUaccessPolicyWindow), union=_union)
+    cooperative: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
+    syncPolicy: _s.Field[CUsynchronizationPolicy, CUsynchronizationPolicy | int] = _s.Field(0, _s.Member(CUsynchronizationPolicy, _s.UINT32), union=_union)
+    clusterDim: _s.Field[CUlaunchAttributeValue_clusterDim, CUlaunchAttributeValue_clusterDim | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUlaunchAttributeValue_clusterDim), union=_union)
+    clusterSchedulingPolicyPreference: _s.Field[CUclusterSchedulingPolicy, CUclusterSchedulingPolicy | int] = _s.Field(0, _s.Member(CUclusterSchedulingPolicy, _s.UINT32), union=_union)
+    programmaticStreamSerializationAllowed: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
+    programmaticEvent: _s.Field[CUlaunchAttributeValue_programmaticEvent, CUlaunchAttributeValue_programmaticEvent] = _s.Field(0, _s.kind_of(CUlaunchAttributeValue_programmaticEvent), union=_union)
+    launchCompletionEvent: _s.Field[CUlaunchAttributeValue_launchCompletionEvent, CUlaunchAttributeValue_launchCompletionEvent] = _s.Field(
+        0, _s.kind_of(CUlaunchAttributeValue_launchCompletionEvent), union=_union
+    )
+    priority: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
+    memSyncDomainMap: _s.Field[CUlaunchMemSyncDomainMap, CUlaunchMemSyncDomainMap | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUlaunchMemSyncDomainMap), union=_union)
+    memSyncDomain: _s.Field[CUlaunchMemSyncDomain, CUlaunchMemSyncDomain | int] = _s.Field(0, _s.Member(CUlaunchMemSyncDomain, _s.UINT32), union=_union)
+    preferredClusterDim: _s.Field[CUlaunchAttributeValue_preferredClusterDim, CUlaunchAttributeValue_preferredClusterDim | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(CUlaunchAttributeValue_preferredClusterDim), union=_union
+    )
+    deviceUpdatableKernelNode: _s.Field[CUlaunchAttributeValue_deviceUpdatableKernelNode, CUlaunchAttributeValue_deviceUpdatableKernelNode] = _s.Field(
+        0, _s.kind_of(CUlaunchAttributeValue_deviceUpdatableKernelNode), union=_union
+    )
+    sharedMemCarveout: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
+    nvlinkUtilCentricScheduling: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
+    portableClusterSizeMode: _s.Field[CUlaunchAttributePortableClusterMode, CUlaunchAttributePortableClusterMode | int] = _s.Field(
+        0, _s.Member(CUlaunchAttributePortableClusterMode, _s.UINT32), union=_union
+    )
+    sharedMemoryMode: _s.Field[CUsharedMemoryMode, CUsharedMemoryMode | int] = _s.Field(0, _s.Member(CUsharedMemoryMode, _s.UINT32), union=_union)
+
+
+CUkernelNodeAttrValue_v1 = CUlaunchAttributeValue
+CUkernelNodeAttrValue = CUlaunchAttributeValue
+CUstreamAttrValue_v1 = CUlaunchAttributeValue
+CUstreamAttrValue = CUlaunchAttributeValue
+
+
+class CUlaunchAttribute(_s.Struct, size=72, alignment=8):
+    """CUlaunchAttribute: 72 bytes.
+
+    id: CUlaunchAttributeID.
+    value: union in which id selects accessPolicyWindow if
+        CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW, cooperative if CU_LAUNCH_ATTRIBUTE_COOPERATIVE,
+        syncPolicy if CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY, clusterDim if
+        CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, clusterSchedulingPolicyPreference if
+        CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+        programmaticStreamSerializationAllowed if
+        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, programmaticEvent if
+        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT, launchCompletionEvent if
+        CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT, priority if CU_LAUNCH_ATTRIBUTE_PRIORITY,
+        memSyncDomainMap if CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP, memSyncDomain if
+        CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN, preferredClusterDim if
+        CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION, deviceUpdatableKernelNode if
+        CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE, sharedMemCarveout if
+        CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, nvlinkUtilCentricScheduling if
+        CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING, portableClusterSizeMode if
+        CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE, sharedMemoryMode if
+        CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE.
+    """
+
+    __slots__ = ()
+
+    id: _s.Field[CUlaunchAttributeID, CUlaunchAttributeID | int] = _s.Field(0, _s.Member(CUlaunchAttributeID, _s.UINT32))
+    value: _s.Field[CUlaunchAttributeValue, CUlaunchAttributeValue] = _s.UnionField(
+        8,
+        CUlaunchAttributeValue,
+        _s.Union(
+            {
+                "accessPolicyWindow": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW,),
+                "cooperative": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE,),
+                "syncPolicy": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY,),
+                "clusterDim": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,),
+                "clusterSchedulingPolicyPreference": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,),
+                "programmaticStreamSerializationAllowed": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,),
+                "programmaticEvent": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_EVENT,),
+                "launchCompletionEvent": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_LAUNCH_COMPLETION_EVENT,),
+                "priority": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PRIORITY,),
+                "memSyncDomainMap": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP,),
+                "memSyncDomain": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN,),
+                "preferredClusterDim": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_CLUSTER_DIMENSION,),
+                "deviceUpdatableKernelNode": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_DEVICE_UPDATABLE_KERNEL_NODE,),
+                "sharedMemCarveout": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,),
+                "nvlinkUtilCentricScheduling": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING,),
+                "portableClusterSizeMode": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE,),
+                "sharedMemoryMode": (CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE,),
+            },
+            tag="id",
+        ),
+    )
+
+
+class CUlaunchConfig(_s.Struct, size=56, alignment=8):
+    """CUlaunchConfig: 56 bytes.
+
+    gridDimX: uint32.
+    gridDimY: uint32.
+    gridDimZ: uint32.
+    blockDimX: uint32.
+    blockDimY: uint32.
+    blockDimZ: uint32.
+    sharedMemBytes: uint32.
+    hStream: CUstream.
+    attrs: sequence of CUlaunchAttribute, length numAttrs.
+    numAttrs: uint32.
+    """
+
+    __slots__ = ()
+
+    gridDimX: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    gridDimY: _s.Field[int, int] = _s.Field(4, _s.UINT32)
+    gridDimZ: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    blockDimX: _s.Field[int, int] = _s.Field(12, _s.UINT32)
+    blockDimY: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    blockDimZ: _s.Field[int, int] = _s.Field(20, _s.UINT32)
+    sharedMemBytes: _s.Field[int, int] = _s.Field(24, _s.UINT32)
+    hStream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(CUstream))
+    attrs: _s.Field[ArrayView[CUlaunchAttribute], Sequence[CUlaunchAttribute] | None] = _s.ArrayField(40, _s.kind_of(CUlaunchAttribute), "numAttrs")
+    numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT32)
+
+
 def cuOccupancyMaxActiveBlocksPerMultiprocessor(func: CUfunction | CUkernel, blockSize: int, dynamicSMemSize: int) -> int:
     """CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, CUfunction func, int
         blockSize, size_t dynamicSMemSize)
 
     numBlocks: result, int32.
     func: CUfunction or CUkernel.
-    blockSize: int32.
-    dynamicSMemSize: uint64.
 
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
@@ -64,8 +489,7 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessor(func: CUfunction | CUkernel, blo
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveBlocksPerMultiprocessor(func)")
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)")
-    _status = _lib.cuOccupancyMaxActiveBlocksPerMultiprocessor(c_numBlocks, func.raw, blockSize, dynamicSMemSize)
-    if _status:
+    if _status := _lib.cuOccupancyMaxActiveBlocksPerMultiprocessor(c_numBlocks, func.raw, blockSize, dynamicSMemSize):
         raise _library.error(_status, "cuOccupancyMaxActiveBlocksPerMultiprocessor")
     numBlocks = c_numBlocks[0]
     return numBlocks
@@ -77,8 +501,6 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: CUfunction | CUke
 
     numBlocks: result, int32.
     func: CUfunction or CUkernel.
-    blockSize: int32.
-    dynamicSMemSize: uint64.
     flags: CUoccupancy_flags, default 0.
 
     Since CUDA 7.0.
@@ -89,8 +511,7 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: CUfunction | CUke
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)")
     flags = _s.member(CUoccupancy_flags, flags, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(flags)", _s.UINT32)
-    _status = _lib.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(c_numBlocks, func.raw, blockSize, dynamicSMemSize, flags)
-    if _status:
+    if _status := _lib.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(c_numBlocks, func.raw, blockSize, dynamicSMemSize, flags):
         raise _library.error(_status, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
     numBlocks = c_numBlocks[0]
     return numBlocks
@@ -111,8 +532,6 @@ def cuOccupancyMaxPotentialBlockSize(
     blockSize: result, int32.
     func: CUfunction or CUkernel.
     blockSizeToDynamicSMemSize: CUoccupancyB2DSize or None, called during this call.
-    dynamicSMemSize: uint64.
-    blockSizeLimit: int32.
 
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
@@ -148,8 +567,6 @@ def cuOccupancyMaxPotentialBlockSizeWithFlags(
     blockSize: result, int32.
     func: CUfunction or CUkernel.
     blockSizeToDynamicSMemSize: CUoccupancyB2DSize or None, called during this call.
-    dynamicSMemSize: uint64.
-    blockSizeLimit: int32.
     flags: CUoccupancy_flags, default 0.
 
     Since CUDA 7.0.
@@ -177,8 +594,6 @@ def cuOccupancyAvailableDynamicSMemPerBlock(func: CUfunction | CUkernel, numBloc
 
     dynamicSmemSize: result, uint64.
     func: CUfunction or CUkernel.
-    numBlocks: int32.
-    blockSize: int32.
 
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
@@ -187,8 +602,7 @@ def cuOccupancyAvailableDynamicSMemPerBlock(func: CUfunction | CUkernel, numBloc
     func = _s.launchable(CUfunction, func, "cuOccupancyAvailableDynamicSMemPerBlock(func)")
     numBlocks = _s.INT32.accept(numBlocks, "cuOccupancyAvailableDynamicSMemPerBlock(numBlocks)")
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyAvailableDynamicSMemPerBlock(blockSize)")
-    _status = _lib.cuOccupancyAvailableDynamicSMemPerBlock(c_dynamicSmemSize, func.raw, numBlocks, blockSize)
-    if _status:
+    if _status := _lib.cuOccupancyAvailableDynamicSMemPerBlock(c_dynamicSmemSize, func.raw, numBlocks, blockSize):
         raise _library.error(_status, "cuOccupancyAvailableDynamicSMemPerBlock")
     dynamicSmemSize = c_dynamicSmemSize[0]
     return dynamicSmemSize
@@ -208,8 +622,7 @@ def cuOccupancyMaxPotentialClusterSize(func: CUfunction | CUkernel, config: CUla
     c_clusterSize = _s.new_cell(_s.INT32.cell)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialClusterSize(func)")
     config = _s.struct(CUlaunchConfig, config, "cuOccupancyMaxPotentialClusterSize(config)")
-    _status = _lib.cuOccupancyMaxPotentialClusterSize(c_clusterSize, func.raw, _s.bytes_of(config))
-    if _status:
+    if _status := _lib.cuOccupancyMaxPotentialClusterSize(c_clusterSize, func.raw, _s.bytes_of(config)):
         raise _library.error(_status, "cuOccupancyMaxPotentialClusterSize")
     clusterSize = c_clusterSize[0]
     return clusterSize
@@ -229,8 +642,7 @@ def cuOccupancyMaxActiveClusters(func: CUfunction | CUkernel, config: CUlaunchCo
     c_numClusters = _s.new_cell(_s.INT32.cell)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveClusters(func)")
     config = _s.struct(CUlaunchConfig, config, "cuOccupancyMaxActiveClusters(config)")
-    _status = _lib.cuOccupancyMaxActiveClusters(c_numClusters, func.raw, _s.bytes_of(config))
-    if _status:
+    if _status := _lib.cuOccupancyMaxActiveClusters(c_numClusters, func.raw, _s.bytes_of(config)):
         raise _library.error(_status, "cuOccupancyMaxActiveClusters")
     numClusters = c_numClusters[0]
     return numClusters

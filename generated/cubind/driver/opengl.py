@@ -8,40 +8,23 @@ from typing import NamedTuple
 from cubind import _support as _s
 from cubind._support import SupportsStream
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUdeviceptr, CUgraphicsResource, CUstream
+from cubind.driver.handles import CUcontext, CUdeviceptr, CUgraphicsResource, CUstream
 
 __all__ = [
-    "CU_GL_DEVICE_LIST_ALL",
-    "CU_GL_DEVICE_LIST_CURRENT_FRAME",
-    "CU_GL_DEVICE_LIST_NEXT_FRAME",
-    "CU_GL_MAP_RESOURCE_FLAGS_NONE",
-    "CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY",
-    "CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD",
-    "CU_GRAPHICS_REGISTER_FLAGS_NONE",
-    "CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY",
-    "CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST",
-    "CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER",
-    "CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD",
-    "CUGLDeviceList",
-    "CUGLmap_flags",
-    "CUgraphicsRegisterFlags",
-    "cuGLGetDevices",
-    "cuGLGetDevices_v2",
-    "cuGLInit",
-    "cuGLMapBufferObject",
-    "cuGLMapBufferObjectAsync",
-    "cuGLMapBufferObjectAsyncResult",
-    "cuGLMapBufferObjectAsync_v2",
-    "cuGLMapBufferObjectResult",
-    "cuGLMapBufferObject_v2",
-    "cuGLRegisterBufferObject",
-    "cuGLSetBufferObjectMapFlags",
-    "cuGLUnmapBufferObject",
-    "cuGLUnmapBufferObjectAsync",
-    "cuGLUnregisterBufferObject",
-    "cuGraphicsGLRegisterBuffer",
-    "cuGraphicsGLRegisterImage",
-]
+    "CUGLDeviceList", "CUGLmap_flags", "CU_CTX_BLOCKING_SYNC", "CU_CTX_COREDUMP_ENABLE", "CU_CTX_FLAGS_MASK",
+    "CU_CTX_LMEM_RESIZE_TO_MAX", "CU_CTX_MAP_HOST", "CU_CTX_SCHED_AUTO", "CU_CTX_SCHED_BLOCKING_SYNC",
+    "CU_CTX_SCHED_MASK", "CU_CTX_SCHED_SPIN", "CU_CTX_SCHED_YIELD", "CU_CTX_SYNC_MEMOPS", "CU_CTX_USER_COREDUMP_ENABLE",
+    "CU_GL_DEVICE_LIST_ALL", "CU_GL_DEVICE_LIST_CURRENT_FRAME", "CU_GL_DEVICE_LIST_NEXT_FRAME",
+    "CU_GL_MAP_RESOURCE_FLAGS_NONE", "CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY", "CU_GL_MAP_RESOURCE_FLAGS_WRITE_DISCARD",
+    "CU_GRAPHICS_REGISTER_FLAGS_NONE", "CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY",
+    "CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST", "CU_GRAPHICS_REGISTER_FLAGS_TEXTURE_GATHER",
+    "CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD", "CUctx_flags", "CUgraphicsRegisterFlags", "cuGLCtxCreate",
+    "cuGLCtxCreate_v2", "cuGLGetDevices", "cuGLGetDevices_v2", "cuGLInit", "cuGLMapBufferObject",
+    "cuGLMapBufferObjectAsync", "cuGLMapBufferObjectAsyncResult", "cuGLMapBufferObjectAsync_v2",
+    "cuGLMapBufferObjectResult", "cuGLMapBufferObject_v2", "cuGLRegisterBufferObject", "cuGLSetBufferObjectMapFlags",
+    "cuGLUnmapBufferObject", "cuGLUnmapBufferObjectAsync", "cuGLUnregisterBufferObject", "cuGraphicsGLRegisterBuffer",
+    "cuGraphicsGLRegisterImage"
+]  # fmt: skip
 
 
 class CUgraphicsRegisterFlags(_s.Flags):
@@ -72,6 +55,39 @@ CU_GL_DEVICE_LIST_CURRENT_FRAME = CUGLDeviceList.CU_GL_DEVICE_LIST_CURRENT_FRAME
 CU_GL_DEVICE_LIST_NEXT_FRAME = CUGLDeviceList.CU_GL_DEVICE_LIST_NEXT_FRAME
 
 
+class CUctx_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
+    _choices = _s.nonmember(0x7)
+
+    CU_CTX_SCHED_AUTO = 0x0
+    CU_CTX_SCHED_SPIN = 0x1
+    CU_CTX_SCHED_YIELD = 0x2
+    CU_CTX_SCHED_BLOCKING_SYNC = 0x4
+    CU_CTX_BLOCKING_SYNC = 0x4
+    CU_CTX_SCHED_MASK = 0x7
+    CU_CTX_MAP_HOST = 0x8
+    CU_CTX_LMEM_RESIZE_TO_MAX = 0x10
+    CU_CTX_COREDUMP_ENABLE = 0x20
+    CU_CTX_USER_COREDUMP_ENABLE = 0x40
+    CU_CTX_SYNC_MEMOPS = 0x80
+    CU_CTX_FLAGS_MASK = 0xFF
+
+
+CU_CTX_SCHED_AUTO = CUctx_flags.CU_CTX_SCHED_AUTO
+CU_CTX_SCHED_SPIN = CUctx_flags.CU_CTX_SCHED_SPIN
+CU_CTX_SCHED_YIELD = CUctx_flags.CU_CTX_SCHED_YIELD
+CU_CTX_SCHED_BLOCKING_SYNC = CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC
+CU_CTX_BLOCKING_SYNC = CUctx_flags.CU_CTX_BLOCKING_SYNC
+CU_CTX_SCHED_MASK = CUctx_flags.CU_CTX_SCHED_MASK
+CU_CTX_MAP_HOST = CUctx_flags.CU_CTX_MAP_HOST
+CU_CTX_LMEM_RESIZE_TO_MAX = CUctx_flags.CU_CTX_LMEM_RESIZE_TO_MAX
+CU_CTX_COREDUMP_ENABLE = CUctx_flags.CU_CTX_COREDUMP_ENABLE
+CU_CTX_USER_COREDUMP_ENABLE = CUctx_flags.CU_CTX_USER_COREDUMP_ENABLE
+CU_CTX_SYNC_MEMOPS = CUctx_flags.CU_CTX_SYNC_MEMOPS
+CU_CTX_FLAGS_MASK = CUctx_flags.CU_CTX_FLAGS_MASK
+
+
 class CUGLmap_flags(_s.Choice):
     CU_GL_MAP_RESOURCE_FLAGS_NONE = 0
     CU_GL_MAP_RESOURCE_FLAGS_READ_ONLY = 1
@@ -91,7 +107,6 @@ def cuGraphicsGLRegisterBuffer(buffer: int, Flags: CUgraphicsRegisterFlags | int
 
     pCudaResource: result, CUgraphicsResource, owned by the caller, released by
         cuGraphicsUnregisterResource, ends with its context.
-    buffer: uint32.
     Flags: CUgraphicsRegisterFlags, default 0.
 
     Since CUDA 3.0.
@@ -116,8 +131,6 @@ def cuGraphicsGLRegisterImage(image: int, target: int, Flags: CUgraphicsRegister
 
     pCudaResource: result, CUgraphicsResource, owned by the caller, released by
         cuGraphicsUnregisterResource, ends with its context.
-    image: uint32.
-    target: uint32.
     Flags: CUgraphicsRegisterFlags, default 0.
 
     Since CUDA 3.0.
@@ -141,7 +154,6 @@ def cuGLGetDevices(deviceList: CUGLDeviceList | int) -> list[int]:
     pCudaDeviceCount: written by the call.
     pCudaDevices: result, list of int32, length cudaDeviceCount.
     cudaDeviceCount: supplied, from 64.
-    deviceList: CUGLDeviceList.
 
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html
@@ -150,14 +162,37 @@ def cuGLGetDevices(deviceList: CUGLDeviceList | int) -> list[int]:
     deviceList = _s.member(CUGLDeviceList, deviceList, "cuGLGetDevices(deviceList)", _s.UINT32)
     cudaDeviceCount = 64
     c_pCudaDevices = _s.output_array(_s.INT32, cudaDeviceCount)
-    _status = _lib.cuGLGetDevices_v2(c_pCudaDeviceCount, c_pCudaDevices.cdata, cudaDeviceCount, deviceList)
-    if _status:
+    if _status := _lib.cuGLGetDevices_v2(c_pCudaDeviceCount, c_pCudaDevices.cdata, cudaDeviceCount, deviceList):
         raise _library.error(_status, "cuGLGetDevices")
     pCudaDevices: list[int] = _s.INT32.unpack(c_pCudaDevices, c_pCudaDeviceCount[0])
     return pCudaDevices
 
 
 cuGLGetDevices_v2 = cuGLGetDevices
+
+_cuGLCtxCreate_cuCtxDestroy = _s.Release(_library, "cuCtxDestroy", "cuCtxDestroy_v2", collect=False)
+
+
+def cuGLCtxCreate(Flags: CUctx_flags | int, device: int) -> CUcontext:
+    """CUresult cuGLCtxCreate(CUcontext *pCtx, unsigned int Flags, CUdevice device)
+
+    pCtx: result, CUcontext, owned by the caller, released by cuCtxDestroy, never by collection.
+    Flags: CUctx_flags.
+
+    Since CUDA 3.2. Deprecated.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
+    """
+    Flags = _s.member(CUctx_flags, Flags, "cuGLCtxCreate(Flags)", _s.UINT32)
+    device = _s.INT32.accept(device, "cuGLCtxCreate(device)")
+    pCtx = _s.expect(CUcontext, _cuGLCtxCreate_cuCtxDestroy)
+    _status = _lib.cuGLCtxCreate_v2(_s.cell_of(pCtx), Flags, device)
+    _s.created(pCtx, _status)
+    if _status:
+        raise _library.error(_status, "cuGLCtxCreate")
+    return pCtx
+
+
+cuGLCtxCreate_v2 = cuGLCtxCreate
 
 
 def cuGLInit() -> None:
@@ -166,22 +201,18 @@ def cuGLInit() -> None:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    _status = _lib.cuGLInit()
-    if _status:
+    if _status := _lib.cuGLInit():
         raise _library.error(_status, "cuGLInit")
 
 
 def cuGLRegisterBufferObject(buffer: int) -> None:
     """CUresult cuGLRegisterBufferObject(GLuint buffer)
 
-    buffer: uint32.
-
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
     buffer = _s.UINT32.accept(buffer, "cuGLRegisterBufferObject(buffer)")
-    _status = _lib.cuGLRegisterBufferObject(buffer)
-    if _status:
+    if _status := _lib.cuGLRegisterBufferObject(buffer):
         raise _library.error(_status, "cuGLRegisterBufferObject")
 
 
@@ -195,7 +226,6 @@ def cuGLMapBufferObject(buffer: int) -> cuGLMapBufferObjectResult:
 
     dptr: result, device memory, size bytes, borrowed, valid until the buffer is unmapped.
     size: result, uint64.
-    buffer: uint32.
 
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
@@ -203,8 +233,7 @@ def cuGLMapBufferObject(buffer: int) -> cuGLMapBufferObjectResult:
     c_dptr = _s.new_cell(_s.UINT64.cell)
     c_size = _s.new_cell(_s.UINT64.cell)
     buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObject(buffer)")
-    _status = _lib.cuGLMapBufferObject_v2(c_dptr, c_size, buffer)
-    if _status:
+    if _status := _lib.cuGLMapBufferObject_v2(c_dptr, c_size, buffer):
         raise _library.error(_status, "cuGLMapBufferObject")
     dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0]), c_size[0])
     size = c_size[0]
@@ -217,35 +246,28 @@ cuGLMapBufferObject_v2 = cuGLMapBufferObject
 def cuGLUnmapBufferObject(buffer: int) -> None:
     """CUresult cuGLUnmapBufferObject(GLuint buffer)
 
-    buffer: uint32.
-
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
     buffer = _s.UINT32.accept(buffer, "cuGLUnmapBufferObject(buffer)")
-    _status = _lib.cuGLUnmapBufferObject(buffer)
-    if _status:
+    if _status := _lib.cuGLUnmapBufferObject(buffer):
         raise _library.error(_status, "cuGLUnmapBufferObject")
 
 
 def cuGLUnregisterBufferObject(buffer: int) -> None:
     """CUresult cuGLUnregisterBufferObject(GLuint buffer)
 
-    buffer: uint32.
-
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
     buffer = _s.UINT32.accept(buffer, "cuGLUnregisterBufferObject(buffer)")
-    _status = _lib.cuGLUnregisterBufferObject(buffer)
-    if _status:
+    if _status := _lib.cuGLUnregisterBufferObject(buffer):
         raise _library.error(_status, "cuGLUnregisterBufferObject")
 
 
 def cuGLSetBufferObjectMapFlags(buffer: int, Flags: CUGLmap_flags | int) -> None:
     """CUresult cuGLSetBufferObjectMapFlags(GLuint buffer, unsigned int Flags)
 
-    buffer: uint32.
     Flags: CUGLmap_flags.
 
     Since CUDA 2.3. Deprecated.
@@ -253,8 +275,7 @@ def cuGLSetBufferObjectMapFlags(buffer: int, Flags: CUGLmap_flags | int) -> None
     """
     buffer = _s.UINT32.accept(buffer, "cuGLSetBufferObjectMapFlags(buffer)")
     Flags = _s.member(CUGLmap_flags, Flags, "cuGLSetBufferObjectMapFlags(Flags)", _s.UINT32)
-    _status = _lib.cuGLSetBufferObjectMapFlags(buffer, Flags)
-    if _status:
+    if _status := _lib.cuGLSetBufferObjectMapFlags(buffer, Flags):
         raise _library.error(_status, "cuGLSetBufferObjectMapFlags")
 
 
@@ -269,7 +290,6 @@ def cuGLMapBufferObjectAsync(buffer: int, hStream: CUstream | int | SupportsStre
 
     dptr: result, device memory, size bytes, borrowed, valid until the buffer is unmapped.
     size: result, uint64.
-    buffer: uint32.
     hStream: CUstream or None, default None.
 
     Since CUDA 3.2. Deprecated.
@@ -279,8 +299,7 @@ def cuGLMapBufferObjectAsync(buffer: int, hStream: CUstream | int | SupportsStre
     c_size = _s.new_cell(_s.UINT64.cell)
     buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObjectAsync(buffer)")
     hStream = _s.handle(CUstream, hStream, "cuGLMapBufferObjectAsync(hStream)", nullable=True)
-    _status = _lib.cuGLMapBufferObjectAsync_v2(c_dptr, c_size, buffer, hStream.raw)
-    if _status:
+    if _status := _lib.cuGLMapBufferObjectAsync_v2(c_dptr, c_size, buffer, hStream.raw):
         raise _library.error(_status, "cuGLMapBufferObjectAsync")
     dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0]), c_size[0])
     size = c_size[0]
@@ -293,7 +312,6 @@ cuGLMapBufferObjectAsync_v2 = cuGLMapBufferObjectAsync
 def cuGLUnmapBufferObjectAsync(buffer: int, hStream: CUstream | int | SupportsStream | None = None) -> None:
     """CUresult cuGLUnmapBufferObjectAsync(GLuint buffer, CUstream hStream)
 
-    buffer: uint32.
     hStream: CUstream or None, default None.
 
     Since CUDA 2.3. Deprecated.
@@ -301,8 +319,7 @@ def cuGLUnmapBufferObjectAsync(buffer: int, hStream: CUstream | int | SupportsSt
     """
     buffer = _s.UINT32.accept(buffer, "cuGLUnmapBufferObjectAsync(buffer)")
     hStream = _s.handle(CUstream, hStream, "cuGLUnmapBufferObjectAsync(hStream)", nullable=True)
-    _status = _lib.cuGLUnmapBufferObjectAsync(buffer, hStream.raw)
-    if _status:
+    if _status := _lib.cuGLUnmapBufferObjectAsync(buffer, hStream.raw):
         raise _library.error(_status, "cuGLUnmapBufferObjectAsync")
 
 

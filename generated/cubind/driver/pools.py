@@ -7,67 +7,31 @@ from collections.abc import Sequence
 from typing import Any
 
 from cubind import _support as _s
-from cubind._support import DeviceMemory
+from cubind._support import DeviceMemory, SupportsStream
 from cubind._support.rules import memory as _memory_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUdeviceptr, CUmemoryPool
-from cubind.driver.unified import CUmemAllocationHandleType, CUmemLocation, CUmemLocationType
+from cubind.driver.handles import CUdeviceptr, CUmemoryPool, CUstream
+from cubind.driver.multicast import CUmemAllocationHandleType
+from cubind.driver.unified import CUmemLocation, CUmemLocationType
 
 __all__ = [
-    "CU_MEMPOOL_ATTR_ALLOCATION_TYPE",
-    "CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES",
-    "CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED",
-    "CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID",
-    "CU_MEMPOOL_ATTR_LOCATION_ID",
-    "CU_MEMPOOL_ATTR_LOCATION_TYPE",
-    "CU_MEMPOOL_ATTR_MAX_POOL_SIZE",
-    "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD",
-    "CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT",
-    "CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH",
-    "CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES",
-    "CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC",
-    "CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES",
-    "CU_MEMPOOL_ATTR_USED_MEM_CURRENT",
-    "CU_MEMPOOL_ATTR_USED_MEM_HIGH",
-    "CU_MEM_ACCESS_FLAGS_PROT_MAX",
-    "CU_MEM_ACCESS_FLAGS_PROT_NONE",
-    "CU_MEM_ACCESS_FLAGS_PROT_READ",
-    "CU_MEM_ACCESS_FLAGS_PROT_READWRITE",
-    "CU_MEM_ALLOCATION_TYPE_INVALID",
-    "CU_MEM_ALLOCATION_TYPE_MANAGED",
-    "CU_MEM_ALLOCATION_TYPE_MAX",
-    "CU_MEM_ALLOCATION_TYPE_PINNED",
-    "CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS",
-    "CUmemAccessDesc",
-    "CUmemAccessDesc_v1",
-    "CUmemAccess_flags",
-    "CUmemAllocationType",
-    "CUmemFabricHandle",
-    "CUmemFabricHandle_v1",
-    "CUmemPoolProps",
-    "CUmemPoolProps_v1",
-    "CUmemPoolPtrExportData",
-    "CUmemPoolPtrExportData_v1",
-    "CUmemPoolUsage_flags",
-    "CUmemPool_attribute",
-    "cuDeviceGetDefaultMemPool",
-    "cuDeviceGetMemPool",
-    "cuDeviceSetMemPool",
-    "cuMemGetDefaultMemPool",
-    "cuMemGetMemPool",
-    "cuMemPoolCreate",
-    "cuMemPoolDestroy",
-    "cuMemPoolExportPointer",
-    "cuMemPoolExportToShareableHandle",
-    "cuMemPoolGetAccess",
-    "cuMemPoolGetAttribute",
-    "cuMemPoolImportFromShareableHandle",
-    "cuMemPoolImportPointer",
-    "cuMemPoolSetAccess",
-    "cuMemPoolSetAttribute",
-    "cuMemPoolTrimTo",
-    "cuMemSetMemPool",
-]
+    "CU_MEMPOOL_ATTR_ALLOCATION_TYPE", "CU_MEMPOOL_ATTR_EXPORT_HANDLE_TYPES", "CU_MEMPOOL_ATTR_HW_DECOMPRESS_ENABLED",
+    "CU_MEMPOOL_ATTR_LOCALITY_DOMAIN_ID", "CU_MEMPOOL_ATTR_LOCATION_ID", "CU_MEMPOOL_ATTR_LOCATION_TYPE",
+    "CU_MEMPOOL_ATTR_MAX_POOL_SIZE", "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD", "CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT",
+    "CU_MEMPOOL_ATTR_RESERVED_MEM_HIGH", "CU_MEMPOOL_ATTR_REUSE_ALLOW_INTERNAL_DEPENDENCIES",
+    "CU_MEMPOOL_ATTR_REUSE_ALLOW_OPPORTUNISTIC", "CU_MEMPOOL_ATTR_REUSE_FOLLOW_EVENT_DEPENDENCIES",
+    "CU_MEMPOOL_ATTR_USED_MEM_CURRENT", "CU_MEMPOOL_ATTR_USED_MEM_HIGH", "CU_MEM_ACCESS_FLAGS_PROT_MAX",
+    "CU_MEM_ACCESS_FLAGS_PROT_NONE", "CU_MEM_ACCESS_FLAGS_PROT_READ", "CU_MEM_ACCESS_FLAGS_PROT_READWRITE",
+    "CU_MEM_ALLOCATION_TYPE_INVALID", "CU_MEM_ALLOCATION_TYPE_MANAGED", "CU_MEM_ALLOCATION_TYPE_MAX",
+    "CU_MEM_ALLOCATION_TYPE_PINNED", "CU_MEM_POOL_CREATE_USAGE_HW_DECOMPRESS", "CUmemAccessDesc", "CUmemAccessDesc_v1",
+    "CUmemAccess_flags", "CUmemAllocationType", "CUmemFabricHandle", "CUmemFabricHandle_v1", "CUmemPoolProps",
+    "CUmemPoolProps_v1", "CUmemPoolPtrExportData", "CUmemPoolPtrExportData_v1", "CUmemPoolUsage_flags",
+    "CUmemPool_attribute", "cuMemAllocAsync", "cuMemAllocFromPoolAsync", "cuMemFreeAsync", "cuMemGetDefaultMemPool",
+    "cuMemGetMemPool", "cuMemPoolCreate", "cuMemPoolDestroy", "cuMemPoolExportPointer",
+    "cuMemPoolExportToShareableHandle", "cuMemPoolGetAccess", "cuMemPoolGetAttribute",
+    "cuMemPoolImportFromShareableHandle", "cuMemPoolImportPointer", "cuMemPoolSetAccess", "cuMemPoolSetAttribute",
+    "cuMemPoolTrimTo", "cuMemSetMemPool"
+]  # fmt: skip
 
 
 class CUmemPool_attribute(_s.Choice):
@@ -231,80 +195,67 @@ class CUmemPoolPtrExportData(_s.Opaque, size=64, alignment=1):
 CUmemPoolPtrExportData_v1 = CUmemPoolPtrExportData
 
 
-def cuDeviceSetMemPool(dev: int, pool: CUmemoryPool) -> None:
-    """CUresult cuDeviceSetMemPool(CUdevice dev, CUmemoryPool pool)
+def cuMemFreeAsync(dptr: CUdeviceptr | int | None, hStream: CUstream | int | SupportsStream | None = _s.ALLOCATING) -> None:
+    """CUresult cuMemFreeAsync(CUdeviceptr dptr, CUstream hStream)
 
-    dev: int32.
-    pool: CUmemoryPool.
-
-    Since CUDA 11.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
-    """
-    dev = _s.INT32.accept(dev, "cuDeviceSetMemPool(dev)")
-    pool = _s.handle(CUmemoryPool, pool, "cuDeviceSetMemPool(pool)")
-    _status = _lib.cuDeviceSetMemPool(dev, pool.raw)
-    if _status:
-        raise _library.error(_status, "cuDeviceSetMemPool")
-    _memory_rules.device_pool_set(dev, pool)
-
-
-def cuDeviceGetMemPool(dev: int) -> CUmemoryPool:
-    """CUresult cuDeviceGetMemPool(CUmemoryPool *pool, CUdevice dev)
-
-    pool: result, CUmemoryPool, borrowed.
-    dev: int32.
+    dptr: device memory or None, released by this call.
+    hStream: CUstream or None, queues the work, default allocating.
 
     Since CUDA 11.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_pool = _s.new_cell(_s.UINT64.cell)
-    dev = _s.INT32.accept(dev, "cuDeviceGetMemPool(dev)")
-    _status = _lib.cuDeviceGetMemPool(c_pool, dev)
+    dptr = _s.memory_to_release(CUdeviceptr, dptr, "cuMemFreeAsync(dptr)")
+    hStream = _s.handle(CUstream, _s.or_allocating(hStream, dptr), "cuMemFreeAsync(hStream)", nullable=True)
+    _claim = _s.claim(dptr, "cuMemFreeAsync(dptr)", hStream)
+    _status = _lib.cuMemFreeAsync(dptr.raw, hStream.raw)
+    _claim.settle(_status)
     if _status:
-        raise _library.error(_status, "cuDeviceGetMemPool")
-    pool = _s.borrow(CUmemoryPool, c_pool[0])
-    return pool
+        raise _library.error(_status, "cuMemFreeAsync")
 
 
-def cuDeviceGetDefaultMemPool(dev: int) -> CUmemoryPool:
-    """CUresult cuDeviceGetDefaultMemPool(CUmemoryPool *pool_out, CUdevice dev)
+_cuMemAllocAsync_cuMemFreeAsync = _s.OrderedRelease(_library, "cuMemFreeAsync", "cuMemFreeAsync")
 
-    pool_out: result, CUmemoryPool, borrowed.
-    dev: int32.
+
+def cuMemAllocAsync(bytesize: int, hStream: CUstream | int | SupportsStream | None = None) -> CUdeviceptr:
+    """CUresult cuMemAllocAsync(CUdeviceptr *dptr, size_t bytesize, CUstream hStream)
+
+    dptr: result, device memory, bytesize bytes, owned by the caller, released by cuMemFreeAsync,
+        on the allocating stream.
+    hStream: CUstream or None, queues the work, default None.
 
     Since CUDA 11.2.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_pool_out = _s.new_cell(_s.UINT64.cell)
-    dev = _s.INT32.accept(dev, "cuDeviceGetDefaultMemPool(dev)")
-    _status = _lib.cuDeviceGetDefaultMemPool(c_pool_out, dev)
+    bytesize = _s.UINT64.accept(bytesize, "cuMemAllocAsync(bytesize)")
+    hStream = _s.handle(CUstream, hStream, "cuMemAllocAsync(hStream)", nullable=True)
+    dptr = _s.expect_ordered(_cuMemAllocAsync_cuMemFreeAsync, bytesize)
+    _work = _s.order(hStream, "cuMemAllocAsync", writes=(dptr,))
+    _status = _lib.cuMemAllocAsync(_s.cell_of(dptr), bytesize, hStream.raw)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAllocAsync(_s.cell_of(dptr), bytesize, hStream.raw)
+    _work.queued()
+    _s.created(dptr, _status)
     if _status:
-        raise _library.error(_status, "cuDeviceGetDefaultMemPool")
-    pool_out = _s.borrow(CUmemoryPool, c_pool_out[0])
-    return pool_out
+        raise _library.error(_status, "cuMemAllocAsync")
+    _s.allocated_by(dptr, _work)
+    return dptr
 
 
 def cuMemPoolTrimTo(pool: CUmemoryPool, minBytesToKeep: int) -> None:
     """CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t minBytesToKeep)
-
-    pool: CUmemoryPool.
-    minBytesToKeep: uint64.
 
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
     pool = _s.handle(CUmemoryPool, pool, "cuMemPoolTrimTo(pool)")
     minBytesToKeep = _s.UINT64.accept(minBytesToKeep, "cuMemPoolTrimTo(minBytesToKeep)")
-    _status = _lib.cuMemPoolTrimTo(pool.raw, minBytesToKeep)
-    if _status:
+    if _status := _lib.cuMemPoolTrimTo(pool.raw, minBytesToKeep):
         raise _library.error(_status, "cuMemPoolTrimTo")
 
 
 def cuMemPoolSetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute | int, value: Any) -> None:
     """CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void *value)
 
-    pool: CUmemoryPool.
-    attr: CUmemPool_attribute.
     value: typed by attr (pool_attributes).
 
     Since CUDA 11.2.
@@ -313,16 +264,13 @@ def cuMemPoolSetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute | int, v
     pool = _s.handle(CUmemoryPool, pool, "cuMemPoolSetAttribute(pool)")
     attr = _s.member(CUmemPool_attribute, attr, "cuMemPoolSetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.input(attr, value, "cuMemPoolSetAttribute(value)")
-    _status = _lib.cuMemPoolSetAttribute(pool.raw, attr, c_value.block.cdata)
-    if _status:
+    if _status := _lib.cuMemPoolSetAttribute(pool.raw, attr, c_value.block.cdata):
         raise _library.error(_status, "cuMemPoolSetAttribute")
 
 
 def cuMemPoolGetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute | int) -> Any:
     """CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute attr, void *value)
 
-    pool: CUmemoryPool.
-    attr: CUmemPool_attribute.
     value: result, typed by attr (pool_attributes).
 
     Since CUDA 11.2.
@@ -331,8 +279,7 @@ def cuMemPoolGetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute | int) -
     pool = _s.handle(CUmemoryPool, pool, "cuMemPoolGetAttribute(pool)")
     attr = _s.member(CUmemPool_attribute, attr, "cuMemPoolGetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.output(attr, "cuMemPoolGetAttribute(attr)")
-    _status = _lib.cuMemPoolGetAttribute(pool.raw, attr, c_value.block.cdata)
-    if _status:
+    if _status := _lib.cuMemPoolGetAttribute(pool.raw, attr, c_value.block.cdata):
         raise _library.error(_status, "cuMemPoolGetAttribute")
     value = c_value.load()
     return value
@@ -344,7 +291,6 @@ _cuMemPoolSetAccess_map = _s.kind_of(CUmemAccessDesc)
 def cuMemPoolSetAccess(pool: CUmemoryPool, map: Sequence[CUmemAccessDesc]) -> None:
     """CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc *map, size_t count)
 
-    pool: CUmemoryPool.
     map: sequence of CUmemAccessDesc, length count.
     count: follows from map.
 
@@ -354,8 +300,7 @@ def cuMemPoolSetAccess(pool: CUmemoryPool, map: Sequence[CUmemAccessDesc]) -> No
     pool = _s.handle(CUmemoryPool, pool, "cuMemPoolSetAccess(pool)")
     c_map = _s.array(_cuMemPoolSetAccess_map, map, "cuMemPoolSetAccess(map)")
     count = c_map.count
-    _status = _lib.cuMemPoolSetAccess(pool.raw, c_map.cdata, count)
-    if _status:
+    if _status := _lib.cuMemPoolSetAccess(pool.raw, c_map.cdata, count):
         raise _library.error(_status, "cuMemPoolSetAccess")
 
 
@@ -364,7 +309,6 @@ def cuMemPoolGetAccess(memPool: CUmemoryPool, location: CUmemLocation) -> CUmemA
         *location)
 
     flags: result, CUmemAccess_flags.
-    memPool: CUmemoryPool.
     location: CUmemLocation.
 
     Since CUDA 11.2.
@@ -373,8 +317,7 @@ def cuMemPoolGetAccess(memPool: CUmemoryPool, location: CUmemLocation) -> CUmemA
     c_flags = _s.new_cell(_s.UINT32.cell)
     memPool = _s.handle(CUmemoryPool, memPool, "cuMemPoolGetAccess(memPool)")
     location = _s.struct(CUmemLocation, location, "cuMemPoolGetAccess(location)")
-    _status = _lib.cuMemPoolGetAccess(c_flags, memPool.raw, _s.bytes_of(location))
-    if _status:
+    if _status := _lib.cuMemPoolGetAccess(c_flags, memPool.raw, _s.bytes_of(location)):
         raise _library.error(_status, "cuMemPoolGetAccess")
     flags = CUmemAccess_flags(c_flags[0])
     return flags
@@ -423,7 +366,6 @@ def cuMemGetDefaultMemPool(location: CUmemLocation, type: CUmemAllocationType | 
 
     pool_out: result, CUmemoryPool, borrowed.
     location: CUmemLocation.
-    type: CUmemAllocationType.
 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
@@ -431,8 +373,7 @@ def cuMemGetDefaultMemPool(location: CUmemLocation, type: CUmemAllocationType | 
     c_pool_out = _s.new_cell(_s.UINT64.cell)
     location = _s.struct(CUmemLocation, location, "cuMemGetDefaultMemPool(location)")
     type = _s.member(CUmemAllocationType, type, "cuMemGetDefaultMemPool(type)", _s.UINT32)
-    _status = _lib.cuMemGetDefaultMemPool(c_pool_out, _s.bytes_of(location), type)
-    if _status:
+    if _status := _lib.cuMemGetDefaultMemPool(c_pool_out, _s.bytes_of(location), type):
         raise _library.error(_status, "cuMemGetDefaultMemPool")
     pool_out = _s.borrow(CUmemoryPool, c_pool_out[0])
     return pool_out
@@ -444,7 +385,6 @@ def cuMemGetMemPool(location: CUmemLocation, type: CUmemAllocationType | int) ->
 
     pool: result, CUmemoryPool, borrowed.
     location: CUmemLocation.
-    type: CUmemAllocationType.
 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
@@ -452,8 +392,7 @@ def cuMemGetMemPool(location: CUmemLocation, type: CUmemAllocationType | int) ->
     c_pool = _s.new_cell(_s.UINT64.cell)
     location = _s.struct(CUmemLocation, location, "cuMemGetMemPool(location)")
     type = _s.member(CUmemAllocationType, type, "cuMemGetMemPool(type)", _s.UINT32)
-    _status = _lib.cuMemGetMemPool(c_pool, _s.bytes_of(location), type)
-    if _status:
+    if _status := _lib.cuMemGetMemPool(c_pool, _s.bytes_of(location), type):
         raise _library.error(_status, "cuMemGetMemPool")
     pool = _s.borrow(CUmemoryPool, c_pool[0])
     return pool
@@ -463,8 +402,6 @@ def cuMemSetMemPool(location: CUmemLocation, type: CUmemAllocationType | int, po
     """CUresult cuMemSetMemPool(CUmemLocation *location, CUmemAllocationType type, CUmemoryPool pool)
 
     location: CUmemLocation.
-    type: CUmemAllocationType.
-    pool: CUmemoryPool.
 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
@@ -472,10 +409,41 @@ def cuMemSetMemPool(location: CUmemLocation, type: CUmemAllocationType | int, po
     location = _s.struct(CUmemLocation, location, "cuMemSetMemPool(location)")
     type = _s.member(CUmemAllocationType, type, "cuMemSetMemPool(type)", _s.UINT32)
     pool = _s.handle(CUmemoryPool, pool, "cuMemSetMemPool(pool)")
-    _status = _lib.cuMemSetMemPool(_s.bytes_of(location), type, pool.raw)
-    if _status:
+    if _status := _lib.cuMemSetMemPool(_s.bytes_of(location), type, pool.raw):
         raise _library.error(_status, "cuMemSetMemPool")
     _memory_rules.location_pool_set(location, type, pool)
+
+
+_cuMemAllocFromPoolAsync_cuMemFreeAsync = _s.OrderedRelease(_library, "cuMemFreeAsync", "cuMemFreeAsync")
+
+
+def cuMemAllocFromPoolAsync(bytesize: int, pool: CUmemoryPool, hStream: CUstream | int | SupportsStream | None = None) -> CUdeviceptr:
+    """CUresult cuMemAllocFromPoolAsync(CUdeviceptr *dptr, size_t bytesize, CUmemoryPool pool,
+        CUstream hStream)
+
+    dptr: result, device memory, bytesize bytes, owned by the caller, released by cuMemFreeAsync,
+        on the allocating stream.
+    pool: CUmemoryPool, kept alive by dptr.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 11.2.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
+    """
+    bytesize = _s.UINT64.accept(bytesize, "cuMemAllocFromPoolAsync(bytesize)")
+    pool = _s.handle(CUmemoryPool, pool, "cuMemAllocFromPoolAsync(pool)")
+    hStream = _s.handle(CUstream, hStream, "cuMemAllocFromPoolAsync(hStream)", nullable=True)
+    dptr = _s.expect_ordered(_cuMemAllocFromPoolAsync_cuMemFreeAsync, bytesize)
+    _work = _s.order(hStream, "cuMemAllocFromPoolAsync", reads=(pool,), writes=(dptr,))
+    _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr), bytesize, pool.raw, hStream.raw)
+    if _s.reclaim(_status):
+        _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr), bytesize, pool.raw, hStream.raw)
+    _work.queued()
+    _s.created(dptr, _status)
+    if _status:
+        raise _library.error(_status, "cuMemAllocFromPoolAsync")
+    _s.allocated_by(dptr, _work)
+    _s.keep(dptr, "pool", pool)
+    return dptr
 
 
 def cuMemPoolExportToShareableHandle(pool: CUmemoryPool, handleType: CUmemAllocationHandleType | int, flags: int = 0, *, out: Any = None) -> Any:
@@ -483,8 +451,6 @@ def cuMemPoolExportToShareableHandle(pool: CUmemoryPool, handleType: CUmemAlloca
         CUmemAllocationHandleType handleType, unsigned long long flags)
 
     handle_out: result, typed by handleType (shareable_handles), the caller closes it.
-    pool: CUmemoryPool.
-    handleType: CUmemAllocationHandleType.
     flags: uint64, default 0.
 
     Since CUDA 11.2.
@@ -494,8 +460,7 @@ def cuMemPoolExportToShareableHandle(pool: CUmemoryPool, handleType: CUmemAlloca
     handleType = _s.member(CUmemAllocationHandleType, handleType, "cuMemPoolExportToShareableHandle(handleType)", _s.UINT32)
     flags = _s.UINT64.accept(flags, "cuMemPoolExportToShareableHandle(flags)")
     c_handle_out = _shareable_handles.output(handleType, "cuMemPoolExportToShareableHandle(handleType)", out=out)
-    _status = _lib.cuMemPoolExportToShareableHandle(c_handle_out.block.cdata, pool.raw, handleType, flags)
-    if _status:
+    if _status := _lib.cuMemPoolExportToShareableHandle(c_handle_out.block.cdata, pool.raw, handleType, flags):
         raise _library.error(_status, "cuMemPoolExportToShareableHandle")
     handle_out = c_handle_out.load()
     handle_out = _s.deliver(handle_out, out)
@@ -511,7 +476,6 @@ def cuMemPoolImportFromShareableHandle(handle: Any, handleType: CUmemAllocationH
 
     pool_out: result, CUmemoryPool, owned by the caller, released by cuMemPoolDestroy.
     handle: typed by handleType (shareable_handles).
-    handleType: CUmemAllocationHandleType.
     flags: uint64, default 0.
 
     Since CUDA 11.2.
@@ -540,8 +504,7 @@ def cuMemPoolExportPointer(ptr: DeviceMemory, *, out: CUmemPoolPtrExportData | N
     shareData_out = _s.blank(CUmemPoolPtrExportData)
     ptr = _s.device(ptr, "cuMemPoolExportPointer(ptr)")
     _s.check_out(CUmemPoolPtrExportData, out, "cuMemPoolExportPointer(out)")
-    _status = _lib.cuMemPoolExportPointer(_s.bytes_of(shareData_out), ptr.raw)
-    if _status:
+    if _status := _lib.cuMemPoolExportPointer(_s.bytes_of(shareData_out), ptr.raw):
         raise _library.error(_status, "cuMemPoolExportPointer")
     _s.adopt(shareData_out)
     shareData_out = _s.deliver(shareData_out, out)

@@ -7,7 +7,9 @@ from cubind import _support as _s
 from cubind._support import TextLike
 from cubind.driver._library import _lib, _library
 
-__all__ = ["CU_OUT_CSV", "CU_OUT_KEY_VALUE_PAIR", "CUoutput_mode", "cuProfilerInitialize", "cuProfilerStart", "cuProfilerStop"]
+__all__ = [
+    "CU_OUT_CSV", "CU_OUT_KEY_VALUE_PAIR", "CUoutput_mode", "cuProfilerInitialize", "cuProfilerStart", "cuProfilerStop"
+]  # fmt: skip
 
 
 class CUoutput_mode(_s.Choice):
@@ -25,7 +27,6 @@ def cuProfilerInitialize(configFile: TextLike, outputFile: TextLike, outputMode:
 
     configFile: text.
     outputFile: text.
-    outputMode: CUoutput_mode.
 
     Since CUDA 4.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER__DEPRECATED.html
@@ -33,8 +34,7 @@ def cuProfilerInitialize(configFile: TextLike, outputFile: TextLike, outputMode:
     configFile = _s.encode(configFile, "cuProfilerInitialize(configFile)")
     outputFile = _s.encode(outputFile, "cuProfilerInitialize(outputFile)")
     outputMode = _s.member(CUoutput_mode, outputMode, "cuProfilerInitialize(outputMode)", _s.UINT32)
-    _status = _lib.cuProfilerInitialize(configFile, outputFile, outputMode)
-    if _status:
+    if _status := _lib.cuProfilerInitialize(configFile, outputFile, outputMode):
         raise _library.error(_status, "cuProfilerInitialize")
 
 
@@ -44,8 +44,7 @@ def cuProfilerStart() -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER.html
     """
-    _status = _lib.cuProfilerStart()
-    if _status:
+    if _status := _lib.cuProfilerStart():
         raise _library.error(_status, "cuProfilerStart")
 
 
@@ -55,8 +54,7 @@ def cuProfilerStop() -> None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PROFILER.html
     """
-    _status = _lib.cuProfilerStop()
-    if _status:
+    if _status := _lib.cuProfilerStop():
         raise _library.error(_status, "cuProfilerStop")
 
 

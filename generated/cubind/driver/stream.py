@@ -3,48 +3,72 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from cubind import _support as _s
-from cubind._support import SupportsStream
+from cubind._support import DeviceMemory, HostMemory, SupportsStream
 from cubind._support.rules import driver as _driver_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUcontext, CUevent, CUgreenCtx, CUstream
+from cubind.driver.errors import CUresult
+from cubind.driver.graph import CUgraphEdgeData
+from cubind.driver.graph_nodes import CUgraphNodeParams, _launch_attributes
+from cubind.driver.green_context import CUstream_flags
+from cubind.driver.handles import CUcontext, CUevent, CUgraph, CUgraphNode, CUgreenCtx, CUstream
+from cubind.driver.memory import CUmemAttach_flags
+from cubind.driver.occupancy import CUlaunchAttributeID
 
 __all__ = [
-    "CU_EVENT_WAIT_DEFAULT",
-    "CU_EVENT_WAIT_EXTERNAL",
-    "CU_STREAM_DEFAULT",
-    "CU_STREAM_NON_BLOCKING",
-    "CUevent_wait_flags",
-    "CUstream_flags",
-    "cuStreamCopyAttributes",
-    "cuStreamCreate",
-    "cuStreamCreateWithPriority",
-    "cuStreamDestroy",
-    "cuStreamDestroy_v2",
-    "cuStreamGetCtx",
-    "cuStreamGetCtx_v2",
-    "cuStreamGetCtx_v2Result",
-    "cuStreamGetDevice",
-    "cuStreamGetFlags",
-    "cuStreamGetId",
-    "cuStreamGetPriority",
-    "cuStreamQuery",
-    "cuStreamSynchronize",
-    "cuStreamWaitEvent",
-]
+    "CU_EVENT_WAIT_DEFAULT", "CU_EVENT_WAIT_EXTERNAL", "CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE",
+    "CU_GRAPH_RECAPTURE_ERROR", "CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE", "CU_STREAM_ADD_CAPTURE_DEPENDENCIES",
+    "CU_STREAM_CAPTURE_MODE_GLOBAL", "CU_STREAM_CAPTURE_MODE_RELAXED", "CU_STREAM_CAPTURE_MODE_THREAD_LOCAL",
+    "CU_STREAM_CAPTURE_STATUS_ACTIVE", "CU_STREAM_CAPTURE_STATUS_INVALIDATED", "CU_STREAM_CAPTURE_STATUS_NONE",
+    "CU_STREAM_SET_CAPTURE_DEPENDENCIES", "CUevent_wait_flags", "CUgraphRecaptureCallback", "CUgraphRecaptureStatus",
+    "CUstreamCallback", "CUstreamCaptureMode", "CUstreamCaptureStatus", "CUstreamCigCaptureParams",
+    "CUstreamCigDataType", "CUstreamCigParam", "CUstreamUpdateCaptureDependencies_flags",
+    "STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST", "STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV",
+    "cuStreamAddCallback", "cuStreamAttachMemAsync", "cuStreamBeginCapture", "cuStreamBeginCaptureToCig",
+    "cuStreamBeginCaptureToGraph", "cuStreamBeginCapture_v2", "cuStreamBeginRecaptureToGraph", "cuStreamCopyAttributes",
+    "cuStreamCreate", "cuStreamCreateWithPriority", "cuStreamDestroy", "cuStreamDestroy_v2", "cuStreamEndCapture",
+    "cuStreamEndCaptureToCig", "cuStreamGetAttribute", "cuStreamGetCaptureInfo", "cuStreamGetCaptureInfoResult",
+    "cuStreamGetCaptureInfo_v3", "cuStreamGetCtx", "cuStreamGetCtx_v2", "cuStreamGetCtx_v2Result", "cuStreamGetDevice",
+    "cuStreamGetFlags", "cuStreamGetId", "cuStreamGetPriority", "cuStreamIsCapturing", "cuStreamQuery",
+    "cuStreamSetAttribute", "cuStreamSynchronize", "cuStreamUpdateCaptureDependencies",
+    "cuStreamUpdateCaptureDependencies_v2", "cuStreamWaitEvent", "cuThreadExchangeStreamCaptureMode"
+]  # fmt: skip
 
 
-class CUstream_flags(_s.Flags):
-    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
-
-    CU_STREAM_DEFAULT = 0x0
-    CU_STREAM_NON_BLOCKING = 0x1
+class CUstreamCigDataType(_s.Choice):
+    STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST = 1
+    STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV = 2
 
 
-CU_STREAM_DEFAULT = CUstream_flags.CU_STREAM_DEFAULT
-CU_STREAM_NON_BLOCKING = CUstream_flags.CU_STREAM_NON_BLOCKING
+STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST = CUstreamCigDataType.STREAM_CIG_DATA_TYPE_D3D12_COMMAND_LIST
+STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV = CUstreamCigDataType.STREAM_CIG_DATA_TYPE_VULKAN_COMMAND_BUFFER_HANDLE_NV
+
+
+class CUstreamCigParam(_s.Struct, size=16, alignment=8):
+    """CUstreamCigParam: 16 bytes.
+
+    streamSharedDataType: CUstreamCigDataType.
+    streamSharedData: uint64.
+    """
+
+    __slots__ = ()
+
+    streamSharedDataType: _s.Field[CUstreamCigDataType, CUstreamCigDataType | int] = _s.Field(0, _s.Member(CUstreamCigDataType, _s.UINT32))
+    streamSharedData: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+
+
+class CUstreamCigCaptureParams(_s.Struct, size=8, alignment=8):
+    """CUstreamCigCaptureParams: 8 bytes.
+
+    streamCigParams: pointer to CUstreamCigParam.
+    """
+
+    __slots__ = ()
+
+    streamCigParams: _s.Field[CUstreamCigParam | None, CUstreamCigParam | None] = _s.Field(0, _s.Reference(_s.kind_of(CUstreamCigParam)))
 
 
 class CUevent_wait_flags(_s.Flags):
@@ -56,6 +80,75 @@ class CUevent_wait_flags(_s.Flags):
 
 CU_EVENT_WAIT_DEFAULT = CUevent_wait_flags.CU_EVENT_WAIT_DEFAULT
 CU_EVENT_WAIT_EXTERNAL = CUevent_wait_flags.CU_EVENT_WAIT_EXTERNAL
+
+CUstreamCallback: TypeAlias = Callable[[CUstream, CUresult], object]
+
+
+def _call_CUstreamCallback(_function: CUstreamCallback, hStream: Any, status: Any, userData: Any) -> None:
+    _function(_s.borrow(CUstream, hStream), CUresult(status))
+
+
+_CUstreamCallback = _s.CallbackType("void(*)(uint64_t, uint32_t, uint64_t)", _call_CUstreamCallback, closure=2)
+
+
+class CUstreamCaptureMode(_s.Choice):
+    CU_STREAM_CAPTURE_MODE_GLOBAL = 0
+    CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = 1
+    CU_STREAM_CAPTURE_MODE_RELAXED = 2
+
+
+CU_STREAM_CAPTURE_MODE_GLOBAL = CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_GLOBAL
+CU_STREAM_CAPTURE_MODE_THREAD_LOCAL = CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
+CU_STREAM_CAPTURE_MODE_RELAXED = CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED
+
+
+class CUgraphRecaptureStatus(_s.Choice):
+    CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE = 0
+    CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE = 1
+    CU_GRAPH_RECAPTURE_ERROR = 2
+
+
+CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_ELIGIBLE_FOR_UPDATE
+CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_INELIGIBLE_FOR_UPDATE
+CU_GRAPH_RECAPTURE_ERROR = CUgraphRecaptureStatus.CU_GRAPH_RECAPTURE_ERROR
+
+CUgraphRecaptureCallback: TypeAlias = Callable[[CUgraphNode, CUgraphNodeParams | None, CUgraphNodeParams | None, CUgraphRecaptureStatus], CUresult | int | None]
+
+
+def _call_CUgraphRecaptureCallback(_function: CUgraphRecaptureCallback, data: Any, node: Any, originalParams: Any, recaptureParams: Any, status: Any) -> Any:
+    return _s.Member(CUresult, _s.UINT32).accept(
+        _function(
+            _s.borrow(CUgraphNode, node),
+            _s.kind_of(CUgraphNodeParams).lent(originalParams, 1)[0] if originalParams else None,
+            _s.kind_of(CUgraphNodeParams).lent(recaptureParams, 1)[0] if recaptureParams else None,
+            CUgraphRecaptureStatus(status),
+        )
+        or 0,
+        "the result of a CUgraphRecaptureCallback",
+    )
+
+
+_CUgraphRecaptureCallback = _s.CallbackType("uint32_t(*)(uint64_t, uint64_t, uint64_t, uint64_t, uint32_t)", _call_CUgraphRecaptureCallback, closure=0, failure=999)
+
+
+class CUstreamCaptureStatus(_s.Choice):
+    CU_STREAM_CAPTURE_STATUS_NONE = 0
+    CU_STREAM_CAPTURE_STATUS_ACTIVE = 1
+    CU_STREAM_CAPTURE_STATUS_INVALIDATED = 2
+
+
+CU_STREAM_CAPTURE_STATUS_NONE = CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_NONE
+CU_STREAM_CAPTURE_STATUS_ACTIVE = CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_ACTIVE
+CU_STREAM_CAPTURE_STATUS_INVALIDATED = CUstreamCaptureStatus.CU_STREAM_CAPTURE_STATUS_INVALIDATED
+
+
+class CUstreamUpdateCaptureDependencies_flags(_s.Choice):
+    CU_STREAM_ADD_CAPTURE_DEPENDENCIES = 0
+    CU_STREAM_SET_CAPTURE_DEPENDENCIES = 1
+
+
+CU_STREAM_ADD_CAPTURE_DEPENDENCIES = CUstreamUpdateCaptureDependencies_flags.CU_STREAM_ADD_CAPTURE_DEPENDENCIES
+CU_STREAM_SET_CAPTURE_DEPENDENCIES = CUstreamUpdateCaptureDependencies_flags.CU_STREAM_SET_CAPTURE_DEPENDENCIES
 
 _cuStreamCreate_cuStreamDestroy = _s.Release(_library, "cuStreamDestroy", "cuStreamDestroy_v2", context=True)
 
@@ -88,7 +181,6 @@ def cuStreamCreateWithPriority(flags: CUstream_flags | int, priority: int) -> CU
     phStream: result, CUstream, owned by the caller, released by cuStreamDestroy, ends with its
         context.
     flags: CUstream_flags.
-    priority: int32.
 
     Since CUDA 5.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
@@ -103,6 +195,35 @@ def cuStreamCreateWithPriority(flags: CUstream_flags | int, priority: int) -> CU
     return phStream
 
 
+def cuStreamBeginCaptureToCig(hStream: CUstream | int | SupportsStream | None, streamCigCaptureParams: CUstreamCigCaptureParams) -> None:
+    """CUresult cuStreamBeginCaptureToCig(CUstream hStream, CUstreamCigCaptureParams
+        *streamCigCaptureParams)
+
+    hStream: CUstream or None.
+    streamCigCaptureParams: CUstreamCigCaptureParams.
+
+    Since CUDA 13.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamBeginCaptureToCig(hStream)", nullable=True)
+    streamCigCaptureParams = _s.struct(CUstreamCigCaptureParams, streamCigCaptureParams, "cuStreamBeginCaptureToCig(streamCigCaptureParams)")
+    if _status := _lib.cuStreamBeginCaptureToCig(hStream.raw, _s.bytes_of(streamCigCaptureParams)):
+        raise _library.error(_status, "cuStreamBeginCaptureToCig")
+
+
+def cuStreamEndCaptureToCig(hStream: CUstream | int | SupportsStream | None) -> None:
+    """CUresult cuStreamEndCaptureToCig(CUstream hStream)
+
+    hStream: CUstream or None.
+
+    Since CUDA 13.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamEndCaptureToCig(hStream)", nullable=True)
+    if _status := _lib.cuStreamEndCaptureToCig(hStream.raw):
+        raise _library.error(_status, "cuStreamEndCaptureToCig")
+
+
 def cuStreamGetPriority(hStream: CUstream | int | SupportsStream | None) -> int:
     """CUresult cuStreamGetPriority(CUstream hStream, int *priority)
 
@@ -114,8 +235,7 @@ def cuStreamGetPriority(hStream: CUstream | int | SupportsStream | None) -> int:
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetPriority(hStream)", nullable=True)
     c_priority = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cuStreamGetPriority(hStream.raw, c_priority)
-    if _status:
+    if _status := _lib.cuStreamGetPriority(hStream.raw, c_priority):
         raise _library.error(_status, "cuStreamGetPriority")
     priority = c_priority[0]
     return priority
@@ -132,8 +252,7 @@ def cuStreamGetDevice(hStream: CUstream | int | SupportsStream | None) -> int:
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetDevice(hStream)", nullable=True)
     c_device = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cuStreamGetDevice(hStream.raw, c_device)
-    if _status:
+    if _status := _lib.cuStreamGetDevice(hStream.raw, c_device):
         raise _library.error(_status, "cuStreamGetDevice")
     device = c_device[0]
     return device
@@ -150,8 +269,7 @@ def cuStreamGetFlags(hStream: CUstream | int | SupportsStream | None) -> CUstrea
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetFlags(hStream)", nullable=True)
     c_flags = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuStreamGetFlags(hStream.raw, c_flags)
-    if _status:
+    if _status := _lib.cuStreamGetFlags(hStream.raw, c_flags):
         raise _library.error(_status, "cuStreamGetFlags")
     flags = CUstream_flags(c_flags[0])
     return flags
@@ -168,8 +286,7 @@ def cuStreamGetId(hStream: CUstream | int | SupportsStream | None) -> int:
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetId(hStream)", nullable=True)
     c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetId(hStream.raw, c_streamId)
-    if _status:
+    if _status := _lib.cuStreamGetId(hStream.raw, c_streamId):
         raise _library.error(_status, "cuStreamGetId")
     streamId = c_streamId[0]
     return streamId
@@ -186,8 +303,7 @@ def cuStreamGetCtx(hStream: CUstream | int | SupportsStream | None) -> CUcontext
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetCtx(hStream)", nullable=True)
     c_pctx = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetCtx(hStream.raw, c_pctx)
-    if _status:
+    if _status := _lib.cuStreamGetCtx(hStream.raw, c_pctx):
         raise _library.error(_status, "cuStreamGetCtx")
     pctx = _s.borrow(CUcontext, c_pctx[0])
     return pctx
@@ -211,8 +327,7 @@ def cuStreamGetCtx_v2(hStream: CUstream | int | SupportsStream | None) -> cuStre
     hStream = _s.handle(CUstream, hStream, "cuStreamGetCtx_v2(hStream)", nullable=True)
     c_pCtx = _s.new_cell(_s.UINT64.cell)
     c_pGreenCtx = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuStreamGetCtx_v2(hStream.raw, c_pCtx, c_pGreenCtx)
-    if _status:
+    if _status := _lib.cuStreamGetCtx_v2(hStream.raw, c_pCtx, c_pGreenCtx):
         raise _library.error(_status, "cuStreamGetCtx_v2")
     pCtx = _s.borrow(CUcontext, c_pCtx[0])
     pGreenCtx = _s.borrow(CUgreenCtx, c_pGreenCtx[0]) if c_pGreenCtx[0] else None
@@ -223,7 +338,6 @@ def cuStreamWaitEvent(hStream: CUstream | int | SupportsStream | None, hEvent: C
     """CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned int Flags)
 
     hStream: CUstream or None, queues the work.
-    hEvent: CUevent.
     Flags: CUevent_wait_flags, default 0.
 
     Since CUDA 3.2.
@@ -238,6 +352,259 @@ def cuStreamWaitEvent(hStream: CUstream | int | SupportsStream | None, hEvent: C
         _work.queued()
         if _status:
             raise _library.error(_status, "cuStreamWaitEvent")
+
+
+def cuStreamAddCallback(hStream: CUstream | int | SupportsStream | None, callback: CUstreamCallback, flags: int = 0) -> None:
+    """CUresult cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, void *userData,
+        unsigned int flags)
+
+    hStream: CUstream or None, queues the work.
+    callback: CUstreamCallback, called by the stream, or by every launch of the graph if it is
+        captured.
+    userData: supplied for callback.
+    flags: uint32, default 0.
+
+    Since CUDA 5.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamAddCallback(hStream)", nullable=True)
+    c_callback = _CUstreamCallback.accept(callback, "cuStreamAddCallback(callback)")
+    flags = _s.UINT32.accept(flags, "cuStreamAddCallback(flags)")
+    _work = _s.order(hStream, "cuStreamAddCallback", reads=(c_callback,))
+    _status = _lib.cuStreamAddCallback(hStream.raw, c_callback.raw, c_callback.token, flags)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuStreamAddCallback")
+
+
+def cuStreamBeginCapture(hStream: CUstream | int | SupportsStream | None, mode: CUstreamCaptureMode | int) -> None:
+    """CUresult cuStreamBeginCapture(CUstream hStream, CUstreamCaptureMode mode)
+
+    hStream: CUstream or None.
+
+    Since CUDA 10.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamBeginCapture(hStream)", nullable=True)
+    mode = _s.member(CUstreamCaptureMode, mode, "cuStreamBeginCapture(mode)", _s.UINT32)
+    with _driver_rules.beginning_capture(hStream, None, "cuStreamBeginCapture"):
+        if _status := _lib.cuStreamBeginCapture_v2(hStream.raw, mode):
+            raise _library.error(_status, "cuStreamBeginCapture")
+
+
+cuStreamBeginCapture_v2 = cuStreamBeginCapture
+
+
+def cuStreamBeginRecaptureToGraph(hStream: CUstream | int | SupportsStream | None, mode: CUstreamCaptureMode | int, hGraph: CUgraph, callbackFunc: CUgraphRecaptureCallback | None = None) -> None:
+    """CUresult cuStreamBeginRecaptureToGraph(CUstream hStream, CUstreamCaptureMode mode, CUgraph
+        hGraph, CUgraphRecaptureCallback callbackFunc, void *userData)
+
+    hStream: CUstream or None.
+    callbackFunc: CUgraphRecaptureCallback or None, called for as long as it is registered,
+        default None, cuStreamEndCapture raises what it raised.
+    userData: supplied for callbackFunc.
+
+    Since CUDA 13.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamBeginRecaptureToGraph(hStream)", nullable=True)
+    mode = _s.member(CUstreamCaptureMode, mode, "cuStreamBeginRecaptureToGraph(mode)", _s.UINT32)
+    hGraph = _s.handle(CUgraph, hGraph, "cuStreamBeginRecaptureToGraph(hGraph)")
+    c_callbackFunc = _CUgraphRecaptureCallback.accept(callbackFunc, "cuStreamBeginRecaptureToGraph(callbackFunc)", nullable=True)
+    with _driver_rules.beginning_recapture(hStream, hGraph, c_callbackFunc, "cuStreamBeginRecaptureToGraph"):
+        if _status := _lib.cuStreamBeginRecaptureToGraph(hStream.raw, mode, hGraph.raw, c_callbackFunc.raw, c_callbackFunc.token):
+            raise _library.error(_status, "cuStreamBeginRecaptureToGraph")
+
+
+_cuStreamBeginCaptureToGraph_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
+_cuStreamBeginCaptureToGraph_dependencyData = _s.kind_of(CUgraphEdgeData)
+
+
+def cuStreamBeginCaptureToGraph(
+    hStream: CUstream | int | SupportsStream | None, hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, dependencyData: Sequence[CUgraphEdgeData] | None, mode: CUstreamCaptureMode | int
+) -> None:
+    """CUresult cuStreamBeginCaptureToGraph(CUstream hStream, CUgraph hGraph, const CUgraphNode
+        *dependencies, const CUgraphEdgeData *dependencyData, size_t numDependencies,
+        CUstreamCaptureMode mode)
+
+    hStream: CUstream or None.
+    dependencies: sequence of CUgraphNode or None, length numDependencies.
+    dependencyData: sequence of CUgraphEdgeData or None, length numDependencies.
+    numDependencies: follows from dependencies.
+
+    Since CUDA 12.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamBeginCaptureToGraph(hStream)", nullable=True)
+    hGraph = _s.handle(CUgraph, hGraph, "cuStreamBeginCaptureToGraph(hGraph)")
+    c_dependencies = _s.array(_cuStreamBeginCaptureToGraph_dependencies, dependencies, "cuStreamBeginCaptureToGraph(dependencies)", nullable=True)
+    c_dependencyData = _s.array(_cuStreamBeginCaptureToGraph_dependencyData, dependencyData, "cuStreamBeginCaptureToGraph(dependencyData)", nullable=True)
+    mode = _s.member(CUstreamCaptureMode, mode, "cuStreamBeginCaptureToGraph(mode)", _s.UINT32)
+    numDependencies = c_dependencies.count
+    _s.require_length(c_dependencyData, numDependencies, "cuStreamBeginCaptureToGraph(dependencyData)")
+    with _driver_rules.beginning_capture(hStream, hGraph, "cuStreamBeginCaptureToGraph"):
+        if _status := _lib.cuStreamBeginCaptureToGraph(hStream.raw, hGraph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, mode):
+            raise _library.error(_status, "cuStreamBeginCaptureToGraph")
+
+
+def cuThreadExchangeStreamCaptureMode(mode: CUstreamCaptureMode | int) -> CUstreamCaptureMode:
+    """CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode)
+
+    mode: input and result, CUstreamCaptureMode.
+
+    Since CUDA 10.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    c_mode = _s.cell_with(_s.UINT32, _s.member(CUstreamCaptureMode, mode, "cuThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
+    if _status := _lib.cuThreadExchangeStreamCaptureMode(c_mode):
+        raise _library.error(_status, "cuThreadExchangeStreamCaptureMode")
+    mode = CUstreamCaptureMode(c_mode[0])
+    return mode
+
+
+_cuStreamEndCapture_cuGraphDestroy = _s.Release(_library, "cuGraphDestroy", "cuGraphDestroy", counted=True)
+
+
+def cuStreamEndCapture(hStream: CUstream | int | SupportsStream | None) -> CUgraph:
+    """CUresult cuStreamEndCapture(CUstream hStream, CUgraph *phGraph)
+
+    hStream: CUstream or None.
+    phGraph: result, CUgraph, owned by the caller, released by cuGraphDestroy, may be a known
+        handle, borrowed if the capture went into a given graph.
+
+    Since CUDA 10.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamEndCapture(hStream)", nullable=True)
+    phGraph = _s.expect(CUgraph, _cuStreamEndCapture_cuGraphDestroy)
+    with _driver_rules.ending_capture(hStream, "cuStreamEndCapture"):
+        _status = _lib.cuStreamEndCapture(hStream.raw, _s.cell_of(phGraph))
+        _s.created(phGraph, _status)
+        if _status:
+            raise _library.error(_status, "cuStreamEndCapture")
+        return phGraph
+
+
+def cuStreamIsCapturing(hStream: CUstream | int | SupportsStream | None) -> CUstreamCaptureStatus:
+    """CUresult cuStreamIsCapturing(CUstream hStream, CUstreamCaptureStatus *captureStatus)
+
+    hStream: CUstream or None.
+    captureStatus: result, CUstreamCaptureStatus.
+
+    Since CUDA 10.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamIsCapturing(hStream)", nullable=True)
+    c_captureStatus = _s.new_cell(_s.UINT32.cell)
+    if _status := _lib.cuStreamIsCapturing(hStream.raw, c_captureStatus):
+        raise _library.error(_status, "cuStreamIsCapturing")
+    captureStatus = CUstreamCaptureStatus(c_captureStatus[0])
+    return captureStatus
+
+
+_cuStreamGetCaptureInfo_dependencies_out = _s.HandleKind(CUgraphNode, part=True)
+_cuStreamGetCaptureInfo_edgeData_out = _s.kind_of(CUgraphEdgeData)
+
+
+class cuStreamGetCaptureInfoResult(NamedTuple):
+    captureStatus_out: CUstreamCaptureStatus
+    id_out: int
+    graph_out: CUgraph | None
+    dependencies_out: list[CUgraphNode]
+    edgeData_out: list[CUgraphEdgeData]
+
+
+def cuStreamGetCaptureInfo(hStream: CUstream | int | SupportsStream | None) -> cuStreamGetCaptureInfoResult:
+    """CUresult cuStreamGetCaptureInfo(CUstream hStream, CUstreamCaptureStatus *captureStatus_out,
+        cuuint64_t *id_out, CUgraph *graph_out, const CUgraphNode **dependencies_out, const
+        CUgraphEdgeData **edgeData_out, size_t *numDependencies_out)
+
+    hStream: CUstream or None.
+    captureStatus_out: result, CUstreamCaptureStatus.
+    id_out: result, uint64.
+    graph_out: result, CUgraph or None, borrowed.
+    dependencies_out: result, list of CUgraphNode, length numDependencies_out, copied, belongs to
+        graph_out.
+    edgeData_out: result, list of CUgraphEdgeData, length numDependencies_out, copied.
+    numDependencies_out: written by the call.
+
+    Since CUDA 12.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetCaptureInfo(hStream)", nullable=True)
+    c_captureStatus_out = _s.new_cell(_s.UINT32.cell)
+    c_id_out = _s.new_cell(_s.UINT64.cell)
+    c_graph_out = _s.new_cell(_s.UINT64.cell)
+    c_dependencies_out = _s.new_cell(_s.UINT64.cell)
+    c_edgeData_out = _s.new_cell(_s.UINT64.cell)
+    c_numDependencies_out = _s.new_cell(_s.UINT64.cell)
+    if _status := _lib.cuStreamGetCaptureInfo_v3(hStream.raw, c_captureStatus_out, c_id_out, c_graph_out, c_dependencies_out, c_edgeData_out, c_numDependencies_out):
+        raise _library.error(_status, "cuStreamGetCaptureInfo")
+    captureStatus_out = CUstreamCaptureStatus(c_captureStatus_out[0])
+    id_out = c_id_out[0]
+    graph_out = _s.borrow(CUgraph, c_graph_out[0]) if c_graph_out[0] else None
+    dependencies_out: list[CUgraphNode] = _cuStreamGetCaptureInfo_dependencies_out.lent(c_dependencies_out[0], c_numDependencies_out[0], _s.resource_of(graph_out))
+    edgeData_out: list[CUgraphEdgeData] = _cuStreamGetCaptureInfo_edgeData_out.lent(c_edgeData_out[0], c_numDependencies_out[0])
+    return cuStreamGetCaptureInfoResult(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out)
+
+
+cuStreamGetCaptureInfo_v3 = cuStreamGetCaptureInfo
+
+_cuStreamUpdateCaptureDependencies_dependencies = _s.HandleKind(CUgraphNode, nullable=False)
+_cuStreamUpdateCaptureDependencies_dependencyData = _s.kind_of(CUgraphEdgeData)
+
+
+def cuStreamUpdateCaptureDependencies(
+    hStream: CUstream | int | SupportsStream | None,
+    dependencies: Sequence[CUgraphNode] | None,
+    dependencyData: Sequence[CUgraphEdgeData] | None = None,
+    flags: CUstreamUpdateCaptureDependencies_flags | int = 0,
+) -> None:
+    """CUresult cuStreamUpdateCaptureDependencies(CUstream hStream, CUgraphNode *dependencies, const
+        CUgraphEdgeData *dependencyData, size_t numDependencies, unsigned int flags)
+
+    hStream: CUstream or None.
+    dependencies: sequence of CUgraphNode or None, length numDependencies.
+    dependencyData: sequence of CUgraphEdgeData or None, length numDependencies, default None.
+    numDependencies: follows from dependencies.
+    flags: CUstreamUpdateCaptureDependencies_flags, default 0.
+
+    Since CUDA 12.3.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamUpdateCaptureDependencies(hStream)", nullable=True)
+    c_dependencies = _s.array(_cuStreamUpdateCaptureDependencies_dependencies, dependencies, "cuStreamUpdateCaptureDependencies(dependencies)", nullable=True)
+    c_dependencyData = _s.array(_cuStreamUpdateCaptureDependencies_dependencyData, dependencyData, "cuStreamUpdateCaptureDependencies(dependencyData)", nullable=True)
+    flags = _s.member(CUstreamUpdateCaptureDependencies_flags, flags, "cuStreamUpdateCaptureDependencies(flags)", _s.UINT32)
+    numDependencies = c_dependencies.count
+    _s.require_length(c_dependencyData, numDependencies, "cuStreamUpdateCaptureDependencies(dependencyData)")
+    if _status := _lib.cuStreamUpdateCaptureDependencies_v2(hStream.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, flags):
+        raise _library.error(_status, "cuStreamUpdateCaptureDependencies")
+
+
+cuStreamUpdateCaptureDependencies_v2 = cuStreamUpdateCaptureDependencies
+
+
+def cuStreamAttachMemAsync(hStream: CUstream | int | SupportsStream | None, dptr: HostMemory | DeviceMemory | None, length: int, flags: CUmemAttach_flags | int) -> None:
+    """CUresult cuStreamAttachMemAsync(CUstream hStream, CUdeviceptr dptr, size_t length, unsigned
+        int flags)
+
+    hStream: CUstream or None, queues the work.
+    dptr: host or device memory, must hold length bytes.
+    flags: CUmemAttach_flags.
+
+    Since CUDA 6.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamAttachMemAsync(hStream)", nullable=True)
+    length = _s.UINT64.accept(length, "cuStreamAttachMemAsync(length)")
+    flags = _s.member(CUmemAttach_flags, flags, "cuStreamAttachMemAsync(flags)", _s.UINT32)
+    dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)", length, empty=True)
+    _work = _s.order(hStream, "cuStreamAttachMemAsync", reads=(dptr,))
+    _status = _lib.cuStreamAttachMemAsync(hStream.raw, dptr.raw, length, flags)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuStreamAttachMemAsync")
 
 
 def cuStreamQuery(hStream: CUstream | int | SupportsStream | None) -> bool:
@@ -268,8 +635,7 @@ def cuStreamSynchronize(hStream: CUstream | int | SupportsStream | None) -> None
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamSynchronize(hStream)", nullable=True)
-    _status = _lib.cuStreamSynchronize(hStream.raw)
-    if _status:
+    if _status := _lib.cuStreamSynchronize(hStream.raw):
         raise _library.error(_status, "cuStreamSynchronize")
     _driver_rules.stream_waited(hStream)
 
@@ -304,9 +670,47 @@ def cuStreamCopyAttributes(dst: CUstream | int | SupportsStream | None, src: CUs
     """
     dst = _s.handle(CUstream, dst, "cuStreamCopyAttributes(dst)", nullable=True)
     src = _s.handle(CUstream, src, "cuStreamCopyAttributes(src)", nullable=True)
-    _status = _lib.cuStreamCopyAttributes(dst.raw, src.raw)
-    if _status:
+    if _status := _lib.cuStreamCopyAttributes(dst.raw, src.raw):
         raise _library.error(_status, "cuStreamCopyAttributes")
+
+
+def cuStreamGetAttribute(hStream: CUstream | int | SupportsStream | None, attr: CUlaunchAttributeID | int, *, out: Any = None) -> Any:
+    """CUresult cuStreamGetAttribute(CUstream hStream, CUstreamAttrID attr, CUstreamAttrValue
+        *value_out)
+
+    hStream: CUstream or None.
+    attr: CUlaunchAttributeID.
+    value_out: result, typed by attr (launch_attributes).
+
+    Since CUDA 11.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamGetAttribute(hStream)", nullable=True)
+    attr = _s.member(CUlaunchAttributeID, attr, "cuStreamGetAttribute(attr)", _s.UINT32)
+    c_value_out = _launch_attributes.output(attr, "cuStreamGetAttribute(attr)", out=out)
+    if _status := _lib.cuStreamGetAttribute(hStream.raw, attr, c_value_out.block.cdata):
+        raise _library.error(_status, "cuStreamGetAttribute")
+    value_out = c_value_out.load()
+    value_out = _s.deliver(value_out, out)
+    return value_out
+
+
+def cuStreamSetAttribute(hStream: CUstream | int | SupportsStream | None, attr: CUlaunchAttributeID | int, value: Any) -> None:
+    """CUresult cuStreamSetAttribute(CUstream hStream, CUstreamAttrID attr, const CUstreamAttrValue
+        *value)
+
+    hStream: CUstream or None.
+    attr: CUlaunchAttributeID.
+    value: typed by attr (launch_attributes).
+
+    Since CUDA 11.0.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
+    """
+    hStream = _s.handle(CUstream, hStream, "cuStreamSetAttribute(hStream)", nullable=True)
+    attr = _s.member(CUlaunchAttributeID, attr, "cuStreamSetAttribute(attr)", _s.UINT32)
+    c_value = _launch_attributes.input(attr, value, "cuStreamSetAttribute(value)")
+    if _status := _lib.cuStreamSetAttribute(hStream.raw, attr, c_value.block.cdata):
+        raise _library.error(_status, "cuStreamSetAttribute")
 
 
 _library.instrument(globals())

@@ -12,51 +12,21 @@ from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUdeviceptr, CUstream
 
 __all__ = [
-    "CU_STREAM_ATOMIC_REDUCTION_OP_ADD",
-    "CU_STREAM_ATOMIC_REDUCTION_OP_AND",
-    "CU_STREAM_ATOMIC_REDUCTION_OP_OR",
-    "CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32",
-    "CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64",
-    "CU_STREAM_MEMORY_BARRIER_TYPE_GPU",
-    "CU_STREAM_MEMORY_BARRIER_TYPE_SYS",
-    "CU_STREAM_MEM_OP_ATOMIC_REDUCTION",
-    "CU_STREAM_MEM_OP_BARRIER",
-    "CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES",
-    "CU_STREAM_MEM_OP_WAIT_VALUE_32",
-    "CU_STREAM_MEM_OP_WAIT_VALUE_64",
-    "CU_STREAM_MEM_OP_WRITE_VALUE_32",
-    "CU_STREAM_MEM_OP_WRITE_VALUE_64",
-    "CU_STREAM_WAIT_VALUE_AND",
-    "CU_STREAM_WAIT_VALUE_EQ",
-    "CU_STREAM_WAIT_VALUE_FLUSH",
-    "CU_STREAM_WAIT_VALUE_GEQ",
-    "CU_STREAM_WAIT_VALUE_NOR",
-    "CU_STREAM_WRITE_VALUE_DEFAULT",
-    "CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER",
-    "CUstreamAtomicReductionDataType",
-    "CUstreamAtomicReductionOpType",
-    "CUstreamBatchMemOpParams",
-    "CUstreamBatchMemOpParams_atomicReduction",
-    "CUstreamBatchMemOpParams_flushRemoteWrites",
-    "CUstreamBatchMemOpParams_memoryBarrier",
-    "CUstreamBatchMemOpParams_v1",
-    "CUstreamBatchMemOpParams_waitValue",
-    "CUstreamBatchMemOpParams_writeValue",
-    "CUstreamBatchMemOpType",
-    "CUstreamMemoryBarrier_flags",
-    "CUstreamWaitValue_flags",
-    "CUstreamWriteValue_flags",
-    "cuStreamBatchMemOp",
-    "cuStreamBatchMemOp_v2",
-    "cuStreamWaitValue32",
-    "cuStreamWaitValue32_v2",
-    "cuStreamWaitValue64",
-    "cuStreamWaitValue64_v2",
-    "cuStreamWriteValue32",
-    "cuStreamWriteValue32_v2",
-    "cuStreamWriteValue64",
-    "cuStreamWriteValue64_v2",
-]
+    "CU_STREAM_ATOMIC_REDUCTION_OP_ADD", "CU_STREAM_ATOMIC_REDUCTION_OP_AND", "CU_STREAM_ATOMIC_REDUCTION_OP_OR",
+    "CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_32", "CU_STREAM_ATOMIC_REDUCTION_UNSIGNED_64",
+    "CU_STREAM_MEMORY_BARRIER_TYPE_GPU", "CU_STREAM_MEMORY_BARRIER_TYPE_SYS", "CU_STREAM_MEM_OP_ATOMIC_REDUCTION",
+    "CU_STREAM_MEM_OP_BARRIER", "CU_STREAM_MEM_OP_FLUSH_REMOTE_WRITES", "CU_STREAM_MEM_OP_WAIT_VALUE_32",
+    "CU_STREAM_MEM_OP_WAIT_VALUE_64", "CU_STREAM_MEM_OP_WRITE_VALUE_32", "CU_STREAM_MEM_OP_WRITE_VALUE_64",
+    "CU_STREAM_WAIT_VALUE_AND", "CU_STREAM_WAIT_VALUE_EQ", "CU_STREAM_WAIT_VALUE_FLUSH", "CU_STREAM_WAIT_VALUE_GEQ",
+    "CU_STREAM_WAIT_VALUE_NOR", "CU_STREAM_WRITE_VALUE_DEFAULT", "CU_STREAM_WRITE_VALUE_NO_MEMORY_BARRIER",
+    "CUstreamAtomicReductionDataType", "CUstreamAtomicReductionOpType", "CUstreamBatchMemOpParams",
+    "CUstreamBatchMemOpParams_atomicReduction", "CUstreamBatchMemOpParams_flushRemoteWrites",
+    "CUstreamBatchMemOpParams_memoryBarrier", "CUstreamBatchMemOpParams_v1", "CUstreamBatchMemOpParams_waitValue",
+    "CUstreamBatchMemOpParams_writeValue", "CUstreamBatchMemOpType", "CUstreamMemoryBarrier_flags",
+    "CUstreamWaitValue_flags", "CUstreamWriteValue_flags", "cuStreamBatchMemOp", "cuStreamBatchMemOp_v2",
+    "cuStreamWaitValue32", "cuStreamWaitValue32_v2", "cuStreamWaitValue64", "cuStreamWaitValue64_v2",
+    "cuStreamWriteValue32", "cuStreamWriteValue32_v2", "cuStreamWriteValue64", "cuStreamWriteValue64_v2"
+]  # fmt: skip
 
 
 class CUstreamWaitValue_flags(_s.Flags):
@@ -275,7 +245,6 @@ def cuStreamWaitValue32(stream: CUstream | int | SupportsStream | None, addr: De
 
     stream: CUstream or None, queues the work.
     addr: device memory, must hold 4 bytes.
-    value: uint32.
     flags: CUstreamWaitValue_flags, default 0.
 
     Since CUDA 11.7.
@@ -301,7 +270,6 @@ def cuStreamWaitValue64(stream: CUstream | int | SupportsStream | None, addr: De
 
     stream: CUstream or None, queues the work.
     addr: device memory, must hold 8 bytes.
-    value: uint64.
     flags: CUstreamWaitValue_flags, default 0.
 
     Since CUDA 11.7.
@@ -327,7 +295,6 @@ def cuStreamWriteValue32(stream: CUstream | int | SupportsStream | None, addr: D
 
     stream: CUstream or None, queues the work.
     addr: device memory, written, must hold 4 bytes.
-    value: uint32.
     flags: CUstreamWriteValue_flags, default 0.
 
     Since CUDA 11.7.
@@ -353,7 +320,6 @@ def cuStreamWriteValue64(stream: CUstream | int | SupportsStream | None, addr: D
 
     stream: CUstream or None, queues the work.
     addr: device memory, written, must hold 8 bytes.
-    value: uint64.
     flags: CUstreamWriteValue_flags, default 0.
 
     Since CUDA 11.7.

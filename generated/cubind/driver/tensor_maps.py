@@ -11,57 +11,24 @@ from cubind._support.rules import extents as _extents_rules
 from cubind.driver._library import _lib, _library
 
 __all__ = [
-    "CU_TENSOR_MAP_ALLOC_CLASS_AUTO",
-    "CU_TENSOR_MAP_ALLOC_CLASS_LARGE",
-    "CU_TENSOR_MAP_ALLOC_CLASS_SMALL",
-    "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B",
-    "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B",
-    "CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B",
-    "CU_TENSOR_MAP_DATA_TYPE_BFLOAT16",
-    "CU_TENSOR_MAP_DATA_TYPE_FLOAT16",
-    "CU_TENSOR_MAP_DATA_TYPE_FLOAT32",
-    "CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ",
-    "CU_TENSOR_MAP_DATA_TYPE_FLOAT64",
-    "CU_TENSOR_MAP_DATA_TYPE_INT32",
-    "CU_TENSOR_MAP_DATA_TYPE_INT64",
-    "CU_TENSOR_MAP_DATA_TYPE_TFLOAT32",
-    "CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ",
-    "CU_TENSOR_MAP_DATA_TYPE_UINT8",
-    "CU_TENSOR_MAP_DATA_TYPE_UINT16",
-    "CU_TENSOR_MAP_DATA_TYPE_UINT32",
-    "CU_TENSOR_MAP_DATA_TYPE_UINT64",
-    "CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA",
-    "CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE",
-    "CU_TENSOR_MAP_IM2COL_WIDE_MODE_W",
-    "CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128",
-    "CU_TENSOR_MAP_INTERLEAVE_16B",
-    "CU_TENSOR_MAP_INTERLEAVE_32B",
-    "CU_TENSOR_MAP_INTERLEAVE_NONE",
-    "CU_TENSOR_MAP_L2_PROMOTION_L2_64B",
-    "CU_TENSOR_MAP_L2_PROMOTION_L2_128B",
-    "CU_TENSOR_MAP_L2_PROMOTION_L2_256B",
-    "CU_TENSOR_MAP_L2_PROMOTION_NONE",
-    "CU_TENSOR_MAP_SWIZZLE_32B",
-    "CU_TENSOR_MAP_SWIZZLE_64B",
-    "CU_TENSOR_MAP_SWIZZLE_128B",
-    "CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B",
-    "CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B",
-    "CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B",
-    "CU_TENSOR_MAP_SWIZZLE_NONE",
-    "CUtensorMap",
-    "CUtensorMapAllocClass",
-    "CUtensorMapDataType",
-    "CUtensorMapFloatOOBfill",
-    "CUtensorMapIm2ColWideMode",
-    "CUtensorMapInterleave",
-    "CUtensorMapL2promotion",
-    "CUtensorMapSwizzle",
-    "cuTensorMapEncodeIm2col",
-    "cuTensorMapEncodeIm2colWide",
-    "cuTensorMapEncodeTiled",
-    "cuTensorMapReplaceAddress",
-    "cuTensorMapSetAllocationClass",
-]
+    "CU_TENSOR_MAP_ALLOC_CLASS_AUTO", "CU_TENSOR_MAP_ALLOC_CLASS_LARGE", "CU_TENSOR_MAP_ALLOC_CLASS_SMALL",
+    "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN16B", "CU_TENSOR_MAP_DATA_TYPE_16U4_ALIGN8B",
+    "CU_TENSOR_MAP_DATA_TYPE_16U6_ALIGN16B", "CU_TENSOR_MAP_DATA_TYPE_BFLOAT16", "CU_TENSOR_MAP_DATA_TYPE_FLOAT16",
+    "CU_TENSOR_MAP_DATA_TYPE_FLOAT32", "CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ", "CU_TENSOR_MAP_DATA_TYPE_FLOAT64",
+    "CU_TENSOR_MAP_DATA_TYPE_INT32", "CU_TENSOR_MAP_DATA_TYPE_INT64", "CU_TENSOR_MAP_DATA_TYPE_TFLOAT32",
+    "CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ", "CU_TENSOR_MAP_DATA_TYPE_UINT16", "CU_TENSOR_MAP_DATA_TYPE_UINT32",
+    "CU_TENSOR_MAP_DATA_TYPE_UINT64", "CU_TENSOR_MAP_DATA_TYPE_UINT8",
+    "CU_TENSOR_MAP_FLOAT_OOB_FILL_NAN_REQUEST_ZERO_FMA", "CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE",
+    "CU_TENSOR_MAP_IM2COL_WIDE_MODE_W", "CU_TENSOR_MAP_IM2COL_WIDE_MODE_W128", "CU_TENSOR_MAP_INTERLEAVE_16B",
+    "CU_TENSOR_MAP_INTERLEAVE_32B", "CU_TENSOR_MAP_INTERLEAVE_NONE", "CU_TENSOR_MAP_L2_PROMOTION_L2_128B",
+    "CU_TENSOR_MAP_L2_PROMOTION_L2_256B", "CU_TENSOR_MAP_L2_PROMOTION_L2_64B", "CU_TENSOR_MAP_L2_PROMOTION_NONE",
+    "CU_TENSOR_MAP_SWIZZLE_128B", "CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B", "CU_TENSOR_MAP_SWIZZLE_128B_ATOM_32B_FLIP_8B",
+    "CU_TENSOR_MAP_SWIZZLE_128B_ATOM_64B", "CU_TENSOR_MAP_SWIZZLE_32B", "CU_TENSOR_MAP_SWIZZLE_64B",
+    "CU_TENSOR_MAP_SWIZZLE_NONE", "CUtensorMap", "CUtensorMapAllocClass", "CUtensorMapDataType",
+    "CUtensorMapFloatOOBfill", "CUtensorMapIm2ColWideMode", "CUtensorMapInterleave", "CUtensorMapL2promotion",
+    "CUtensorMapSwizzle", "cuTensorMapEncodeIm2col", "cuTensorMapEncodeIm2colWide", "cuTensorMapEncodeTiled",
+    "cuTensorMapReplaceAddress", "cuTensorMapSetAllocationClass"
+]  # fmt: skip
 
 
 class CUtensorMap(_s.Opaque, size=128, alignment=128):
@@ -200,17 +167,12 @@ def cuTensorMapEncodeTiled(
         l2Promotion, CUtensorMapFloatOOBfill oobFill)
 
     tensorMap: result, CUtensorMap.
-    tensorDataType: CUtensorMapDataType.
     tensorRank: follows from globalDim.
     globalAddress: device memory, kept alive by tensorMap.
     globalDim: sequence of uint64, length tensorRank.
     globalStrides: sequence of uint64, length tensorRank - 1.
     boxDim: sequence of uint32, length tensorRank.
     elementStrides: sequence of uint32, length tensorRank.
-    interleave: CUtensorMapInterleave.
-    swizzle: CUtensorMapSwizzle.
-    l2Promotion: CUtensorMapL2promotion.
-    oobFill: CUtensorMapFloatOOBfill.
 
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
@@ -232,7 +194,7 @@ def cuTensorMapEncodeTiled(
     _s.require_length(c_boxDim, tensorRank, "cuTensorMapEncodeTiled(boxDim)")
     _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeTiled(elementStrides)")
     _extents_rules.tensor_fits(globalAddress, tensorDataType, interleave, c_globalDim, c_globalStrides, "cuTensorMapEncodeTiled")
-    _status = _lib.cuTensorMapEncodeTiled(
+    if _status := _lib.cuTensorMapEncodeTiled(
         _s.bytes_of(tensorMap),
         tensorDataType,
         tensorRank,
@@ -245,8 +207,7 @@ def cuTensorMapEncodeTiled(
         swizzle,
         l2Promotion,
         oobFill,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cuTensorMapEncodeTiled")
     _s.adopt(tensorMap)
     tensorMap = _s.deliver(tensorMap, out)
@@ -279,20 +240,13 @@ def cuTensorMapEncodeIm2col(
         l2Promotion, CUtensorMapFloatOOBfill oobFill)
 
     tensorMap: result, CUtensorMap.
-    tensorDataType: CUtensorMapDataType.
     tensorRank: follows from globalDim.
     globalAddress: device memory, kept alive by tensorMap.
     globalDim: sequence of uint64, length tensorRank.
     globalStrides: sequence of uint64, length tensorRank - 1.
     pixelBoxLowerCorner: sequence of int32, length tensorRank - 2.
     pixelBoxUpperCorner: sequence of int32, length tensorRank - 2.
-    channelsPerPixel: uint32.
-    pixelsPerColumn: uint32.
     elementStrides: sequence of uint32, length tensorRank.
-    interleave: CUtensorMapInterleave.
-    swizzle: CUtensorMapSwizzle.
-    l2Promotion: CUtensorMapL2promotion.
-    oobFill: CUtensorMapFloatOOBfill.
 
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
@@ -318,7 +272,7 @@ def cuTensorMapEncodeIm2col(
     _s.require_length(c_pixelBoxUpperCorner, tensorRank - 2, "cuTensorMapEncodeIm2col(pixelBoxUpperCorner)")
     _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeIm2col(elementStrides)")
     _extents_rules.tensor_fits(globalAddress, tensorDataType, interleave, c_globalDim, c_globalStrides, "cuTensorMapEncodeIm2col")
-    _status = _lib.cuTensorMapEncodeIm2col(
+    if _status := _lib.cuTensorMapEncodeIm2col(
         _s.bytes_of(tensorMap),
         tensorDataType,
         tensorRank,
@@ -334,8 +288,7 @@ def cuTensorMapEncodeIm2col(
         swizzle,
         l2Promotion,
         oobFill,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cuTensorMapEncodeIm2col")
     _s.adopt(tensorMap)
     tensorMap = _s.deliver(tensorMap, out)
@@ -370,21 +323,11 @@ def cuTensorMapEncodeIm2colWide(
         CUtensorMapFloatOOBfill oobFill)
 
     tensorMap: result, CUtensorMap.
-    tensorDataType: CUtensorMapDataType.
     tensorRank: follows from globalDim.
     globalAddress: device memory, kept alive by tensorMap.
     globalDim: sequence of uint64, length tensorRank.
     globalStrides: sequence of uint64, length tensorRank - 1.
-    pixelBoxLowerCornerWidth: int32.
-    pixelBoxUpperCornerWidth: int32.
-    channelsPerPixel: uint32.
-    pixelsPerColumn: uint32.
     elementStrides: sequence of uint32, length tensorRank.
-    interleave: CUtensorMapInterleave.
-    mode: CUtensorMapIm2ColWideMode.
-    swizzle: CUtensorMapSwizzle.
-    l2Promotion: CUtensorMapL2promotion.
-    oobFill: CUtensorMapFloatOOBfill.
 
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
@@ -409,7 +352,7 @@ def cuTensorMapEncodeIm2colWide(
     _s.require_length(c_globalStrides, tensorRank - 1, "cuTensorMapEncodeIm2colWide(globalStrides)")
     _s.require_length(c_elementStrides, tensorRank, "cuTensorMapEncodeIm2colWide(elementStrides)")
     _extents_rules.tensor_fits(globalAddress, tensorDataType, interleave, c_globalDim, c_globalStrides, "cuTensorMapEncodeIm2colWide")
-    _status = _lib.cuTensorMapEncodeIm2colWide(
+    if _status := _lib.cuTensorMapEncodeIm2colWide(
         _s.bytes_of(tensorMap),
         tensorDataType,
         tensorRank,
@@ -426,8 +369,7 @@ def cuTensorMapEncodeIm2colWide(
         swizzle,
         l2Promotion,
         oobFill,
-    )
-    if _status:
+    ):
         raise _library.error(_status, "cuTensorMapEncodeIm2colWide")
     _s.adopt(tensorMap)
     tensorMap = _s.deliver(tensorMap, out)
@@ -446,8 +388,7 @@ def cuTensorMapReplaceAddress(tensorMap: CUtensorMap, globalAddress: DeviceMemor
     """
     tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapReplaceAddress(tensorMap)", updated=True)
     globalAddress = _s.device(globalAddress, "cuTensorMapReplaceAddress(globalAddress)", strided=True)
-    _status = _lib.cuTensorMapReplaceAddress(_s.bytes_of(tensorMap), globalAddress.raw)
-    if _status:
+    if _status := _lib.cuTensorMapReplaceAddress(_s.bytes_of(tensorMap), globalAddress.raw):
         raise _library.error(_status, "cuTensorMapReplaceAddress")
     _s.adopt(tensorMap, None, written=False)
     _s.keep_in(tensorMap, globalAddress)
@@ -458,7 +399,6 @@ def cuTensorMapSetAllocationClass(tensorMap: CUtensorMap, allocClass: CUtensorMa
         allocClass, CUtensorMapAllocClass *outAllocClass)
 
     tensorMap: CUtensorMap, updated in place.
-    allocClass: CUtensorMapAllocClass.
     outAllocClass: result, CUtensorMapAllocClass.
 
     Since CUDA 13.5.
@@ -467,8 +407,7 @@ def cuTensorMapSetAllocationClass(tensorMap: CUtensorMap, allocClass: CUtensorMa
     tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapSetAllocationClass(tensorMap)", updated=True)
     allocClass = _s.member(CUtensorMapAllocClass, allocClass, "cuTensorMapSetAllocationClass(allocClass)", _s.UINT32)
     c_outAllocClass = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cuTensorMapSetAllocationClass(_s.bytes_of(tensorMap), allocClass, c_outAllocClass)
-    if _status:
+    if _status := _lib.cuTensorMapSetAllocationClass(_s.bytes_of(tensorMap), allocClass, c_outAllocClass):
         raise _library.error(_status, "cuTensorMapSetAllocationClass")
     _s.adopt(tensorMap, None, written=False)
     outAllocClass = CUtensorMapAllocClass(c_outAllocClass[0])

@@ -9,123 +9,42 @@ from typing import NamedTuple
 from cubind import _support as _s
 from cubind._support import ArrayView, DeviceMemory
 from cubind.driver._library import _lib, _library
-from cubind.driver.capabilities import CUarray_format
+from cubind.driver.device import CUarray_format
 from cubind.driver.handles import CUarray, CUdeviceptr, CUmipmappedArray, CUsurfObject, CUsurfref, CUtexObject, CUtexref
 
 __all__ = [
-    "CUDA_ARRAY_DESCRIPTOR",
-    "CUDA_RESOURCE_DESC",
-    "CUDA_RESOURCE_VIEW_DESC",
-    "CUDA_TEXTURE_DESC",
-    "CU_RESOURCE_TYPE_ARRAY",
-    "CU_RESOURCE_TYPE_LINEAR",
-    "CU_RESOURCE_TYPE_MIPMAPPED_ARRAY",
-    "CU_RESOURCE_TYPE_PITCH2D",
-    "CU_RES_VIEW_FORMAT_FLOAT_1X16",
-    "CU_RES_VIEW_FORMAT_FLOAT_1X32",
-    "CU_RES_VIEW_FORMAT_FLOAT_2X16",
-    "CU_RES_VIEW_FORMAT_FLOAT_2X32",
-    "CU_RES_VIEW_FORMAT_FLOAT_4X16",
-    "CU_RES_VIEW_FORMAT_FLOAT_4X32",
-    "CU_RES_VIEW_FORMAT_NONE",
-    "CU_RES_VIEW_FORMAT_SIGNED_BC4",
-    "CU_RES_VIEW_FORMAT_SIGNED_BC5",
-    "CU_RES_VIEW_FORMAT_SIGNED_BC6H",
-    "CU_RES_VIEW_FORMAT_SINT_1X8",
-    "CU_RES_VIEW_FORMAT_SINT_1X16",
-    "CU_RES_VIEW_FORMAT_SINT_1X32",
-    "CU_RES_VIEW_FORMAT_SINT_2X8",
-    "CU_RES_VIEW_FORMAT_SINT_2X16",
-    "CU_RES_VIEW_FORMAT_SINT_2X32",
-    "CU_RES_VIEW_FORMAT_SINT_4X8",
-    "CU_RES_VIEW_FORMAT_SINT_4X16",
-    "CU_RES_VIEW_FORMAT_SINT_4X32",
-    "CU_RES_VIEW_FORMAT_UINT_1X8",
-    "CU_RES_VIEW_FORMAT_UINT_1X16",
-    "CU_RES_VIEW_FORMAT_UINT_1X32",
-    "CU_RES_VIEW_FORMAT_UINT_2X8",
-    "CU_RES_VIEW_FORMAT_UINT_2X16",
-    "CU_RES_VIEW_FORMAT_UINT_2X32",
-    "CU_RES_VIEW_FORMAT_UINT_4X8",
-    "CU_RES_VIEW_FORMAT_UINT_4X16",
-    "CU_RES_VIEW_FORMAT_UINT_4X32",
-    "CU_RES_VIEW_FORMAT_UNSIGNED_BC1",
-    "CU_RES_VIEW_FORMAT_UNSIGNED_BC2",
-    "CU_RES_VIEW_FORMAT_UNSIGNED_BC3",
-    "CU_RES_VIEW_FORMAT_UNSIGNED_BC4",
-    "CU_RES_VIEW_FORMAT_UNSIGNED_BC5",
-    "CU_RES_VIEW_FORMAT_UNSIGNED_BC6H",
-    "CU_RES_VIEW_FORMAT_UNSIGNED_BC7",
-    "CU_TRSA_OVERRIDE_FORMAT",
-    "CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION",
-    "CU_TRSF_NORMALIZED_COORDINATES",
-    "CU_TRSF_READ_AS_INTEGER",
-    "CU_TRSF_SEAMLESS_CUBEMAP",
-    "CU_TRSF_SRGB",
-    "CU_TR_ADDRESS_MODE_BORDER",
-    "CU_TR_ADDRESS_MODE_CLAMP",
-    "CU_TR_ADDRESS_MODE_MIRROR",
-    "CU_TR_ADDRESS_MODE_WRAP",
-    "CU_TR_FILTER_MODE_LINEAR",
-    "CU_TR_FILTER_MODE_POINT",
-    "CUDA_ARRAY_DESCRIPTOR_v2",
-    "CUDA_RESOURCE_DESC_res",
-    "CUDA_RESOURCE_DESC_res_array",
-    "CUDA_RESOURCE_DESC_res_linear",
-    "CUDA_RESOURCE_DESC_res_mipmap",
-    "CUDA_RESOURCE_DESC_res_pitch2D",
-    "CUDA_RESOURCE_DESC_v1",
-    "CUDA_RESOURCE_VIEW_DESC_v1",
-    "CUDA_TEXTURE_DESC_v1",
-    "CUaddress_mode",
-    "CUfilter_mode",
-    "CUresourceViewFormat",
-    "CUresourcetype",
-    "CUtexRefSetArray_flags",
-    "CUtexture_flags",
-    "cuSurfObjectCreate",
-    "cuSurfObjectDestroy",
-    "cuSurfObjectGetResourceDesc",
-    "cuSurfRefGetArray",
-    "cuSurfRefSetArray",
-    "cuTexObjectCreate",
-    "cuTexObjectDestroy",
-    "cuTexObjectGetResourceDesc",
-    "cuTexObjectGetResourceViewDesc",
-    "cuTexObjectGetTextureDesc",
-    "cuTexRefCreate",
-    "cuTexRefDestroy",
-    "cuTexRefGetAddress",
-    "cuTexRefGetAddressMode",
-    "cuTexRefGetAddress_v2",
-    "cuTexRefGetArray",
-    "cuTexRefGetBorderColor",
-    "cuTexRefGetFilterMode",
-    "cuTexRefGetFlags",
-    "cuTexRefGetFormat",
-    "cuTexRefGetFormatResult",
-    "cuTexRefGetMaxAnisotropy",
-    "cuTexRefGetMipmapFilterMode",
-    "cuTexRefGetMipmapLevelBias",
-    "cuTexRefGetMipmapLevelClamp",
-    "cuTexRefGetMipmapLevelClampResult",
-    "cuTexRefGetMipmappedArray",
-    "cuTexRefSetAddress",
-    "cuTexRefSetAddress2D",
-    "cuTexRefSetAddress2D_v3",
-    "cuTexRefSetAddressMode",
-    "cuTexRefSetAddress_v2",
-    "cuTexRefSetArray",
-    "cuTexRefSetBorderColor",
-    "cuTexRefSetFilterMode",
-    "cuTexRefSetFlags",
-    "cuTexRefSetFormat",
-    "cuTexRefSetMaxAnisotropy",
-    "cuTexRefSetMipmapFilterMode",
-    "cuTexRefSetMipmapLevelBias",
-    "cuTexRefSetMipmapLevelClamp",
-    "cuTexRefSetMipmappedArray",
-]
+    "CUDA_ARRAY_DESCRIPTOR", "CUDA_ARRAY_DESCRIPTOR_v2", "CUDA_RESOURCE_DESC", "CUDA_RESOURCE_DESC_res",
+    "CUDA_RESOURCE_DESC_res_array", "CUDA_RESOURCE_DESC_res_linear", "CUDA_RESOURCE_DESC_res_mipmap",
+    "CUDA_RESOURCE_DESC_res_pitch2D", "CUDA_RESOURCE_DESC_v1", "CUDA_RESOURCE_VIEW_DESC", "CUDA_RESOURCE_VIEW_DESC_v1",
+    "CUDA_TEXTURE_DESC", "CUDA_TEXTURE_DESC_v1", "CU_RESOURCE_TYPE_ARRAY", "CU_RESOURCE_TYPE_LINEAR",
+    "CU_RESOURCE_TYPE_MIPMAPPED_ARRAY", "CU_RESOURCE_TYPE_PITCH2D", "CU_RES_VIEW_FORMAT_FLOAT_1X16",
+    "CU_RES_VIEW_FORMAT_FLOAT_1X32", "CU_RES_VIEW_FORMAT_FLOAT_2X16", "CU_RES_VIEW_FORMAT_FLOAT_2X32",
+    "CU_RES_VIEW_FORMAT_FLOAT_4X16", "CU_RES_VIEW_FORMAT_FLOAT_4X32", "CU_RES_VIEW_FORMAT_NONE",
+    "CU_RES_VIEW_FORMAT_SIGNED_BC4", "CU_RES_VIEW_FORMAT_SIGNED_BC5", "CU_RES_VIEW_FORMAT_SIGNED_BC6H",
+    "CU_RES_VIEW_FORMAT_SINT_1X16", "CU_RES_VIEW_FORMAT_SINT_1X32", "CU_RES_VIEW_FORMAT_SINT_1X8",
+    "CU_RES_VIEW_FORMAT_SINT_2X16", "CU_RES_VIEW_FORMAT_SINT_2X32", "CU_RES_VIEW_FORMAT_SINT_2X8",
+    "CU_RES_VIEW_FORMAT_SINT_4X16", "CU_RES_VIEW_FORMAT_SINT_4X32", "CU_RES_VIEW_FORMAT_SINT_4X8",
+    "CU_RES_VIEW_FORMAT_UINT_1X16", "CU_RES_VIEW_FORMAT_UINT_1X32", "CU_RES_VIEW_FORMAT_UINT_1X8",
+    "CU_RES_VIEW_FORMAT_UINT_2X16", "CU_RES_VIEW_FORMAT_UINT_2X32", "CU_RES_VIEW_FORMAT_UINT_2X8",
+    "CU_RES_VIEW_FORMAT_UINT_4X16", "CU_RES_VIEW_FORMAT_UINT_4X32", "CU_RES_VIEW_FORMAT_UINT_4X8",
+    "CU_RES_VIEW_FORMAT_UNSIGNED_BC1", "CU_RES_VIEW_FORMAT_UNSIGNED_BC2", "CU_RES_VIEW_FORMAT_UNSIGNED_BC3",
+    "CU_RES_VIEW_FORMAT_UNSIGNED_BC4", "CU_RES_VIEW_FORMAT_UNSIGNED_BC5", "CU_RES_VIEW_FORMAT_UNSIGNED_BC6H",
+    "CU_RES_VIEW_FORMAT_UNSIGNED_BC7", "CU_TRSA_OVERRIDE_FORMAT", "CU_TRSF_DISABLE_TRILINEAR_OPTIMIZATION",
+    "CU_TRSF_NORMALIZED_COORDINATES", "CU_TRSF_READ_AS_INTEGER", "CU_TRSF_SEAMLESS_CUBEMAP", "CU_TRSF_SRGB",
+    "CU_TR_ADDRESS_MODE_BORDER", "CU_TR_ADDRESS_MODE_CLAMP", "CU_TR_ADDRESS_MODE_MIRROR", "CU_TR_ADDRESS_MODE_WRAP",
+    "CU_TR_FILTER_MODE_LINEAR", "CU_TR_FILTER_MODE_POINT", "CUaddress_mode", "CUfilter_mode", "CUresourceViewFormat",
+    "CUresourcetype", "CUtexRefSetArray_flags", "CUtexture_flags", "cuSurfObjectCreate", "cuSurfObjectDestroy",
+    "cuSurfObjectGetResourceDesc", "cuSurfRefGetArray", "cuSurfRefSetArray", "cuTexObjectCreate", "cuTexObjectDestroy",
+    "cuTexObjectGetResourceDesc", "cuTexObjectGetResourceViewDesc", "cuTexObjectGetTextureDesc", "cuTexRefCreate",
+    "cuTexRefDestroy", "cuTexRefGetAddress", "cuTexRefGetAddressMode", "cuTexRefGetAddress_v2", "cuTexRefGetArray",
+    "cuTexRefGetBorderColor", "cuTexRefGetFilterMode", "cuTexRefGetFlags", "cuTexRefGetFormat",
+    "cuTexRefGetFormatResult", "cuTexRefGetMaxAnisotropy", "cuTexRefGetMipmapFilterMode", "cuTexRefGetMipmapLevelBias",
+    "cuTexRefGetMipmapLevelClamp", "cuTexRefGetMipmapLevelClampResult", "cuTexRefGetMipmappedArray",
+    "cuTexRefSetAddress", "cuTexRefSetAddress2D", "cuTexRefSetAddress2D_v3", "cuTexRefSetAddressMode",
+    "cuTexRefSetAddress_v2", "cuTexRefSetArray", "cuTexRefSetBorderColor", "cuTexRefSetFilterMode", "cuTexRefSetFlags",
+    "cuTexRefSetFormat", "cuTexRefSetMaxAnisotropy", "cuTexRefSetMipmapFilterMode", "cuTexRefSetMipmapLevelBias",
+    "cuTexRefSetMipmapLevelClamp", "cuTexRefSetMipmappedArray"
+]  # fmt: skip
 
 
 class CUtexRefSetArray_flags(_s.Flags):
@@ -459,7 +378,6 @@ CUDA_RESOURCE_VIEW_DESC_v1 = CUDA_RESOURCE_VIEW_DESC
 def cuTexRefSetArray(hTexRef: CUtexref, hArray: CUarray, Flags: CUtexRefSetArray_flags | int) -> None:
     """CUresult cuTexRefSetArray(CUtexref hTexRef, CUarray hArray, unsigned int Flags)
 
-    hTexRef: CUtexref.
     hArray: CUarray, kept alive by hTexRef.
     Flags: CUtexRefSetArray_flags.
 
@@ -469,8 +387,7 @@ def cuTexRefSetArray(hTexRef: CUtexref, hArray: CUarray, Flags: CUtexRefSetArray
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetArray(hTexRef)")
     hArray = _s.handle(CUarray, hArray, "cuTexRefSetArray(hArray)")
     Flags = _s.member(CUtexRefSetArray_flags, Flags, "cuTexRefSetArray(Flags)", _s.UINT32)
-    _status = _lib.cuTexRefSetArray(hTexRef.raw, hArray.raw, Flags)
-    if _status:
+    if _status := _lib.cuTexRefSetArray(hTexRef.raw, hArray.raw, Flags):
         raise _library.error(_status, "cuTexRefSetArray")
     _s.keep(hTexRef, "hArray", hArray, replaces=True)
 
@@ -479,7 +396,6 @@ def cuTexRefSetMipmappedArray(hTexRef: CUtexref, hMipmappedArray: CUmipmappedArr
     """CUresult cuTexRefSetMipmappedArray(CUtexref hTexRef, CUmipmappedArray hMipmappedArray,
         unsigned int Flags)
 
-    hTexRef: CUtexref.
     hMipmappedArray: CUmipmappedArray, kept alive by hTexRef.
     Flags: CUtexRefSetArray_flags.
 
@@ -489,8 +405,7 @@ def cuTexRefSetMipmappedArray(hTexRef: CUtexref, hMipmappedArray: CUmipmappedArr
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMipmappedArray(hTexRef)")
     hMipmappedArray = _s.handle(CUmipmappedArray, hMipmappedArray, "cuTexRefSetMipmappedArray(hMipmappedArray)")
     Flags = _s.member(CUtexRefSetArray_flags, Flags, "cuTexRefSetMipmappedArray(Flags)", _s.UINT32)
-    _status = _lib.cuTexRefSetMipmappedArray(hTexRef.raw, hMipmappedArray.raw, Flags)
-    if _status:
+    if _status := _lib.cuTexRefSetMipmappedArray(hTexRef.raw, hMipmappedArray.raw, Flags):
         raise _library.error(_status, "cuTexRefSetMipmappedArray")
     _s.keep(hTexRef, "hMipmappedArray", hMipmappedArray, replaces=True)
 
@@ -500,9 +415,7 @@ def cuTexRefSetAddress(hTexRef: CUtexref, dptr: DeviceMemory | None, bytes: int)
         bytes)
 
     ByteOffset: result, uint64.
-    hTexRef: CUtexref.
     dptr: device memory, must hold bytes bytes, kept alive by hTexRef.
-    bytes: uint64.
 
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
@@ -511,8 +424,7 @@ def cuTexRefSetAddress(hTexRef: CUtexref, dptr: DeviceMemory | None, bytes: int)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddress(hTexRef)")
     bytes = _s.UINT64.accept(bytes, "cuTexRefSetAddress(bytes)")
     dptr = _s.device(dptr, "cuTexRefSetAddress(dptr)", bytes, empty=True)
-    _status = _lib.cuTexRefSetAddress_v2(c_ByteOffset, hTexRef.raw, dptr.raw, bytes)
-    if _status:
+    if _status := _lib.cuTexRefSetAddress_v2(c_ByteOffset, hTexRef.raw, dptr.raw, bytes):
         raise _library.error(_status, "cuTexRefSetAddress")
     ByteOffset = c_ByteOffset[0]
     _s.keep(hTexRef, "dptr", dptr, replaces=True)
@@ -526,11 +438,9 @@ def cuTexRefSetAddress2D(hTexRef: CUtexref, desc: CUDA_ARRAY_DESCRIPTOR, dptr: D
     """CUresult cuTexRefSetAddress2D(CUtexref hTexRef, const CUDA_ARRAY_DESCRIPTOR *desc, CUdeviceptr
         dptr, size_t Pitch)
 
-    hTexRef: CUtexref.
     desc: CUDA_ARRAY_DESCRIPTOR.
     dptr: device memory, must hold a box of width desc.Width, height desc.Height, pitch Pitch,
         kept alive by hTexRef.
-    Pitch: uint64.
 
     Since CUDA 4.1. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
@@ -539,8 +449,7 @@ def cuTexRefSetAddress2D(hTexRef: CUtexref, desc: CUDA_ARRAY_DESCRIPTOR, dptr: D
     desc = _s.struct(CUDA_ARRAY_DESCRIPTOR, desc, "cuTexRefSetAddress2D(desc)")
     Pitch = _s.UINT64.accept(Pitch, "cuTexRefSetAddress2D(Pitch)")
     dptr = _s.device(dptr, "cuTexRefSetAddress2D(dptr)", _s.span(width=desc.Width, height=desc.Height, pitch=Pitch), strided=True, empty=True)
-    _status = _lib.cuTexRefSetAddress2D_v3(hTexRef.raw, _s.bytes_of(desc), dptr.raw, Pitch)
-    if _status:
+    if _status := _lib.cuTexRefSetAddress2D_v3(hTexRef.raw, _s.bytes_of(desc), dptr.raw, Pitch):
         raise _library.error(_status, "cuTexRefSetAddress2D")
     _s.keep(hTexRef, "dptr", dptr, replaces=True)
 
@@ -551,27 +460,18 @@ cuTexRefSetAddress2D_v3 = cuTexRefSetAddress2D
 def cuTexRefSetFormat(hTexRef: CUtexref, fmt: CUarray_format | int, NumPackedComponents: int) -> None:
     """CUresult cuTexRefSetFormat(CUtexref hTexRef, CUarray_format fmt, int NumPackedComponents)
 
-    hTexRef: CUtexref.
-    fmt: CUarray_format.
-    NumPackedComponents: int32.
-
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetFormat(hTexRef)")
     fmt = _s.member(CUarray_format, fmt, "cuTexRefSetFormat(fmt)", _s.UINT32)
     NumPackedComponents = _s.INT32.accept(NumPackedComponents, "cuTexRefSetFormat(NumPackedComponents)")
-    _status = _lib.cuTexRefSetFormat(hTexRef.raw, fmt, NumPackedComponents)
-    if _status:
+    if _status := _lib.cuTexRefSetFormat(hTexRef.raw, fmt, NumPackedComponents):
         raise _library.error(_status, "cuTexRefSetFormat")
 
 
 def cuTexRefSetAddressMode(hTexRef: CUtexref, dim: int, am: CUaddress_mode | int) -> None:
     """CUresult cuTexRefSetAddressMode(CUtexref hTexRef, int dim, CUaddress_mode am)
-
-    hTexRef: CUtexref.
-    dim: int32.
-    am: CUaddress_mode.
 
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
@@ -579,56 +479,43 @@ def cuTexRefSetAddressMode(hTexRef: CUtexref, dim: int, am: CUaddress_mode | int
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddressMode(hTexRef)")
     dim = _s.INT32.accept(dim, "cuTexRefSetAddressMode(dim)")
     am = _s.member(CUaddress_mode, am, "cuTexRefSetAddressMode(am)", _s.UINT32)
-    _status = _lib.cuTexRefSetAddressMode(hTexRef.raw, dim, am)
-    if _status:
+    if _status := _lib.cuTexRefSetAddressMode(hTexRef.raw, dim, am):
         raise _library.error(_status, "cuTexRefSetAddressMode")
 
 
 def cuTexRefSetFilterMode(hTexRef: CUtexref, fm: CUfilter_mode | int) -> None:
     """CUresult cuTexRefSetFilterMode(CUtexref hTexRef, CUfilter_mode fm)
 
-    hTexRef: CUtexref.
-    fm: CUfilter_mode.
-
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetFilterMode(hTexRef)")
     fm = _s.member(CUfilter_mode, fm, "cuTexRefSetFilterMode(fm)", _s.UINT32)
-    _status = _lib.cuTexRefSetFilterMode(hTexRef.raw, fm)
-    if _status:
+    if _status := _lib.cuTexRefSetFilterMode(hTexRef.raw, fm):
         raise _library.error(_status, "cuTexRefSetFilterMode")
 
 
 def cuTexRefSetMipmapFilterMode(hTexRef: CUtexref, fm: CUfilter_mode | int) -> None:
     """CUresult cuTexRefSetMipmapFilterMode(CUtexref hTexRef, CUfilter_mode fm)
 
-    hTexRef: CUtexref.
-    fm: CUfilter_mode.
-
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMipmapFilterMode(hTexRef)")
     fm = _s.member(CUfilter_mode, fm, "cuTexRefSetMipmapFilterMode(fm)", _s.UINT32)
-    _status = _lib.cuTexRefSetMipmapFilterMode(hTexRef.raw, fm)
-    if _status:
+    if _status := _lib.cuTexRefSetMipmapFilterMode(hTexRef.raw, fm):
         raise _library.error(_status, "cuTexRefSetMipmapFilterMode")
 
 
 def cuTexRefSetMipmapLevelBias(hTexRef: CUtexref, bias: float) -> None:
     """CUresult cuTexRefSetMipmapLevelBias(CUtexref hTexRef, float bias)
 
-    hTexRef: CUtexref.
-    bias: float.
-
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMipmapLevelBias(hTexRef)")
     bias = _s.FLOAT32.accept(bias, "cuTexRefSetMipmapLevelBias(bias)")
-    _status = _lib.cuTexRefSetMipmapLevelBias(hTexRef.raw, bias)
-    if _status:
+    if _status := _lib.cuTexRefSetMipmapLevelBias(hTexRef.raw, bias):
         raise _library.error(_status, "cuTexRefSetMipmapLevelBias")
 
 
@@ -636,41 +523,31 @@ def cuTexRefSetMipmapLevelClamp(hTexRef: CUtexref, minMipmapLevelClamp: float, m
     """CUresult cuTexRefSetMipmapLevelClamp(CUtexref hTexRef, float minMipmapLevelClamp, float
         maxMipmapLevelClamp)
 
-    hTexRef: CUtexref.
-    minMipmapLevelClamp: float.
-    maxMipmapLevelClamp: float.
-
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMipmapLevelClamp(hTexRef)")
     minMipmapLevelClamp = _s.FLOAT32.accept(minMipmapLevelClamp, "cuTexRefSetMipmapLevelClamp(minMipmapLevelClamp)")
     maxMipmapLevelClamp = _s.FLOAT32.accept(maxMipmapLevelClamp, "cuTexRefSetMipmapLevelClamp(maxMipmapLevelClamp)")
-    _status = _lib.cuTexRefSetMipmapLevelClamp(hTexRef.raw, minMipmapLevelClamp, maxMipmapLevelClamp)
-    if _status:
+    if _status := _lib.cuTexRefSetMipmapLevelClamp(hTexRef.raw, minMipmapLevelClamp, maxMipmapLevelClamp):
         raise _library.error(_status, "cuTexRefSetMipmapLevelClamp")
 
 
 def cuTexRefSetMaxAnisotropy(hTexRef: CUtexref, maxAniso: int) -> None:
     """CUresult cuTexRefSetMaxAnisotropy(CUtexref hTexRef, unsigned int maxAniso)
 
-    hTexRef: CUtexref.
-    maxAniso: uint32.
-
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetMaxAnisotropy(hTexRef)")
     maxAniso = _s.UINT32.accept(maxAniso, "cuTexRefSetMaxAnisotropy(maxAniso)")
-    _status = _lib.cuTexRefSetMaxAnisotropy(hTexRef.raw, maxAniso)
-    if _status:
+    if _status := _lib.cuTexRefSetMaxAnisotropy(hTexRef.raw, maxAniso):
         raise _library.error(_status, "cuTexRefSetMaxAnisotropy")
 
 
 def cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: Sequence[float]) -> None:
     """CUresult cuTexRefSetBorderColor(CUtexref hTexRef, float *pBorderColor)
 
-    hTexRef: CUtexref.
     pBorderColor: sequence of float, length 4.
 
     Since CUDA 8.0. Deprecated.
@@ -679,15 +556,13 @@ def cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: Sequence[float]) -> 
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetBorderColor(hTexRef)")
     c_pBorderColor = _s.array(_s.FLOAT32, pBorderColor, "cuTexRefSetBorderColor(pBorderColor)")
     _s.require_length(c_pBorderColor, 4, "cuTexRefSetBorderColor(pBorderColor)")
-    _status = _lib.cuTexRefSetBorderColor(hTexRef.raw, c_pBorderColor.cdata)
-    if _status:
+    if _status := _lib.cuTexRefSetBorderColor(hTexRef.raw, c_pBorderColor.cdata):
         raise _library.error(_status, "cuTexRefSetBorderColor")
 
 
 def cuTexRefSetFlags(hTexRef: CUtexref, Flags: CUtexture_flags | int) -> None:
     """CUresult cuTexRefSetFlags(CUtexref hTexRef, unsigned int Flags)
 
-    hTexRef: CUtexref.
     Flags: CUtexture_flags.
 
     Since CUDA 2.0. Deprecated.
@@ -695,8 +570,7 @@ def cuTexRefSetFlags(hTexRef: CUtexref, Flags: CUtexture_flags | int) -> None:
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetFlags(hTexRef)")
     Flags = _s.member(CUtexture_flags, Flags, "cuTexRefSetFlags(Flags)", _s.UINT32)
-    _status = _lib.cuTexRefSetFlags(hTexRef.raw, Flags)
-    if _status:
+    if _status := _lib.cuTexRefSetFlags(hTexRef.raw, Flags):
         raise _library.error(_status, "cuTexRefSetFlags")
 
 
@@ -704,15 +578,13 @@ def cuTexRefGetAddress(hTexRef: CUtexref) -> CUdeviceptr:
     """CUresult cuTexRefGetAddress(CUdeviceptr *pdptr, CUtexref hTexRef)
 
     pdptr: result, device memory, borrowed.
-    hTexRef: CUtexref.
 
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pdptr = _s.new_cell(_s.UINT64.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetAddress(hTexRef)")
-    _status = _lib.cuTexRefGetAddress_v2(c_pdptr, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetAddress_v2(c_pdptr, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetAddress")
     pdptr = _s.borrow(CUdeviceptr, c_pdptr[0])
     return pdptr
@@ -725,15 +597,13 @@ def cuTexRefGetArray(hTexRef: CUtexref) -> CUarray:
     """CUresult cuTexRefGetArray(CUarray *phArray, CUtexref hTexRef)
 
     phArray: result, CUarray, borrowed.
-    hTexRef: CUtexref.
 
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_phArray = _s.new_cell(_s.UINT64.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetArray(hTexRef)")
-    _status = _lib.cuTexRefGetArray(c_phArray, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetArray(c_phArray, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetArray")
     phArray = _s.borrow(CUarray, c_phArray[0])
     return phArray
@@ -743,15 +613,13 @@ def cuTexRefGetMipmappedArray(hTexRef: CUtexref) -> CUmipmappedArray:
     """CUresult cuTexRefGetMipmappedArray(CUmipmappedArray *phMipmappedArray, CUtexref hTexRef)
 
     phMipmappedArray: result, CUmipmappedArray, borrowed.
-    hTexRef: CUtexref.
 
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_phMipmappedArray = _s.new_cell(_s.UINT64.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmappedArray(hTexRef)")
-    _status = _lib.cuTexRefGetMipmappedArray(c_phMipmappedArray, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetMipmappedArray(c_phMipmappedArray, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmappedArray")
     phMipmappedArray = _s.borrow(CUmipmappedArray, c_phMipmappedArray[0])
     return phMipmappedArray
@@ -761,8 +629,6 @@ def cuTexRefGetAddressMode(hTexRef: CUtexref, dim: int) -> CUaddress_mode:
     """CUresult cuTexRefGetAddressMode(CUaddress_mode *pam, CUtexref hTexRef, int dim)
 
     pam: result, CUaddress_mode.
-    hTexRef: CUtexref.
-    dim: int32.
 
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
@@ -770,8 +636,7 @@ def cuTexRefGetAddressMode(hTexRef: CUtexref, dim: int) -> CUaddress_mode:
     c_pam = _s.new_cell(_s.UINT32.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetAddressMode(hTexRef)")
     dim = _s.INT32.accept(dim, "cuTexRefGetAddressMode(dim)")
-    _status = _lib.cuTexRefGetAddressMode(c_pam, hTexRef.raw, dim)
-    if _status:
+    if _status := _lib.cuTexRefGetAddressMode(c_pam, hTexRef.raw, dim):
         raise _library.error(_status, "cuTexRefGetAddressMode")
     pam = CUaddress_mode(c_pam[0])
     return pam
@@ -781,15 +646,13 @@ def cuTexRefGetFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
     """CUresult cuTexRefGetFilterMode(CUfilter_mode *pfm, CUtexref hTexRef)
 
     pfm: result, CUfilter_mode.
-    hTexRef: CUtexref.
 
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pfm = _s.new_cell(_s.UINT32.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFilterMode(hTexRef)")
-    _status = _lib.cuTexRefGetFilterMode(c_pfm, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetFilterMode(c_pfm, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFilterMode")
     pfm = CUfilter_mode(c_pfm[0])
     return pfm
@@ -805,7 +668,6 @@ def cuTexRefGetFormat(hTexRef: CUtexref) -> cuTexRefGetFormatResult:
 
     pFormat: result, CUarray_format.
     pNumChannels: result, int32.
-    hTexRef: CUtexref.
 
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
@@ -813,8 +675,7 @@ def cuTexRefGetFormat(hTexRef: CUtexref) -> cuTexRefGetFormatResult:
     c_pFormat = _s.new_cell(_s.UINT32.cell)
     c_pNumChannels = _s.new_cell(_s.INT32.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFormat(hTexRef)")
-    _status = _lib.cuTexRefGetFormat(c_pFormat, c_pNumChannels, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetFormat(c_pFormat, c_pNumChannels, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFormat")
     pFormat = CUarray_format(c_pFormat[0])
     pNumChannels = c_pNumChannels[0]
@@ -825,15 +686,13 @@ def cuTexRefGetMipmapFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
     """CUresult cuTexRefGetMipmapFilterMode(CUfilter_mode *pfm, CUtexref hTexRef)
 
     pfm: result, CUfilter_mode.
-    hTexRef: CUtexref.
 
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pfm = _s.new_cell(_s.UINT32.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapFilterMode(hTexRef)")
-    _status = _lib.cuTexRefGetMipmapFilterMode(c_pfm, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetMipmapFilterMode(c_pfm, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapFilterMode")
     pfm = CUfilter_mode(c_pfm[0])
     return pfm
@@ -843,15 +702,13 @@ def cuTexRefGetMipmapLevelBias(hTexRef: CUtexref) -> float:
     """CUresult cuTexRefGetMipmapLevelBias(float *pbias, CUtexref hTexRef)
 
     pbias: result, float.
-    hTexRef: CUtexref.
 
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pbias = _s.new_cell(_s.FLOAT32.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapLevelBias(hTexRef)")
-    _status = _lib.cuTexRefGetMipmapLevelBias(c_pbias, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetMipmapLevelBias(c_pbias, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapLevelBias")
     pbias = c_pbias[0]
     return pbias
@@ -868,7 +725,6 @@ def cuTexRefGetMipmapLevelClamp(hTexRef: CUtexref) -> cuTexRefGetMipmapLevelClam
 
     pminMipmapLevelClamp: result, float.
     pmaxMipmapLevelClamp: result, float.
-    hTexRef: CUtexref.
 
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
@@ -876,8 +732,7 @@ def cuTexRefGetMipmapLevelClamp(hTexRef: CUtexref) -> cuTexRefGetMipmapLevelClam
     c_pminMipmapLevelClamp = _s.new_cell(_s.FLOAT32.cell)
     c_pmaxMipmapLevelClamp = _s.new_cell(_s.FLOAT32.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapLevelClamp(hTexRef)")
-    _status = _lib.cuTexRefGetMipmapLevelClamp(c_pminMipmapLevelClamp, c_pmaxMipmapLevelClamp, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetMipmapLevelClamp(c_pminMipmapLevelClamp, c_pmaxMipmapLevelClamp, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapLevelClamp")
     pminMipmapLevelClamp = c_pminMipmapLevelClamp[0]
     pmaxMipmapLevelClamp = c_pmaxMipmapLevelClamp[0]
@@ -888,15 +743,13 @@ def cuTexRefGetMaxAnisotropy(hTexRef: CUtexref) -> int:
     """CUresult cuTexRefGetMaxAnisotropy(int *pmaxAniso, CUtexref hTexRef)
 
     pmaxAniso: result, int32.
-    hTexRef: CUtexref.
 
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pmaxAniso = _s.new_cell(_s.INT32.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMaxAnisotropy(hTexRef)")
-    _status = _lib.cuTexRefGetMaxAnisotropy(c_pmaxAniso, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetMaxAnisotropy(c_pmaxAniso, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMaxAnisotropy")
     pmaxAniso = c_pmaxAniso[0]
     return pmaxAniso
@@ -906,15 +759,13 @@ def cuTexRefGetBorderColor(hTexRef: CUtexref) -> list[float]:
     """CUresult cuTexRefGetBorderColor(float *pBorderColor, CUtexref hTexRef)
 
     pBorderColor: result, list of float, length 4.
-    hTexRef: CUtexref.
 
     Since CUDA 8.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetBorderColor(hTexRef)")
     c_pBorderColor = _s.output_array(_s.FLOAT32, 4)
-    _status = _lib.cuTexRefGetBorderColor(c_pBorderColor.cdata, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetBorderColor(c_pBorderColor.cdata, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetBorderColor")
     pBorderColor: list[float] = _s.FLOAT32.unpack(c_pBorderColor, 4)
     return pBorderColor
@@ -924,15 +775,13 @@ def cuTexRefGetFlags(hTexRef: CUtexref) -> CUtexture_flags:
     """CUresult cuTexRefGetFlags(unsigned int *pFlags, CUtexref hTexRef)
 
     pFlags: result, CUtexture_flags.
-    hTexRef: CUtexref.
 
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     c_pFlags = _s.new_cell(_s.UINT32.cell)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFlags(hTexRef)")
-    _status = _lib.cuTexRefGetFlags(c_pFlags, hTexRef.raw)
-    if _status:
+    if _status := _lib.cuTexRefGetFlags(c_pFlags, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFlags")
     pFlags = CUtexture_flags(c_pFlags[0])
     return pFlags
@@ -977,7 +826,6 @@ def cuTexRefDestroy(hTexRef: CUtexref | int) -> None:
 def cuSurfRefSetArray(hSurfRef: CUsurfref, hArray: CUarray, Flags: int = 0) -> None:
     """CUresult cuSurfRefSetArray(CUsurfref hSurfRef, CUarray hArray, unsigned int Flags)
 
-    hSurfRef: CUsurfref.
     hArray: CUarray, kept alive by hSurfRef.
     Flags: uint32, default 0.
 
@@ -987,8 +835,7 @@ def cuSurfRefSetArray(hSurfRef: CUsurfref, hArray: CUarray, Flags: int = 0) -> N
     hSurfRef = _s.handle(CUsurfref, hSurfRef, "cuSurfRefSetArray(hSurfRef)")
     hArray = _s.handle(CUarray, hArray, "cuSurfRefSetArray(hArray)")
     Flags = _s.UINT32.accept(Flags, "cuSurfRefSetArray(Flags)")
-    _status = _lib.cuSurfRefSetArray(hSurfRef.raw, hArray.raw, Flags)
-    if _status:
+    if _status := _lib.cuSurfRefSetArray(hSurfRef.raw, hArray.raw, Flags):
         raise _library.error(_status, "cuSurfRefSetArray")
     _s.keep(hSurfRef, "hArray", hArray, replaces=True)
 
@@ -997,15 +844,13 @@ def cuSurfRefGetArray(hSurfRef: CUsurfref) -> CUarray:
     """CUresult cuSurfRefGetArray(CUarray *phArray, CUsurfref hSurfRef)
 
     phArray: result, CUarray, borrowed.
-    hSurfRef: CUsurfref.
 
     Since CUDA 3.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html
     """
     c_phArray = _s.new_cell(_s.UINT64.cell)
     hSurfRef = _s.handle(CUsurfref, hSurfRef, "cuSurfRefGetArray(hSurfRef)")
-    _status = _lib.cuSurfRefGetArray(c_phArray, hSurfRef.raw)
-    if _status:
+    if _status := _lib.cuSurfRefGetArray(c_phArray, hSurfRef.raw):
         raise _library.error(_status, "cuSurfRefGetArray")
     phArray = _s.borrow(CUarray, c_phArray[0])
     return phArray
@@ -1059,7 +904,6 @@ def cuTexObjectGetResourceDesc(texObject: CUtexObject, *, out: CUDA_RESOURCE_DES
     """CUresult cuTexObjectGetResourceDesc(CUDA_RESOURCE_DESC *pResDesc, CUtexObject texObject)
 
     pResDesc: result, CUDA_RESOURCE_DESC, belongs to texObject.
-    texObject: CUtexObject.
 
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
@@ -1067,8 +911,7 @@ def cuTexObjectGetResourceDesc(texObject: CUtexObject, *, out: CUDA_RESOURCE_DES
     pResDesc = _s.blank(CUDA_RESOURCE_DESC)
     texObject = _s.handle(CUtexObject, texObject, "cuTexObjectGetResourceDesc(texObject)")
     _s.check_out(CUDA_RESOURCE_DESC, out, "cuTexObjectGetResourceDesc(out)")
-    _status = _lib.cuTexObjectGetResourceDesc(_s.bytes_of(pResDesc), texObject.raw)
-    if _status:
+    if _status := _lib.cuTexObjectGetResourceDesc(_s.bytes_of(pResDesc), texObject.raw):
         raise _library.error(_status, "cuTexObjectGetResourceDesc")
     _s.adopt(pResDesc, _s.resource_of(texObject))
     pResDesc = _s.deliver(pResDesc, out)
@@ -1079,7 +922,6 @@ def cuTexObjectGetTextureDesc(texObject: CUtexObject, *, out: CUDA_TEXTURE_DESC 
     """CUresult cuTexObjectGetTextureDesc(CUDA_TEXTURE_DESC *pTexDesc, CUtexObject texObject)
 
     pTexDesc: result, CUDA_TEXTURE_DESC.
-    texObject: CUtexObject.
 
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
@@ -1087,8 +929,7 @@ def cuTexObjectGetTextureDesc(texObject: CUtexObject, *, out: CUDA_TEXTURE_DESC 
     pTexDesc = _s.blank(CUDA_TEXTURE_DESC)
     texObject = _s.handle(CUtexObject, texObject, "cuTexObjectGetTextureDesc(texObject)")
     _s.check_out(CUDA_TEXTURE_DESC, out, "cuTexObjectGetTextureDesc(out)")
-    _status = _lib.cuTexObjectGetTextureDesc(_s.bytes_of(pTexDesc), texObject.raw)
-    if _status:
+    if _status := _lib.cuTexObjectGetTextureDesc(_s.bytes_of(pTexDesc), texObject.raw):
         raise _library.error(_status, "cuTexObjectGetTextureDesc")
     _s.adopt(pTexDesc)
     pTexDesc = _s.deliver(pTexDesc, out)
@@ -1100,7 +941,6 @@ def cuTexObjectGetResourceViewDesc(texObject: CUtexObject, *, out: CUDA_RESOURCE
         texObject)
 
     pResViewDesc: result, CUDA_RESOURCE_VIEW_DESC.
-    texObject: CUtexObject.
 
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXOBJECT.html
@@ -1108,8 +948,7 @@ def cuTexObjectGetResourceViewDesc(texObject: CUtexObject, *, out: CUDA_RESOURCE
     pResViewDesc = _s.blank(CUDA_RESOURCE_VIEW_DESC)
     texObject = _s.handle(CUtexObject, texObject, "cuTexObjectGetResourceViewDesc(texObject)")
     _s.check_out(CUDA_RESOURCE_VIEW_DESC, out, "cuTexObjectGetResourceViewDesc(out)")
-    _status = _lib.cuTexObjectGetResourceViewDesc(_s.bytes_of(pResViewDesc), texObject.raw)
-    if _status:
+    if _status := _lib.cuTexObjectGetResourceViewDesc(_s.bytes_of(pResViewDesc), texObject.raw):
         raise _library.error(_status, "cuTexObjectGetResourceViewDesc")
     _s.adopt(pResViewDesc)
     pResViewDesc = _s.deliver(pResViewDesc, out)
@@ -1159,7 +998,6 @@ def cuSurfObjectGetResourceDesc(surfObject: CUsurfObject, *, out: CUDA_RESOURCE_
     """CUresult cuSurfObjectGetResourceDesc(CUDA_RESOURCE_DESC *pResDesc, CUsurfObject surfObject)
 
     pResDesc: result, CUDA_RESOURCE_DESC, belongs to surfObject.
-    surfObject: CUsurfObject.
 
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFOBJECT.html
@@ -1167,8 +1005,7 @@ def cuSurfObjectGetResourceDesc(surfObject: CUsurfObject, *, out: CUDA_RESOURCE_
     pResDesc = _s.blank(CUDA_RESOURCE_DESC)
     surfObject = _s.handle(CUsurfObject, surfObject, "cuSurfObjectGetResourceDesc(surfObject)")
     _s.check_out(CUDA_RESOURCE_DESC, out, "cuSurfObjectGetResourceDesc(out)")
-    _status = _lib.cuSurfObjectGetResourceDesc(_s.bytes_of(pResDesc), surfObject.raw)
-    if _status:
+    if _status := _lib.cuSurfObjectGetResourceDesc(_s.bytes_of(pResDesc), surfObject.raw):
         raise _library.error(_status, "cuSurfObjectGetResourceDesc")
     _s.adopt(pResDesc, _s.resource_of(surfObject))
     pResDesc = _s.deliver(pResDesc, out)

@@ -10,94 +10,36 @@ from cubind import _support as _s
 from cubind._support import DeviceMemory, HostMemory, SupportsStream
 from cubind.driver._library import _lib, _library
 from cubind.driver.handles import CUcontext, CUmemoryPool, CUstream
-from cubind.driver.memory import CUmemAttach_flags
+from cubind.driver.multicast import CUmemAllocationHandleType
 
 __all__ = [
-    "CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS",
-    "CUDA_POINTER_ATTRIBUTE_P2P_TOKENS",
-    "CU_MEMORYTYPE_ARRAY",
-    "CU_MEMORYTYPE_DEVICE",
-    "CU_MEMORYTYPE_HOST",
-    "CU_MEMORYTYPE_UNIFIED",
-    "CU_MEM_ADVISE_SET_ACCESSED_BY",
-    "CU_MEM_ADVISE_SET_PREFERRED_LOCATION",
-    "CU_MEM_ADVISE_SET_READ_MOSTLY",
-    "CU_MEM_ADVISE_UNSET_ACCESSED_BY",
-    "CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION",
-    "CU_MEM_ADVISE_UNSET_READ_MOSTLY",
-    "CU_MEM_HANDLE_TYPE_FABRIC",
-    "CU_MEM_HANDLE_TYPE_MAX",
-    "CU_MEM_HANDLE_TYPE_NONE",
-    "CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR",
-    "CU_MEM_HANDLE_TYPE_WIN32",
-    "CU_MEM_HANDLE_TYPE_WIN32_KMT",
-    "CU_MEM_LOCATION_TYPE_DEVICE",
-    "CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN",
-    "CU_MEM_LOCATION_TYPE_HOST",
-    "CU_MEM_LOCATION_TYPE_HOST_NUMA",
-    "CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT",
-    "CU_MEM_LOCATION_TYPE_INVALID",
-    "CU_MEM_LOCATION_TYPE_INVISIBLE",
-    "CU_MEM_LOCATION_TYPE_MAX",
-    "CU_MEM_LOCATION_TYPE_NONE",
-    "CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY",
-    "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION",
-    "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID",
-    "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE",
-    "CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION",
-    "CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID",
-    "CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE",
-    "CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY",
-    "CU_POINTER_ATTRIBUTE_ACCESS_FLAGS",
-    "CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE",
-    "CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ",
-    "CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE",
-    "CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES",
-    "CU_POINTER_ATTRIBUTE_BUFFER_ID",
-    "CU_POINTER_ATTRIBUTE_CONTEXT",
-    "CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL",
-    "CU_POINTER_ATTRIBUTE_DEVICE_POINTER",
-    "CU_POINTER_ATTRIBUTE_HOST_POINTER",
-    "CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE",
-    "CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE",
-    "CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE",
-    "CU_POINTER_ATTRIBUTE_IS_MANAGED",
-    "CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL",
-    "CU_POINTER_ATTRIBUTE_MAPPED",
-    "CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR",
-    "CU_POINTER_ATTRIBUTE_MAPPING_SIZE",
-    "CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID",
-    "CU_POINTER_ATTRIBUTE_MEMORY_TYPE",
-    "CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE",
-    "CU_POINTER_ATTRIBUTE_P2P_TOKENS",
-    "CU_POINTER_ATTRIBUTE_RANGE_SIZE",
-    "CU_POINTER_ATTRIBUTE_RANGE_START_ADDR",
-    "CU_POINTER_ATTRIBUTE_SYNC_MEMOPS",
-    "CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1",
-    "CUmemAllocationHandleType",
-    "CUmemLocation",
-    "CUmemLocationType",
-    "CUmemLocation_localized",
-    "CUmemLocation_v1",
-    "CUmem_advise",
-    "CUmem_range_attribute",
-    "CUmemorytype",
-    "CUpointer_attribute",
-    "cuMemAdvise",
-    "cuMemAdvise_v2",
-    "cuMemDiscardAndPrefetchBatchAsync",
-    "cuMemDiscardBatchAsync",
-    "cuMemGetLocationInfo",
-    "cuMemPrefetchAsync",
-    "cuMemPrefetchAsync_v2",
-    "cuMemPrefetchBatchAsync",
-    "cuMemRangeGetAttribute",
-    "cuMemRangeGetAttributes",
-    "cuPointerGetAttribute",
-    "cuPointerGetAttributes",
-    "cuPointerSetAttribute",
-    "cuStreamAttachMemAsync",
-]
+    "CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS", "CUDA_POINTER_ATTRIBUTE_P2P_TOKENS", "CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1",
+    "CU_MEMORYTYPE_ARRAY", "CU_MEMORYTYPE_DEVICE", "CU_MEMORYTYPE_HOST", "CU_MEMORYTYPE_UNIFIED",
+    "CU_MEM_ADVISE_SET_ACCESSED_BY", "CU_MEM_ADVISE_SET_PREFERRED_LOCATION", "CU_MEM_ADVISE_SET_READ_MOSTLY",
+    "CU_MEM_ADVISE_UNSET_ACCESSED_BY", "CU_MEM_ADVISE_UNSET_PREFERRED_LOCATION", "CU_MEM_ADVISE_UNSET_READ_MOSTLY",
+    "CU_MEM_LOCATION_TYPE_DEVICE", "CU_MEM_LOCATION_TYPE_DEVICE_LOCALITY_DOMAIN", "CU_MEM_LOCATION_TYPE_HOST",
+    "CU_MEM_LOCATION_TYPE_HOST_NUMA", "CU_MEM_LOCATION_TYPE_HOST_NUMA_CURRENT", "CU_MEM_LOCATION_TYPE_INVALID",
+    "CU_MEM_LOCATION_TYPE_INVISIBLE", "CU_MEM_LOCATION_TYPE_MAX", "CU_MEM_LOCATION_TYPE_NONE",
+    "CU_MEM_RANGE_ATTRIBUTE_ACCESSED_BY", "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION",
+    "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_ID", "CU_MEM_RANGE_ATTRIBUTE_LAST_PREFETCH_LOCATION_TYPE",
+    "CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION", "CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_ID",
+    "CU_MEM_RANGE_ATTRIBUTE_PREFERRED_LOCATION_TYPE", "CU_MEM_RANGE_ATTRIBUTE_READ_MOSTLY",
+    "CU_POINTER_ATTRIBUTE_ACCESS_FLAGS", "CU_POINTER_ATTRIBUTE_ACCESS_FLAG_NONE",
+    "CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READ", "CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE",
+    "CU_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES", "CU_POINTER_ATTRIBUTE_BUFFER_ID", "CU_POINTER_ATTRIBUTE_CONTEXT",
+    "CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL", "CU_POINTER_ATTRIBUTE_DEVICE_POINTER", "CU_POINTER_ATTRIBUTE_HOST_POINTER",
+    "CU_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE", "CU_POINTER_ATTRIBUTE_IS_HW_DECOMPRESS_CAPABLE",
+    "CU_POINTER_ATTRIBUTE_IS_LEGACY_CUDA_IPC_CAPABLE", "CU_POINTER_ATTRIBUTE_IS_MANAGED",
+    "CU_POINTER_ATTRIBUTE_LOCALITY_DOMAIN_ORDINAL", "CU_POINTER_ATTRIBUTE_MAPPED",
+    "CU_POINTER_ATTRIBUTE_MAPPING_BASE_ADDR", "CU_POINTER_ATTRIBUTE_MAPPING_SIZE",
+    "CU_POINTER_ATTRIBUTE_MEMORY_BLOCK_ID", "CU_POINTER_ATTRIBUTE_MEMORY_TYPE", "CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE",
+    "CU_POINTER_ATTRIBUTE_P2P_TOKENS", "CU_POINTER_ATTRIBUTE_RANGE_SIZE", "CU_POINTER_ATTRIBUTE_RANGE_START_ADDR",
+    "CU_POINTER_ATTRIBUTE_SYNC_MEMOPS", "CUmemLocation", "CUmemLocationType", "CUmemLocation_localized",
+    "CUmemLocation_v1", "CUmem_advise", "CUmem_range_attribute", "CUmemorytype", "CUpointer_attribute", "cuMemAdvise",
+    "cuMemAdvise_v2", "cuMemDiscardAndPrefetchBatchAsync", "cuMemDiscardBatchAsync", "cuMemGetLocationInfo",
+    "cuMemPrefetchAsync", "cuMemPrefetchAsync_v2", "cuMemPrefetchBatchAsync", "cuMemRangeGetAttribute",
+    "cuMemRangeGetAttributes", "cuPointerGetAttribute", "cuPointerGetAttributes", "cuPointerSetAttribute"
+]  # fmt: skip
 
 
 class CUpointer_attribute(_s.Choice):
@@ -176,25 +118,6 @@ class CUDA_POINTER_ATTRIBUTE_P2P_TOKENS(_s.Struct, size=16, alignment=8):
 
 
 CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 = CUDA_POINTER_ATTRIBUTE_P2P_TOKENS
-
-
-class CUmemAllocationHandleType(_s.Flags):
-    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
-
-    CU_MEM_HANDLE_TYPE_NONE = 0x0
-    CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 0x1
-    CU_MEM_HANDLE_TYPE_WIN32 = 0x2
-    CU_MEM_HANDLE_TYPE_WIN32_KMT = 0x4
-    CU_MEM_HANDLE_TYPE_FABRIC = 0x8
-    CU_MEM_HANDLE_TYPE_MAX = 0x7FFFFFFF
-
-
-CU_MEM_HANDLE_TYPE_NONE = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_NONE
-CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR
-CU_MEM_HANDLE_TYPE_WIN32 = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32
-CU_MEM_HANDLE_TYPE_WIN32_KMT = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_WIN32_KMT
-CU_MEM_HANDLE_TYPE_FABRIC = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_FABRIC
-CU_MEM_HANDLE_TYPE_MAX = CUmemAllocationHandleType.CU_MEM_HANDLE_TYPE_MAX
 
 
 class CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS(_s.Choice):
@@ -364,7 +287,6 @@ def cuPointerGetAttribute(attribute: CUpointer_attribute | int, ptr: HostMemory 
     """CUresult cuPointerGetAttribute(void *data, CUpointer_attribute attribute, CUdeviceptr ptr)
 
     data: result, typed by attribute (pointer_attributes).
-    attribute: CUpointer_attribute.
     ptr: host or device memory.
 
     Since CUDA 4.0.
@@ -373,8 +295,7 @@ def cuPointerGetAttribute(attribute: CUpointer_attribute | int, ptr: HostMemory 
     attribute = _s.member(CUpointer_attribute, attribute, "cuPointerGetAttribute(attribute)", _s.UINT32)
     ptr = _s.either(ptr, "cuPointerGetAttribute(ptr)", strided=True)
     c_data = _pointer_attributes.output(attribute, "cuPointerGetAttribute(attribute)", out=out)
-    _status = _lib.cuPointerGetAttribute(c_data.block.cdata, attribute, ptr.raw)
-    if _status:
+    if _status := _lib.cuPointerGetAttribute(c_data.block.cdata, attribute, ptr.raw):
         raise _library.error(_status, "cuPointerGetAttribute")
     data = c_data.load(owner=_s.origin(ptr))
     data = _s.deliver(data, out)
@@ -386,7 +307,6 @@ def cuMemPrefetchAsync(devPtr: HostMemory | DeviceMemory | None, count: int, loc
         int flags, CUstream hStream)
 
     devPtr: host or device memory, must hold count bytes.
-    count: uint64.
     location: CUmemLocation.
     flags: uint32, default 0.
     hStream: CUstream or None, queues the work, default None.
@@ -414,8 +334,6 @@ def cuMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: CU
         location)
 
     devPtr: host or device memory, must hold count bytes.
-    count: uint64.
-    advice: CUmem_advise.
     location: CUmemLocation.
 
     Since CUDA 12.2.
@@ -425,8 +343,7 @@ def cuMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: CU
     advice = _s.member(CUmem_advise, advice, "cuMemAdvise(advice)", _s.UINT32)
     location = _s.struct(CUmemLocation, location, "cuMemAdvise(location)")
     devPtr = _s.either(devPtr, "cuMemAdvise(devPtr)", count, empty=True)
-    _status = _lib.cuMemAdvise_v2(devPtr.raw, count, advice, _library.ffi.cast("CUmemLocation_flat *", _s.bytes_of(location))[0])
-    if _status:
+    if _status := _lib.cuMemAdvise_v2(devPtr.raw, count, advice, _library.ffi.cast("CUmemLocation_flat *", _s.bytes_of(location))[0]):
         raise _library.error(_status, "cuMemAdvise")
 
 
@@ -449,7 +366,6 @@ def cuMemPrefetchBatchAsync(
     prefetchLocs: sequence of CUmemLocation, length numPrefetchLocs.
     prefetchLocIdxs: sequence of uint64, length numPrefetchLocs.
     numPrefetchLocs: follows from prefetchLocs.
-    flags: uint64.
     hStream: CUstream or None, queues the work.
 
     Since CUDA 13.0.
@@ -483,7 +399,6 @@ def cuMemDiscardBatchAsync(dptrs: Sequence[HostMemory | DeviceMemory], sizes: Se
     dptrs: sequence of host or device memory, length count, sized by sizes.
     sizes: sequence of uint64, length count.
     count: follows from dptrs.
-    flags: uint64.
     hStream: CUstream or None, queues the work.
 
     Since CUDA 13.0.
@@ -520,7 +435,6 @@ def cuMemDiscardAndPrefetchBatchAsync(
     prefetchLocs: sequence of CUmemLocation, length numPrefetchLocs.
     prefetchLocIdxs: sequence of uint64, length numPrefetchLocs.
     numPrefetchLocs: follows from prefetchLocs.
-    flags: uint64.
     hStream: CUstream or None, queues the work.
 
     Since CUDA 13.0.
@@ -552,9 +466,6 @@ def cuMemGetLocationInfo(ptr: HostMemory | DeviceMemory | None, size: int, summa
         samplingGranularity, CUmemLocation *location_out)
 
     ptr: host or device memory, must hold size bytes.
-    size: uint64.
-    summaryGranularity: uint64.
-    samplingGranularity: uint64.
     location_out: result, list of CUmemLocation, length size / summaryGranularity.
 
     Since CUDA 13.4.
@@ -565,8 +476,7 @@ def cuMemGetLocationInfo(ptr: HostMemory | DeviceMemory | None, size: int, summa
     samplingGranularity = _s.UINT64.accept(samplingGranularity, "cuMemGetLocationInfo(samplingGranularity)")
     ptr = _s.either(ptr, "cuMemGetLocationInfo(ptr)", size, empty=True)
     c_location_out = _s.output_array(_cuMemGetLocationInfo_location_out, _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"))
-    _status = _lib.cuMemGetLocationInfo(ptr.raw, size, summaryGranularity, samplingGranularity, c_location_out.cdata)
-    if _status:
+    if _status := _lib.cuMemGetLocationInfo(ptr.raw, size, summaryGranularity, samplingGranularity, c_location_out.cdata):
         raise _library.error(_status, "cuMemGetLocationInfo")
     location_out: list[CUmemLocation] = _cuMemGetLocationInfo_location_out.unpack(c_location_out, _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"))
     return location_out
@@ -578,9 +488,7 @@ def cuMemRangeGetAttribute(attribute: CUmem_range_attribute | int, devPtr: HostM
 
     data: result, typed by attribute (range_attributes).
     dataSize: supplied for data.
-    attribute: CUmem_range_attribute.
     devPtr: host or device memory, must hold count bytes.
-    count: uint64.
 
     Since CUDA 8.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
@@ -589,8 +497,7 @@ def cuMemRangeGetAttribute(attribute: CUmem_range_attribute | int, devPtr: HostM
     count = _s.UINT64.accept(count, "cuMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cuMemRangeGetAttribute(attribute)")
     devPtr = _s.either(devPtr, "cuMemRangeGetAttribute(devPtr)", count, empty=True)
-    _status = _lib.cuMemRangeGetAttribute(c_data.block.cdata, c_data.size, attribute, devPtr.raw, count)
-    if _status:
+    if _status := _lib.cuMemRangeGetAttribute(c_data.block.cdata, c_data.size, attribute, devPtr.raw, count):
         raise _library.error(_status, "cuMemRangeGetAttribute")
     data = c_data.load()
     return data
@@ -605,7 +512,6 @@ def cuMemRangeGetAttributes(attributes: Sequence[CUmem_range_attribute | int], d
     attributes: sequence of CUmem_range_attribute.
     numAttributes: supplied for attributes.
     devPtr: host or device memory, must hold count bytes.
-    count: uint64.
 
     Since CUDA 8.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
@@ -613,8 +519,7 @@ def cuMemRangeGetAttributes(attributes: Sequence[CUmem_range_attribute | int], d
     c_attributes = _range_attributes.outputs(attributes, "cuMemRangeGetAttributes(attributes)")
     count = _s.UINT64.accept(count, "cuMemRangeGetAttributes(count)")
     devPtr = _s.either(devPtr, "cuMemRangeGetAttributes(devPtr)", count, empty=True)
-    _status = _lib.cuMemRangeGetAttributes(c_attributes.addresses.cdata, c_attributes.sizes.cdata, c_attributes.selectors.cdata, c_attributes.count, devPtr.raw, count)
-    if _status:
+    if _status := _lib.cuMemRangeGetAttributes(c_attributes.addresses.cdata, c_attributes.sizes.cdata, c_attributes.selectors.cdata, c_attributes.count, devPtr.raw, count):
         raise _library.error(_status, "cuMemRangeGetAttributes")
     data = c_attributes.load()
     return data
@@ -625,7 +530,6 @@ def cuPointerSetAttribute(value: Any, attribute: CUpointer_attribute | int, ptr:
         ptr)
 
     value: typed by attribute (pointer_attributes).
-    attribute: CUpointer_attribute.
     ptr: host or device memory.
 
     Since CUDA 6.0.
@@ -634,8 +538,7 @@ def cuPointerSetAttribute(value: Any, attribute: CUpointer_attribute | int, ptr:
     attribute = _s.member(CUpointer_attribute, attribute, "cuPointerSetAttribute(attribute)", _s.UINT32)
     ptr = _s.either(ptr, "cuPointerSetAttribute(ptr)", strided=True)
     c_value = _pointer_attributes.input(attribute, value, "cuPointerSetAttribute(value)")
-    _status = _lib.cuPointerSetAttribute(c_value.block.cdata, attribute, ptr.raw)
-    if _status:
+    if _status := _lib.cuPointerSetAttribute(c_value.block.cdata, attribute, ptr.raw):
         raise _library.error(_status, "cuPointerSetAttribute")
 
 
@@ -653,34 +556,10 @@ def cuPointerGetAttributes(attributes: Sequence[CUpointer_attribute | int], ptr:
     """
     c_attributes = _pointer_attributes.outputs(attributes, "cuPointerGetAttributes(attributes)")
     ptr = _s.either(ptr, "cuPointerGetAttributes(ptr)", strided=True)
-    _status = _lib.cuPointerGetAttributes(c_attributes.count, c_attributes.selectors.cdata, c_attributes.addresses.cdata, ptr.raw)
-    if _status:
+    if _status := _lib.cuPointerGetAttributes(c_attributes.count, c_attributes.selectors.cdata, c_attributes.addresses.cdata, ptr.raw):
         raise _library.error(_status, "cuPointerGetAttributes")
     data = c_attributes.load(owner=_s.origin(ptr))
     return data
-
-
-def cuStreamAttachMemAsync(hStream: CUstream | int | SupportsStream | None, dptr: HostMemory | DeviceMemory | None, length: int, flags: CUmemAttach_flags | int) -> None:
-    """CUresult cuStreamAttachMemAsync(CUstream hStream, CUdeviceptr dptr, size_t length, unsigned
-        int flags)
-
-    hStream: CUstream or None, queues the work.
-    dptr: host or device memory, must hold length bytes.
-    length: uint64.
-    flags: CUmemAttach_flags.
-
-    Since CUDA 6.0.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
-    """
-    hStream = _s.handle(CUstream, hStream, "cuStreamAttachMemAsync(hStream)", nullable=True)
-    length = _s.UINT64.accept(length, "cuStreamAttachMemAsync(length)")
-    flags = _s.member(CUmemAttach_flags, flags, "cuStreamAttachMemAsync(flags)", _s.UINT32)
-    dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)", length, empty=True)
-    _work = _s.order(hStream, "cuStreamAttachMemAsync", reads=(dptr,))
-    _status = _lib.cuStreamAttachMemAsync(hStream.raw, dptr.raw, length, flags)
-    _work.queued()
-    if _status:
-        raise _library.error(_status, "cuStreamAttachMemAsync")
 
 
 _library.instrument(globals())

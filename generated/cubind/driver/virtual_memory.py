@@ -7,85 +7,30 @@ from collections.abc import Sequence
 from typing import Any
 
 from cubind import _support as _s
-from cubind._support import DeviceMemory, HostMemory
+from cubind._support import DeviceMemory, SupportsStream
 from cubind._support.rules import memory as _memory_rules
 from cubind.driver._library import _lib, _library
-from cubind.driver.handles import CUdeviceptr, CUmemGenericAllocationHandle
+from cubind.driver.handles import CUarray, CUdeviceptr, CUmemGenericAllocationHandle, CUmipmappedArray, CUstream
+from cubind.driver.multicast import CUmemAllocationHandleType
 from cubind.driver.pools import CUmemAccess_flags, CUmemAccessDesc, CUmemAllocationType, _shareable_handles
-from cubind.driver.unified import CUmemAllocationHandleType, CUmemLocation
+from cubind.driver.textures import CUresourcetype
+from cubind.driver.unified import CUmemLocation
 
 __all__ = [
-    "CU_MEM_ALLOCATION_COMP_GENERIC",
-    "CU_MEM_ALLOCATION_COMP_NONE",
-    "CU_MEM_ALLOC_GRANULARITY_MINIMUM",
-    "CU_MEM_ALLOC_GRANULARITY_RECOMMENDED",
-    "CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE",
-    "CU_MEM_CREATE_USAGE_HW_DECOMPRESS",
-    "CU_MEM_CREATE_USAGE_TILE_POOL",
-    "CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE",
-    "CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD",
-    "CU_MEM_RANGE_HANDLE_TYPE_MAX",
-    "CU_MULTICAST_GRANULARITY_MINIMUM",
-    "CU_MULTICAST_GRANULARITY_RECOMMENDED",
-    "CUmemAllocationCompType",
-    "CUmemAllocationGranularity_flags",
-    "CUmemAllocationProp",
-    "CUmemAllocationProp_allocFlags",
-    "CUmemAllocationProp_v1",
-    "CUmemCreateUsage_flags",
-    "CUmemRangeFlags",
-    "CUmemRangeHandleType",
-    "CUmulticastGranularity_flags",
-    "CUmulticastObjectProp",
-    "CUmulticastObjectProp_v1",
-    "cuMemAddressFree",
-    "cuMemAddressReserve",
-    "cuMemCreate",
-    "cuMemExportToShareableHandle",
-    "cuMemGetAccess",
-    "cuMemGetAllocationGranularity",
-    "cuMemGetAllocationPropertiesFromHandle",
-    "cuMemGetHandleForAddressRange",
-    "cuMemImportFromShareableHandle",
-    "cuMemMap",
-    "cuMemRelease",
-    "cuMemRetainAllocationHandle",
-    "cuMemSetAccess",
-    "cuMemUnmap",
-    "cuMulticastAddDevice",
-    "cuMulticastBindAddr",
-    "cuMulticastBindAddr_v2",
-    "cuMulticastBindMem",
-    "cuMulticastBindMem_v2",
-    "cuMulticastCreate",
-    "cuMulticastGetGranularity",
-    "cuMulticastUnbind",
-]
-
-
-class CUmemRangeHandleType(_s.Choice):
-    CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = 1
-    CU_MEM_RANGE_HANDLE_TYPE_MAX = 2147483647
-
-
-CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD = CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD
-CU_MEM_RANGE_HANDLE_TYPE_MAX = CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_MAX
-
-_range_handles = _s.Cases(
-    CUmemRangeHandleType,
-    {
-        CUmemRangeHandleType.CU_MEM_RANGE_HANDLE_TYPE_DMA_BUF_FD: _s.INT32,
-    },
-)
-
-
-class CUmemRangeFlags(_s.Flags):
-    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
-
-    CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = 0x1
-
-
-CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE = CUmemRangeFlags.CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE
+    "CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL", "CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL",
+    "CU_MEM_ALLOCATION_COMP_GENERIC", "CU_MEM_ALLOCATION_COMP_NONE", "CU_MEM_ALLOC_GRANULARITY_MINIMUM",
+    "CU_MEM_ALLOC_GRANULARITY_RECOMMENDED", "CU_MEM_CREATE_USAGE_GPU_DIRECT_RDMA_OVER_PCIE",
+    "CU_MEM_CREATE_USAGE_HW_DECOMPRESS", "CU_MEM_CREATE_USAGE_TILE_POOL", "CU_MEM_HANDLE_TYPE_GENERIC",
+    "CU_MEM_OPERATION_TYPE_MAP", "CU_MEM_OPERATION_TYPE_UNMAP", "CUarrayMapInfo", "CUarrayMapInfo_memHandle",
+    "CUarrayMapInfo_resource", "CUarrayMapInfo_subresource", "CUarrayMapInfo_subresource_miptail",
+    "CUarrayMapInfo_subresource_sparseLevel", "CUarrayMapInfo_v1", "CUarraySparseSubresourceType",
+    "CUmemAllocationCompType", "CUmemAllocationGranularity_flags", "CUmemAllocationProp",
+    "CUmemAllocationProp_allocFlags", "CUmemAllocationProp_v1", "CUmemCreateUsage_flags", "CUmemHandleType",
+    "CUmemOperationType", "cuMemAddressFree", "cuMemAddressReserve", "cuMemCreate", "cuMemExportToShareableHandle",
+    "cuMemGetAccess", "cuMemGetAllocationGranularity", "cuMemGetAllocationPropertiesFromHandle",
+    "cuMemImportFromShareableHandle", "cuMemMap", "cuMemMapArrayAsync", "cuMemRelease", "cuMemRetainAllocationHandle",
+    "cuMemSetAccess", "cuMemUnmap"
+]  # fmt: skip
 
 
 class CUmemAllocationCompType(_s.Choice):
@@ -147,6 +92,162 @@ class CUmemAllocationProp(_s.Struct, size=32, alignment=8):
 CUmemAllocationProp_v1 = CUmemAllocationProp
 
 
+class CUarrayMapInfo_resource(_s.Struct, size=8, alignment=8):
+    """CUarrayMapInfo.resource: 8 bytes.
+
+    mipmap: CUmipmappedArray.
+    array: CUarray.
+    In use: one of mipmap, array.
+    """
+
+    __slots__ = ()
+    _union = _s.Union({"mipmap": (), "array": ()})
+
+    mipmap: _s.Field[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(0, _s.HandleKind(CUmipmappedArray), union=_union)
+    array: _s.Field[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray), union=_union)
+
+
+class CUarraySparseSubresourceType(_s.Choice):
+    CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL = 0
+    CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL = 1
+
+
+CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL = CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL
+CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL = CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL
+
+
+class CUarrayMapInfo_subresource_sparseLevel(_s.Struct, size=32, alignment=4):
+    """CUarrayMapInfo.subresource.sparseLevel: 32 bytes.
+
+    level: uint32.
+    layer: uint32.
+    offsetX: uint32.
+    offsetY: uint32.
+    offsetZ: uint32.
+    extentWidth: uint32.
+    extentHeight: uint32.
+    extentDepth: uint32.
+    """
+
+    __slots__ = ()
+
+    level: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    layer: _s.Field[int, int] = _s.Field(4, _s.UINT32)
+    offsetX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    offsetY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
+    offsetZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    extentWidth: _s.Field[int, int] = _s.Field(20, _s.UINT32)
+    extentHeight: _s.Field[int, int] = _s.Field(24, _s.UINT32)
+    extentDepth: _s.Field[int, int] = _s.Field(28, _s.UINT32)
+
+
+class CUarrayMapInfo_subresource_miptail(_s.Struct, size=24, alignment=8):
+    """CUarrayMapInfo.subresource.miptail: 24 bytes.
+
+    layer: uint32.
+    offset: uint64.
+    size: uint64.
+    """
+
+    __slots__ = ()
+
+    layer: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    offset: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    size: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+
+
+class CUarrayMapInfo_subresource(_s.Struct, size=32, alignment=8):
+    """CUarrayMapInfo.subresource: 32 bytes.
+
+    sparseLevel: CUarrayMapInfo_subresource_sparseLevel.
+    miptail: CUarrayMapInfo_subresource_miptail.
+    In use: one of sparseLevel, miptail.
+    """
+
+    __slots__ = ()
+    _union = _s.Union({"sparseLevel": (), "miptail": ()})
+
+    sparseLevel: _s.Field[CUarrayMapInfo_subresource_sparseLevel, CUarrayMapInfo_subresource_sparseLevel | tuple[Any, ...]] = _s.Field(
+        0, _s.kind_of(CUarrayMapInfo_subresource_sparseLevel), union=_union
+    )
+    miptail: _s.Field[CUarrayMapInfo_subresource_miptail, CUarrayMapInfo_subresource_miptail | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUarrayMapInfo_subresource_miptail), union=_union)
+
+
+class CUmemOperationType(_s.Choice):
+    CU_MEM_OPERATION_TYPE_MAP = 1
+    CU_MEM_OPERATION_TYPE_UNMAP = 2
+
+
+CU_MEM_OPERATION_TYPE_MAP = CUmemOperationType.CU_MEM_OPERATION_TYPE_MAP
+CU_MEM_OPERATION_TYPE_UNMAP = CUmemOperationType.CU_MEM_OPERATION_TYPE_UNMAP
+
+
+class CUmemHandleType(_s.Choice):
+    CU_MEM_HANDLE_TYPE_GENERIC = 0
+
+
+CU_MEM_HANDLE_TYPE_GENERIC = CUmemHandleType.CU_MEM_HANDLE_TYPE_GENERIC
+
+
+class CUarrayMapInfo_memHandle(_s.Struct, size=8, alignment=8):
+    """CUarrayMapInfo.memHandle: 8 bytes.
+
+    memHandle: CUmemGenericAllocationHandle.
+    In use: one of memHandle.
+    """
+
+    __slots__ = ()
+    _union = _s.Union({"memHandle": ()})
+
+    memHandle: _s.Field[CUmemGenericAllocationHandle | None, CUmemGenericAllocationHandle | None] = _s.Field(0, _s.HandleKind(CUmemGenericAllocationHandle), union=_union)
+
+
+class CUarrayMapInfo(_s.Struct, size=96, alignment=8):
+    """CUarrayMapInfo: 96 bytes.
+
+    resourceType: CUresourcetype.
+    resource: union in which resourceType selects mipmap if CU_RESOURCE_TYPE_MIPMAPPED_ARRAY,
+        array if CU_RESOURCE_TYPE_ARRAY.
+    subresourceType: CUarraySparseSubresourceType.
+    subresource: union in which subresourceType selects sparseLevel if
+        CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL, miptail if
+        CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL.
+    memOperationType: CUmemOperationType.
+    memHandleType: CUmemHandleType.
+    memHandle: union in which memHandleType selects memHandle if CU_MEM_HANDLE_TYPE_GENERIC.
+    offset: uint64.
+    deviceBitMask: uint32.
+    flags: uint32.
+    """
+
+    __slots__ = ()
+
+    resourceType: _s.Field[CUresourcetype, CUresourcetype | int] = _s.Field(0, _s.Member(CUresourcetype, _s.UINT32))
+    resource: _s.Field[CUarrayMapInfo_resource, CUarrayMapInfo_resource] = _s.UnionField(
+        8, CUarrayMapInfo_resource, _s.Union({"mipmap": (CUresourcetype.CU_RESOURCE_TYPE_MIPMAPPED_ARRAY,), "array": (CUresourcetype.CU_RESOURCE_TYPE_ARRAY,)}, tag="resourceType")
+    )
+    subresourceType: _s.Field[CUarraySparseSubresourceType, CUarraySparseSubresourceType | int] = _s.Field(16, _s.Member(CUarraySparseSubresourceType, _s.UINT32))
+    subresource: _s.Field[CUarrayMapInfo_subresource, CUarrayMapInfo_subresource] = _s.UnionField(
+        24,
+        CUarrayMapInfo_subresource,
+        _s.Union(
+            {"sparseLevel": (CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_SPARSE_LEVEL,), "miptail": (CUarraySparseSubresourceType.CU_ARRAY_SPARSE_SUBRESOURCE_TYPE_MIPTAIL,)},
+            tag="subresourceType",
+        ),
+    )
+    memOperationType: _s.Field[CUmemOperationType, CUmemOperationType | int] = _s.Field(56, _s.Member(CUmemOperationType, _s.UINT32))
+    memHandleType: _s.Field[CUmemHandleType, CUmemHandleType | int] = _s.Field(60, _s.Member(CUmemHandleType, _s.UINT32))
+    memHandle: _s.Field[CUarrayMapInfo_memHandle, CUarrayMapInfo_memHandle] = _s.UnionField(
+        64, CUarrayMapInfo_memHandle, _s.Union({"memHandle": (CUmemHandleType.CU_MEM_HANDLE_TYPE_GENERIC,)}, tag="memHandleType")
+    )
+    offset: _s.Field[int, int] = _s.Field(72, _s.UINT64)
+    deviceBitMask: _s.Field[int, int] = _s.Field(80, _s.UINT32)
+    flags: _s.Field[int, int] = _s.Field(84, _s.UINT32)
+
+
+CUarrayMapInfo_v1 = CUarrayMapInfo
+
+
 class CUmemAllocationGranularity_flags(_s.Choice):
     CU_MEM_ALLOC_GRANULARITY_MINIMUM = 0
     CU_MEM_ALLOC_GRANULARITY_RECOMMENDED = 1
@@ -154,61 +255,6 @@ class CUmemAllocationGranularity_flags(_s.Choice):
 
 CU_MEM_ALLOC_GRANULARITY_MINIMUM = CUmemAllocationGranularity_flags.CU_MEM_ALLOC_GRANULARITY_MINIMUM
 CU_MEM_ALLOC_GRANULARITY_RECOMMENDED = CUmemAllocationGranularity_flags.CU_MEM_ALLOC_GRANULARITY_RECOMMENDED
-
-
-class CUmulticastObjectProp(_s.Struct, size=32, alignment=8):
-    """CUmulticastObjectProp: 32 bytes.
-
-    numDevices: uint32.
-    size: uint64.
-    handleTypes: CUmemAllocationHandleType.
-    flags: uint64.
-    """
-
-    __slots__ = ()
-
-    numDevices: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    handleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(16, _s.Member(CUmemAllocationHandleType, _s.UINT64))
-    flags: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-
-
-CUmulticastObjectProp_v1 = CUmulticastObjectProp
-
-
-class CUmulticastGranularity_flags(_s.Choice):
-    CU_MULTICAST_GRANULARITY_MINIMUM = 0
-    CU_MULTICAST_GRANULARITY_RECOMMENDED = 1
-
-
-CU_MULTICAST_GRANULARITY_MINIMUM = CUmulticastGranularity_flags.CU_MULTICAST_GRANULARITY_MINIMUM
-CU_MULTICAST_GRANULARITY_RECOMMENDED = CUmulticastGranularity_flags.CU_MULTICAST_GRANULARITY_RECOMMENDED
-
-
-def cuMemGetHandleForAddressRange(dptr: HostMemory | DeviceMemory | None, size: int, handleType: CUmemRangeHandleType | int, flags: CUmemRangeFlags | int = 0) -> Any:
-    """CUresult cuMemGetHandleForAddressRange(void *handle, CUdeviceptr dptr, size_t size,
-        CUmemRangeHandleType handleType, unsigned long long flags)
-
-    handle: result, typed by handleType (range_handles), the caller closes it.
-    dptr: host or device memory, must hold size bytes.
-    size: uint64.
-    handleType: CUmemRangeHandleType.
-    flags: CUmemRangeFlags, default 0.
-
-    Since CUDA 11.7.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
-    """
-    size = _s.UINT64.accept(size, "cuMemGetHandleForAddressRange(size)")
-    handleType = _s.member(CUmemRangeHandleType, handleType, "cuMemGetHandleForAddressRange(handleType)", _s.UINT32)
-    flags = _s.member(CUmemRangeFlags, flags, "cuMemGetHandleForAddressRange(flags)", _s.UINT64)
-    c_handle = _range_handles.output(handleType, "cuMemGetHandleForAddressRange(handleType)")
-    dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)", size, empty=True)
-    _status = _lib.cuMemGetHandleForAddressRange(c_handle.block.cdata, dptr.raw, size, handleType, flags)
-    if _status:
-        raise _library.error(_status, "cuMemGetHandleForAddressRange")
-    handle = c_handle.load()
-    return handle
-
 
 _cuMemAddressReserve_cuMemAddressFree = _s.Release(_library, "cuMemAddressFree", "cuMemAddressFree")
 
@@ -219,7 +265,6 @@ def cuMemAddressReserve(size: int, alignment: int = 0, addr: DeviceMemory | None
 
     ptr: result, device memory, size bytes, owned by the caller, released by cuMemAddressFree,
         with size.
-    size: uint64.
     alignment: uint64, default 0.
     addr: device memory or None, default None.
     flags: uint64, default 0.
@@ -247,7 +292,6 @@ def cuMemAddressFree(ptr: CUdeviceptr | int, size: int) -> None:
     """CUresult cuMemAddressFree(CUdeviceptr ptr, size_t size)
 
     ptr: device memory, released by this call.
-    size: uint64.
 
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
@@ -269,7 +313,6 @@ def cuMemCreate(size: int, prop: CUmemAllocationProp, flags: int = 0) -> CUmemGe
         CUmemAllocationProp *prop, unsigned long long flags)
 
     handle: result, CUmemGenericAllocationHandle, owned by the caller, released by cuMemRelease.
-    size: uint64.
     prop: CUmemAllocationProp.
     flags: uint64, default 0.
 
@@ -308,9 +351,6 @@ def cuMemMap(ptr: DeviceMemory | None, size: int, offset: int, handle: CUmemGene
         handle, unsigned long long flags)
 
     ptr: device memory, must hold size bytes.
-    size: uint64.
-    offset: uint64.
-    handle: CUmemGenericAllocationHandle.
     flags: uint64, default 0.
 
     Since CUDA 10.2.
@@ -321,17 +361,38 @@ def cuMemMap(ptr: DeviceMemory | None, size: int, offset: int, handle: CUmemGene
     handle = _s.handle(CUmemGenericAllocationHandle, handle, "cuMemMap(handle)")
     flags = _s.UINT64.accept(flags, "cuMemMap(flags)")
     ptr = _s.device(ptr, "cuMemMap(ptr)", size, empty=True)
-    _status = _lib.cuMemMap(ptr.raw, size, offset, handle.raw, flags)
-    if _status:
+    if _status := _lib.cuMemMap(ptr.raw, size, offset, handle.raw, flags):
         raise _library.error(_status, "cuMemMap")
     _memory_rules.mapped(ptr, size)
+
+
+_cuMemMapArrayAsync_mapInfoList = _s.kind_of(CUarrayMapInfo)
+
+
+def cuMemMapArrayAsync(mapInfoList: Sequence[CUarrayMapInfo], hStream: CUstream | int | SupportsStream | None = None) -> None:
+    """CUresult cuMemMapArrayAsync(CUarrayMapInfo *mapInfoList, unsigned int count, CUstream hStream)
+
+    mapInfoList: sequence of CUarrayMapInfo, length count.
+    count: follows from mapInfoList.
+    hStream: CUstream or None, queues the work, default None.
+
+    Since CUDA 11.1.
+    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
+    """
+    c_mapInfoList = _s.array(_cuMemMapArrayAsync_mapInfoList, mapInfoList, "cuMemMapArrayAsync(mapInfoList)")
+    hStream = _s.handle(CUstream, hStream, "cuMemMapArrayAsync(hStream)", nullable=True)
+    count = c_mapInfoList.count
+    _work = _s.order(hStream, "cuMemMapArrayAsync", writes=(*c_mapInfoList.targets(),))
+    _status = _lib.cuMemMapArrayAsync(c_mapInfoList.cdata, count, hStream.raw)
+    _work.queued()
+    if _status:
+        raise _library.error(_status, "cuMemMapArrayAsync")
 
 
 def cuMemUnmap(ptr: DeviceMemory | None, size: int) -> None:
     """CUresult cuMemUnmap(CUdeviceptr ptr, size_t size)
 
     ptr: device memory, must hold size bytes.
-    size: uint64.
 
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
@@ -339,8 +400,7 @@ def cuMemUnmap(ptr: DeviceMemory | None, size: int) -> None:
     size = _s.UINT64.accept(size, "cuMemUnmap(size)")
     ptr = _s.device(ptr, "cuMemUnmap(ptr)", size, empty=True)
     with _memory_rules.unmapping(ptr, size, "cuMemUnmap"):
-        _status = _lib.cuMemUnmap(ptr.raw, size)
-        if _status:
+        if _status := _lib.cuMemUnmap(ptr.raw, size):
             raise _library.error(_status, "cuMemUnmap")
 
 
@@ -352,7 +412,6 @@ def cuMemSetAccess(ptr: DeviceMemory | None, size: int, desc: Sequence[CUmemAcce
         count)
 
     ptr: device memory, must hold size bytes.
-    size: uint64.
     desc: sequence of CUmemAccessDesc, length count.
     count: follows from desc.
 
@@ -364,8 +423,7 @@ def cuMemSetAccess(ptr: DeviceMemory | None, size: int, desc: Sequence[CUmemAcce
     count = c_desc.count
     ptr = _s.device(ptr, "cuMemSetAccess(ptr)", size, empty=True)
     with _memory_rules.setting_access(ptr, size, c_desc, "cuMemSetAccess"):
-        _status = _lib.cuMemSetAccess(ptr.raw, size, c_desc.cdata, count)
-        if _status:
+        if _status := _lib.cuMemSetAccess(ptr.raw, size, c_desc.cdata, count):
             raise _library.error(_status, "cuMemSetAccess")
 
 
@@ -383,8 +441,7 @@ def cuMemGetAccess(location: CUmemLocation, ptr: DeviceMemory) -> CUmemAccess_fl
     c_flags = _s.new_cell(_s.UINT64.cell)
     location = _s.struct(CUmemLocation, location, "cuMemGetAccess(location)")
     ptr = _s.device(ptr, "cuMemGetAccess(ptr)")
-    _status = _lib.cuMemGetAccess(c_flags, _s.bytes_of(location), ptr.raw)
-    if _status:
+    if _status := _lib.cuMemGetAccess(c_flags, _s.bytes_of(location), ptr.raw):
         raise _library.error(_status, "cuMemGetAccess")
     flags = CUmemAccess_flags(c_flags[0])
     return flags
@@ -395,8 +452,6 @@ def cuMemExportToShareableHandle(handle: CUmemGenericAllocationHandle, handleTyp
         handle, CUmemAllocationHandleType handleType, unsigned long long flags)
 
     shareableHandle: result, typed by handleType (shareable_handles), the caller closes it.
-    handle: CUmemGenericAllocationHandle.
-    handleType: CUmemAllocationHandleType.
     flags: uint64, default 0.
 
     Since CUDA 10.2.
@@ -406,8 +461,7 @@ def cuMemExportToShareableHandle(handle: CUmemGenericAllocationHandle, handleTyp
     handleType = _s.member(CUmemAllocationHandleType, handleType, "cuMemExportToShareableHandle(handleType)", _s.UINT32)
     flags = _s.UINT64.accept(flags, "cuMemExportToShareableHandle(flags)")
     c_shareableHandle = _shareable_handles.output(handleType, "cuMemExportToShareableHandle(handleType)", out=out)
-    _status = _lib.cuMemExportToShareableHandle(c_shareableHandle.block.cdata, handle.raw, handleType, flags)
-    if _status:
+    if _status := _lib.cuMemExportToShareableHandle(c_shareableHandle.block.cdata, handle.raw, handleType, flags):
         raise _library.error(_status, "cuMemExportToShareableHandle")
     shareableHandle = c_shareableHandle.load()
     shareableHandle = _s.deliver(shareableHandle, out)
@@ -424,7 +478,6 @@ def cuMemImportFromShareableHandle(osHandle: Any, shHandleType: CUmemAllocationH
     handle: result, CUmemGenericAllocationHandle, owned by the caller, released by cuMemRelease,
         may be a known handle.
     osHandle: typed by shHandleType (shareable_handles).
-    shHandleType: CUmemAllocationHandleType.
 
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
@@ -445,7 +498,6 @@ def cuMemGetAllocationGranularity(prop: CUmemAllocationProp, option: CUmemAlloca
 
     granularity: result, uint64.
     prop: CUmemAllocationProp.
-    option: CUmemAllocationGranularity_flags.
 
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
@@ -453,8 +505,7 @@ def cuMemGetAllocationGranularity(prop: CUmemAllocationProp, option: CUmemAlloca
     c_granularity = _s.new_cell(_s.UINT64.cell)
     prop = _s.struct(CUmemAllocationProp, prop, "cuMemGetAllocationGranularity(prop)")
     option = _s.member(CUmemAllocationGranularity_flags, option, "cuMemGetAllocationGranularity(option)", _s.UINT32)
-    _status = _lib.cuMemGetAllocationGranularity(c_granularity, _s.bytes_of(prop), option)
-    if _status:
+    if _status := _lib.cuMemGetAllocationGranularity(c_granularity, _s.bytes_of(prop), option):
         raise _library.error(_status, "cuMemGetAllocationGranularity")
     granularity = c_granularity[0]
     return granularity
@@ -465,7 +516,6 @@ def cuMemGetAllocationPropertiesFromHandle(handle: CUmemGenericAllocationHandle,
         CUmemGenericAllocationHandle handle)
 
     prop: result, CUmemAllocationProp.
-    handle: CUmemGenericAllocationHandle.
 
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
@@ -473,8 +523,7 @@ def cuMemGetAllocationPropertiesFromHandle(handle: CUmemGenericAllocationHandle,
     prop = _s.blank(CUmemAllocationProp)
     handle = _s.handle(CUmemGenericAllocationHandle, handle, "cuMemGetAllocationPropertiesFromHandle(handle)")
     _s.check_out(CUmemAllocationProp, out, "cuMemGetAllocationPropertiesFromHandle(out)")
-    _status = _lib.cuMemGetAllocationPropertiesFromHandle(_s.bytes_of(prop), handle.raw)
-    if _status:
+    if _status := _lib.cuMemGetAllocationPropertiesFromHandle(_s.bytes_of(prop), handle.raw):
         raise _library.error(_status, "cuMemGetAllocationPropertiesFromHandle")
     _s.adopt(prop)
     prop = _s.deliver(prop, out)
@@ -501,188 +550,6 @@ def cuMemRetainAllocationHandle(addr: DeviceMemory) -> CUmemGenericAllocationHan
     if _status:
         raise _library.error(_status, "cuMemRetainAllocationHandle")
     return handle
-
-
-_cuMulticastCreate_cuMemRelease = _s.Release(_library, "cuMemRelease", "cuMemRelease")
-
-
-def cuMulticastCreate(prop: CUmulticastObjectProp | tuple[Any, ...]) -> CUmemGenericAllocationHandle:
-    """CUresult cuMulticastCreate(CUmemGenericAllocationHandle *mcHandle, const CUmulticastObjectProp
-        *prop)
-
-    mcHandle: result, CUmemGenericAllocationHandle, owned by the caller, released by cuMemRelease.
-    prop: CUmulticastObjectProp.
-
-    Since CUDA 12.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
-    """
-    prop = _s.struct(CUmulticastObjectProp, prop, "cuMulticastCreate(prop)")
-    mcHandle = _s.expect(CUmemGenericAllocationHandle, _cuMulticastCreate_cuMemRelease)
-    _status = _lib.cuMulticastCreate(_s.cell_of(mcHandle), _s.bytes_of(prop))
-    _s.created(mcHandle, _status)
-    if _status:
-        raise _library.error(_status, "cuMulticastCreate")
-    return mcHandle
-
-
-def cuMulticastAddDevice(mcHandle: CUmemGenericAllocationHandle, dev: int) -> None:
-    """CUresult cuMulticastAddDevice(CUmemGenericAllocationHandle mcHandle, CUdevice dev)
-
-    mcHandle: CUmemGenericAllocationHandle.
-    dev: int32.
-
-    Since CUDA 12.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
-    """
-    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastAddDevice(mcHandle)")
-    dev = _s.INT32.accept(dev, "cuMulticastAddDevice(dev)")
-    _status = _lib.cuMulticastAddDevice(mcHandle.raw, dev)
-    if _status:
-        raise _library.error(_status, "cuMulticastAddDevice")
-
-
-def cuMulticastBindMem(mcHandle: CUmemGenericAllocationHandle, mcOffset: int, memHandle: CUmemGenericAllocationHandle, memOffset: int, size: int, flags: int = 0) -> None:
-    """CUresult cuMulticastBindMem(CUmemGenericAllocationHandle mcHandle, size_t mcOffset,
-        CUmemGenericAllocationHandle memHandle, size_t memOffset, size_t size, unsigned long long
-        flags)
-
-    mcHandle: CUmemGenericAllocationHandle.
-    mcOffset: uint64.
-    memHandle: CUmemGenericAllocationHandle.
-    memOffset: uint64.
-    size: uint64.
-    flags: uint64, default 0.
-
-    Since CUDA 12.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
-    """
-    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastBindMem(mcHandle)")
-    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindMem(mcOffset)")
-    memHandle = _s.handle(CUmemGenericAllocationHandle, memHandle, "cuMulticastBindMem(memHandle)")
-    memOffset = _s.UINT64.accept(memOffset, "cuMulticastBindMem(memOffset)")
-    size = _s.UINT64.accept(size, "cuMulticastBindMem(size)")
-    flags = _s.UINT64.accept(flags, "cuMulticastBindMem(flags)")
-    _status = _lib.cuMulticastBindMem(mcHandle.raw, mcOffset, memHandle.raw, memOffset, size, flags)
-    if _status:
-        raise _library.error(_status, "cuMulticastBindMem")
-
-
-def cuMulticastBindMem_v2(mcHandle: CUmemGenericAllocationHandle, dev: int, mcOffset: int, memHandle: CUmemGenericAllocationHandle, memOffset: int, size: int, flags: int = 0) -> None:
-    """CUresult cuMulticastBindMem_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t
-        mcOffset, CUmemGenericAllocationHandle memHandle, size_t memOffset, size_t size, unsigned
-        long long flags)
-
-    mcHandle: CUmemGenericAllocationHandle.
-    dev: int32.
-    mcOffset: uint64.
-    memHandle: CUmemGenericAllocationHandle.
-    memOffset: uint64.
-    size: uint64.
-    flags: uint64, default 0.
-
-    Since CUDA 13.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
-    """
-    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastBindMem_v2(mcHandle)")
-    dev = _s.INT32.accept(dev, "cuMulticastBindMem_v2(dev)")
-    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindMem_v2(mcOffset)")
-    memHandle = _s.handle(CUmemGenericAllocationHandle, memHandle, "cuMulticastBindMem_v2(memHandle)")
-    memOffset = _s.UINT64.accept(memOffset, "cuMulticastBindMem_v2(memOffset)")
-    size = _s.UINT64.accept(size, "cuMulticastBindMem_v2(size)")
-    flags = _s.UINT64.accept(flags, "cuMulticastBindMem_v2(flags)")
-    _status = _lib.cuMulticastBindMem_v2(mcHandle.raw, dev, mcOffset, memHandle.raw, memOffset, size, flags)
-    if _status:
-        raise _library.error(_status, "cuMulticastBindMem_v2")
-
-
-def cuMulticastBindAddr(mcHandle: CUmemGenericAllocationHandle, mcOffset: int, memptr: DeviceMemory | None, size: int, flags: int = 0) -> None:
-    """CUresult cuMulticastBindAddr(CUmemGenericAllocationHandle mcHandle, size_t mcOffset,
-        CUdeviceptr memptr, size_t size, unsigned long long flags)
-
-    mcHandle: CUmemGenericAllocationHandle.
-    mcOffset: uint64.
-    memptr: device memory, must hold size bytes.
-    size: uint64.
-    flags: uint64, default 0.
-
-    Since CUDA 12.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
-    """
-    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastBindAddr(mcHandle)")
-    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr(mcOffset)")
-    size = _s.UINT64.accept(size, "cuMulticastBindAddr(size)")
-    flags = _s.UINT64.accept(flags, "cuMulticastBindAddr(flags)")
-    memptr = _s.device(memptr, "cuMulticastBindAddr(memptr)", size, empty=True)
-    _status = _lib.cuMulticastBindAddr(mcHandle.raw, mcOffset, memptr.raw, size, flags)
-    if _status:
-        raise _library.error(_status, "cuMulticastBindAddr")
-
-
-def cuMulticastBindAddr_v2(mcHandle: CUmemGenericAllocationHandle, dev: int, mcOffset: int, memptr: DeviceMemory | None, size: int, flags: int = 0) -> None:
-    """CUresult cuMulticastBindAddr_v2(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t
-        mcOffset, CUdeviceptr memptr, size_t size, unsigned long long flags)
-
-    mcHandle: CUmemGenericAllocationHandle.
-    dev: int32.
-    mcOffset: uint64.
-    memptr: device memory, must hold size bytes.
-    size: uint64.
-    flags: uint64, default 0.
-
-    Since CUDA 13.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
-    """
-    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastBindAddr_v2(mcHandle)")
-    dev = _s.INT32.accept(dev, "cuMulticastBindAddr_v2(dev)")
-    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr_v2(mcOffset)")
-    size = _s.UINT64.accept(size, "cuMulticastBindAddr_v2(size)")
-    flags = _s.UINT64.accept(flags, "cuMulticastBindAddr_v2(flags)")
-    memptr = _s.device(memptr, "cuMulticastBindAddr_v2(memptr)", size, empty=True)
-    _status = _lib.cuMulticastBindAddr_v2(mcHandle.raw, dev, mcOffset, memptr.raw, size, flags)
-    if _status:
-        raise _library.error(_status, "cuMulticastBindAddr_v2")
-
-
-def cuMulticastUnbind(mcHandle: CUmemGenericAllocationHandle, dev: int, mcOffset: int, size: int) -> None:
-    """CUresult cuMulticastUnbind(CUmemGenericAllocationHandle mcHandle, CUdevice dev, size_t
-        mcOffset, size_t size)
-
-    mcHandle: CUmemGenericAllocationHandle.
-    dev: int32.
-    mcOffset: uint64.
-    size: uint64.
-
-    Since CUDA 12.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
-    """
-    mcHandle = _s.handle(CUmemGenericAllocationHandle, mcHandle, "cuMulticastUnbind(mcHandle)")
-    dev = _s.INT32.accept(dev, "cuMulticastUnbind(dev)")
-    mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastUnbind(mcOffset)")
-    size = _s.UINT64.accept(size, "cuMulticastUnbind(size)")
-    _status = _lib.cuMulticastUnbind(mcHandle.raw, dev, mcOffset, size)
-    if _status:
-        raise _library.error(_status, "cuMulticastUnbind")
-
-
-def cuMulticastGetGranularity(prop: CUmulticastObjectProp | tuple[Any, ...], option: CUmulticastGranularity_flags | int) -> int:
-    """CUresult cuMulticastGetGranularity(size_t *granularity, const CUmulticastObjectProp *prop,
-        CUmulticastGranularity_flags option)
-
-    granularity: result, uint64.
-    prop: CUmulticastObjectProp.
-    option: CUmulticastGranularity_flags.
-
-    Since CUDA 12.1.
-    https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
-    """
-    c_granularity = _s.new_cell(_s.UINT64.cell)
-    prop = _s.struct(CUmulticastObjectProp, prop, "cuMulticastGetGranularity(prop)")
-    option = _s.member(CUmulticastGranularity_flags, option, "cuMulticastGetGranularity(option)", _s.UINT32)
-    _status = _lib.cuMulticastGetGranularity(c_granularity, _s.bytes_of(prop), option)
-    if _status:
-        raise _library.error(_status, "cuMulticastGetGranularity")
-    granularity = c_granularity[0]
-    return granularity
 
 
 _library.instrument(globals())

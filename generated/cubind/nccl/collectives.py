@@ -14,73 +14,18 @@ from cubind.nccl._library import _lib, _library
 from cubind.nccl.handles import cudaEvent_t, cudaStream_t, ncclComm_t, ncclWindow_t
 
 __all__ = [
-    "ncclAllGather",
-    "ncclAllGatherConfig",
-    "ncclAllReduce",
-    "ncclAllReduceConfig",
-    "ncclAlltoAll",
-    "ncclAlltoAllConfig",
-    "ncclAvg",
-    "ncclBcast",
-    "ncclBfloat16",
-    "ncclBroadcast",
-    "ncclBroadcastConfig",
-    "ncclChar",
-    "ncclCollConfig_t",
-    "ncclCollConfig_v23200",
-    "ncclConfigExt",
-    "ncclConfigExt_t",
-    "ncclConfigExt_t_key",
-    "ncclConfigExt_t_val",
-    "ncclDataType_t",
-    "ncclDouble",
-    "ncclFloat",
-    "ncclFloat8e4m3",
-    "ncclFloat8e5m2",
-    "ncclFloat16",
-    "ncclFloat32",
-    "ncclFloat64",
-    "ncclGather",
-    "ncclGatherConfig",
-    "ncclGroupEnd",
-    "ncclGroupSimulateEnd",
-    "ncclGroupStart",
-    "ncclHalf",
-    "ncclInt",
-    "ncclInt8",
-    "ncclInt32",
-    "ncclInt64",
-    "ncclMax",
-    "ncclMaxRedOp",
-    "ncclMin",
-    "ncclNumOps",
-    "ncclNumTypes",
-    "ncclProd",
-    "ncclPutSignal",
-    "ncclRecv",
-    "ncclRedOpCreatePreMulSum",
-    "ncclRedOpDestroy",
-    "ncclRedOp_t",
-    "ncclReduce",
-    "ncclReduceConfig",
-    "ncclReduceScatter",
-    "ncclReduceScatterConfig",
-    "ncclScalarDevice",
-    "ncclScalarHostImmediate",
-    "ncclScalarResidence_t",
-    "ncclScatter",
-    "ncclScatterConfig",
-    "ncclSend",
-    "ncclSignal",
-    "ncclSimInfo_t",
-    "ncclSimInfo_v22200",
-    "ncclSum",
-    "ncclUint8",
-    "ncclUint32",
-    "ncclUint64",
-    "ncclWaitSignal",
-    "ncclWaitSignalDesc_t",
-]
+    "ncclAllGather", "ncclAllGatherConfig", "ncclAllReduce", "ncclAllReduceConfig", "ncclAlltoAll",
+    "ncclAlltoAllConfig", "ncclAvg", "ncclBcast", "ncclBfloat16", "ncclBroadcast", "ncclBroadcastConfig", "ncclChar",
+    "ncclCollConfig_t", "ncclCollConfig_v23200", "ncclConfigExt", "ncclConfigExt_t", "ncclConfigExt_t_key",
+    "ncclConfigExt_t_val", "ncclDataType_t", "ncclDouble", "ncclFloat", "ncclFloat16", "ncclFloat32", "ncclFloat64",
+    "ncclFloat8e4m3", "ncclFloat8e5m2", "ncclGather", "ncclGatherConfig", "ncclGroupEnd", "ncclGroupSimulateEnd",
+    "ncclGroupStart", "ncclHalf", "ncclInt", "ncclInt32", "ncclInt64", "ncclInt8", "ncclMax", "ncclMaxRedOp", "ncclMin",
+    "ncclNumOps", "ncclNumTypes", "ncclProd", "ncclPutSignal", "ncclRecv", "ncclRedOpCreatePreMulSum",
+    "ncclRedOpDestroy", "ncclRedOp_t", "ncclReduce", "ncclReduceConfig", "ncclReduceScatter", "ncclReduceScatterConfig",
+    "ncclScalarDevice", "ncclScalarHostImmediate", "ncclScalarResidence_t", "ncclScatter", "ncclScatterConfig",
+    "ncclSend", "ncclSignal", "ncclSimInfo_t", "ncclSimInfo_v22200", "ncclSum", "ncclUint32", "ncclUint64", "ncclUint8",
+    "ncclWaitSignal", "ncclWaitSignalDesc_t"
+]  # fmt: skip
 
 
 class ncclRedOp_t(_s.Choice):
@@ -296,9 +241,6 @@ def ncclRedOpCreatePreMulSum(scalar: complex | DeviceMemory, datatype: ncclDataT
 
     op: result, ncclRedOp_t.
     scalar: input, 1 of nccl_type(datatype), device memory if nccl_resides_on_device(residence).
-    datatype: ncclDataType_t.
-    residence: ncclScalarResidence_t.
-    comm: ncclComm_t.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -307,8 +249,7 @@ def ncclRedOpCreatePreMulSum(scalar: complex | DeviceMemory, datatype: ncclDataT
     residence = _s.member(ncclScalarResidence_t, residence, "ncclRedOpCreatePreMulSum(residence)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclRedOpCreatePreMulSum(comm)")
     c_scalar = _s.Scalar(scalar, "ncclRedOpCreatePreMulSum(scalar)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_resides_on_device(residence))
-    _status = _lib.ncclRedOpCreatePreMulSum(c_op, c_scalar.cdata, datatype, residence, comm.raw)
-    if _status:
+    if _status := _lib.ncclRedOpCreatePreMulSum(c_op, c_scalar.cdata, datatype, residence, comm.raw):
         raise _library.error(_status, "ncclRedOpCreatePreMulSum")
     op = ncclRedOp_t(c_op[0])
     _nccl_rules.nccl_operator_made(comm, op, scalar, residence)
@@ -318,15 +259,11 @@ def ncclRedOpCreatePreMulSum(scalar: complex | DeviceMemory, datatype: ncclDataT
 def ncclRedOpDestroy(op: ncclRedOp_t | int, comm: ncclComm_t) -> None:
     """ncclResult_t ncclRedOpDestroy(ncclRedOp_t op, ncclComm_t comm)
 
-    op: ncclRedOp_t.
-    comm: ncclComm_t.
-
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     op = _s.member(ncclRedOp_t, op, "ncclRedOpDestroy(op)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclRedOpDestroy(comm)")
-    _status = _lib.ncclRedOpDestroy(op, comm.raw)
-    if _status:
+    if _status := _lib.ncclRedOpDestroy(op, comm.raw):
         raise _library.error(_status, "ncclRedOpDestroy")
     _nccl_rules.nccl_operator_destroyed(comm, op)
 
@@ -348,11 +285,6 @@ def ncclReduce(
         vector(count) elements.
     recvbuff: device memory, written or None, of nccl_type(datatype), laid out as row_major(),
         must hold nccl_at_root(comm, root, count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    op: ncclRedOp_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -384,10 +316,6 @@ def ncclBcast(buff: DeviceMemory | None, count: int, datatype: ncclDataType_t | 
 
     buff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -418,10 +346,6 @@ def ncclBroadcast(
         hold nccl_at_root(comm, root, count) elements.
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -460,10 +384,6 @@ def ncclAllReduce(
         vector(count) elements.
     recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    op: ncclRedOp_t.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -501,10 +421,6 @@ def ncclReduceScatter(
         nccl_parts(comm, recvcount) elements.
     recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
         vector(recvcount) elements.
-    recvcount: uint64.
-    datatype: ncclDataType_t.
-    op: ncclRedOp_t.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -536,9 +452,6 @@ def ncclAllGather(
         vector(sendcount) elements.
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold nccl_parts(comm, sendcount) elements.
-    sendcount: uint64.
-    datatype: ncclDataType_t.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -571,9 +484,6 @@ def ncclAlltoAll(
         nccl_parts(comm, count) elements.
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold nccl_parts(comm, count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -606,10 +516,6 @@ def ncclGather(
         vector(count) elements.
     recvbuff: device memory, written or None, of nccl_moved_type(datatype), laid out as
         row_major(), must hold nccl_parts_at_root(comm, root, count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -644,10 +550,6 @@ def ncclScatter(
         hold nccl_parts_at_root(comm, root, count) elements.
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -690,10 +592,6 @@ def ncclAllReduceConfig(
         vector(count) elements.
     recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    op: ncclRedOp_t.
-    comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
     Returns True for success, and False for status 7.
@@ -735,10 +633,6 @@ def ncclBroadcastConfig(
         hold nccl_at_root(comm, root, count) elements.
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
     Returns True for success, and False for status 7.
@@ -784,11 +678,6 @@ def ncclReduceConfig(
         vector(count) elements.
     recvbuff: device memory, written or None, of nccl_type(datatype), laid out as row_major(),
         must hold nccl_at_root(comm, root, count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    op: ncclRedOp_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
     Returns True for success, and False for status 7.
@@ -833,9 +722,6 @@ def ncclAllGatherConfig(
         vector(sendcount) elements.
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold nccl_parts(comm, sendcount) elements.
-    sendcount: uint64.
-    datatype: ncclDataType_t.
-    comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
     Returns True for success, and False for status 7.
@@ -878,10 +764,6 @@ def ncclReduceScatterConfig(
         nccl_parts(comm, recvcount) elements.
     recvbuff: device memory, written, of nccl_type(datatype), laid out as row_major(), must hold
         vector(recvcount) elements.
-    recvcount: uint64.
-    datatype: ncclDataType_t.
-    op: ncclRedOp_t.
-    comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
     Returns True for success, and False for status 7.
@@ -922,9 +804,6 @@ def ncclAlltoAllConfig(
         nccl_parts(comm, count) elements.
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold nccl_parts(comm, count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
     Returns True for success, and False for status 7.
@@ -967,10 +846,6 @@ def ncclGatherConfig(
         vector(count) elements.
     recvbuff: device memory, written or None, of nccl_moved_type(datatype), laid out as
         row_major(), must hold nccl_parts_at_root(comm, root, count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
     Returns True for success, and False for status 7.
@@ -1015,10 +890,6 @@ def ncclScatterConfig(
         hold nccl_parts_at_root(comm, root, count) elements.
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    root: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None.
     config: ncclCollConfig_t or None, default None.
     Returns True for success, and False for status 7.
@@ -1051,10 +922,6 @@ def ncclSend(sendbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t
 
     sendbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    peer: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -1081,10 +948,6 @@ def ncclRecv(recvbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t
 
     recvbuff: device memory, written, of nccl_moved_type(datatype), laid out as row_major(), must
         hold vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    peer: int32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -1124,15 +987,6 @@ def ncclPutSignal(
 
     localbuff: device memory, of nccl_moved_type(datatype), laid out as row_major(), must hold
         vector(count) elements.
-    count: uint64.
-    datatype: ncclDataType_t.
-    peer: int32.
-    peerWin: ncclWindow_t.
-    peerWinOffset: uint64.
-    sigIdx: int32.
-    ctx: int32.
-    flags: uint32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -1162,11 +1016,6 @@ def ncclSignal(peer: int, sigIdx: int, ctx: int, flags: int, comm: ncclComm_t, s
     """ncclResult_t ncclSignal(int peer, int sigIdx, int ctx, unsigned int flags, ncclComm_t comm,
         cudaStream_t stream)
 
-    peer: int32.
-    sigIdx: int32.
-    ctx: int32.
-    flags: uint32.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -1196,7 +1045,6 @@ def ncclWaitSignal(signalDescs: Sequence[ncclWaitSignalDesc_t | tuple[Any, ...]]
 
     nDesc: follows from signalDescs.
     signalDescs: sequence of ncclWaitSignalDesc_t, length nDesc.
-    comm: ncclComm_t.
     stream: cudaStream_t or None, default None.
     Returns True for success, and False for status 7.
 
@@ -1220,8 +1068,7 @@ def ncclGroupStart() -> None:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    _status = _lib.ncclGroupStart()
-    if _status:
+    if _status := _lib.ncclGroupStart():
         raise _library.error(_status, "ncclGroupStart")
     _nccl_rules.nccl_group_started()
 
@@ -1230,6 +1077,7 @@ def ncclGroupEnd() -> bool:
     """ncclResult_t ncclGroupEnd(void)
 
     Returns True for success, and False for status 7.
+
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     with _nccl_rules.nccl_ending_group("ncclGroupEnd"):

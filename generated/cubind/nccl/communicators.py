@@ -13,47 +13,15 @@ from cubind.nccl.errors import ncclResult_t
 from cubind.nccl.handles import ncclComm_t, ncclWindow_t
 
 __all__ = [
-    "NCCL_ENCRYPTION_MODE_NONE",
-    "NCCL_ENCRYPTION_MODE_PSK",
-    "NCCL_REVOKE_DEFAULT",
-    "NCCL_SUSPEND_MEM",
-    "ncclCommAbort",
-    "ncclCommCount",
-    "ncclCommCuDevice",
-    "ncclCommDeregister",
-    "ncclCommDestroy",
-    "ncclCommFinalize",
-    "ncclCommGetAsyncError",
-    "ncclCommGetUniqueId",
-    "ncclCommInitAll",
-    "ncclCommInitRank",
-    "ncclCommMemStat_t",
-    "ncclCommMemStats",
-    "ncclCommRegister",
-    "ncclCommResume",
-    "ncclCommRevoke",
-    "ncclCommSuspend",
-    "ncclCommUserRank",
-    "ncclCommWindowDeregister",
-    "ncclEncryptionConfig_t",
-    "ncclEncryptionConfig_v23200",
-    "ncclEncryptionMode_t",
-    "ncclGetErrorString",
-    "ncclGetLastError",
-    "ncclGetUniqueId",
-    "ncclGetVersion",
-    "ncclMemAlloc",
-    "ncclMemFree",
-    "ncclRevoke_flags",
-    "ncclSetEncryption",
-    "ncclStatGpuMemPersist",
-    "ncclStatGpuMemSuspend",
-    "ncclStatGpuMemSuspended",
-    "ncclStatGpuMemTotal",
-    "ncclSuspend_flags",
-    "ncclUniqueId",
-    "ncclWinGetUserPtr",
-]
+    "NCCL_ENCRYPTION_MODE_NONE", "NCCL_ENCRYPTION_MODE_PSK", "NCCL_REVOKE_DEFAULT", "NCCL_SUSPEND_MEM", "ncclCommAbort",
+    "ncclCommCount", "ncclCommCuDevice", "ncclCommDeregister", "ncclCommDestroy", "ncclCommFinalize",
+    "ncclCommGetAsyncError", "ncclCommGetUniqueId", "ncclCommInitAll", "ncclCommInitRank", "ncclCommMemStat_t",
+    "ncclCommMemStats", "ncclCommRegister", "ncclCommResume", "ncclCommRevoke", "ncclCommSuspend", "ncclCommUserRank",
+    "ncclCommWindowDeregister", "ncclEncryptionConfig_t", "ncclEncryptionConfig_v23200", "ncclEncryptionMode_t",
+    "ncclGetErrorString", "ncclGetLastError", "ncclGetUniqueId", "ncclGetVersion", "ncclMemAlloc", "ncclMemFree",
+    "ncclRevoke_flags", "ncclSetEncryption", "ncclStatGpuMemPersist", "ncclStatGpuMemSuspend",
+    "ncclStatGpuMemSuspended", "ncclStatGpuMemTotal", "ncclSuspend_flags", "ncclUniqueId", "ncclWinGetUserPtr"
+]  # fmt: skip
 
 
 class ncclUniqueId(_s.Opaque, size=128, alignment=1):
@@ -131,7 +99,6 @@ def ncclMemAlloc(size: int) -> CUdeviceptr:
 
     ptr: result, device memory, size bytes, owned by the caller, released by ncclMemFree, ends
         with its context.
-    size: uint64.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -170,8 +137,7 @@ def ncclGetVersion() -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclGetVersion(c_version)
-    if _status:
+    if _status := _lib.ncclGetVersion(c_version):
         raise _library.error(_status, "ncclGetVersion")
     version = c_version[0]
     return version
@@ -186,8 +152,7 @@ def ncclGetUniqueId(*, out: ncclUniqueId | None = None) -> ncclUniqueId:
     """
     uniqueId = _s.blank(ncclUniqueId)
     _s.check_out(ncclUniqueId, out, "ncclGetUniqueId(out)")
-    _status = _lib.ncclGetUniqueId(_s.bytes_of(uniqueId))
-    if _status:
+    if _status := _lib.ncclGetUniqueId(_s.bytes_of(uniqueId)):
         raise _library.error(_status, "ncclGetUniqueId")
     _s.adopt(uniqueId)
     uniqueId = _s.deliver(uniqueId, out)
@@ -202,9 +167,7 @@ def ncclCommInitRank(nranks: int, commId: ncclUniqueId, rank: int) -> ncclComm_t
 
     comm: result, ncclComm_t, owned by the caller, released by ncclCommDestroy, never by
         collection.
-    nranks: int32.
     commId: ncclUniqueId.
-    rank: int32.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -235,8 +198,7 @@ def ncclCommInitAll(devlist: Sequence[int]) -> list[ncclComm_t]:
     c_devlist = _s.array(_s.INT32, devlist, "ncclCommInitAll(devlist)")
     ndev = c_devlist.count
     c_comm = _s.output_array(_ncclCommInitAll_comm, ndev)
-    _status = _lib.ncclCommInitAll(c_comm.cdata, ndev, c_devlist.cdata)
-    if _status:
+    if _status := _lib.ncclCommInitAll(c_comm.cdata, ndev, c_devlist.cdata):
         raise _library.error(_status, "ncclCommInitAll")
     comm: list[ncclComm_t] = [_s.own(ncclComm_t, _address, _ncclCommInitAll_ncclCommDestroy) for _address in _s.UINT64.unpack(c_comm, ndev)]
     return comm
@@ -245,7 +207,6 @@ def ncclCommInitAll(devlist: Sequence[int]) -> list[ncclComm_t]:
 def ncclCommFinalize(comm: ncclComm_t) -> bool:
     """ncclResult_t ncclCommFinalize(ncclComm_t comm)
 
-    comm: ncclComm_t.
     Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
@@ -294,7 +255,6 @@ def ncclCommAbort(comm: ncclComm_t | int) -> None:
 def ncclCommRevoke(comm: ncclComm_t, revokeFlags: ncclRevoke_flags | int = 0) -> bool:
     """ncclResult_t ncclCommRevoke(ncclComm_t comm, int revokeFlags)
 
-    comm: ncclComm_t.
     revokeFlags: ncclRevoke_flags, default 0.
     Returns True for success, and False for status 7.
 
@@ -313,7 +273,6 @@ def ncclCommRevoke(comm: ncclComm_t, revokeFlags: ncclRevoke_flags | int = 0) ->
 def ncclCommGetUniqueId(comm: ncclComm_t, *, out: ncclUniqueId | None = None) -> ncclUniqueId:
     """ncclResult_t ncclCommGetUniqueId(ncclComm_t comm, ncclUniqueId *uniqueId)
 
-    comm: ncclComm_t.
     uniqueId: result, ncclUniqueId.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
@@ -321,8 +280,7 @@ def ncclCommGetUniqueId(comm: ncclComm_t, *, out: ncclUniqueId | None = None) ->
     comm = _s.handle(ncclComm_t, comm, "ncclCommGetUniqueId(comm)")
     uniqueId = _s.blank(ncclUniqueId)
     _s.check_out(ncclUniqueId, out, "ncclCommGetUniqueId(out)")
-    _status = _lib.ncclCommGetUniqueId(comm.raw, _s.bytes_of(uniqueId))
-    if _status:
+    if _status := _lib.ncclCommGetUniqueId(comm.raw, _s.bytes_of(uniqueId)):
         raise _library.error(_status, "ncclCommGetUniqueId")
     _s.adopt(uniqueId)
     uniqueId = _s.deliver(uniqueId, out)
@@ -331,8 +289,6 @@ def ncclCommGetUniqueId(comm: ncclComm_t, *, out: ncclUniqueId | None = None) ->
 
 def ncclGetErrorString(result: ncclResult_t | int) -> str:
     """const char *ncclGetErrorString(ncclResult_t result)
-
-    result: ncclResult_t.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
@@ -358,15 +314,13 @@ def ncclGetLastError(comm: ncclComm_t | None = None) -> str:
 def ncclCommGetAsyncError(comm: ncclComm_t) -> ncclResult_t:
     """ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError)
 
-    comm: ncclComm_t.
     asyncError: result, ncclResult_t.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommGetAsyncError(comm)")
     c_asyncError = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.ncclCommGetAsyncError(comm.raw, c_asyncError)
-    if _status:
+    if _status := _lib.ncclCommGetAsyncError(comm.raw, c_asyncError):
         raise _library.error(_status, "ncclCommGetAsyncError")
     asyncError = ncclResult_t(c_asyncError[0])
     _nccl_rules.nccl_polled(comm, asyncError)
@@ -376,15 +330,13 @@ def ncclCommGetAsyncError(comm: ncclComm_t) -> ncclResult_t:
 def ncclCommCount(comm: ncclComm_t) -> int:
     """ncclResult_t ncclCommCount(const ncclComm_t comm, int *count)
 
-    comm: ncclComm_t.
     count: result, int32.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommCount(comm)")
     c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclCommCount(comm.raw, c_count)
-    if _status:
+    if _status := _lib.ncclCommCount(comm.raw, c_count):
         raise _library.error(_status, "ncclCommCount")
     count = c_count[0]
     return count
@@ -393,15 +345,13 @@ def ncclCommCount(comm: ncclComm_t) -> int:
 def ncclCommCuDevice(comm: ncclComm_t) -> int:
     """ncclResult_t ncclCommCuDevice(const ncclComm_t comm, int *device)
 
-    comm: ncclComm_t.
     device: result, int32.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommCuDevice(comm)")
     c_device = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclCommCuDevice(comm.raw, c_device)
-    if _status:
+    if _status := _lib.ncclCommCuDevice(comm.raw, c_device):
         raise _library.error(_status, "ncclCommCuDevice")
     device = c_device[0]
     return device
@@ -410,15 +360,13 @@ def ncclCommCuDevice(comm: ncclComm_t) -> int:
 def ncclCommUserRank(comm: ncclComm_t) -> int:
     """ncclResult_t ncclCommUserRank(const ncclComm_t comm, int *rank)
 
-    comm: ncclComm_t.
     rank: result, int32.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommUserRank(comm)")
     c_rank = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclCommUserRank(comm.raw, c_rank)
-    if _status:
+    if _status := _lib.ncclCommUserRank(comm.raw, c_rank):
         raise _library.error(_status, "ncclCommUserRank")
     rank = c_rank[0]
     return rank
@@ -427,9 +375,7 @@ def ncclCommUserRank(comm: ncclComm_t) -> int:
 def ncclCommRegister(comm: ncclComm_t, buff: DeviceMemory | None, size: int) -> int:
     """ncclResult_t ncclCommRegister(const ncclComm_t comm, void *buff, size_t size, void **handle)
 
-    comm: ncclComm_t.
     buff: device memory, must hold size bytes, comm keeps it until it is deregistered.
-    size: uint64.
     handle: result, uint64.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
@@ -438,8 +384,7 @@ def ncclCommRegister(comm: ncclComm_t, buff: DeviceMemory | None, size: int) -> 
     size = _s.UINT64.accept(size, "ncclCommRegister(size)")
     c_handle = _s.new_cell(_s.UINT64.cell)
     buff = _s.typed_device(buff, "ncclCommRegister(buff)", None, nbytes=size, empty=True)
-    _status = _lib.ncclCommRegister(comm.raw, buff.raw, size, c_handle)
-    if _status:
+    if _status := _lib.ncclCommRegister(comm.raw, buff.raw, size, c_handle):
         raise _library.error(_status, "ncclCommRegister")
     handle = c_handle[0]
     _nccl_rules.nccl_registered(comm, handle, buff)
@@ -449,15 +394,11 @@ def ncclCommRegister(comm: ncclComm_t, buff: DeviceMemory | None, size: int) -> 
 def ncclCommDeregister(comm: ncclComm_t, handle: int) -> None:
     """ncclResult_t ncclCommDeregister(const ncclComm_t comm, void *handle)
 
-    comm: ncclComm_t.
-    handle: uint64.
-
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommDeregister(comm)")
     handle = _s.UINT64.accept(handle, "ncclCommDeregister(handle)")
-    _status = _lib.ncclCommDeregister(comm.raw, handle)
-    if _status:
+    if _status := _lib.ncclCommDeregister(comm.raw, handle):
         raise _library.error(_status, "ncclCommDeregister")
     _nccl_rules.nccl_deregistered(comm, handle)
 
@@ -465,7 +406,6 @@ def ncclCommDeregister(comm: ncclComm_t, handle: int) -> None:
 def ncclCommSuspend(comm: ncclComm_t, flags: ncclSuspend_flags | int) -> bool:
     """ncclResult_t ncclCommSuspend(ncclComm_t comm, int flags)
 
-    comm: ncclComm_t.
     flags: ncclSuspend_flags.
     Returns True for success, and False for status 7.
 
@@ -484,7 +424,6 @@ def ncclCommSuspend(comm: ncclComm_t, flags: ncclSuspend_flags | int) -> bool:
 def ncclCommResume(comm: ncclComm_t) -> bool:
     """ncclResult_t ncclCommResume(ncclComm_t comm)
 
-    comm: ncclComm_t.
     Returns True for success, and False for status 7.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
@@ -501,8 +440,6 @@ def ncclCommResume(comm: ncclComm_t) -> bool:
 def ncclCommMemStats(comm: ncclComm_t, stat: ncclCommMemStat_t | int) -> int:
     """ncclResult_t ncclCommMemStats(ncclComm_t comm, ncclCommMemStat_t stat, uint64_t *value)
 
-    comm: ncclComm_t.
-    stat: ncclCommMemStat_t.
     value: result, uint64.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
@@ -510,8 +447,7 @@ def ncclCommMemStats(comm: ncclComm_t, stat: ncclCommMemStat_t | int) -> int:
     comm = _s.handle(ncclComm_t, comm, "ncclCommMemStats(comm)")
     stat = _s.member(ncclCommMemStat_t, stat, "ncclCommMemStats(stat)", _s.UINT32)
     c_value = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.ncclCommMemStats(comm.raw, stat, c_value)
-    if _status:
+    if _status := _lib.ncclCommMemStats(comm.raw, stat, c_value):
         raise _library.error(_status, "ncclCommMemStats")
     value = c_value[0]
     return value
@@ -520,7 +456,6 @@ def ncclCommMemStats(comm: ncclComm_t, stat: ncclCommMemStat_t | int) -> int:
 def ncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t | int) -> None:
     """ncclResult_t ncclCommWindowDeregister(ncclComm_t comm, ncclWindow_t win)
 
-    comm: ncclComm_t.
     win: ncclWindow_t, released by this call.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
@@ -537,8 +472,6 @@ def ncclCommWindowDeregister(comm: ncclComm_t, win: ncclWindow_t | int) -> None:
 def ncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t) -> CUdeviceptr | None:
     """ncclResult_t ncclWinGetUserPtr(ncclComm_t comm, ncclWindow_t win, void **outUserPtr)
 
-    comm: ncclComm_t.
-    win: ncclWindow_t.
     outUserPtr: result, device memory or None, borrowed.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
@@ -546,8 +479,7 @@ def ncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t) -> CUdeviceptr | None
     comm = _s.handle(ncclComm_t, comm, "ncclWinGetUserPtr(comm)")
     win = _s.handle(ncclWindow_t, win, "ncclWinGetUserPtr(win)")
     c_outUserPtr = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.ncclWinGetUserPtr(comm.raw, win.raw, c_outUserPtr)
-    if _status:
+    if _status := _lib.ncclWinGetUserPtr(comm.raw, win.raw, c_outUserPtr):
         raise _library.error(_status, "ncclWinGetUserPtr")
     outUserPtr = _s.borrow(CUdeviceptr, c_outUserPtr[0]) if c_outUserPtr[0] else None
     return outUserPtr
@@ -561,8 +493,7 @@ def ncclSetEncryption(config: ncclEncryptionConfig_t) -> None:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     config = _s.struct(ncclEncryptionConfig_t, config, "ncclSetEncryption(config)")
-    _status = _lib.ncclSetEncryption(_s.bytes_of(config))
-    if _status:
+    if _status := _lib.ncclSetEncryption(_s.bytes_of(config)):
         raise _library.error(_status, "ncclSetEncryption")
 
 

@@ -7,28 +7,11 @@ from cubind import _support as _s
 from cubind.errors import CudaError
 
 __all__ = [
-    "InProgressError",
-    "InternalError",
-    "InvalidArgumentError",
-    "InvalidUsageError",
-    "NcclError",
-    "NumResultsError",
-    "RemoteError",
-    "SystemError",
-    "TimeoutError",
-    "UnhandledCudaError",
-    "ncclInProgress",
-    "ncclInternalError",
-    "ncclInvalidArgument",
-    "ncclInvalidUsage",
-    "ncclNumResults",
-    "ncclRemoteError",
-    "ncclResult_t",
-    "ncclSuccess",
-    "ncclSystemError",
-    "ncclTimeout",
-    "ncclUnhandledCudaError",
-]
+    "InProgressError", "InternalError", "InvalidArgumentError", "InvalidUsageError", "NcclError", "NumResultsError",
+    "RemoteError", "SystemError", "TimeoutError", "UnhandledCudaError", "ncclInProgress", "ncclInternalError",
+    "ncclInvalidArgument", "ncclInvalidUsage", "ncclNumResults", "ncclRemoteError", "ncclResult_t", "ncclSuccess",
+    "ncclSystemError", "ncclTimeout", "ncclUnhandledCudaError"
+]  # fmt: skip
 
 
 class ncclResult_t(_s.Choice):

@@ -7,35 +7,13 @@ from cubind import _support as _s
 from cubind._support import TextLike
 
 __all__ = [
-    "NCCL_SHRINK_ABORT",
-    "NCCL_SHRINK_DEFAULT",
-    "NCCL_WIN_CFT_COUNTED",
-    "NCCL_WIN_COLL_SYMMETRIC",
-    "NCCL_WIN_DEFAULT",
-    "NCCL_WIN_GIN_ONLY",
-    "NCCL_WIN_STRICT_ORDERING",
-    "__half2_raw",
-    "__half_raw",
-    "__nv_bfloat16_raw",
-    "__nv_bfloat162_raw",
-    "ncclConfig_t",
-    "ncclConfig_v23100",
-    "ncclHostCftDefault",
-    "ncclHostCftDisable",
-    "ncclHostCftEnable",
-    "ncclHostCftFallback",
-    "ncclHostCftMode_t",
-    "ncclNumOps_dummy",
-    "ncclNvlsHostModeDefault",
-    "ncclNvlsHostModeDisable",
-    "ncclNvlsHostModeDisableSymmetricMultimem",
-    "ncclNvlsHostModeDisableTransport",
-    "ncclNvlsHostModeEnable",
-    "ncclNvlsHostMode_t",
-    "ncclRedOp_dummy_t",
-    "ncclShrink_flags",
-    "ncclWindow_flags",
-]
+    "NCCL_SHRINK_ABORT", "NCCL_SHRINK_DEFAULT", "NCCL_WIN_CFT_COUNTED", "NCCL_WIN_COLL_SYMMETRIC", "NCCL_WIN_DEFAULT",
+    "NCCL_WIN_GIN_ONLY", "NCCL_WIN_STRICT_ORDERING", "__half2_raw", "__half_raw", "__nv_bfloat162_raw",
+    "__nv_bfloat16_raw", "ncclConfig_t", "ncclConfig_v23100", "ncclHostCftDefault", "ncclHostCftDisable",
+    "ncclHostCftEnable", "ncclHostCftFallback", "ncclHostCftMode_t", "ncclNumOps_dummy", "ncclNvlsHostModeDefault",
+    "ncclNvlsHostModeDisable", "ncclNvlsHostModeDisableSymmetricMultimem", "ncclNvlsHostModeDisableTransport",
+    "ncclNvlsHostModeEnable", "ncclNvlsHostMode_t", "ncclRedOp_dummy_t", "ncclShrink_flags", "ncclWindow_flags"
+]  # fmt: skip
 
 
 class ncclHostCftMode_t(_s.SignedChoice):

@@ -6,7 +6,9 @@ from __future__ import annotations
 from cubind import _support as _s
 from cubind.driver import CUevent, CUstream
 
-__all__ = ["HostPointer", "cudaEvent_t", "cudaStream_t", "ncclComm_t", "ncclParamHandle_t", "ncclWindow_t"]
+__all__ = [
+    "HostPointer", "cudaEvent_t", "cudaStream_t", "ncclComm_t", "ncclParamHandle_t", "ncclWindow_t"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 cudaEvent_t = CUevent

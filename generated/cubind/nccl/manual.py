@@ -6,7 +6,10 @@ from __future__ import annotations
 from cubind._manual.nccl import ncclCommGrow, ncclCommInitRankConfig, ncclCommInitRankScalable, ncclCommShrink, ncclCommSplit, ncclCommWindowRegister
 from cubind.nccl._library import _library
 
-__all__ = ["ncclCommGrow", "ncclCommInitRankConfig", "ncclCommInitRankScalable", "ncclCommShrink", "ncclCommSplit", "ncclCommWindowRegister"]
+__all__ = [
+    "ncclCommGrow", "ncclCommInitRankConfig", "ncclCommInitRankScalable", "ncclCommShrink", "ncclCommSplit",
+    "ncclCommWindowRegister"
+]  # fmt: skip
 
 
 _library.instrument(globals())

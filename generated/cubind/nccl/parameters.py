@@ -9,21 +9,10 @@ from cubind.nccl._library import _lib, _library
 from cubind.nccl.handles import ncclParamHandle_t
 
 __all__ = [
-    "ncclParamBind",
-    "ncclParamDumpAll",
-    "ncclParamGet",
-    "ncclParamGetAllParameterKeys",
-    "ncclParamGetI8",
-    "ncclParamGetI16",
-    "ncclParamGetI32",
-    "ncclParamGetI64",
-    "ncclParamGetParameter",
-    "ncclParamGetStr",
-    "ncclParamGetU8",
-    "ncclParamGetU16",
-    "ncclParamGetU32",
-    "ncclParamGetU64",
-]
+    "ncclParamBind", "ncclParamDumpAll", "ncclParamGet", "ncclParamGetAllParameterKeys", "ncclParamGetI16",
+    "ncclParamGetI32", "ncclParamGetI64", "ncclParamGetI8", "ncclParamGetParameter", "ncclParamGetStr",
+    "ncclParamGetU16", "ncclParamGetU32", "ncclParamGetU64", "ncclParamGetU8"
+]  # fmt: skip
 
 
 def ncclParamBind(key: TextLike) -> ncclParamHandle_t:
@@ -36,8 +25,7 @@ def ncclParamBind(key: TextLike) -> ncclParamHandle_t:
     """
     c_out = _s.new_cell(_s.UINT64.cell)
     key = _s.encode(key, "ncclParamBind(key)")
-    _status = _lib.ncclParamBind(c_out, key)
-    if _status:
+    if _status := _lib.ncclParamBind(c_out, key):
         raise _library.error(_status, "ncclParamBind")
     out_ = _s.borrow(ncclParamHandle_t, c_out[0])
     return out_
@@ -46,15 +34,13 @@ def ncclParamBind(key: TextLike) -> ncclParamHandle_t:
 def ncclParamGetI8(h: ncclParamHandle_t) -> int:
     """ncclResult_t ncclParamGetI8(ncclParamHandle_t h, int8_t *out)
 
-    h: ncclParamHandle_t.
     out: result, int8.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI8(h)")
     c_out = _s.new_cell(_s.INT8.cell)
-    _status = _lib.ncclParamGetI8(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetI8(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetI8")
     out_ = c_out[0]
     return out_
@@ -63,15 +49,13 @@ def ncclParamGetI8(h: ncclParamHandle_t) -> int:
 def ncclParamGetI16(h: ncclParamHandle_t) -> int:
     """ncclResult_t ncclParamGetI16(ncclParamHandle_t h, int16_t *out)
 
-    h: ncclParamHandle_t.
     out: result, int16.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI16(h)")
     c_out = _s.new_cell(_s.INT16.cell)
-    _status = _lib.ncclParamGetI16(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetI16(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetI16")
     out_ = c_out[0]
     return out_
@@ -80,15 +64,13 @@ def ncclParamGetI16(h: ncclParamHandle_t) -> int:
 def ncclParamGetI32(h: ncclParamHandle_t) -> int:
     """ncclResult_t ncclParamGetI32(ncclParamHandle_t h, int32_t *out)
 
-    h: ncclParamHandle_t.
     out: result, int32.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI32(h)")
     c_out = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclParamGetI32(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetI32(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetI32")
     out_ = c_out[0]
     return out_
@@ -97,15 +79,13 @@ def ncclParamGetI32(h: ncclParamHandle_t) -> int:
 def ncclParamGetI64(h: ncclParamHandle_t) -> int:
     """ncclResult_t ncclParamGetI64(ncclParamHandle_t h, int64_t *out)
 
-    h: ncclParamHandle_t.
     out: result, int64.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI64(h)")
     c_out = _s.new_cell(_s.INT64.cell)
-    _status = _lib.ncclParamGetI64(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetI64(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetI64")
     out_ = c_out[0]
     return out_
@@ -114,15 +94,13 @@ def ncclParamGetI64(h: ncclParamHandle_t) -> int:
 def ncclParamGetU8(h: ncclParamHandle_t) -> int:
     """ncclResult_t ncclParamGetU8(ncclParamHandle_t h, uint8_t *out)
 
-    h: ncclParamHandle_t.
     out: result, uint8.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU8(h)")
     c_out = _s.new_cell(_s.UINT8.cell)
-    _status = _lib.ncclParamGetU8(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetU8(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetU8")
     out_ = c_out[0]
     return out_
@@ -131,15 +109,13 @@ def ncclParamGetU8(h: ncclParamHandle_t) -> int:
 def ncclParamGetU16(h: ncclParamHandle_t) -> int:
     """ncclResult_t ncclParamGetU16(ncclParamHandle_t h, uint16_t *out)
 
-    h: ncclParamHandle_t.
     out: result, uint16.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU16(h)")
     c_out = _s.new_cell(_s.UINT16.cell)
-    _status = _lib.ncclParamGetU16(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetU16(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetU16")
     out_ = c_out[0]
     return out_
@@ -148,15 +124,13 @@ def ncclParamGetU16(h: ncclParamHandle_t) -> int:
 def ncclParamGetU32(h: ncclParamHandle_t) -> int:
     """ncclResult_t ncclParamGetU32(ncclParamHandle_t h, uint32_t *out)
 
-    h: ncclParamHandle_t.
     out: result, uint32.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU32(h)")
     c_out = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.ncclParamGetU32(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetU32(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetU32")
     out_ = c_out[0]
     return out_
@@ -165,15 +139,13 @@ def ncclParamGetU32(h: ncclParamHandle_t) -> int:
 def ncclParamGetU64(h: ncclParamHandle_t) -> int:
     """ncclResult_t ncclParamGetU64(ncclParamHandle_t h, uint64_t *out)
 
-    h: ncclParamHandle_t.
     out: result, uint64.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU64(h)")
     c_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.ncclParamGetU64(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetU64(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetU64")
     out_ = c_out[0]
     return out_
@@ -182,15 +154,13 @@ def ncclParamGetU64(h: ncclParamHandle_t) -> int:
 def ncclParamGetStr(h: ncclParamHandle_t) -> str:
     """ncclResult_t ncclParamGetStr(ncclParamHandle_t h, const char **out)
 
-    h: ncclParamHandle_t.
     out: result, text.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetStr(h)")
     c_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.ncclParamGetStr(h.raw, c_out)
-    if _status:
+    if _status := _lib.ncclParamGetStr(h.raw, c_out):
         raise _library.error(_status, "ncclParamGetStr")
     out_ = _s.text_at(c_out[0])
     return out_
@@ -199,9 +169,7 @@ def ncclParamGetStr(h: ncclParamHandle_t) -> str:
 def ncclParamGet(h: ncclParamHandle_t, maxLen: int) -> bytes:
     """ncclResult_t ncclParamGet(ncclParamHandle_t h, void *out, int maxLen, int *len)
 
-    h: ncclParamHandle_t.
     out: result, bytes, length maxLen.
-    maxLen: int32.
     len: written by the call.
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
@@ -210,8 +178,7 @@ def ncclParamGet(h: ncclParamHandle_t, maxLen: int) -> bytes:
     maxLen = _s.INT32.accept(maxLen, "ncclParamGet(maxLen)")
     c_len = _s.new_cell(_s.INT32.cell)
     c_out = _s.output_array(_s.UINT8, maxLen)
-    _status = _lib.ncclParamGet(h.raw, c_out.cdata, maxLen, c_len)
-    if _status:
+    if _status := _lib.ncclParamGet(h.raw, c_out.cdata, maxLen, c_len):
         raise _library.error(_status, "ncclParamGet")
     out_: bytes = bytes(c_out.data[: c_len[0]])
     return out_
@@ -229,8 +196,7 @@ def ncclParamGetParameter(key: TextLike) -> str:
     key = _s.encode(key, "ncclParamGetParameter(key)")
     c_value = _s.new_cell(_s.UINT64.cell)
     c_valueLen = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclParamGetParameter(key, c_value, c_valueLen)
-    if _status:
+    if _status := _lib.ncclParamGetParameter(key, c_value, c_valueLen):
         raise _library.error(_status, "ncclParamGetParameter")
     value: str = _s.decode(_s.bytes_at(c_value[0], c_valueLen[0]))
     return value
@@ -246,8 +212,7 @@ def ncclParamGetAllParameterKeys() -> list[str]:
     """
     c_table = _s.new_cell(_s.UINT64.cell)
     c_tableLen = _s.new_cell(_s.INT32.cell)
-    _status = _lib.ncclParamGetAllParameterKeys(c_table, c_tableLen)
-    if _status:
+    if _status := _lib.ncclParamGetAllParameterKeys(c_table, c_tableLen):
         raise _library.error(_status, "ncclParamGetAllParameterKeys")
     table: list[str] = _s.STRING.lent(c_table[0], c_tableLen[0])
     return table

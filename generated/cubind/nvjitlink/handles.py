@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = ["HostPointer", "nvJitLinkHandle"]
+__all__ = [
+    "HostPointer", "nvJitLinkHandle"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 

@@ -12,34 +12,14 @@ from cubind.nvjitlink._library import _lib, _library
 from cubind.nvjitlink.handles import nvJitLinkHandle
 
 __all__ = [
-    "NVJITLINK_INPUT_ANY",
-    "NVJITLINK_INPUT_CUBIN",
-    "NVJITLINK_INPUT_FATBIN",
-    "NVJITLINK_INPUT_INDEX",
-    "NVJITLINK_INPUT_LIBRARY",
-    "NVJITLINK_INPUT_LTOIR",
-    "NVJITLINK_INPUT_NONE",
-    "NVJITLINK_INPUT_OBJECT",
-    "NVJITLINK_INPUT_PTX",
-    "nvJitLinkAddData",
-    "nvJitLinkAddFile",
-    "nvJitLinkComplete",
-    "nvJitLinkCreate",
-    "nvJitLinkDestroy",
-    "nvJitLinkGetErrorLog",
-    "nvJitLinkGetErrorLogSize",
-    "nvJitLinkGetInfoLog",
-    "nvJitLinkGetInfoLogSize",
-    "nvJitLinkGetLinkedCubin",
-    "nvJitLinkGetLinkedCubinSize",
-    "nvJitLinkGetLinkedLTOIR",
-    "nvJitLinkGetLinkedLTOIRSize",
-    "nvJitLinkGetLinkedPtx",
-    "nvJitLinkGetLinkedPtxSize",
-    "nvJitLinkInputType",
-    "nvJitLinkVersion",
-    "nvJitLinkVersionResult",
-]
+    "NVJITLINK_INPUT_ANY", "NVJITLINK_INPUT_CUBIN", "NVJITLINK_INPUT_FATBIN", "NVJITLINK_INPUT_INDEX",
+    "NVJITLINK_INPUT_LIBRARY", "NVJITLINK_INPUT_LTOIR", "NVJITLINK_INPUT_NONE", "NVJITLINK_INPUT_OBJECT",
+    "NVJITLINK_INPUT_PTX", "nvJitLinkAddData", "nvJitLinkAddFile", "nvJitLinkComplete", "nvJitLinkCreate",
+    "nvJitLinkDestroy", "nvJitLinkGetErrorLog", "nvJitLinkGetErrorLogSize", "nvJitLinkGetInfoLog",
+    "nvJitLinkGetInfoLogSize", "nvJitLinkGetLinkedCubin", "nvJitLinkGetLinkedCubinSize", "nvJitLinkGetLinkedLTOIR",
+    "nvJitLinkGetLinkedLTOIRSize", "nvJitLinkGetLinkedPtx", "nvJitLinkGetLinkedPtxSize", "nvJitLinkInputType",
+    "nvJitLinkVersion", "nvJitLinkVersionResult"
+]  # fmt: skip
 
 
 class nvJitLinkInputType(_s.Choice):
@@ -107,8 +87,6 @@ def nvJitLinkAddData(handle: nvJitLinkHandle, inputType: nvJitLinkInputType | in
     """nvJitLinkResult nvJitLinkAddData(nvJitLinkHandle handle, nvJitLinkInputType inputType, const
         void *data, size_t size, const char *name)
 
-    handle: nvJitLinkHandle.
-    inputType: nvJitLinkInputType.
     data: code (PTX, cubin or fatbin), must hold size bytes.
     size: uint64, None for all of data.
     name: text or None, default None.
@@ -121,8 +99,7 @@ def nvJitLinkAddData(handle: nvJitLinkHandle, inputType: nvJitLinkInputType | in
     name = _s.NULL if name is None else _s.encode(name, "nvJitLinkAddData(name)")
     size = _s.byte_count(_s.UINT64, size, data, "nvJitLinkAddData(size)")
     _s.require_bytes(data, size, "nvJitLinkAddData(data)")
-    _status = _lib.nvJitLinkAddData(handle.raw, inputType, data.raw, size, name)
-    if _status:
+    if _status := _lib.nvJitLinkAddData(handle.raw, inputType, data.raw, size, name):
         raise _library.error(_status, "nvJitLinkAddData", log=_s.log_from(nvJitLinkGetErrorLog, handle))
 
 
@@ -130,8 +107,6 @@ def nvJitLinkAddFile(handle: nvJitLinkHandle, inputType: nvJitLinkInputType | in
     """nvJitLinkResult nvJitLinkAddFile(nvJitLinkHandle handle, nvJitLinkInputType inputType, const
         char *fileName)
 
-    handle: nvJitLinkHandle.
-    inputType: nvJitLinkInputType.
     fileName: text.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
@@ -139,36 +114,30 @@ def nvJitLinkAddFile(handle: nvJitLinkHandle, inputType: nvJitLinkInputType | in
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkAddFile(handle)")
     inputType = _s.member(nvJitLinkInputType, inputType, "nvJitLinkAddFile(inputType)", _s.UINT32)
     fileName = _s.encode(fileName, "nvJitLinkAddFile(fileName)")
-    _status = _lib.nvJitLinkAddFile(handle.raw, inputType, fileName)
-    if _status:
+    if _status := _lib.nvJitLinkAddFile(handle.raw, inputType, fileName):
         raise _library.error(_status, "nvJitLinkAddFile", log=_s.log_from(nvJitLinkGetErrorLog, handle))
 
 
 def nvJitLinkComplete(handle: nvJitLinkHandle) -> None:
     """nvJitLinkResult nvJitLinkComplete(nvJitLinkHandle handle)
 
-    handle: nvJitLinkHandle.
-
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkComplete(handle)")
-    _status = _lib.nvJitLinkComplete(handle.raw)
-    if _status:
+    if _status := _lib.nvJitLinkComplete(handle.raw):
         raise _library.error(_status, "nvJitLinkComplete", log=_s.log_from(nvJitLinkGetErrorLog, handle))
 
 
 def nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> int:
     """nvJitLinkResult nvJitLinkGetLinkedCubinSize(nvJitLinkHandle handle, size_t *size)
 
-    handle: nvJitLinkHandle.
     size: result, uint64.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedCubinSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetLinkedCubinSize(handle.raw, c_size)
-    if _status:
+    if _status := _lib.nvJitLinkGetLinkedCubinSize(handle.raw, c_size):
         raise _library.error(_status, "nvJitLinkGetLinkedCubinSize")
     size = c_size[0]
     return size
@@ -177,15 +146,13 @@ def nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> int:
 def nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> bytes:
     """nvJitLinkResult nvJitLinkGetLinkedCubin(nvJitLinkHandle handle, void *cubin)
 
-    handle: nvJitLinkHandle.
     cubin: result, bytes, sized by nvJitLinkGetLinkedCubinSize.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedCubin(handle)")
     c_cubin = _s.output_array(_s.UINT8, nvJitLinkGetLinkedCubinSize(handle))
-    _status = _lib.nvJitLinkGetLinkedCubin(handle.raw, c_cubin.cdata)
-    if _status:
+    if _status := _lib.nvJitLinkGetLinkedCubin(handle.raw, c_cubin.cdata):
         raise _library.error(_status, "nvJitLinkGetLinkedCubin")
     cubin: bytes = bytes(c_cubin.data[: c_cubin.count])
     return cubin
@@ -194,15 +161,13 @@ def nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> bytes:
 def nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> int:
     """nvJitLinkResult nvJitLinkGetLinkedPtxSize(nvJitLinkHandle handle, size_t *size)
 
-    handle: nvJitLinkHandle.
     size: result, uint64.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedPtxSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetLinkedPtxSize(handle.raw, c_size)
-    if _status:
+    if _status := _lib.nvJitLinkGetLinkedPtxSize(handle.raw, c_size):
         raise _library.error(_status, "nvJitLinkGetLinkedPtxSize")
     size = c_size[0]
     return size
@@ -211,15 +176,13 @@ def nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> int:
 def nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> str:
     """nvJitLinkResult nvJitLinkGetLinkedPtx(nvJitLinkHandle handle, char *ptx)
 
-    handle: nvJitLinkHandle.
     ptx: result, text, sized by nvJitLinkGetLinkedPtxSize.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedPtx(handle)")
     c_ptx = _s.output_array(_s.UINT8, nvJitLinkGetLinkedPtxSize(handle))
-    _status = _lib.nvJitLinkGetLinkedPtx(handle.raw, c_ptx.cdata)
-    if _status:
+    if _status := _lib.nvJitLinkGetLinkedPtx(handle.raw, c_ptx.cdata):
         raise _library.error(_status, "nvJitLinkGetLinkedPtx")
     ptx: str = _s.decode(bytes(c_ptx.data[: c_ptx.count]))
     return ptx
@@ -228,15 +191,13 @@ def nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> str:
 def nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> int:
     """nvJitLinkResult nvJitLinkGetLinkedLTOIRSize(nvJitLinkHandle handle, size_t *size)
 
-    handle: nvJitLinkHandle.
     size: result, uint64.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedLTOIRSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetLinkedLTOIRSize(handle.raw, c_size)
-    if _status:
+    if _status := _lib.nvJitLinkGetLinkedLTOIRSize(handle.raw, c_size):
         raise _library.error(_status, "nvJitLinkGetLinkedLTOIRSize")
     size = c_size[0]
     return size
@@ -245,15 +206,13 @@ def nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> int:
 def nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> bytes:
     """nvJitLinkResult nvJitLinkGetLinkedLTOIR(nvJitLinkHandle handle, void *ltoir)
 
-    handle: nvJitLinkHandle.
     ltoir: result, bytes, sized by nvJitLinkGetLinkedLTOIRSize.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedLTOIR(handle)")
     c_ltoir = _s.output_array(_s.UINT8, nvJitLinkGetLinkedLTOIRSize(handle))
-    _status = _lib.nvJitLinkGetLinkedLTOIR(handle.raw, c_ltoir.cdata)
-    if _status:
+    if _status := _lib.nvJitLinkGetLinkedLTOIR(handle.raw, c_ltoir.cdata):
         raise _library.error(_status, "nvJitLinkGetLinkedLTOIR")
     ltoir: bytes = bytes(c_ltoir.data[: c_ltoir.count])
     return ltoir
@@ -262,15 +221,13 @@ def nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> bytes:
 def nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> int:
     """nvJitLinkResult nvJitLinkGetErrorLogSize(nvJitLinkHandle handle, size_t *size)
 
-    handle: nvJitLinkHandle.
     size: result, uint64.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetErrorLogSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetErrorLogSize(handle.raw, c_size)
-    if _status:
+    if _status := _lib.nvJitLinkGetErrorLogSize(handle.raw, c_size):
         raise _library.error(_status, "nvJitLinkGetErrorLogSize")
     size = c_size[0]
     return size
@@ -279,15 +236,13 @@ def nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> int:
 def nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> str:
     """nvJitLinkResult nvJitLinkGetErrorLog(nvJitLinkHandle handle, char *log)
 
-    handle: nvJitLinkHandle.
     log: result, text, sized by nvJitLinkGetErrorLogSize.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetErrorLog(handle)")
     c_log = _s.output_array(_s.UINT8, nvJitLinkGetErrorLogSize(handle))
-    _status = _lib.nvJitLinkGetErrorLog(handle.raw, c_log.cdata)
-    if _status:
+    if _status := _lib.nvJitLinkGetErrorLog(handle.raw, c_log.cdata):
         raise _library.error(_status, "nvJitLinkGetErrorLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
     return log
@@ -296,15 +251,13 @@ def nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> str:
 def nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> int:
     """nvJitLinkResult nvJitLinkGetInfoLogSize(nvJitLinkHandle handle, size_t *size)
 
-    handle: nvJitLinkHandle.
     size: result, uint64.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetInfoLogSize(handle)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvJitLinkGetInfoLogSize(handle.raw, c_size)
-    if _status:
+    if _status := _lib.nvJitLinkGetInfoLogSize(handle.raw, c_size):
         raise _library.error(_status, "nvJitLinkGetInfoLogSize")
     size = c_size[0]
     return size
@@ -313,15 +266,13 @@ def nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> int:
 def nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> str:
     """nvJitLinkResult nvJitLinkGetInfoLog(nvJitLinkHandle handle, char *log)
 
-    handle: nvJitLinkHandle.
     log: result, text, sized by nvJitLinkGetInfoLogSize.
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetInfoLog(handle)")
     c_log = _s.output_array(_s.UINT8, nvJitLinkGetInfoLogSize(handle))
-    _status = _lib.nvJitLinkGetInfoLog(handle.raw, c_log.cdata)
-    if _status:
+    if _status := _lib.nvJitLinkGetInfoLog(handle.raw, c_log.cdata):
         raise _library.error(_status, "nvJitLinkGetInfoLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
     return log
@@ -342,8 +293,7 @@ def nvJitLinkVersion() -> nvJitLinkVersionResult:
     """
     c_major = _s.new_cell(_s.UINT32.cell)
     c_minor = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.nvJitLinkVersion(c_major, c_minor)
-    if _status:
+    if _status := _lib.nvJitLinkVersion(c_major, c_minor):
         raise _library.error(_status, "nvJitLinkVersion")
     major = c_major[0]
     minor = c_minor[0]

@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = ["HostPointer", "nvrtcProgram"]
+__all__ = [
+    "HostPointer", "nvrtcProgram"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 

@@ -14,43 +14,16 @@ from cubind.nvrtc.errors import nvrtcResult
 from cubind.nvrtc.handles import nvrtcProgram
 
 __all__ = [
-    "NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE",
-    "NVRTC_INSTALL_HEADERS_NO_WAIT",
-    "NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS",
-    "nvrtcAddNameExpression",
-    "nvrtcBundledHeadersInfo",
-    "nvrtcCompileProgram",
-    "nvrtcCreateProgram",
-    "nvrtcDestroyProgram",
-    "nvrtcGetBundledHeadersInfo",
-    "nvrtcGetCUBIN",
-    "nvrtcGetCUBINSize",
-    "nvrtcGetErrorString",
-    "nvrtcGetLTOIR",
-    "nvrtcGetLTOIRSize",
-    "nvrtcGetLoweredName",
-    "nvrtcGetNumSupportedArchs",
-    "nvrtcGetOptiXIR",
-    "nvrtcGetOptiXIRSize",
-    "nvrtcGetPCHCreateStatus",
-    "nvrtcGetPCHHeapSize",
-    "nvrtcGetPCHHeapSizeRequired",
-    "nvrtcGetPTX",
-    "nvrtcGetPTXSize",
-    "nvrtcGetProgramLog",
-    "nvrtcGetProgramLogSize",
-    "nvrtcGetSupportedArchs",
-    "nvrtcGetTileIR",
-    "nvrtcGetTileIRSize",
-    "nvrtcInstallBundledHeaders",
-    "nvrtcInstallHeaders_flags",
-    "nvrtcRemoveBundledHeaders",
-    "nvrtcSetFlowCallback",
-    "nvrtcSetFlowCallback_callback",
-    "nvrtcSetPCHHeapSize",
-    "nvrtcVersion",
-    "nvrtcVersionResult",
-]
+    "NVRTC_INSTALL_HEADERS_FORCE_OVERWRITE", "NVRTC_INSTALL_HEADERS_NO_WAIT", "NVRTC_INSTALL_HEADERS_SKIP_IF_EXISTS",
+    "nvrtcAddNameExpression", "nvrtcBundledHeadersInfo", "nvrtcCompileProgram", "nvrtcCreateProgram",
+    "nvrtcDestroyProgram", "nvrtcGetBundledHeadersInfo", "nvrtcGetCUBIN", "nvrtcGetCUBINSize", "nvrtcGetErrorString",
+    "nvrtcGetLTOIR", "nvrtcGetLTOIRSize", "nvrtcGetLoweredName", "nvrtcGetNumSupportedArchs", "nvrtcGetOptiXIR",
+    "nvrtcGetOptiXIRSize", "nvrtcGetPCHCreateStatus", "nvrtcGetPCHHeapSize", "nvrtcGetPCHHeapSizeRequired",
+    "nvrtcGetPTX", "nvrtcGetPTXSize", "nvrtcGetProgramLog", "nvrtcGetProgramLogSize", "nvrtcGetSupportedArchs",
+    "nvrtcGetTileIR", "nvrtcGetTileIRSize", "nvrtcInstallBundledHeaders", "nvrtcInstallHeaders_flags",
+    "nvrtcRemoveBundledHeaders", "nvrtcSetFlowCallback", "nvrtcSetFlowCallback_callback", "nvrtcSetPCHHeapSize",
+    "nvrtcVersion", "nvrtcVersionResult"
+]  # fmt: skip
 
 nvrtcSetFlowCallback_callback: TypeAlias = Callable[[], bool | None]
 
@@ -99,8 +72,6 @@ class nvrtcBundledHeadersInfo(_s.Struct, size=40, alignment=8):
 def nvrtcGetErrorString(result: nvrtcResult | int) -> str:
     """const char *nvrtcGetErrorString(nvrtcResult result)
 
-    result: nvrtcResult.
-
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     result = _s.member(nvrtcResult, result, "nvrtcGetErrorString(result)", _s.UINT32)
@@ -124,8 +95,7 @@ def nvrtcVersion() -> nvrtcVersionResult:
     """
     c_major = _s.new_cell(_s.INT32.cell)
     c_minor = _s.new_cell(_s.INT32.cell)
-    _status = _lib.nvrtcVersion(c_major, c_minor)
-    if _status:
+    if _status := _lib.nvrtcVersion(c_major, c_minor):
         raise _library.error(_status, "nvrtcVersion")
     major = c_major[0]
     minor = c_minor[0]
@@ -140,8 +110,7 @@ def nvrtcGetNumSupportedArchs() -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     c_numArchs = _s.new_cell(_s.INT32.cell)
-    _status = _lib.nvrtcGetNumSupportedArchs(c_numArchs)
-    if _status:
+    if _status := _lib.nvrtcGetNumSupportedArchs(c_numArchs):
         raise _library.error(_status, "nvrtcGetNumSupportedArchs")
     numArchs = c_numArchs[0]
     return numArchs
@@ -155,8 +124,7 @@ def nvrtcGetSupportedArchs() -> list[int]:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     c_supportedArchs = _s.output_array(_s.INT32, nvrtcGetNumSupportedArchs())
-    _status = _lib.nvrtcGetSupportedArchs(c_supportedArchs.cdata)
-    if _status:
+    if _status := _lib.nvrtcGetSupportedArchs(c_supportedArchs.cdata):
         raise _library.error(_status, "nvrtcGetSupportedArchs")
     supportedArchs: list[int] = _s.INT32.unpack(c_supportedArchs, c_supportedArchs.count)
     return supportedArchs
@@ -211,7 +179,6 @@ def nvrtcDestroyProgram(prog: nvrtcProgram | int) -> None:
 def nvrtcCompileProgram(prog: nvrtcProgram, options: Sequence[TextLike] | None = None) -> None:
     """nvrtcResult nvrtcCompileProgram(nvrtcProgram prog, int numOptions, const char *const *options)
 
-    prog: nvrtcProgram.
     numOptions: follows from options.
     options: sequence of text or None, length numOptions, default None.
 
@@ -229,15 +196,13 @@ def nvrtcCompileProgram(prog: nvrtcProgram, options: Sequence[TextLike] | None =
 def nvrtcGetPTXSize(prog: nvrtcProgram) -> int:
     """nvrtcResult nvrtcGetPTXSize(nvrtcProgram prog, size_t *ptxSizeRet)
 
-    prog: nvrtcProgram.
     ptxSizeRet: result, uint64.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPTXSize(prog)")
     c_ptxSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetPTXSize(prog.raw, c_ptxSizeRet)
-    if _status:
+    if _status := _lib.nvrtcGetPTXSize(prog.raw, c_ptxSizeRet):
         raise _library.error(_status, "nvrtcGetPTXSize")
     ptxSizeRet = c_ptxSizeRet[0]
     return ptxSizeRet
@@ -246,15 +211,13 @@ def nvrtcGetPTXSize(prog: nvrtcProgram) -> int:
 def nvrtcGetPTX(prog: nvrtcProgram) -> str:
     """nvrtcResult nvrtcGetPTX(nvrtcProgram prog, char *ptx)
 
-    prog: nvrtcProgram.
     ptx: result, text, sized by nvrtcGetPTXSize.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPTX(prog)")
     c_ptx = _s.output_array(_s.UINT8, nvrtcGetPTXSize(prog))
-    _status = _lib.nvrtcGetPTX(prog.raw, c_ptx.cdata)
-    if _status:
+    if _status := _lib.nvrtcGetPTX(prog.raw, c_ptx.cdata):
         raise _library.error(_status, "nvrtcGetPTX")
     ptx: str = _s.decode(bytes(c_ptx.data[: c_ptx.count]))
     return ptx
@@ -263,15 +226,13 @@ def nvrtcGetPTX(prog: nvrtcProgram) -> str:
 def nvrtcGetCUBINSize(prog: nvrtcProgram) -> int:
     """nvrtcResult nvrtcGetCUBINSize(nvrtcProgram prog, size_t *cubinSizeRet)
 
-    prog: nvrtcProgram.
     cubinSizeRet: result, uint64.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetCUBINSize(prog)")
     c_cubinSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetCUBINSize(prog.raw, c_cubinSizeRet)
-    if _status:
+    if _status := _lib.nvrtcGetCUBINSize(prog.raw, c_cubinSizeRet):
         raise _library.error(_status, "nvrtcGetCUBINSize")
     cubinSizeRet = c_cubinSizeRet[0]
     return cubinSizeRet
@@ -280,15 +241,13 @@ def nvrtcGetCUBINSize(prog: nvrtcProgram) -> int:
 def nvrtcGetCUBIN(prog: nvrtcProgram) -> bytes:
     """nvrtcResult nvrtcGetCUBIN(nvrtcProgram prog, char *cubin)
 
-    prog: nvrtcProgram.
     cubin: result, bytes, sized by nvrtcGetCUBINSize.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetCUBIN(prog)")
     c_cubin = _s.output_array(_s.UINT8, nvrtcGetCUBINSize(prog))
-    _status = _lib.nvrtcGetCUBIN(prog.raw, c_cubin.cdata)
-    if _status:
+    if _status := _lib.nvrtcGetCUBIN(prog.raw, c_cubin.cdata):
         raise _library.error(_status, "nvrtcGetCUBIN")
     cubin: bytes = bytes(c_cubin.data[: c_cubin.count])
     return cubin
@@ -297,15 +256,13 @@ def nvrtcGetCUBIN(prog: nvrtcProgram) -> bytes:
 def nvrtcGetLTOIRSize(prog: nvrtcProgram) -> int:
     """nvrtcResult nvrtcGetLTOIRSize(nvrtcProgram prog, size_t *LTOIRSizeRet)
 
-    prog: nvrtcProgram.
     LTOIRSizeRet: result, uint64.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLTOIRSize(prog)")
     c_LTOIRSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetLTOIRSize(prog.raw, c_LTOIRSizeRet)
-    if _status:
+    if _status := _lib.nvrtcGetLTOIRSize(prog.raw, c_LTOIRSizeRet):
         raise _library.error(_status, "nvrtcGetLTOIRSize")
     LTOIRSizeRet = c_LTOIRSizeRet[0]
     return LTOIRSizeRet
@@ -314,15 +271,13 @@ def nvrtcGetLTOIRSize(prog: nvrtcProgram) -> int:
 def nvrtcGetLTOIR(prog: nvrtcProgram) -> bytes:
     """nvrtcResult nvrtcGetLTOIR(nvrtcProgram prog, char *LTOIR)
 
-    prog: nvrtcProgram.
     LTOIR: result, bytes, sized by nvrtcGetLTOIRSize.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLTOIR(prog)")
     c_LTOIR = _s.output_array(_s.UINT8, nvrtcGetLTOIRSize(prog))
-    _status = _lib.nvrtcGetLTOIR(prog.raw, c_LTOIR.cdata)
-    if _status:
+    if _status := _lib.nvrtcGetLTOIR(prog.raw, c_LTOIR.cdata):
         raise _library.error(_status, "nvrtcGetLTOIR")
     LTOIR: bytes = bytes(c_LTOIR.data[: c_LTOIR.count])
     return LTOIR
@@ -331,15 +286,13 @@ def nvrtcGetLTOIR(prog: nvrtcProgram) -> bytes:
 def nvrtcGetOptiXIRSize(prog: nvrtcProgram) -> int:
     """nvrtcResult nvrtcGetOptiXIRSize(nvrtcProgram prog, size_t *optixirSizeRet)
 
-    prog: nvrtcProgram.
     optixirSizeRet: result, uint64.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetOptiXIRSize(prog)")
     c_optixirSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetOptiXIRSize(prog.raw, c_optixirSizeRet)
-    if _status:
+    if _status := _lib.nvrtcGetOptiXIRSize(prog.raw, c_optixirSizeRet):
         raise _library.error(_status, "nvrtcGetOptiXIRSize")
     optixirSizeRet = c_optixirSizeRet[0]
     return optixirSizeRet
@@ -348,15 +301,13 @@ def nvrtcGetOptiXIRSize(prog: nvrtcProgram) -> int:
 def nvrtcGetOptiXIR(prog: nvrtcProgram) -> bytes:
     """nvrtcResult nvrtcGetOptiXIR(nvrtcProgram prog, char *optixir)
 
-    prog: nvrtcProgram.
     optixir: result, bytes, sized by nvrtcGetOptiXIRSize.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetOptiXIR(prog)")
     c_optixir = _s.output_array(_s.UINT8, nvrtcGetOptiXIRSize(prog))
-    _status = _lib.nvrtcGetOptiXIR(prog.raw, c_optixir.cdata)
-    if _status:
+    if _status := _lib.nvrtcGetOptiXIR(prog.raw, c_optixir.cdata):
         raise _library.error(_status, "nvrtcGetOptiXIR")
     optixir: bytes = bytes(c_optixir.data[: c_optixir.count])
     return optixir
@@ -365,15 +316,13 @@ def nvrtcGetOptiXIR(prog: nvrtcProgram) -> bytes:
 def nvrtcGetProgramLogSize(prog: nvrtcProgram) -> int:
     """nvrtcResult nvrtcGetProgramLogSize(nvrtcProgram prog, size_t *logSizeRet)
 
-    prog: nvrtcProgram.
     logSizeRet: result, uint64.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetProgramLogSize(prog)")
     c_logSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetProgramLogSize(prog.raw, c_logSizeRet)
-    if _status:
+    if _status := _lib.nvrtcGetProgramLogSize(prog.raw, c_logSizeRet):
         raise _library.error(_status, "nvrtcGetProgramLogSize")
     logSizeRet = c_logSizeRet[0]
     return logSizeRet
@@ -382,15 +331,13 @@ def nvrtcGetProgramLogSize(prog: nvrtcProgram) -> int:
 def nvrtcGetProgramLog(prog: nvrtcProgram) -> str:
     """nvrtcResult nvrtcGetProgramLog(nvrtcProgram prog, char *log)
 
-    prog: nvrtcProgram.
     log: result, text, sized by nvrtcGetProgramLogSize.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetProgramLog(prog)")
     c_log = _s.output_array(_s.UINT8, nvrtcGetProgramLogSize(prog))
-    _status = _lib.nvrtcGetProgramLog(prog.raw, c_log.cdata)
-    if _status:
+    if _status := _lib.nvrtcGetProgramLog(prog.raw, c_log.cdata):
         raise _library.error(_status, "nvrtcGetProgramLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
     return log
@@ -399,15 +346,13 @@ def nvrtcGetProgramLog(prog: nvrtcProgram) -> str:
 def nvrtcAddNameExpression(prog: nvrtcProgram, name_expression: TextLike) -> None:
     """nvrtcResult nvrtcAddNameExpression(nvrtcProgram prog, const char *const name_expression)
 
-    prog: nvrtcProgram.
     name_expression: text.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcAddNameExpression(prog)")
     name_expression = _s.encode(name_expression, "nvrtcAddNameExpression(name_expression)")
-    _status = _lib.nvrtcAddNameExpression(prog.raw, name_expression)
-    if _status:
+    if _status := _lib.nvrtcAddNameExpression(prog.raw, name_expression):
         raise _library.error(_status, "nvrtcAddNameExpression")
 
 
@@ -415,7 +360,6 @@ def nvrtcGetLoweredName(prog: nvrtcProgram, name_expression: TextLike) -> str:
     """nvrtcResult nvrtcGetLoweredName(nvrtcProgram prog, const char *const name_expression, const
         char **lowered_name)
 
-    prog: nvrtcProgram.
     name_expression: text.
     lowered_name: result, text.
 
@@ -424,8 +368,7 @@ def nvrtcGetLoweredName(prog: nvrtcProgram, name_expression: TextLike) -> str:
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLoweredName(prog)")
     name_expression = _s.encode(name_expression, "nvrtcGetLoweredName(name_expression)")
     c_lowered_name = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetLoweredName(prog.raw, name_expression, c_lowered_name)
-    if _status:
+    if _status := _lib.nvrtcGetLoweredName(prog.raw, name_expression, c_lowered_name):
         raise _library.error(_status, "nvrtcGetLoweredName")
     lowered_name = _s.text_at(c_lowered_name[0])
     return lowered_name
@@ -439,8 +382,7 @@ def nvrtcGetPCHHeapSize() -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     c_ret = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetPCHHeapSize(c_ret)
-    if _status:
+    if _status := _lib.nvrtcGetPCHHeapSize(c_ret):
         raise _library.error(_status, "nvrtcGetPCHHeapSize")
     ret = c_ret[0]
     return ret
@@ -449,20 +391,15 @@ def nvrtcGetPCHHeapSize() -> int:
 def nvrtcSetPCHHeapSize(size: int) -> None:
     """nvrtcResult nvrtcSetPCHHeapSize(size_t size)
 
-    size: uint64.
-
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     size = _s.UINT64.accept(size, "nvrtcSetPCHHeapSize(size)")
-    _status = _lib.nvrtcSetPCHHeapSize(size)
-    if _status:
+    if _status := _lib.nvrtcSetPCHHeapSize(size):
         raise _library.error(_status, "nvrtcSetPCHHeapSize")
 
 
 def nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult:
     """nvrtcResult nvrtcGetPCHCreateStatus(nvrtcProgram prog)
-
-    prog: nvrtcProgram.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
@@ -475,15 +412,13 @@ def nvrtcGetPCHCreateStatus(prog: nvrtcProgram) -> nvrtcResult:
 def nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram) -> int:
     """nvrtcResult nvrtcGetPCHHeapSizeRequired(nvrtcProgram prog, size_t *size)
 
-    prog: nvrtcProgram.
     size: result, uint64.
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPCHHeapSizeRequired(prog)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetPCHHeapSizeRequired(prog.raw, c_size)
-    if _status:
+    if _status := _lib.nvrtcGetPCHHeapSizeRequired(prog.raw, c_size):
         raise _library.error(_status, "nvrtcGetPCHHeapSizeRequired")
     size = c_size[0]
     return size
@@ -493,7 +428,6 @@ def nvrtcSetFlowCallback(prog: nvrtcProgram, callback: nvrtcSetFlowCallback_call
     """nvrtcResult nvrtcSetFlowCallback(nvrtcProgram prog, int (*callback)(void *, void *), void
         *payload)
 
-    prog: nvrtcProgram.
     callback: nvrtcSetFlowCallback_callback, called for as long as it is registered, kept alive by
         prog, returns True to cancel.
     payload: supplied for callback.
@@ -502,8 +436,7 @@ def nvrtcSetFlowCallback(prog: nvrtcProgram, callback: nvrtcSetFlowCallback_call
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcSetFlowCallback(prog)")
     c_callback = _nvrtcSetFlowCallback_callback.accept(callback, "nvrtcSetFlowCallback(callback)")
-    _status = _lib.nvrtcSetFlowCallback(prog.raw, c_callback.raw, c_callback.token)
-    if _status:
+    if _status := _lib.nvrtcSetFlowCallback(prog.raw, c_callback.raw, c_callback.token):
         raise _library.error(_status, "nvrtcSetFlowCallback")
     _s.keep(prog, "callback", c_callback, replaces=True)
 
@@ -511,7 +444,6 @@ def nvrtcSetFlowCallback(prog: nvrtcProgram, callback: nvrtcSetFlowCallback_call
 def nvrtcGetTileIRSize(prog: nvrtcProgram) -> int:
     """nvrtcResult nvrtcGetTileIRSize(nvrtcProgram prog, size_t *TileIRSizeRet)
 
-    prog: nvrtcProgram.
     TileIRSizeRet: result, uint64.
 
     Since CUDA 13.2.
@@ -519,8 +451,7 @@ def nvrtcGetTileIRSize(prog: nvrtcProgram) -> int:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetTileIRSize(prog)")
     c_TileIRSizeRet = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcGetTileIRSize(prog.raw, c_TileIRSizeRet)
-    if _status:
+    if _status := _lib.nvrtcGetTileIRSize(prog.raw, c_TileIRSizeRet):
         raise _library.error(_status, "nvrtcGetTileIRSize")
     TileIRSizeRet = c_TileIRSizeRet[0]
     return TileIRSizeRet
@@ -529,7 +460,6 @@ def nvrtcGetTileIRSize(prog: nvrtcProgram) -> int:
 def nvrtcGetTileIR(prog: nvrtcProgram) -> bytes:
     """nvrtcResult nvrtcGetTileIR(nvrtcProgram prog, char *TileIR)
 
-    prog: nvrtcProgram.
     TileIR: result, bytes, sized by nvrtcGetTileIRSize.
 
     Since CUDA 13.2.
@@ -537,8 +467,7 @@ def nvrtcGetTileIR(prog: nvrtcProgram) -> bytes:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetTileIR(prog)")
     c_TileIR = _s.output_array(_s.UINT8, nvrtcGetTileIRSize(prog))
-    _status = _lib.nvrtcGetTileIR(prog.raw, c_TileIR.cdata)
-    if _status:
+    if _status := _lib.nvrtcGetTileIR(prog.raw, c_TileIR.cdata):
         raise _library.error(_status, "nvrtcGetTileIR")
     TileIR: bytes = bytes(c_TileIR.data[: c_TileIR.count])
     return TileIR
@@ -558,8 +487,7 @@ def nvrtcInstallBundledHeaders(installPath: TextLike, flags: nvrtcInstallHeaders
     installPath = _s.encode(installPath, "nvrtcInstallBundledHeaders(installPath)")
     flags = _s.member(nvrtcInstallHeaders_flags, flags, "nvrtcInstallBundledHeaders(flags)", _s.UINT32)
     c_errorLog = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcInstallBundledHeaders(installPath, flags, c_errorLog)
-    if _status:
+    if _status := _lib.nvrtcInstallBundledHeaders(installPath, flags, c_errorLog):
         raise _library.error(_status, "nvrtcInstallBundledHeaders", errorLog=_s.text_at(c_errorLog[0]))
 
 
@@ -575,8 +503,7 @@ def nvrtcGetBundledHeadersInfo(*, out: nvrtcBundledHeadersInfo | None = None) ->
     info = _s.blank(nvrtcBundledHeadersInfo)
     c_errorLog = _s.new_cell(_s.UINT64.cell)
     _s.check_out(nvrtcBundledHeadersInfo, out, "nvrtcGetBundledHeadersInfo(out)")
-    _status = _lib.nvrtcGetBundledHeadersInfo(_s.bytes_of(info), c_errorLog)
-    if _status:
+    if _status := _lib.nvrtcGetBundledHeadersInfo(_s.bytes_of(info), c_errorLog):
         raise _library.error(_status, "nvrtcGetBundledHeadersInfo", errorLog=_s.text_at(c_errorLog[0]))
     _s.adopt(info)
     info = _s.deliver(info, out)
@@ -594,8 +521,7 @@ def nvrtcRemoveBundledHeaders(installPath: TextLike) -> None:
     """
     installPath = _s.encode(installPath, "nvrtcRemoveBundledHeaders(installPath)")
     c_errorLog = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.nvrtcRemoveBundledHeaders(installPath, c_errorLog)
-    if _status:
+    if _status := _lib.nvrtcRemoveBundledHeaders(installPath, c_errorLog):
         raise _library.error(_status, "nvrtcRemoveBundledHeaders", errorLog=_s.text_at(c_errorLog[0]))
 
 

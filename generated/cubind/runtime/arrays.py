@@ -14,153 +14,60 @@ from cubind.runtime.copies import cudaExtent
 from cubind.runtime.handles import cudaArray_t, cudaMipmappedArray_t, cudaSurfaceObject_t, cudaTextureObject_t
 
 __all__ = [
-    "cudaAddressModeBorder",
-    "cudaAddressModeClamp",
-    "cudaAddressModeMirror",
-    "cudaAddressModeWrap",
-    "cudaArrayColorAttachment",
-    "cudaArrayCubemap",
-    "cudaArrayDefault",
-    "cudaArrayDeferredMapping",
-    "cudaArrayGetInfo",
-    "cudaArrayGetInfoResult",
-    "cudaArrayGetMemoryRequirements",
-    "cudaArrayGetPlane",
-    "cudaArrayGetSparseProperties",
-    "cudaArrayLayered",
-    "cudaArrayMemoryRequirements",
-    "cudaArraySparse",
-    "cudaArraySparseProperties",
-    "cudaArraySparsePropertiesSingleMipTail",
-    "cudaArraySparseProperties_flags",
-    "cudaArraySparseProperties_tileExtent",
-    "cudaArraySurfaceLoadStore",
-    "cudaArrayTextureGather",
-    "cudaArray_flags",
-    "cudaChannelFormatDesc",
-    "cudaChannelFormatKind",
-    "cudaChannelFormatKindFloat",
-    "cudaChannelFormatKindNV12",
-    "cudaChannelFormatKindNone",
-    "cudaChannelFormatKindSigned",
-    "cudaChannelFormatKindSignedBlockCompressed4",
-    "cudaChannelFormatKindSignedBlockCompressed5",
-    "cudaChannelFormatKindSignedBlockCompressed6H",
-    "cudaChannelFormatKindSignedNormalized8X1",
-    "cudaChannelFormatKindSignedNormalized8X2",
-    "cudaChannelFormatKindSignedNormalized8X4",
-    "cudaChannelFormatKindSignedNormalized16X1",
-    "cudaChannelFormatKindSignedNormalized16X2",
-    "cudaChannelFormatKindSignedNormalized16X4",
-    "cudaChannelFormatKindUnsigned",
-    "cudaChannelFormatKindUnsigned8Packed422",
-    "cudaChannelFormatKindUnsigned8Packed444",
-    "cudaChannelFormatKindUnsigned8Planar420",
-    "cudaChannelFormatKindUnsigned8Planar422",
-    "cudaChannelFormatKindUnsigned8Planar444",
-    "cudaChannelFormatKindUnsigned8SemiPlanar420",
-    "cudaChannelFormatKindUnsigned8SemiPlanar422",
-    "cudaChannelFormatKindUnsigned8SemiPlanar444",
-    "cudaChannelFormatKindUnsigned16Planar420",
-    "cudaChannelFormatKindUnsigned16Planar422",
-    "cudaChannelFormatKindUnsigned16Planar444",
-    "cudaChannelFormatKindUnsigned16SemiPlanar420",
-    "cudaChannelFormatKindUnsigned16SemiPlanar422",
-    "cudaChannelFormatKindUnsigned16SemiPlanar444",
-    "cudaChannelFormatKindUnsignedBlockCompressed1",
-    "cudaChannelFormatKindUnsignedBlockCompressed1SRGB",
-    "cudaChannelFormatKindUnsignedBlockCompressed2",
-    "cudaChannelFormatKindUnsignedBlockCompressed2SRGB",
-    "cudaChannelFormatKindUnsignedBlockCompressed3",
-    "cudaChannelFormatKindUnsignedBlockCompressed3SRGB",
-    "cudaChannelFormatKindUnsignedBlockCompressed4",
-    "cudaChannelFormatKindUnsignedBlockCompressed5",
-    "cudaChannelFormatKindUnsignedBlockCompressed6H",
-    "cudaChannelFormatKindUnsignedBlockCompressed7",
-    "cudaChannelFormatKindUnsignedBlockCompressed7SRGB",
-    "cudaChannelFormatKindUnsignedNormalized8X1",
-    "cudaChannelFormatKindUnsignedNormalized8X2",
-    "cudaChannelFormatKindUnsignedNormalized8X4",
-    "cudaChannelFormatKindUnsignedNormalized16X1",
-    "cudaChannelFormatKindUnsignedNormalized16X2",
-    "cudaChannelFormatKindUnsignedNormalized16X4",
-    "cudaChannelFormatKindUnsignedNormalized1010102",
-    "cudaCreateChannelDesc",
-    "cudaCreateSurfaceObject",
-    "cudaCreateTextureObject",
-    "cudaDestroySurfaceObject",
-    "cudaDestroyTextureObject",
-    "cudaDeviceGetTexture1DLinearMaxWidth",
-    "cudaFilterModeLinear",
-    "cudaFilterModePoint",
-    "cudaFreeArray",
-    "cudaFreeMipmappedArray",
-    "cudaGetChannelDesc",
-    "cudaGetMipmappedArrayLevel",
-    "cudaGetSurfaceObjectResourceDesc",
-    "cudaGetTextureObjectResourceDesc",
-    "cudaGetTextureObjectResourceViewDesc",
-    "cudaGetTextureObjectTextureDesc",
-    "cudaMalloc3DArray",
-    "cudaMallocArray",
-    "cudaMallocMipmappedArray",
-    "cudaMipmappedArrayGetMemoryRequirements",
-    "cudaMipmappedArrayGetSparseProperties",
-    "cudaReadModeElementType",
-    "cudaReadModeNormalizedFloat",
-    "cudaResViewFormatFloat1",
-    "cudaResViewFormatFloat2",
-    "cudaResViewFormatFloat4",
-    "cudaResViewFormatHalf1",
-    "cudaResViewFormatHalf2",
-    "cudaResViewFormatHalf4",
-    "cudaResViewFormatNone",
-    "cudaResViewFormatSignedBlockCompressed4",
-    "cudaResViewFormatSignedBlockCompressed5",
-    "cudaResViewFormatSignedBlockCompressed6H",
-    "cudaResViewFormatSignedChar1",
-    "cudaResViewFormatSignedChar2",
-    "cudaResViewFormatSignedChar4",
-    "cudaResViewFormatSignedInt1",
-    "cudaResViewFormatSignedInt2",
-    "cudaResViewFormatSignedInt4",
-    "cudaResViewFormatSignedShort1",
-    "cudaResViewFormatSignedShort2",
-    "cudaResViewFormatSignedShort4",
-    "cudaResViewFormatUnsignedBlockCompressed1",
-    "cudaResViewFormatUnsignedBlockCompressed2",
-    "cudaResViewFormatUnsignedBlockCompressed3",
-    "cudaResViewFormatUnsignedBlockCompressed4",
-    "cudaResViewFormatUnsignedBlockCompressed5",
-    "cudaResViewFormatUnsignedBlockCompressed6H",
-    "cudaResViewFormatUnsignedBlockCompressed7",
-    "cudaResViewFormatUnsignedChar1",
-    "cudaResViewFormatUnsignedChar2",
-    "cudaResViewFormatUnsignedChar4",
-    "cudaResViewFormatUnsignedInt1",
-    "cudaResViewFormatUnsignedInt2",
-    "cudaResViewFormatUnsignedInt4",
-    "cudaResViewFormatUnsignedShort1",
-    "cudaResViewFormatUnsignedShort2",
-    "cudaResViewFormatUnsignedShort4",
-    "cudaResourceDesc",
-    "cudaResourceDesc_res",
-    "cudaResourceDesc_res_array",
-    "cudaResourceDesc_res_linear",
-    "cudaResourceDesc_res_mipmap",
-    "cudaResourceDesc_res_pitch2D",
-    "cudaResourceType",
-    "cudaResourceTypeArray",
-    "cudaResourceTypeLinear",
-    "cudaResourceTypeMipmappedArray",
-    "cudaResourceTypePitch2D",
-    "cudaResourceViewDesc",
-    "cudaResourceViewFormat",
-    "cudaTextureAddressMode",
-    "cudaTextureDesc",
-    "cudaTextureFilterMode",
-    "cudaTextureReadMode",
-]
+    "cudaAddressModeBorder", "cudaAddressModeClamp", "cudaAddressModeMirror", "cudaAddressModeWrap",
+    "cudaArrayColorAttachment", "cudaArrayCubemap", "cudaArrayDefault", "cudaArrayDeferredMapping", "cudaArrayGetInfo",
+    "cudaArrayGetInfoResult", "cudaArrayGetMemoryRequirements", "cudaArrayGetPlane", "cudaArrayGetSparseProperties",
+    "cudaArrayLayered", "cudaArrayMemoryRequirements", "cudaArraySparse", "cudaArraySparseProperties",
+    "cudaArraySparsePropertiesSingleMipTail", "cudaArraySparseProperties_flags", "cudaArraySparseProperties_tileExtent",
+    "cudaArraySurfaceLoadStore", "cudaArrayTextureGather", "cudaArray_flags", "cudaChannelFormatDesc",
+    "cudaChannelFormatKind", "cudaChannelFormatKindFloat", "cudaChannelFormatKindNV12", "cudaChannelFormatKindNone",
+    "cudaChannelFormatKindSigned", "cudaChannelFormatKindSignedBlockCompressed4",
+    "cudaChannelFormatKindSignedBlockCompressed5", "cudaChannelFormatKindSignedBlockCompressed6H",
+    "cudaChannelFormatKindSignedNormalized16X1", "cudaChannelFormatKindSignedNormalized16X2",
+    "cudaChannelFormatKindSignedNormalized16X4", "cudaChannelFormatKindSignedNormalized8X1",
+    "cudaChannelFormatKindSignedNormalized8X2", "cudaChannelFormatKindSignedNormalized8X4",
+    "cudaChannelFormatKindUnsigned", "cudaChannelFormatKindUnsigned16Planar420",
+    "cudaChannelFormatKindUnsigned16Planar422", "cudaChannelFormatKindUnsigned16Planar444",
+    "cudaChannelFormatKindUnsigned16SemiPlanar420", "cudaChannelFormatKindUnsigned16SemiPlanar422",
+    "cudaChannelFormatKindUnsigned16SemiPlanar444", "cudaChannelFormatKindUnsigned8Packed422",
+    "cudaChannelFormatKindUnsigned8Packed444", "cudaChannelFormatKindUnsigned8Planar420",
+    "cudaChannelFormatKindUnsigned8Planar422", "cudaChannelFormatKindUnsigned8Planar444",
+    "cudaChannelFormatKindUnsigned8SemiPlanar420", "cudaChannelFormatKindUnsigned8SemiPlanar422",
+    "cudaChannelFormatKindUnsigned8SemiPlanar444", "cudaChannelFormatKindUnsignedBlockCompressed1",
+    "cudaChannelFormatKindUnsignedBlockCompressed1SRGB", "cudaChannelFormatKindUnsignedBlockCompressed2",
+    "cudaChannelFormatKindUnsignedBlockCompressed2SRGB", "cudaChannelFormatKindUnsignedBlockCompressed3",
+    "cudaChannelFormatKindUnsignedBlockCompressed3SRGB", "cudaChannelFormatKindUnsignedBlockCompressed4",
+    "cudaChannelFormatKindUnsignedBlockCompressed5", "cudaChannelFormatKindUnsignedBlockCompressed6H",
+    "cudaChannelFormatKindUnsignedBlockCompressed7", "cudaChannelFormatKindUnsignedBlockCompressed7SRGB",
+    "cudaChannelFormatKindUnsignedNormalized1010102", "cudaChannelFormatKindUnsignedNormalized16X1",
+    "cudaChannelFormatKindUnsignedNormalized16X2", "cudaChannelFormatKindUnsignedNormalized16X4",
+    "cudaChannelFormatKindUnsignedNormalized8X1", "cudaChannelFormatKindUnsignedNormalized8X2",
+    "cudaChannelFormatKindUnsignedNormalized8X4", "cudaCreateChannelDesc", "cudaCreateSurfaceObject",
+    "cudaCreateTextureObject", "cudaDestroySurfaceObject", "cudaDestroyTextureObject",
+    "cudaDeviceGetTexture1DLinearMaxWidth", "cudaFilterModeLinear", "cudaFilterModePoint", "cudaFreeArray",
+    "cudaFreeMipmappedArray", "cudaGetChannelDesc", "cudaGetMipmappedArrayLevel", "cudaGetSurfaceObjectResourceDesc",
+    "cudaGetTextureObjectResourceDesc", "cudaGetTextureObjectResourceViewDesc", "cudaGetTextureObjectTextureDesc",
+    "cudaMalloc3DArray", "cudaMallocArray", "cudaMallocMipmappedArray", "cudaMipmappedArrayGetMemoryRequirements",
+    "cudaMipmappedArrayGetSparseProperties", "cudaReadModeElementType", "cudaReadModeNormalizedFloat",
+    "cudaResViewFormatFloat1", "cudaResViewFormatFloat2", "cudaResViewFormatFloat4", "cudaResViewFormatHalf1",
+    "cudaResViewFormatHalf2", "cudaResViewFormatHalf4", "cudaResViewFormatNone",
+    "cudaResViewFormatSignedBlockCompressed4", "cudaResViewFormatSignedBlockCompressed5",
+    "cudaResViewFormatSignedBlockCompressed6H", "cudaResViewFormatSignedChar1", "cudaResViewFormatSignedChar2",
+    "cudaResViewFormatSignedChar4", "cudaResViewFormatSignedInt1", "cudaResViewFormatSignedInt2",
+    "cudaResViewFormatSignedInt4", "cudaResViewFormatSignedShort1", "cudaResViewFormatSignedShort2",
+    "cudaResViewFormatSignedShort4", "cudaResViewFormatUnsignedBlockCompressed1",
+    "cudaResViewFormatUnsignedBlockCompressed2", "cudaResViewFormatUnsignedBlockCompressed3",
+    "cudaResViewFormatUnsignedBlockCompressed4", "cudaResViewFormatUnsignedBlockCompressed5",
+    "cudaResViewFormatUnsignedBlockCompressed6H", "cudaResViewFormatUnsignedBlockCompressed7",
+    "cudaResViewFormatUnsignedChar1", "cudaResViewFormatUnsignedChar2", "cudaResViewFormatUnsignedChar4",
+    "cudaResViewFormatUnsignedInt1", "cudaResViewFormatUnsignedInt2", "cudaResViewFormatUnsignedInt4",
+    "cudaResViewFormatUnsignedShort1", "cudaResViewFormatUnsignedShort2", "cudaResViewFormatUnsignedShort4",
+    "cudaResourceDesc", "cudaResourceDesc_res", "cudaResourceDesc_res_array", "cudaResourceDesc_res_linear",
+    "cudaResourceDesc_res_mipmap", "cudaResourceDesc_res_pitch2D", "cudaResourceType", "cudaResourceTypeArray",
+    "cudaResourceTypeLinear", "cudaResourceTypeMipmappedArray", "cudaResourceTypePitch2D", "cudaResourceViewDesc",
+    "cudaResourceViewFormat", "cudaTextureAddressMode", "cudaTextureDesc", "cudaTextureFilterMode",
+    "cudaTextureReadMode"
+]  # fmt: skip
 
 
 class cudaChannelFormatKind(_s.Choice):
@@ -645,7 +552,6 @@ def cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc: cudaChannelFormatDesc, device:
 
     maxWidthInElements: result, uint64.
     fmtDesc: cudaChannelFormatDesc.
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -671,7 +577,6 @@ def cudaMallocArray(desc: cudaChannelFormatDesc, width: int, height: int = 0, fl
     array: result, cudaArray_t, owned by the caller, released by cudaFreeArray, ends with its
         context.
     desc: cudaChannelFormatDesc.
-    width: uint64.
     height: uint64, default 0.
     flags: cudaArray_flags, default 0.
 
@@ -765,7 +670,6 @@ def cudaMallocMipmappedArray(desc: cudaChannelFormatDesc, extent: cudaExtent | t
         cudaFreeMipmappedArray, ends with its context.
     desc: cudaChannelFormatDesc.
     extent: cudaExtent.
-    numLevels: uint32.
     flags: cudaArray_flags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -790,7 +694,6 @@ def cudaGetMipmappedArrayLevel(mipmappedArray: cudaMipmappedArray_t, level: int)
 
     levelArray: result, cudaArray_t, borrowed, belongs to mipmappedArray.
     mipmappedArray: cudaMipmappedArray_t.
-    level: uint32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -819,7 +722,6 @@ def cudaArrayGetInfo(array: cudaArray_t) -> cudaArrayGetInfoResult:
     desc: result, cudaChannelFormatDesc.
     extent: result, cudaExtent.
     flags: result, cudaArray_flags.
-    array: cudaArray_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -843,8 +745,6 @@ def cudaArrayGetPlane(hArray: cudaArray_t, planeIdx: int) -> cudaArray_t:
         planeIdx)
 
     pPlaneArray: result, cudaArray_t, borrowed, belongs to hArray.
-    hArray: cudaArray_t.
-    planeIdx: uint32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -865,8 +765,6 @@ def cudaArrayGetMemoryRequirements(array: cudaArray_t, device: int, *, out: cuda
         *memoryRequirements, cudaArray_t array, int device)
 
     memoryRequirements: result, cudaArrayMemoryRequirements.
-    array: cudaArray_t.
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -889,8 +787,6 @@ def cudaMipmappedArrayGetMemoryRequirements(mipmap: cudaMipmappedArray_t, device
         *memoryRequirements, cudaMipmappedArray_t mipmap, int device)
 
     memoryRequirements: result, cudaArrayMemoryRequirements.
-    mipmap: cudaMipmappedArray_t.
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -913,7 +809,6 @@ def cudaArrayGetSparseProperties(array: cudaArray_t, *, out: cudaArraySparseProp
         cudaArray_t array)
 
     sparseProperties: result, cudaArraySparseProperties.
-    array: cudaArray_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -935,7 +830,6 @@ def cudaMipmappedArrayGetSparseProperties(mipmap: cudaMipmappedArray_t, *, out: 
         *sparseProperties, cudaMipmappedArray_t mipmap)
 
     sparseProperties: result, cudaArraySparseProperties.
-    mipmap: cudaMipmappedArray_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -976,12 +870,6 @@ def cudaGetChannelDesc(array: cudaArray_t, *, out: cudaChannelFormatDesc | None 
 def cudaCreateChannelDesc(x: int, y: int, z: int, w: int, f: cudaChannelFormatKind | int) -> cudaChannelFormatDesc:
     """struct cudaChannelFormatDesc cudaCreateChannelDesc(int x, int y, int z, int w, enum
         cudaChannelFormatKind f)
-
-    x: int32.
-    y: int32.
-    z: int32.
-    w: int32.
-    f: cudaChannelFormatKind.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
@@ -1047,7 +935,6 @@ def cudaGetTextureObjectResourceDesc(texObject: cudaTextureObject_t, *, out: cud
         cudaTextureObject_t texObject)
 
     pResDesc: result, cudaResourceDesc, belongs to texObject.
-    texObject: cudaTextureObject_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
@@ -1069,7 +956,6 @@ def cudaGetTextureObjectTextureDesc(texObject: cudaTextureObject_t, *, out: cuda
         cudaTextureObject_t texObject)
 
     pTexDesc: result, cudaTextureDesc.
-    texObject: cudaTextureObject_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
@@ -1091,7 +977,6 @@ def cudaGetTextureObjectResourceViewDesc(texObject: cudaTextureObject_t, *, out:
         cudaTextureObject_t texObject)
 
     pResViewDesc: result, cudaResourceViewDesc.
-    texObject: cudaTextureObject_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__TEXTURE__OBJECT.html
     """
@@ -1155,7 +1040,6 @@ def cudaGetSurfaceObjectResourceDesc(surfObject: cudaSurfaceObject_t, *, out: cu
         cudaSurfaceObject_t surfObject)
 
     pResDesc: result, cudaResourceDesc, belongs to surfObject.
-    surfObject: cudaSurfaceObject_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__SURFACE__OBJECT.html
     """

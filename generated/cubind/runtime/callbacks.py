@@ -14,43 +14,16 @@ from cubind.runtime.errors import cudaError_t
 from cubind.runtime.handles import cudaAsyncCallbackHandle_t, cudaGraph_t, cudaLogsCallbackHandle, cudaStream_t, cudaUserObject_t
 
 __all__ = [
-    "cudaAsyncCallback",
-    "cudaAsyncNotificationInfo",
-    "cudaAsyncNotificationInfo_t",
-    "cudaAsyncNotificationInfo_t_info",
-    "cudaAsyncNotificationInfo_t_info_overBudget",
-    "cudaAsyncNotificationType",
-    "cudaAsyncNotificationTypeOverBudget",
-    "cudaDeviceRegisterAsyncNotification",
-    "cudaDeviceUnregisterAsyncNotification",
-    "cudaGraphReleaseUserObject",
-    "cudaGraphRetainUserObject",
-    "cudaGraphUserObjectMove",
-    "cudaHostFn_t",
-    "cudaHostTaskBlocking",
-    "cudaHostTaskSpinWait",
-    "cudaHostTaskSyncMode",
-    "cudaLaunchHostFunc",
-    "cudaLaunchHostFunc_v2",
-    "cudaLogLevel",
-    "cudaLogLevelError",
-    "cudaLogLevelWarning",
-    "cudaLogsCallback_t",
-    "cudaLogsCurrent",
-    "cudaLogsDumpToFile",
-    "cudaLogsDumpToMemory",
-    "cudaLogsDumpToMemoryResult",
-    "cudaLogsRegisterCallback",
-    "cudaLogsUnregisterCallback",
-    "cudaStreamAddCallback",
-    "cudaStreamCallback_t",
-    "cudaUserObjectCreate",
-    "cudaUserObjectFlags",
-    "cudaUserObjectNoDestructorSync",
-    "cudaUserObjectRelease",
-    "cudaUserObjectRetain",
-    "cudaUserObjectRetainFlags",
-]
+    "cudaAsyncCallback", "cudaAsyncNotificationInfo", "cudaAsyncNotificationInfo_t", "cudaAsyncNotificationInfo_t_info",
+    "cudaAsyncNotificationInfo_t_info_overBudget", "cudaAsyncNotificationType", "cudaAsyncNotificationTypeOverBudget",
+    "cudaDeviceRegisterAsyncNotification", "cudaDeviceUnregisterAsyncNotification", "cudaGraphReleaseUserObject",
+    "cudaGraphRetainUserObject", "cudaGraphUserObjectMove", "cudaHostFn_t", "cudaHostTaskBlocking",
+    "cudaHostTaskSpinWait", "cudaHostTaskSyncMode", "cudaLaunchHostFunc", "cudaLaunchHostFunc_v2", "cudaLogLevel",
+    "cudaLogLevelError", "cudaLogLevelWarning", "cudaLogsCallback_t", "cudaLogsCurrent", "cudaLogsDumpToFile",
+    "cudaLogsDumpToMemory", "cudaLogsDumpToMemoryResult", "cudaLogsRegisterCallback", "cudaLogsUnregisterCallback",
+    "cudaStreamAddCallback", "cudaStreamCallback_t", "cudaUserObjectCreate", "cudaUserObjectFlags",
+    "cudaUserObjectNoDestructorSync", "cudaUserObjectRelease", "cudaUserObjectRetain", "cudaUserObjectRetainFlags"
+]  # fmt: skip
 
 
 class cudaAsyncNotificationType(_s.Choice):
@@ -184,7 +157,6 @@ def cudaDeviceRegisterAsyncNotification(device: int, callbackFunc: cudaAsyncCall
     """cudaError_t cudaDeviceRegisterAsyncNotification(int device, cudaAsyncCallback callbackFunc,
         void *userData, cudaAsyncCallbackHandle_t *callback)
 
-    device: int32.
     callbackFunc: cudaAsyncCallback, called for as long as it is registered, kept alive by
         callback.
     userData: supplied for callbackFunc.
@@ -210,7 +182,6 @@ def cudaDeviceUnregisterAsyncNotification(device: int, callback: cudaAsyncCallba
     """cudaError_t cudaDeviceUnregisterAsyncNotification(int device, cudaAsyncCallbackHandle_t
         callback)
 
-    device: int32.
     callback: cudaAsyncCallbackHandle_t, released by this call.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
@@ -426,7 +397,6 @@ def cudaUserObjectCreate(destroy: cudaHostFn_t, initialRefcount: int, flags: cud
         with 1.
     ptr: supplied for destroy.
     destroy: cudaHostFn_t, called once.
-    initialRefcount: uint32.
     flags: cudaUserObjectFlags.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -449,9 +419,6 @@ def cudaUserObjectCreate(destroy: cudaHostFn_t, initialRefcount: int, flags: cud
 def cudaUserObjectRetain(object: cudaUserObject_t, count: int) -> None:
     """cudaError_t cudaUserObjectRetain(cudaUserObject_t object, unsigned int count)
 
-    object: cudaUserObject_t.
-    count: uint32.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     object = _s.handle(cudaUserObject_t, object, "cudaUserObjectRetain(object)")
@@ -466,9 +433,6 @@ def cudaUserObjectRetain(object: cudaUserObject_t, count: int) -> None:
 
 def cudaUserObjectRelease(object: cudaUserObject_t, count: int) -> None:
     """cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned int count)
-
-    object: cudaUserObject_t.
-    count: uint32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
@@ -486,9 +450,6 @@ def cudaGraphRetainUserObject(graph: cudaGraph_t, object: cudaUserObject_t, coun
     """cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned int
         count, unsigned int flags)
 
-    graph: cudaGraph_t.
-    object: cudaUserObject_t.
-    count: uint32.
     flags: cudaUserObjectRetainFlags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -508,10 +469,6 @@ def cudaGraphRetainUserObject(graph: cudaGraph_t, object: cudaUserObject_t, coun
 def cudaGraphReleaseUserObject(graph: cudaGraph_t, object: cudaUserObject_t, count: int) -> None:
     """cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned
         int count)
-
-    graph: cudaGraph_t.
-    object: cudaUserObject_t.
-    count: uint32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """

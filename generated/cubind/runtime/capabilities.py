@@ -12,93 +12,34 @@ from cubind.driver import CUuuid
 from cubind.runtime._library import _lib, _library
 
 __all__ = [
-    "cudaAtomicCapabilityReduction",
-    "cudaAtomicCapabilityScalar32",
-    "cudaAtomicCapabilityScalar64",
-    "cudaAtomicCapabilityScalar128",
-    "cudaAtomicCapabilitySigned",
-    "cudaAtomicCapabilityUnsigned",
-    "cudaAtomicCapabilityVector32x4",
-    "cudaAtomicOperation",
-    "cudaAtomicOperationAnd",
-    "cudaAtomicOperationCAS",
-    "cudaAtomicOperationCapability",
-    "cudaAtomicOperationExchange",
-    "cudaAtomicOperationFloatAdd",
-    "cudaAtomicOperationFloatMax",
-    "cudaAtomicOperationFloatMin",
-    "cudaAtomicOperationIntegerAdd",
-    "cudaAtomicOperationIntegerDecrement",
-    "cudaAtomicOperationIntegerIncrement",
-    "cudaAtomicOperationIntegerMax",
-    "cudaAtomicOperationIntegerMin",
-    "cudaAtomicOperationOr",
-    "cudaAtomicOperationXOR",
-    "cudaCtxResetPersistingL2Cache",
-    "cudaDevP2PAttrAccessSupported",
-    "cudaDevP2PAttrCudaArrayAccessSupported",
-    "cudaDevP2PAttrNativeAtomicSupported",
-    "cudaDevP2PAttrOnlyPartialNativeAtomicSupported",
-    "cudaDevP2PAttrPerformanceRank",
-    "cudaDeviceCanAccessPeer",
-    "cudaDeviceDisablePeerAccess",
-    "cudaDeviceEnablePeerAccess",
-    "cudaDeviceFlushGPUDirectRDMAWrites",
-    "cudaDeviceGetCacheConfig",
-    "cudaDeviceGetHostAtomicCapabilities",
-    "cudaDeviceGetLimit",
-    "cudaDeviceGetNvSciSyncAttributes",
-    "cudaDeviceGetP2PAtomicCapabilities",
-    "cudaDeviceGetP2PAttribute",
-    "cudaDeviceGetSharedMemConfig",
-    "cudaDeviceGetStreamPriorityRange",
-    "cudaDeviceGetStreamPriorityRangeResult",
-    "cudaDeviceP2PAttr",
-    "cudaDeviceSetCacheConfig",
-    "cudaDeviceSetLimit",
-    "cudaDeviceSetSharedMemConfig",
-    "cudaDriverEntryPointQueryResult",
-    "cudaDriverEntryPointSuccess",
-    "cudaDriverEntryPointSymbolNotFound",
-    "cudaDriverEntryPointVersionNotSufficent",
-    "cudaEnableDefault",
-    "cudaEnableLegacyStream",
-    "cudaEnablePerThreadDefaultStream",
-    "cudaFlushGPUDirectRDMAWritesScope",
-    "cudaFlushGPUDirectRDMAWritesTarget",
-    "cudaFlushGPUDirectRDMAWritesTargetCurrentDevice",
-    "cudaFlushGPUDirectRDMAWritesToAllDevices",
-    "cudaFlushGPUDirectRDMAWritesToOwner",
-    "cudaFuncCache",
-    "cudaFuncCachePreferEqual",
-    "cudaFuncCachePreferL1",
-    "cudaFuncCachePreferNone",
-    "cudaFuncCachePreferShared",
-    "cudaGetDriverEntryPoint",
-    "cudaGetDriverEntryPointByVersion",
-    "cudaGetDriverEntryPointByVersionResult",
-    "cudaGetDriverEntryPointFlags",
-    "cudaGetDriverEntryPointResult",
-    "cudaGetExportTable",
-    "cudaLimit",
-    "cudaLimitDevRuntimePendingLaunchCount",
-    "cudaLimitDevRuntimeSyncDepth",
-    "cudaLimitMallocHeapSize",
-    "cudaLimitMaxL2FetchGranularity",
-    "cudaLimitPerBlockMemorySize",
-    "cudaLimitPersistingL2CacheSize",
-    "cudaLimitPrintfFifoSize",
-    "cudaLimitStackSize",
-    "cudaNvSciSyncAttrSignal",
-    "cudaNvSciSyncAttrWait",
-    "cudaNvSciSyncAttr_flags",
-    "cudaProfilerStart",
-    "cudaProfilerStop",
-    "cudaSharedMemBankSizeDefault",
-    "cudaSharedMemBankSizeEightByte",
-    "cudaSharedMemBankSizeFourByte",
-    "cudaSharedMemConfig",
-]
+    "cudaAtomicCapabilityReduction", "cudaAtomicCapabilityScalar128", "cudaAtomicCapabilityScalar32",
+    "cudaAtomicCapabilityScalar64", "cudaAtomicCapabilitySigned", "cudaAtomicCapabilityUnsigned",
+    "cudaAtomicCapabilityVector32x4", "cudaAtomicOperation", "cudaAtomicOperationAnd", "cudaAtomicOperationCAS",
+    "cudaAtomicOperationCapability", "cudaAtomicOperationExchange", "cudaAtomicOperationFloatAdd",
+    "cudaAtomicOperationFloatMax", "cudaAtomicOperationFloatMin", "cudaAtomicOperationIntegerAdd",
+    "cudaAtomicOperationIntegerDecrement", "cudaAtomicOperationIntegerIncrement", "cudaAtomicOperationIntegerMax",
+    "cudaAtomicOperationIntegerMin", "cudaAtomicOperationOr", "cudaAtomicOperationXOR", "cudaCtxResetPersistingL2Cache",
+    "cudaDevP2PAttrAccessSupported", "cudaDevP2PAttrCudaArrayAccessSupported", "cudaDevP2PAttrNativeAtomicSupported",
+    "cudaDevP2PAttrOnlyPartialNativeAtomicSupported", "cudaDevP2PAttrPerformanceRank", "cudaDeviceCanAccessPeer",
+    "cudaDeviceDisablePeerAccess", "cudaDeviceEnablePeerAccess", "cudaDeviceFlushGPUDirectRDMAWrites",
+    "cudaDeviceGetCacheConfig", "cudaDeviceGetHostAtomicCapabilities", "cudaDeviceGetLimit",
+    "cudaDeviceGetNvSciSyncAttributes", "cudaDeviceGetP2PAtomicCapabilities", "cudaDeviceGetP2PAttribute",
+    "cudaDeviceGetSharedMemConfig", "cudaDeviceGetStreamPriorityRange", "cudaDeviceGetStreamPriorityRangeResult",
+    "cudaDeviceP2PAttr", "cudaDeviceSetCacheConfig", "cudaDeviceSetLimit", "cudaDeviceSetSharedMemConfig",
+    "cudaDriverEntryPointQueryResult", "cudaDriverEntryPointSuccess", "cudaDriverEntryPointSymbolNotFound",
+    "cudaDriverEntryPointVersionNotSufficent", "cudaEnableDefault", "cudaEnableLegacyStream",
+    "cudaEnablePerThreadDefaultStream", "cudaFlushGPUDirectRDMAWritesScope", "cudaFlushGPUDirectRDMAWritesTarget",
+    "cudaFlushGPUDirectRDMAWritesTargetCurrentDevice", "cudaFlushGPUDirectRDMAWritesToAllDevices",
+    "cudaFlushGPUDirectRDMAWritesToOwner", "cudaFuncCache", "cudaFuncCachePreferEqual", "cudaFuncCachePreferL1",
+    "cudaFuncCachePreferNone", "cudaFuncCachePreferShared", "cudaGetDriverEntryPoint",
+    "cudaGetDriverEntryPointByVersion", "cudaGetDriverEntryPointByVersionResult", "cudaGetDriverEntryPointFlags",
+    "cudaGetDriverEntryPointResult", "cudaGetExportTable", "cudaLimit", "cudaLimitDevRuntimePendingLaunchCount",
+    "cudaLimitDevRuntimeSyncDepth", "cudaLimitMallocHeapSize", "cudaLimitMaxL2FetchGranularity",
+    "cudaLimitPerBlockMemorySize", "cudaLimitPersistingL2CacheSize", "cudaLimitPrintfFifoSize", "cudaLimitStackSize",
+    "cudaNvSciSyncAttrSignal", "cudaNvSciSyncAttrWait", "cudaNvSciSyncAttr_flags", "cudaProfilerStart",
+    "cudaProfilerStop", "cudaSharedMemBankSizeDefault", "cudaSharedMemBankSizeEightByte",
+    "cudaSharedMemBankSizeFourByte", "cudaSharedMemConfig"
+]  # fmt: skip
 
 
 class cudaLimit(_s.Choice):
@@ -267,9 +208,6 @@ cudaDriverEntryPointVersionNotSufficent = cudaDriverEntryPointQueryResult.cudaDr
 def cudaDeviceSetLimit(limit: cudaLimit | int, value: int) -> None:
     """cudaError_t cudaDeviceSetLimit(enum cudaLimit limit, size_t value)
 
-    limit: cudaLimit.
-    value: uint64.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     limit = _s.member(cudaLimit, limit, "cudaDeviceSetLimit(limit)", _s.UINT32)
@@ -285,7 +223,6 @@ def cudaDeviceGetLimit(limit: cudaLimit | int) -> int:
     """cudaError_t cudaDeviceGetLimit(size_t *pValue, enum cudaLimit limit)
 
     pValue: result, uint64.
-    limit: cudaLimit.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -345,8 +282,6 @@ def cudaDeviceGetStreamPriorityRange() -> cudaDeviceGetStreamPriorityRangeResult
 def cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache | int) -> None:
     """cudaError_t cudaDeviceSetCacheConfig(enum cudaFuncCache cacheConfig)
 
-    cacheConfig: cudaFuncCache.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     cacheConfig = _s.member(cudaFuncCache, cacheConfig, "cudaDeviceSetCacheConfig(cacheConfig)", _s.UINT32)
@@ -360,9 +295,6 @@ def cudaDeviceSetCacheConfig(cacheConfig: cudaFuncCache | int) -> None:
 def cudaDeviceFlushGPUDirectRDMAWrites(target: cudaFlushGPUDirectRDMAWritesTarget | int, scope: cudaFlushGPUDirectRDMAWritesScope | int) -> None:
     """cudaError_t cudaDeviceFlushGPUDirectRDMAWrites(enum cudaFlushGPUDirectRDMAWritesTarget target,
         enum cudaFlushGPUDirectRDMAWritesScope scope)
-
-    target: cudaFlushGPUDirectRDMAWritesTarget.
-    scope: cudaFlushGPUDirectRDMAWritesScope.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -396,8 +328,6 @@ def cudaDeviceGetSharedMemConfig() -> cudaSharedMemConfig:
 def cudaDeviceSetSharedMemConfig(config: cudaSharedMemConfig | int) -> None:
     """cudaError_t cudaDeviceSetSharedMemConfig(enum cudaSharedMemConfig config)
 
-    config: cudaSharedMemConfig.
-
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html
     """
@@ -420,7 +350,6 @@ def cudaDeviceGetHostAtomicCapabilities(operations: Sequence[cudaAtomicOperation
     capabilities: result, list of cudaAtomicOperationCapability, length count.
     operations: sequence of cudaAtomicOperation, length count.
     count: follows from operations.
-    device: int32.
 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
@@ -441,8 +370,6 @@ def cudaDeviceGetHostAtomicCapabilities(operations: Sequence[cudaAtomicOperation
 def cudaDeviceGetNvSciSyncAttributes(nvSciSyncAttrList: int, device: int, flags: cudaNvSciSyncAttr_flags | int) -> None:
     """cudaError_t cudaDeviceGetNvSciSyncAttributes(void *nvSciSyncAttrList, int device, int flags)
 
-    nvSciSyncAttrList: uint64.
-    device: int32.
     flags: cudaNvSciSyncAttr_flags.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
@@ -462,9 +389,6 @@ def cudaDeviceGetP2PAttribute(attr: cudaDeviceP2PAttr | int, srcDevice: int, dst
         int dstDevice)
 
     value: result, int32.
-    attr: cudaDeviceP2PAttr.
-    srcDevice: int32.
-    dstDevice: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -492,8 +416,6 @@ def cudaDeviceGetP2PAtomicCapabilities(operations: Sequence[cudaAtomicOperation 
     capabilities: result, list of cudaAtomicOperationCapability, length count.
     operations: sequence of cudaAtomicOperation, length count.
     count: follows from operations.
-    srcDevice: int32.
-    dstDevice: int32.
 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
@@ -528,8 +450,6 @@ def cudaDeviceCanAccessPeer(device: int, peerDevice: int) -> bool:
     """cudaError_t cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice)
 
     canAccessPeer: result, bool.
-    device: int32.
-    peerDevice: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html
     """
@@ -548,7 +468,6 @@ def cudaDeviceCanAccessPeer(device: int, peerDevice: int) -> bool:
 def cudaDeviceEnablePeerAccess(peerDevice: int, flags: int = 0) -> None:
     """cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags)
 
-    peerDevice: int32.
     flags: uint32, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html
@@ -564,8 +483,6 @@ def cudaDeviceEnablePeerAccess(peerDevice: int, flags: int = 0) -> None:
 
 def cudaDeviceDisablePeerAccess(peerDevice: int) -> None:
     """cudaError_t cudaDeviceDisablePeerAccess(int peerDevice)
-
-    peerDevice: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html
     """
@@ -619,7 +536,6 @@ def cudaGetDriverEntryPointByVersion(symbol: TextLike, cudaVersion: int, flags: 
 
     symbol: text.
     funcPtr: result, uint64, zero if there is no such function.
-    cudaVersion: uint32.
     flags: cudaGetDriverEntryPointFlags, default 0.
     driverStatus: result, cudaDriverEntryPointQueryResult, an exception carries it.
 

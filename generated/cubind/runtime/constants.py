@@ -6,32 +6,14 @@ from __future__ import annotations
 from cubind.runtime.handles import cudaStream_t
 
 __all__ = [
-    "CUDART_VERSION",
-    "CUDA_IPC_HANDLE_SIZE",
-    "cudaCpuDeviceId",
-    "cudaDevSmResourceGroupLocalityDomainIdAny",
-    "cudaGraphKernelNodePortDefault",
-    "cudaGraphKernelNodePortLaunchCompletion",
-    "cudaGraphKernelNodePortProgrammatic",
-    "cudaInvalidDeviceId",
-    "cudaPeerAccessDefault",
-    "cudaStreamLegacy",
-    "cudaStreamPerThread",
-    "cudaSurfaceType1D",
-    "cudaSurfaceType1DLayered",
-    "cudaSurfaceType2D",
-    "cudaSurfaceType2DLayered",
-    "cudaSurfaceType3D",
-    "cudaSurfaceTypeCubemap",
-    "cudaSurfaceTypeCubemapLayered",
-    "cudaTextureType1D",
-    "cudaTextureType1DLayered",
-    "cudaTextureType2D",
-    "cudaTextureType2DLayered",
-    "cudaTextureType3D",
-    "cudaTextureTypeCubemap",
-    "cudaTextureTypeCubemapLayered",
-]
+    "CUDART_VERSION", "CUDA_IPC_HANDLE_SIZE", "cudaCpuDeviceId", "cudaDevSmResourceGroupLocalityDomainIdAny",
+    "cudaGraphKernelNodePortDefault", "cudaGraphKernelNodePortLaunchCompletion", "cudaGraphKernelNodePortProgrammatic",
+    "cudaInvalidDeviceId", "cudaPeerAccessDefault", "cudaStreamLegacy", "cudaStreamPerThread", "cudaSurfaceType1D",
+    "cudaSurfaceType1DLayered", "cudaSurfaceType2D", "cudaSurfaceType2DLayered", "cudaSurfaceType3D",
+    "cudaSurfaceTypeCubemap", "cudaSurfaceTypeCubemapLayered", "cudaTextureType1D", "cudaTextureType1DLayered",
+    "cudaTextureType2D", "cudaTextureType2DLayered", "cudaTextureType3D", "cudaTextureTypeCubemap",
+    "cudaTextureTypeCubemapLayered"
+]  # fmt: skip
 
 CUDART_VERSION = 13050
 cudaPeerAccessDefault = 0

@@ -14,45 +14,20 @@ from cubind.runtime.handles import cudaDevResourceDesc_t, cudaEvent_t, cudaExecu
 from cubind.runtime.stream import cudaStream_flags
 
 __all__ = [
-    "cudaDevResource",
-    "cudaDevResourceGenerateDesc",
-    "cudaDevResourceType",
-    "cudaDevResourceTypeInvalid",
-    "cudaDevResourceTypeSm",
-    "cudaDevResourceTypeWorkqueue",
-    "cudaDevResourceTypeWorkqueueConfig",
-    "cudaDevSmResource",
-    "cudaDevSmResourceGroupBackfill",
-    "cudaDevSmResourceGroupDefault",
-    "cudaDevSmResourceGroupLocalityDomainId",
-    "cudaDevSmResourceGroupLocalityDomainSupplementalSms",
-    "cudaDevSmResourceGroupParams",
-    "cudaDevSmResourceGroup_flags",
-    "cudaDevSmResourceSplit",
-    "cudaDevSmResourceSplitByCount",
-    "cudaDevSmResourceSplitByCountResult",
-    "cudaDevSmResourceSplitByCount_flags",
-    "cudaDevSmResourceSplitIgnoreSmCoscheduling",
-    "cudaDevSmResourceSplitMaxPotentialClusterSize",
-    "cudaDevSmResourceSplitResult",
-    "cudaDevWorkqueueConfigResource",
-    "cudaDevWorkqueueConfigScope",
-    "cudaDevWorkqueueConfigScopeDeviceCtx",
-    "cudaDevWorkqueueConfigScopeGreenCtxBalanced",
-    "cudaDevWorkqueueResource",
-    "cudaDeviceGetDevResource",
-    "cudaDeviceGetExecutionCtx",
-    "cudaExecutionCtxDestroy",
-    "cudaExecutionCtxGetDevResource",
-    "cudaExecutionCtxGetDevice",
-    "cudaExecutionCtxGetId",
-    "cudaExecutionCtxRecordEvent",
-    "cudaExecutionCtxStreamCreate",
-    "cudaExecutionCtxSynchronize",
-    "cudaExecutionCtxWaitEvent",
-    "cudaGreenCtxCreate",
-    "cudaStreamGetDevResource",
-]
+    "cudaDevResource", "cudaDevResourceGenerateDesc", "cudaDevResourceType", "cudaDevResourceTypeInvalid",
+    "cudaDevResourceTypeSm", "cudaDevResourceTypeWorkqueue", "cudaDevResourceTypeWorkqueueConfig", "cudaDevSmResource",
+    "cudaDevSmResourceGroupBackfill", "cudaDevSmResourceGroupDefault", "cudaDevSmResourceGroupLocalityDomainId",
+    "cudaDevSmResourceGroupLocalityDomainSupplementalSms", "cudaDevSmResourceGroupParams",
+    "cudaDevSmResourceGroup_flags", "cudaDevSmResourceSplit", "cudaDevSmResourceSplitByCount",
+    "cudaDevSmResourceSplitByCountResult", "cudaDevSmResourceSplitByCount_flags",
+    "cudaDevSmResourceSplitIgnoreSmCoscheduling", "cudaDevSmResourceSplitMaxPotentialClusterSize",
+    "cudaDevSmResourceSplitResult", "cudaDevWorkqueueConfigResource", "cudaDevWorkqueueConfigScope",
+    "cudaDevWorkqueueConfigScopeDeviceCtx", "cudaDevWorkqueueConfigScopeGreenCtxBalanced", "cudaDevWorkqueueResource",
+    "cudaDeviceGetDevResource", "cudaDeviceGetExecutionCtx", "cudaExecutionCtxDestroy",
+    "cudaExecutionCtxGetDevResource", "cudaExecutionCtxGetDevice", "cudaExecutionCtxGetId",
+    "cudaExecutionCtxRecordEvent", "cudaExecutionCtxStreamCreate", "cudaExecutionCtxSynchronize",
+    "cudaExecutionCtxWaitEvent", "cudaGreenCtxCreate", "cudaStreamGetDevResource"
+]  # fmt: skip
 
 
 class cudaDevResourceType(_s.Choice):
@@ -191,9 +166,7 @@ def cudaDeviceGetDevResource(device: int, type: cudaDevResourceType | int, *, ou
     """cudaError_t cudaDeviceGetDevResource(int device, cudaDevResource *resource, enum
         cudaDevResourceType type)
 
-    device: int32.
     resource: result, cudaDevResource.
-    type: cudaDevResourceType.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
@@ -232,7 +205,6 @@ def cudaDevSmResourceSplitByCount(
     input: cudaDevResource.
     remaining: result, cudaDevResource.
     flags: cudaDevSmResourceSplitByCount_flags.
-    minCount: uint32.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
@@ -246,8 +218,7 @@ def cudaDevSmResourceSplitByCount(
     if nbGroups is not None:
         c_nbGroups[0] = _s.UINT32.accept(nbGroups, "cudaDevSmResourceSplitByCount(nbGroups)")
     if nbGroups is None:
-        _status = _lib.cudaDevSmResourceSplitByCount(_s.NULL, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount)
-        if _status:
+        if _status := _lib.cudaDevSmResourceSplitByCount(_s.NULL, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount):
             raise _library.error(_status, "cudaDevSmResourceSplitByCount")
     c_result = _s.output_array(_cudaDevSmResourceSplitByCount_result, c_nbGroups[0], nullable=True)
     _status = _lib.cudaDevSmResourceSplitByCount(c_result.cdata, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount)
@@ -281,7 +252,6 @@ def cudaDevSmResourceSplit(
     nbGroups: follows from groupParams.
     input: cudaDevResource.
     remainder: result, cudaDevResource.
-    flags: uint32.
     groupParams: sequence of cudaDevSmResourceGroupParams, length nbGroups, updated in place.
 
     Since CUDA 13.1.
@@ -341,8 +311,6 @@ def cudaGreenCtxCreate(desc: cudaDevResourceDesc_t, device: int, flags: int = 0)
 
     phCtx: result, cudaExecutionContext_t, owned by the caller, released by
         cudaExecutionCtxDestroy, never by collection.
-    desc: cudaDevResourceDesc_t.
-    device: int32.
     flags: uint32, default 0.
 
     Since CUDA 13.1.
@@ -383,9 +351,7 @@ def cudaExecutionCtxGetDevResource(ctx: cudaExecutionContext_t, type: cudaDevRes
     """cudaError_t cudaExecutionCtxGetDevResource(cudaExecutionContext_t ctx, cudaDevResource
         *resource, enum cudaDevResourceType type)
 
-    ctx: cudaExecutionContext_t.
     resource: result, cudaDevResource.
-    type: cudaDevResourceType.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
@@ -408,7 +374,6 @@ def cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> int:
     """cudaError_t cudaExecutionCtxGetDevice(int *device, cudaExecutionContext_t ctx)
 
     device: result, int32.
-    ctx: cudaExecutionContext_t.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
@@ -427,7 +392,6 @@ def cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> int:
 def cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> int:
     """cudaError_t cudaExecutionCtxGetId(cudaExecutionContext_t ctx, unsigned long long *ctxId)
 
-    ctx: cudaExecutionContext_t.
     ctxId: result, uint64.
 
     Since CUDA 13.1.
@@ -453,9 +417,7 @@ def cudaExecutionCtxStreamCreate(ctx: cudaExecutionContext_t, flags: cudaStream_
 
     phStream: result, cudaStream_t, owned by the caller, released by cudaStreamDestroy, ends with
         its context.
-    ctx: cudaExecutionContext_t.
     flags: cudaStream_flags.
-    priority: int32.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
@@ -476,8 +438,6 @@ def cudaExecutionCtxStreamCreate(ctx: cudaExecutionContext_t, flags: cudaStream_
 def cudaExecutionCtxSynchronize(ctx: cudaExecutionContext_t) -> None:
     """cudaError_t cudaExecutionCtxSynchronize(cudaExecutionContext_t ctx)
 
-    ctx: cudaExecutionContext_t.
-
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
@@ -496,7 +456,6 @@ def cudaStreamGetDevResource(hStream: cudaStream_t | int | SupportsStream | None
 
     hStream: cudaStream_t or None.
     resource: result, cudaDevResource.
-    type: cudaDevResourceType.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
@@ -518,9 +477,6 @@ def cudaStreamGetDevResource(hStream: cudaStream_t | int | SupportsStream | None
 def cudaExecutionCtxRecordEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t) -> None:
     """cudaError_t cudaExecutionCtxRecordEvent(cudaExecutionContext_t ctx, cudaEvent_t event)
 
-    ctx: cudaExecutionContext_t.
-    event: cudaEvent_t.
-
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
@@ -536,9 +492,6 @@ def cudaExecutionCtxRecordEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t)
 
 def cudaExecutionCtxWaitEvent(ctx: cudaExecutionContext_t, event: cudaEvent_t) -> None:
     """cudaError_t cudaExecutionCtxWaitEvent(cudaExecutionContext_t ctx, cudaEvent_t event)
-
-    ctx: cudaExecutionContext_t.
-    event: cudaEvent_t.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
@@ -556,7 +509,6 @@ def cudaDeviceGetExecutionCtx(device: int) -> cudaExecutionContext_t:
     """cudaError_t cudaDeviceGetExecutionCtx(cudaExecutionContext_t *ctx, int device)
 
     ctx: result, cudaExecutionContext_t, borrowed.
-    device: int32.
 
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html

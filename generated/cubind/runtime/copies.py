@@ -16,55 +16,19 @@ from cubind.runtime.memory import cudaMemcpyKind
 from cubind.runtime.unified import cudaMemLocation
 
 __all__ = [
-    "cudaExtent",
-    "cudaMalloc3D",
-    "cudaMemcpy2D",
-    "cudaMemcpy2DArrayToArray",
-    "cudaMemcpy2DAsync",
-    "cudaMemcpy2DFromArray",
-    "cudaMemcpy2DFromArrayAsync",
-    "cudaMemcpy2DToArray",
-    "cudaMemcpy2DToArrayAsync",
-    "cudaMemcpy3D",
-    "cudaMemcpy3DAsync",
-    "cudaMemcpy3DBatchAsync",
-    "cudaMemcpy3DBatchOp",
-    "cudaMemcpy3DOperand",
-    "cudaMemcpy3DOperandType",
-    "cudaMemcpy3DOperand_op",
-    "cudaMemcpy3DOperand_op_array",
-    "cudaMemcpy3DOperand_op_ptr",
-    "cudaMemcpy3DParms",
-    "cudaMemcpy3DPeer",
-    "cudaMemcpy3DPeerAsync",
-    "cudaMemcpy3DPeerParms",
-    "cudaMemcpy3DWithAttributesAsync",
-    "cudaMemcpyArrayToArray",
-    "cudaMemcpyAttributes",
-    "cudaMemcpyBatchAsync",
-    "cudaMemcpyFlagDefault",
-    "cudaMemcpyFlagPreferOverlapWithCompute",
-    "cudaMemcpyFlags",
-    "cudaMemcpyFromArray",
-    "cudaMemcpyFromArrayAsync",
-    "cudaMemcpyOperandTypeArray",
-    "cudaMemcpyOperandTypeMax",
-    "cudaMemcpyOperandTypePointer",
-    "cudaMemcpySrcAccessOrder",
-    "cudaMemcpySrcAccessOrderAny",
-    "cudaMemcpySrcAccessOrderDuringApiCall",
-    "cudaMemcpySrcAccessOrderInvalid",
-    "cudaMemcpySrcAccessOrderMax",
-    "cudaMemcpySrcAccessOrderStream",
-    "cudaMemcpyToArray",
-    "cudaMemcpyToArrayAsync",
-    "cudaMemcpyWithAttributesAsync",
-    "cudaMemset3D",
-    "cudaMemset3DAsync",
-    "cudaOffset3D",
-    "cudaPitchedPtr",
-    "cudaPos",
-]
+    "cudaExtent", "cudaMalloc3D", "cudaMemcpy2D", "cudaMemcpy2DArrayToArray", "cudaMemcpy2DAsync",
+    "cudaMemcpy2DFromArray", "cudaMemcpy2DFromArrayAsync", "cudaMemcpy2DToArray", "cudaMemcpy2DToArrayAsync",
+    "cudaMemcpy3D", "cudaMemcpy3DAsync", "cudaMemcpy3DBatchAsync", "cudaMemcpy3DBatchOp", "cudaMemcpy3DOperand",
+    "cudaMemcpy3DOperandType", "cudaMemcpy3DOperand_op", "cudaMemcpy3DOperand_op_array", "cudaMemcpy3DOperand_op_ptr",
+    "cudaMemcpy3DParms", "cudaMemcpy3DPeer", "cudaMemcpy3DPeerAsync", "cudaMemcpy3DPeerParms",
+    "cudaMemcpy3DWithAttributesAsync", "cudaMemcpyArrayToArray", "cudaMemcpyAttributes", "cudaMemcpyBatchAsync",
+    "cudaMemcpyFlagDefault", "cudaMemcpyFlagPreferOverlapWithCompute", "cudaMemcpyFlags", "cudaMemcpyFromArray",
+    "cudaMemcpyFromArrayAsync", "cudaMemcpyOperandTypeArray", "cudaMemcpyOperandTypeMax",
+    "cudaMemcpyOperandTypePointer", "cudaMemcpySrcAccessOrder", "cudaMemcpySrcAccessOrderAny",
+    "cudaMemcpySrcAccessOrderDuringApiCall", "cudaMemcpySrcAccessOrderInvalid", "cudaMemcpySrcAccessOrderMax",
+    "cudaMemcpySrcAccessOrderStream", "cudaMemcpyToArray", "cudaMemcpyToArrayAsync", "cudaMemcpyWithAttributesAsync",
+    "cudaMemset3D", "cudaMemset3DAsync", "cudaOffset3D", "cudaPitchedPtr", "cudaPos"
+]  # fmt: skip
 
 
 class cudaPitchedPtr(_s.Struct, size=32, alignment=8):
@@ -424,11 +388,7 @@ def cudaMemcpy2D(
 
     dst: host or device memory, written, must hold a box of width width, height height, pitch
         dpitch.
-    dpitch: uint64.
     src: host or device memory, must hold a box of width width, height height, pitch spitch.
-    spitch: uint64.
-    width: uint64.
-    height: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -456,13 +416,7 @@ def cudaMemcpy2DToArray(
     """cudaError_t cudaMemcpy2DToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void
         *src, size_t spitch, size_t width, size_t height, enum cudaMemcpyKind kind)
 
-    dst: cudaArray_t.
-    wOffset: uint64.
-    hOffset: uint64.
     src: host or device memory, must hold a box of width width, height height, pitch spitch.
-    spitch: uint64.
-    width: uint64.
-    height: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -493,12 +447,7 @@ def cudaMemcpy2DFromArray(
 
     dst: host or device memory, written, must hold a box of width width, height height, pitch
         dpitch.
-    dpitch: uint64.
     src: cudaArray_t.
-    wOffset: uint64.
-    hOffset: uint64.
-    width: uint64.
-    height: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -528,14 +477,7 @@ def cudaMemcpy2DArrayToArray(
         cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t width, size_t height,
         enum cudaMemcpyKind kind)
 
-    dst: cudaArray_t.
-    wOffsetDst: uint64.
-    hOffsetDst: uint64.
     src: cudaArray_t.
-    wOffsetSrc: uint64.
-    hOffsetSrc: uint64.
-    width: uint64.
-    height: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -617,7 +559,6 @@ def cudaMemcpy3DBatchAsync(opList: Sequence[cudaMemcpy3DBatchOp], flags: int, st
 
     numOps: follows from opList.
     opList: sequence of cudaMemcpy3DBatchOp, length numOps.
-    flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -643,7 +584,6 @@ def cudaMemcpyWithAttributesAsync(
 
     dst: host or device memory, written, must hold size bytes.
     src: host or device memory, must hold size bytes.
-    size: uint64.
     attr: cudaMemcpyAttributes.
     stream: cudaStream_t or None, queues the work.
 
@@ -669,7 +609,6 @@ def cudaMemcpy3DWithAttributesAsync(op: cudaMemcpy3DBatchOp, flags: int, stream:
         flags, cudaStream_t stream)
 
     op: cudaMemcpy3DBatchOp.
-    flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
     Since CUDA 13.2.
@@ -702,11 +641,7 @@ def cudaMemcpy2DAsync(
 
     dst: host or device memory, written, must hold a box of width width, height height, pitch
         dpitch.
-    dpitch: uint64.
     src: host or device memory, must hold a box of width width, height height, pitch spitch.
-    spitch: uint64.
-    width: uint64.
-    height: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -745,13 +680,7 @@ def cudaMemcpy2DToArrayAsync(
         void *src, size_t spitch, size_t width, size_t height, enum cudaMemcpyKind kind,
         cudaStream_t stream)
 
-    dst: cudaArray_t.
-    wOffset: uint64.
-    hOffset: uint64.
     src: host or device memory, must hold a box of width width, height height, pitch spitch.
-    spitch: uint64.
-    width: uint64.
-    height: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -793,12 +722,7 @@ def cudaMemcpy2DFromArrayAsync(
 
     dst: host or device memory, written, must hold a box of width width, height height, pitch
         dpitch.
-    dpitch: uint64.
     src: cudaArray_t.
-    wOffset: uint64.
-    hOffset: uint64.
-    width: uint64.
-    height: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -828,7 +752,6 @@ def cudaMemset3D(pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExtent |
         extent)
 
     pitchedDevPtr: cudaPitchedPtr.
-    value: int32.
     extent: cudaExtent.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -852,7 +775,6 @@ def cudaMemset3DAsync(pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExt
         cudaExtent extent, cudaStream_t stream)
 
     pitchedDevPtr: cudaPitchedPtr.
-    value: int32.
     extent: cudaExtent.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -877,11 +799,7 @@ def cudaMemcpyToArray(dst: cudaArray_t, wOffset: int, hOffset: int, src: HostMem
     """cudaError_t cudaMemcpyToArray(cudaArray_t dst, size_t wOffset, size_t hOffset, const void
         *src, size_t count, enum cudaMemcpyKind kind)
 
-    dst: cudaArray_t.
-    wOffset: uint64.
-    hOffset: uint64.
     src: host or device memory, must hold count bytes.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     Deprecated.
@@ -909,9 +827,6 @@ def cudaMemcpyFromArray(dst: HostMemory | DeviceMemory | None, src: cudaArray_t,
 
     dst: host or device memory, written, must hold count bytes.
     src: cudaArray_t.
-    wOffset: uint64.
-    hOffset: uint64.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     Deprecated.
@@ -940,13 +855,7 @@ def cudaMemcpyArrayToArray(
         cudaArray_const_t src, size_t wOffsetSrc, size_t hOffsetSrc, size_t count, enum
         cudaMemcpyKind kind)
 
-    dst: cudaArray_t.
-    wOffsetDst: uint64.
-    hOffsetDst: uint64.
     src: cudaArray_t.
-    wOffsetSrc: uint64.
-    hOffsetSrc: uint64.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     Deprecated.
@@ -981,11 +890,7 @@ def cudaMemcpyToArrayAsync(
     """cudaError_t cudaMemcpyToArrayAsync(cudaArray_t dst, size_t wOffset, size_t hOffset, const void
         *src, size_t count, enum cudaMemcpyKind kind, cudaStream_t stream)
 
-    dst: cudaArray_t.
-    wOffset: uint64.
-    hOffset: uint64.
     src: host or device memory, must hold count bytes.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -1023,9 +928,6 @@ def cudaMemcpyFromArrayAsync(
 
     dst: host or device memory, written, must hold count bytes.
     src: cudaArray_t.
-    wOffset: uint64.
-    hOffset: uint64.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
     stream: cudaStream_t or None, queues the work, default None.
 

@@ -14,188 +14,64 @@ from cubind.runtime._library import _lib, _library
 from cubind.runtime.errors import cudaError_t
 
 __all__ = [
-    "CUuuid",
-    "cudaChooseDevice",
-    "cudaDevAttrAsyncEngineCount",
-    "cudaDevAttrAtomicReductionSupported",
-    "cudaDevAttrCanFlushRemoteWrites",
-    "cudaDevAttrCanMapHostMemory",
-    "cudaDevAttrCanUseHostPointerForRegisteredMem",
-    "cudaDevAttrCigStreamsSupported",
-    "cudaDevAttrClockRate",
-    "cudaDevAttrClusterLaunch",
-    "cudaDevAttrComputeCapabilityMajor",
-    "cudaDevAttrComputeCapabilityMinor",
-    "cudaDevAttrComputeMode",
-    "cudaDevAttrComputePreemptionSupported",
-    "cudaDevAttrConcurrentKernels",
-    "cudaDevAttrConcurrentManagedAccess",
-    "cudaDevAttrCooperativeLaunch",
-    "cudaDevAttrD3D12CigSupported",
-    "cudaDevAttrDeferredMappingCudaArraySupported",
-    "cudaDevAttrDirectManagedMemAccessFromHost",
-    "cudaDevAttrEccEnabled",
-    "cudaDevAttrGPUDirectRDMAFlushWritesOptions",
-    "cudaDevAttrGPUDirectRDMASupported",
-    "cudaDevAttrGPUDirectRDMAWritesOrdering",
-    "cudaDevAttrGlobalL1CacheSupported",
-    "cudaDevAttrGlobalMemoryBusWidth",
-    "cudaDevAttrGpuOverlap",
-    "cudaDevAttrGpuPciDeviceId",
-    "cudaDevAttrGpuPciSubsystemId",
-    "cudaDevAttrHostMemoryPoolsSupported",
-    "cudaDevAttrHostNativeAtomicSupported",
-    "cudaDevAttrHostNumaId",
-    "cudaDevAttrHostNumaMemoryPoolsSupported",
-    "cudaDevAttrHostNumaMultinodeIpcSupported",
-    "cudaDevAttrHostRegisterReadOnlySupported",
-    "cudaDevAttrHostRegisterSupported",
-    "cudaDevAttrIntegrated",
-    "cudaDevAttrIpcEventSupport",
-    "cudaDevAttrIsMultiGpuBoard",
-    "cudaDevAttrKernelExecTimeout",
-    "cudaDevAttrL2CacheSize",
-    "cudaDevAttrLocalL1CacheSupported",
-    "cudaDevAttrLocalityDomainCount",
-    "cudaDevAttrLocalityDomainMultiprocessorCount",
-    "cudaDevAttrManagedMemory",
-    "cudaDevAttrMax",
-    "cudaDevAttrMaxAccessPolicyWindowSize",
-    "cudaDevAttrMaxBlockDimX",
-    "cudaDevAttrMaxBlockDimY",
-    "cudaDevAttrMaxBlockDimZ",
-    "cudaDevAttrMaxBlocksPerMultiprocessor",
-    "cudaDevAttrMaxGridDimX",
-    "cudaDevAttrMaxGridDimY",
-    "cudaDevAttrMaxGridDimZ",
-    "cudaDevAttrMaxPersistingL2CacheSize",
-    "cudaDevAttrMaxPitch",
-    "cudaDevAttrMaxRegistersPerBlock",
-    "cudaDevAttrMaxRegistersPerMultiprocessor",
-    "cudaDevAttrMaxSharedMemoryPerBlock",
-    "cudaDevAttrMaxSharedMemoryPerBlockOptin",
-    "cudaDevAttrMaxSharedMemoryPerMultiprocessor",
-    "cudaDevAttrMaxSurface1DLayeredLayers",
-    "cudaDevAttrMaxSurface1DLayeredWidth",
-    "cudaDevAttrMaxSurface1DWidth",
-    "cudaDevAttrMaxSurface2DHeight",
-    "cudaDevAttrMaxSurface2DLayeredHeight",
-    "cudaDevAttrMaxSurface2DLayeredLayers",
-    "cudaDevAttrMaxSurface2DLayeredWidth",
-    "cudaDevAttrMaxSurface2DWidth",
-    "cudaDevAttrMaxSurface3DDepth",
-    "cudaDevAttrMaxSurface3DHeight",
-    "cudaDevAttrMaxSurface3DWidth",
-    "cudaDevAttrMaxSurfaceCubemapLayeredLayers",
-    "cudaDevAttrMaxSurfaceCubemapLayeredWidth",
-    "cudaDevAttrMaxSurfaceCubemapWidth",
-    "cudaDevAttrMaxTexture1DLayeredLayers",
-    "cudaDevAttrMaxTexture1DLayeredWidth",
-    "cudaDevAttrMaxTexture1DLinearWidth",
-    "cudaDevAttrMaxTexture1DMipmappedWidth",
-    "cudaDevAttrMaxTexture1DWidth",
-    "cudaDevAttrMaxTexture2DGatherHeight",
-    "cudaDevAttrMaxTexture2DGatherWidth",
-    "cudaDevAttrMaxTexture2DHeight",
-    "cudaDevAttrMaxTexture2DLayeredHeight",
-    "cudaDevAttrMaxTexture2DLayeredLayers",
-    "cudaDevAttrMaxTexture2DLayeredWidth",
-    "cudaDevAttrMaxTexture2DLinearHeight",
-    "cudaDevAttrMaxTexture2DLinearPitch",
-    "cudaDevAttrMaxTexture2DLinearWidth",
-    "cudaDevAttrMaxTexture2DMipmappedHeight",
-    "cudaDevAttrMaxTexture2DMipmappedWidth",
-    "cudaDevAttrMaxTexture2DWidth",
-    "cudaDevAttrMaxTexture3DDepth",
-    "cudaDevAttrMaxTexture3DDepthAlt",
-    "cudaDevAttrMaxTexture3DHeight",
-    "cudaDevAttrMaxTexture3DHeightAlt",
-    "cudaDevAttrMaxTexture3DWidth",
-    "cudaDevAttrMaxTexture3DWidthAlt",
-    "cudaDevAttrMaxTextureCubemapLayeredLayers",
-    "cudaDevAttrMaxTextureCubemapLayeredWidth",
-    "cudaDevAttrMaxTextureCubemapWidth",
-    "cudaDevAttrMaxThreadsPerBlock",
-    "cudaDevAttrMaxThreadsPerMultiProcessor",
-    "cudaDevAttrMemSyncDomainCount",
-    "cudaDevAttrMemoryClockRate",
-    "cudaDevAttrMemoryPoolSupportedHandleTypes",
-    "cudaDevAttrMemoryPoolsSupported",
-    "cudaDevAttrMpsEnabled",
-    "cudaDevAttrMultiGpuBoardGroupID",
-    "cudaDevAttrMultiProcessorCount",
-    "cudaDevAttrNumaConfig",
-    "cudaDevAttrNumaId",
-    "cudaDevAttrOnlyPartialHostNativeAtomicSupported",
-    "cudaDevAttrOversizedSharedMemoryPerBlock",
-    "cudaDevAttrPageableMemoryAccess",
-    "cudaDevAttrPageableMemoryAccessUsesHostPageTables",
-    "cudaDevAttrPciBusId",
-    "cudaDevAttrPciDeviceId",
-    "cudaDevAttrPciDomainId",
-    "cudaDevAttrReserved92",
-    "cudaDevAttrReserved93",
-    "cudaDevAttrReserved94",
-    "cudaDevAttrReserved96",
-    "cudaDevAttrReserved122",
-    "cudaDevAttrReserved123",
-    "cudaDevAttrReserved124",
-    "cudaDevAttrReserved127",
-    "cudaDevAttrReserved128",
-    "cudaDevAttrReserved129",
-    "cudaDevAttrReserved132",
-    "cudaDevAttrReserved141",
-    "cudaDevAttrReserved145",
-    "cudaDevAttrReservedSharedMemoryPerBlock",
-    "cudaDevAttrSingleToDoublePrecisionPerfRatio",
-    "cudaDevAttrSparseCudaArraySupported",
-    "cudaDevAttrStreamPrioritiesSupported",
-    "cudaDevAttrSurfaceAlignment",
-    "cudaDevAttrTccDriver",
-    "cudaDevAttrTensorMapLargeTensorMinSize",
-    "cudaDevAttrTextureAlignment",
-    "cudaDevAttrTexturePitchAlignment",
-    "cudaDevAttrTimelineSemaphoreInteropSupported",
-    "cudaDevAttrTotalConstantMemory",
-    "cudaDevAttrUnifiedAddressing",
-    "cudaDevAttrVulkanCigSupported",
-    "cudaDevAttrWarpSize",
-    "cudaDeviceAttr",
-    "cudaDeviceBlockingSync",
-    "cudaDeviceGetAttribute",
-    "cudaDeviceGetByPCIBusId",
-    "cudaDeviceGetPCIBusId",
-    "cudaDeviceLmemResizeToMax",
-    "cudaDeviceMapHost",
-    "cudaDeviceMask",
-    "cudaDeviceProp",
-    "cudaDeviceReset",
-    "cudaDeviceScheduleAuto",
-    "cudaDeviceScheduleBlockingSync",
-    "cudaDeviceScheduleMask",
-    "cudaDeviceScheduleSpin",
-    "cudaDeviceScheduleYield",
-    "cudaDeviceSyncMemops",
-    "cudaDeviceSynchronize",
-    "cudaDevice_flags",
-    "cudaDriverGetVersion",
-    "cudaGetDevice",
-    "cudaGetDeviceCount",
-    "cudaGetDeviceFlags",
-    "cudaGetDeviceProperties",
-    "cudaGetErrorName",
-    "cudaGetErrorString",
-    "cudaGetLastError",
-    "cudaInitDevice",
-    "cudaInitDeviceFlagsAreValid",
-    "cudaInitDevice_flags",
-    "cudaPeekAtLastError",
-    "cudaRuntimeGetVersion",
-    "cudaSetDevice",
-    "cudaSetDeviceFlags",
-    "cudaSetValidDevices",
-    "cudaUUID_t",
-]
+    "CUuuid", "cudaChooseDevice", "cudaDevAttrAsyncEngineCount", "cudaDevAttrAtomicReductionSupported",
+    "cudaDevAttrCanFlushRemoteWrites", "cudaDevAttrCanMapHostMemory", "cudaDevAttrCanUseHostPointerForRegisteredMem",
+    "cudaDevAttrCigStreamsSupported", "cudaDevAttrClockRate", "cudaDevAttrClusterLaunch",
+    "cudaDevAttrComputeCapabilityMajor", "cudaDevAttrComputeCapabilityMinor", "cudaDevAttrComputeMode",
+    "cudaDevAttrComputePreemptionSupported", "cudaDevAttrConcurrentKernels", "cudaDevAttrConcurrentManagedAccess",
+    "cudaDevAttrCooperativeLaunch", "cudaDevAttrD3D12CigSupported", "cudaDevAttrDeferredMappingCudaArraySupported",
+    "cudaDevAttrDirectManagedMemAccessFromHost", "cudaDevAttrEccEnabled", "cudaDevAttrGPUDirectRDMAFlushWritesOptions",
+    "cudaDevAttrGPUDirectRDMASupported", "cudaDevAttrGPUDirectRDMAWritesOrdering", "cudaDevAttrGlobalL1CacheSupported",
+    "cudaDevAttrGlobalMemoryBusWidth", "cudaDevAttrGpuOverlap", "cudaDevAttrGpuPciDeviceId",
+    "cudaDevAttrGpuPciSubsystemId", "cudaDevAttrHostMemoryPoolsSupported", "cudaDevAttrHostNativeAtomicSupported",
+    "cudaDevAttrHostNumaId", "cudaDevAttrHostNumaMemoryPoolsSupported", "cudaDevAttrHostNumaMultinodeIpcSupported",
+    "cudaDevAttrHostRegisterReadOnlySupported", "cudaDevAttrHostRegisterSupported", "cudaDevAttrIntegrated",
+    "cudaDevAttrIpcEventSupport", "cudaDevAttrIsMultiGpuBoard", "cudaDevAttrKernelExecTimeout",
+    "cudaDevAttrL2CacheSize", "cudaDevAttrLocalL1CacheSupported", "cudaDevAttrLocalityDomainCount",
+    "cudaDevAttrLocalityDomainMultiprocessorCount", "cudaDevAttrManagedMemory", "cudaDevAttrMax",
+    "cudaDevAttrMaxAccessPolicyWindowSize", "cudaDevAttrMaxBlockDimX", "cudaDevAttrMaxBlockDimY",
+    "cudaDevAttrMaxBlockDimZ", "cudaDevAttrMaxBlocksPerMultiprocessor", "cudaDevAttrMaxGridDimX",
+    "cudaDevAttrMaxGridDimY", "cudaDevAttrMaxGridDimZ", "cudaDevAttrMaxPersistingL2CacheSize", "cudaDevAttrMaxPitch",
+    "cudaDevAttrMaxRegistersPerBlock", "cudaDevAttrMaxRegistersPerMultiprocessor", "cudaDevAttrMaxSharedMemoryPerBlock",
+    "cudaDevAttrMaxSharedMemoryPerBlockOptin", "cudaDevAttrMaxSharedMemoryPerMultiprocessor",
+    "cudaDevAttrMaxSurface1DLayeredLayers", "cudaDevAttrMaxSurface1DLayeredWidth", "cudaDevAttrMaxSurface1DWidth",
+    "cudaDevAttrMaxSurface2DHeight", "cudaDevAttrMaxSurface2DLayeredHeight", "cudaDevAttrMaxSurface2DLayeredLayers",
+    "cudaDevAttrMaxSurface2DLayeredWidth", "cudaDevAttrMaxSurface2DWidth", "cudaDevAttrMaxSurface3DDepth",
+    "cudaDevAttrMaxSurface3DHeight", "cudaDevAttrMaxSurface3DWidth", "cudaDevAttrMaxSurfaceCubemapLayeredLayers",
+    "cudaDevAttrMaxSurfaceCubemapLayeredWidth", "cudaDevAttrMaxSurfaceCubemapWidth",
+    "cudaDevAttrMaxTexture1DLayeredLayers", "cudaDevAttrMaxTexture1DLayeredWidth", "cudaDevAttrMaxTexture1DLinearWidth",
+    "cudaDevAttrMaxTexture1DMipmappedWidth", "cudaDevAttrMaxTexture1DWidth", "cudaDevAttrMaxTexture2DGatherHeight",
+    "cudaDevAttrMaxTexture2DGatherWidth", "cudaDevAttrMaxTexture2DHeight", "cudaDevAttrMaxTexture2DLayeredHeight",
+    "cudaDevAttrMaxTexture2DLayeredLayers", "cudaDevAttrMaxTexture2DLayeredWidth",
+    "cudaDevAttrMaxTexture2DLinearHeight", "cudaDevAttrMaxTexture2DLinearPitch", "cudaDevAttrMaxTexture2DLinearWidth",
+    "cudaDevAttrMaxTexture2DMipmappedHeight", "cudaDevAttrMaxTexture2DMipmappedWidth", "cudaDevAttrMaxTexture2DWidth",
+    "cudaDevAttrMaxTexture3DDepth", "cudaDevAttrMaxTexture3DDepthAlt", "cudaDevAttrMaxTexture3DHeight",
+    "cudaDevAttrMaxTexture3DHeightAlt", "cudaDevAttrMaxTexture3DWidth", "cudaDevAttrMaxTexture3DWidthAlt",
+    "cudaDevAttrMaxTextureCubemapLayeredLayers", "cudaDevAttrMaxTextureCubemapLayeredWidth",
+    "cudaDevAttrMaxTextureCubemapWidth", "cudaDevAttrMaxThreadsPerBlock", "cudaDevAttrMaxThreadsPerMultiProcessor",
+    "cudaDevAttrMemSyncDomainCount", "cudaDevAttrMemoryClockRate", "cudaDevAttrMemoryPoolSupportedHandleTypes",
+    "cudaDevAttrMemoryPoolsSupported", "cudaDevAttrMpsEnabled", "cudaDevAttrMultiGpuBoardGroupID",
+    "cudaDevAttrMultiProcessorCount", "cudaDevAttrNumaConfig", "cudaDevAttrNumaId",
+    "cudaDevAttrOnlyPartialHostNativeAtomicSupported", "cudaDevAttrOversizedSharedMemoryPerBlock",
+    "cudaDevAttrPageableMemoryAccess", "cudaDevAttrPageableMemoryAccessUsesHostPageTables", "cudaDevAttrPciBusId",
+    "cudaDevAttrPciDeviceId", "cudaDevAttrPciDomainId", "cudaDevAttrReserved122", "cudaDevAttrReserved123",
+    "cudaDevAttrReserved124", "cudaDevAttrReserved127", "cudaDevAttrReserved128", "cudaDevAttrReserved129",
+    "cudaDevAttrReserved132", "cudaDevAttrReserved141", "cudaDevAttrReserved145", "cudaDevAttrReserved92",
+    "cudaDevAttrReserved93", "cudaDevAttrReserved94", "cudaDevAttrReserved96",
+    "cudaDevAttrReservedSharedMemoryPerBlock", "cudaDevAttrSingleToDoublePrecisionPerfRatio",
+    "cudaDevAttrSparseCudaArraySupported", "cudaDevAttrStreamPrioritiesSupported", "cudaDevAttrSurfaceAlignment",
+    "cudaDevAttrTccDriver", "cudaDevAttrTensorMapLargeTensorMinSize", "cudaDevAttrTextureAlignment",
+    "cudaDevAttrTexturePitchAlignment", "cudaDevAttrTimelineSemaphoreInteropSupported",
+    "cudaDevAttrTotalConstantMemory", "cudaDevAttrUnifiedAddressing", "cudaDevAttrVulkanCigSupported",
+    "cudaDevAttrWarpSize", "cudaDeviceAttr", "cudaDeviceBlockingSync", "cudaDeviceGetAttribute",
+    "cudaDeviceGetByPCIBusId", "cudaDeviceGetPCIBusId", "cudaDeviceLmemResizeToMax", "cudaDeviceMapHost",
+    "cudaDeviceMask", "cudaDeviceProp", "cudaDeviceReset", "cudaDeviceScheduleAuto", "cudaDeviceScheduleBlockingSync",
+    "cudaDeviceScheduleMask", "cudaDeviceScheduleSpin", "cudaDeviceScheduleYield", "cudaDeviceSyncMemops",
+    "cudaDeviceSynchronize", "cudaDevice_flags", "cudaDriverGetVersion", "cudaGetDevice", "cudaGetDeviceCount",
+    "cudaGetDeviceFlags", "cudaGetDeviceProperties", "cudaGetErrorName", "cudaGetErrorString", "cudaGetLastError",
+    "cudaInitDevice", "cudaInitDeviceFlagsAreValid", "cudaInitDevice_flags", "cudaPeekAtLastError",
+    "cudaRuntimeGetVersion", "cudaSetDevice", "cudaSetDeviceFlags", "cudaSetValidDevices", "cudaUUID_t"
+]  # fmt: skip
 
 cudaUUID_t = CUuuid
 
@@ -774,7 +650,6 @@ def cudaDeviceGetPCIBusId(device: int) -> str:
 
     pciBusId: result, text, length len.
     len: supplied, from 32.
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -813,8 +688,6 @@ def cudaPeekAtLastError() -> cudaError_t:
 def cudaGetErrorName(error: cudaError_t | int) -> str:
     """const char *cudaGetErrorName(cudaError_t error)
 
-    error: cudaError_t.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__ERROR.html
     """
     error = _s.member(cudaError_t, error, "cudaGetErrorName(error)", _s.UINT32)
@@ -825,8 +698,6 @@ def cudaGetErrorName(error: cudaError_t | int) -> str:
 
 def cudaGetErrorString(error: cudaError_t | int) -> str:
     """const char *cudaGetErrorString(cudaError_t error)
-
-    error: cudaError_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__ERROR.html
     """
@@ -857,7 +728,6 @@ def cudaGetDeviceProperties(device: int, *, out: cudaDeviceProp | None = None) -
     """cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 
     prop: result, cudaDeviceProp.
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -878,8 +748,6 @@ def cudaDeviceGetAttribute(attr: cudaDeviceAttr | int, device: int) -> int:
     """cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
 
     value: result, int32.
-    attr: cudaDeviceAttr.
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -917,7 +785,6 @@ def cudaChooseDevice(prop: cudaDeviceProp) -> int:
 def cudaInitDevice(device: int, deviceFlags: cudaDevice_flags | int = 0, flags: cudaInitDevice_flags | int = 0) -> None:
     """cudaError_t cudaInitDevice(int device, unsigned int deviceFlags, unsigned int flags)
 
-    device: int32.
     deviceFlags: cudaDevice_flags, default 0.
     flags: cudaInitDevice_flags, default 0.
 
@@ -935,8 +802,6 @@ def cudaInitDevice(device: int, deviceFlags: cudaDevice_flags | int = 0, flags: 
 
 def cudaSetDevice(device: int) -> None:
     """cudaError_t cudaSetDevice(int device)
-
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """

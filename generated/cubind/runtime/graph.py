@@ -13,129 +13,47 @@ from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaExecutionContext_t, cudaGraph_t, cudaGraphConditionalHandle, cudaGraphExec_t, cudaGraphNode_t, cudaStream_t
 
 __all__ = [
-    "cudaDeviceGetGraphMemAttribute",
-    "cudaDeviceGraphMemTrim",
-    "cudaDeviceSetGraphMemAttribute",
-    "cudaGraphAddDependencies",
-    "cudaGraphClone",
-    "cudaGraphCondAssignDefault",
-    "cudaGraphConditionalHandleCreate",
-    "cudaGraphConditionalHandleCreate_v2",
-    "cudaGraphConditionalHandleFlags",
-    "cudaGraphCreate",
-    "cudaGraphDebugDotFlags",
-    "cudaGraphDebugDotFlagsConditionalNodeParams",
-    "cudaGraphDebugDotFlagsEventNodeParams",
-    "cudaGraphDebugDotFlagsExtSemasSignalNodeParams",
-    "cudaGraphDebugDotFlagsExtSemasWaitNodeParams",
-    "cudaGraphDebugDotFlagsHandles",
-    "cudaGraphDebugDotFlagsHostNodeParams",
-    "cudaGraphDebugDotFlagsKernelNodeAttributes",
-    "cudaGraphDebugDotFlagsKernelNodeParams",
-    "cudaGraphDebugDotFlagsMemcpyBatchNodeParams",
-    "cudaGraphDebugDotFlagsMemcpyNodeParams",
-    "cudaGraphDebugDotFlagsMemsetNodeParams",
-    "cudaGraphDebugDotFlagsVerbose",
-    "cudaGraphDebugDotPrint",
-    "cudaGraphDependencyType",
-    "cudaGraphDependencyTypeDefault",
-    "cudaGraphDependencyTypeProgrammatic",
-    "cudaGraphDestroy",
-    "cudaGraphDestroyNode",
-    "cudaGraphEdgeData",
-    "cudaGraphExecDestroy",
-    "cudaGraphExecGetFlags",
-    "cudaGraphExecGetId",
-    "cudaGraphExecUpdate",
-    "cudaGraphExecUpdateError",
-    "cudaGraphExecUpdateErrorAttributesChanged",
-    "cudaGraphExecUpdateErrorFunctionChanged",
-    "cudaGraphExecUpdateErrorNodeTypeChanged",
-    "cudaGraphExecUpdateErrorNotSupported",
-    "cudaGraphExecUpdateErrorParametersChanged",
-    "cudaGraphExecUpdateErrorTopologyChanged",
-    "cudaGraphExecUpdateErrorUnsupportedFunctionChange",
-    "cudaGraphExecUpdateResult",
-    "cudaGraphExecUpdateResultInfo",
-    "cudaGraphExecUpdateSuccess",
-    "cudaGraphGetEdges",
-    "cudaGraphGetEdgesResult",
-    "cudaGraphGetId",
-    "cudaGraphGetNodes",
-    "cudaGraphGetRootNodes",
-    "cudaGraphInstantiate",
-    "cudaGraphInstantiateConditionalHandleUnused",
-    "cudaGraphInstantiateError",
-    "cudaGraphInstantiateFlagAutoFreeOnLaunch",
-    "cudaGraphInstantiateFlagDeviceLaunch",
-    "cudaGraphInstantiateFlagUpload",
-    "cudaGraphInstantiateFlagUseNodePriority",
-    "cudaGraphInstantiateFlags",
-    "cudaGraphInstantiateInvalidStructure",
-    "cudaGraphInstantiateMultipleDevicesNotSupported",
-    "cudaGraphInstantiateNodeOperationNotSupported",
-    "cudaGraphInstantiateParams",
-    "cudaGraphInstantiateResult",
-    "cudaGraphInstantiateSuccess",
-    "cudaGraphInstantiateWithFlags",
-    "cudaGraphInstantiateWithParams",
-    "cudaGraphLaunch",
-    "cudaGraphMemAttrReservedMemCurrent",
-    "cudaGraphMemAttrReservedMemHigh",
-    "cudaGraphMemAttrUsedMemCurrent",
-    "cudaGraphMemAttrUsedMemHigh",
-    "cudaGraphMemAttributeType",
-    "cudaGraphNodeFindInClone",
-    "cudaGraphNodeGetContainingGraph",
-    "cudaGraphNodeGetDependencies",
-    "cudaGraphNodeGetDependenciesResult",
-    "cudaGraphNodeGetDependentNodes",
-    "cudaGraphNodeGetDependentNodesResult",
-    "cudaGraphNodeGetEnabled",
-    "cudaGraphNodeGetLocalId",
-    "cudaGraphNodeGetToolsId",
-    "cudaGraphNodeGetType",
-    "cudaGraphNodeSetEnabled",
-    "cudaGraphNodeType",
-    "cudaGraphNodeTypeConditional",
-    "cudaGraphNodeTypeCount",
-    "cudaGraphNodeTypeEmpty",
-    "cudaGraphNodeTypeEventRecord",
-    "cudaGraphNodeTypeExtSemaphoreSignal",
-    "cudaGraphNodeTypeExtSemaphoreWait",
-    "cudaGraphNodeTypeExternalEngine",
-    "cudaGraphNodeTypeGraph",
-    "cudaGraphNodeTypeHost",
-    "cudaGraphNodeTypeKernel",
-    "cudaGraphNodeTypeMemAlloc",
-    "cudaGraphNodeTypeMemFree",
-    "cudaGraphNodeTypeMemcpy",
-    "cudaGraphNodeTypeMemcpyBatch",
-    "cudaGraphNodeTypeMemset",
-    "cudaGraphNodeTypeReserved16",
-    "cudaGraphNodeTypeWaitEvent",
-    "cudaGraphRemoveDependencies",
-    "cudaGraphUpload",
-    "cudaStreamAddCaptureDependencies",
-    "cudaStreamBeginCapture",
-    "cudaStreamBeginCaptureToGraph",
-    "cudaStreamCaptureMode",
-    "cudaStreamCaptureModeGlobal",
-    "cudaStreamCaptureModeRelaxed",
-    "cudaStreamCaptureModeThreadLocal",
-    "cudaStreamCaptureStatus",
-    "cudaStreamCaptureStatusActive",
-    "cudaStreamCaptureStatusInvalidated",
-    "cudaStreamCaptureStatusNone",
-    "cudaStreamEndCapture",
-    "cudaStreamGetCaptureInfo",
-    "cudaStreamGetCaptureInfoResult",
-    "cudaStreamIsCapturing",
-    "cudaStreamSetCaptureDependencies",
-    "cudaStreamUpdateCaptureDependencies",
-    "cudaStreamUpdateCaptureDependenciesFlags",
-    "cudaThreadExchangeStreamCaptureMode",
-]
+    "cudaDeviceGetGraphMemAttribute", "cudaDeviceGraphMemTrim", "cudaDeviceSetGraphMemAttribute",
+    "cudaGraphAddDependencies", "cudaGraphClone", "cudaGraphCondAssignDefault", "cudaGraphConditionalHandleCreate",
+    "cudaGraphConditionalHandleCreate_v2", "cudaGraphConditionalHandleFlags", "cudaGraphCreate",
+    "cudaGraphDebugDotFlags", "cudaGraphDebugDotFlagsConditionalNodeParams", "cudaGraphDebugDotFlagsEventNodeParams",
+    "cudaGraphDebugDotFlagsExtSemasSignalNodeParams", "cudaGraphDebugDotFlagsExtSemasWaitNodeParams",
+    "cudaGraphDebugDotFlagsHandles", "cudaGraphDebugDotFlagsHostNodeParams",
+    "cudaGraphDebugDotFlagsKernelNodeAttributes", "cudaGraphDebugDotFlagsKernelNodeParams",
+    "cudaGraphDebugDotFlagsMemcpyBatchNodeParams", "cudaGraphDebugDotFlagsMemcpyNodeParams",
+    "cudaGraphDebugDotFlagsMemsetNodeParams", "cudaGraphDebugDotFlagsVerbose", "cudaGraphDebugDotPrint",
+    "cudaGraphDependencyType", "cudaGraphDependencyTypeDefault", "cudaGraphDependencyTypeProgrammatic",
+    "cudaGraphDestroy", "cudaGraphDestroyNode", "cudaGraphEdgeData", "cudaGraphExecDestroy", "cudaGraphExecGetFlags",
+    "cudaGraphExecGetId", "cudaGraphExecUpdate", "cudaGraphExecUpdateError",
+    "cudaGraphExecUpdateErrorAttributesChanged", "cudaGraphExecUpdateErrorFunctionChanged",
+    "cudaGraphExecUpdateErrorNodeTypeChanged", "cudaGraphExecUpdateErrorNotSupported",
+    "cudaGraphExecUpdateErrorParametersChanged", "cudaGraphExecUpdateErrorTopologyChanged",
+    "cudaGraphExecUpdateErrorUnsupportedFunctionChange", "cudaGraphExecUpdateResult", "cudaGraphExecUpdateResultInfo",
+    "cudaGraphExecUpdateSuccess", "cudaGraphGetEdges", "cudaGraphGetEdgesResult", "cudaGraphGetId", "cudaGraphGetNodes",
+    "cudaGraphGetRootNodes", "cudaGraphInstantiate", "cudaGraphInstantiateConditionalHandleUnused",
+    "cudaGraphInstantiateError", "cudaGraphInstantiateFlagAutoFreeOnLaunch", "cudaGraphInstantiateFlagDeviceLaunch",
+    "cudaGraphInstantiateFlagUpload", "cudaGraphInstantiateFlagUseNodePriority", "cudaGraphInstantiateFlags",
+    "cudaGraphInstantiateInvalidStructure", "cudaGraphInstantiateMultipleDevicesNotSupported",
+    "cudaGraphInstantiateNodeOperationNotSupported", "cudaGraphInstantiateParams", "cudaGraphInstantiateResult",
+    "cudaGraphInstantiateSuccess", "cudaGraphInstantiateWithFlags", "cudaGraphInstantiateWithParams", "cudaGraphLaunch",
+    "cudaGraphMemAttrReservedMemCurrent", "cudaGraphMemAttrReservedMemHigh", "cudaGraphMemAttrUsedMemCurrent",
+    "cudaGraphMemAttrUsedMemHigh", "cudaGraphMemAttributeType", "cudaGraphNodeFindInClone",
+    "cudaGraphNodeGetContainingGraph", "cudaGraphNodeGetDependencies", "cudaGraphNodeGetDependenciesResult",
+    "cudaGraphNodeGetDependentNodes", "cudaGraphNodeGetDependentNodesResult", "cudaGraphNodeGetEnabled",
+    "cudaGraphNodeGetLocalId", "cudaGraphNodeGetToolsId", "cudaGraphNodeGetType", "cudaGraphNodeSetEnabled",
+    "cudaGraphNodeType", "cudaGraphNodeTypeConditional", "cudaGraphNodeTypeCount", "cudaGraphNodeTypeEmpty",
+    "cudaGraphNodeTypeEventRecord", "cudaGraphNodeTypeExtSemaphoreSignal", "cudaGraphNodeTypeExtSemaphoreWait",
+    "cudaGraphNodeTypeExternalEngine", "cudaGraphNodeTypeGraph", "cudaGraphNodeTypeHost", "cudaGraphNodeTypeKernel",
+    "cudaGraphNodeTypeMemAlloc", "cudaGraphNodeTypeMemFree", "cudaGraphNodeTypeMemcpy", "cudaGraphNodeTypeMemcpyBatch",
+    "cudaGraphNodeTypeMemset", "cudaGraphNodeTypeReserved16", "cudaGraphNodeTypeWaitEvent",
+    "cudaGraphRemoveDependencies", "cudaGraphUpload", "cudaStreamAddCaptureDependencies", "cudaStreamBeginCapture",
+    "cudaStreamBeginCaptureToGraph", "cudaStreamCaptureMode", "cudaStreamCaptureModeGlobal",
+    "cudaStreamCaptureModeRelaxed", "cudaStreamCaptureModeThreadLocal", "cudaStreamCaptureStatus",
+    "cudaStreamCaptureStatusActive", "cudaStreamCaptureStatusInvalidated", "cudaStreamCaptureStatusNone",
+    "cudaStreamEndCapture", "cudaStreamGetCaptureInfo", "cudaStreamGetCaptureInfoResult", "cudaStreamIsCapturing",
+    "cudaStreamSetCaptureDependencies", "cudaStreamUpdateCaptureDependencies",
+    "cudaStreamUpdateCaptureDependenciesFlags", "cudaThreadExchangeStreamCaptureMode"
+]  # fmt: skip
 
 
 class cudaStreamCaptureMode(_s.Choice):
@@ -386,7 +304,6 @@ def cudaStreamBeginCapture(stream: cudaStream_t | int | SupportsStream | None, m
     """cudaError_t cudaStreamBeginCapture(cudaStream_t stream, enum cudaStreamCaptureMode mode)
 
     stream: cudaStream_t or None.
-    mode: cudaStreamCaptureMode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
@@ -416,11 +333,9 @@ def cudaStreamBeginCaptureToGraph(
         numDependencies, enum cudaStreamCaptureMode mode)
 
     stream: cudaStream_t or None.
-    graph: cudaGraph_t.
     dependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     dependencyData: sequence of cudaGraphEdgeData or None, length numDependencies.
     numDependencies: follows from dependencies.
-    mode: cudaStreamCaptureMode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
@@ -609,8 +524,6 @@ def cudaGraphCreate(flags: int = 0) -> cudaGraph_t:
 def cudaDeviceGraphMemTrim(device: int) -> None:
     """cudaError_t cudaDeviceGraphMemTrim(int device)
 
-    device: int32.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     device = _s.INT32.accept(device, "cudaDeviceGraphMemTrim(device)")
@@ -625,8 +538,6 @@ def cudaDeviceGetGraphMemAttribute(device: int, attr: cudaGraphMemAttributeType 
     """cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr,
         void *value)
 
-    device: int32.
-    attr: cudaGraphMemAttributeType.
     value: result, typed by attr (graph_memory_attributes).
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -647,8 +558,6 @@ def cudaDeviceSetGraphMemAttribute(device: int, attr: cudaGraphMemAttributeType 
     """cudaError_t cudaDeviceSetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr,
         void *value)
 
-    device: int32.
-    attr: cudaGraphMemAttributeType.
     value: typed by attr (graph_memory_attributes).
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -670,7 +579,6 @@ def cudaGraphClone(originalGraph: cudaGraph_t) -> cudaGraph_t:
     """cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph)
 
     pGraphClone: result, cudaGraph_t, owned by the caller, released by cudaGraphDestroy.
-    originalGraph: cudaGraph_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
@@ -691,8 +599,6 @@ def cudaGraphNodeFindInClone(originalNode: cudaGraphNode_t, clonedGraph: cudaGra
         cudaGraph_t clonedGraph)
 
     pNode: result, cudaGraphNode_t, borrowed, belongs to clonedGraph.
-    originalNode: cudaGraphNode_t.
-    clonedGraph: cudaGraph_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
@@ -711,7 +617,6 @@ def cudaGraphNodeFindInClone(originalNode: cudaGraphNode_t, clonedGraph: cudaGra
 def cudaGraphNodeGetType(node: cudaGraphNode_t) -> cudaGraphNodeType:
     """cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, enum cudaGraphNodeType *pType)
 
-    node: cudaGraphNode_t.
     pType: result, cudaGraphNodeType.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -730,7 +635,6 @@ def cudaGraphNodeGetType(node: cudaGraphNode_t) -> cudaGraphNodeType:
 def cudaGraphNodeGetContainingGraph(hNode: cudaGraphNode_t) -> cudaGraph_t:
     """cudaError_t cudaGraphNodeGetContainingGraph(cudaGraphNode_t hNode, cudaGraph_t *phGraph)
 
-    hNode: cudaGraphNode_t.
     phGraph: result, cudaGraph_t, borrowed.
 
     Since CUDA 13.1.
@@ -750,7 +654,6 @@ def cudaGraphNodeGetContainingGraph(hNode: cudaGraphNode_t) -> cudaGraph_t:
 def cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> int:
     """cudaError_t cudaGraphNodeGetLocalId(cudaGraphNode_t hNode, unsigned int *nodeId)
 
-    hNode: cudaGraphNode_t.
     nodeId: result, uint32.
 
     Since CUDA 13.1.
@@ -770,7 +673,6 @@ def cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> int:
 def cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t) -> int:
     """cudaError_t cudaGraphNodeGetToolsId(cudaGraphNode_t hNode, unsigned long long *toolsNodeId)
 
-    hNode: cudaGraphNode_t.
     toolsNodeId: result, uint64.
 
     Since CUDA 13.1.
@@ -790,7 +692,6 @@ def cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t) -> int:
 def cudaGraphGetId(hGraph: cudaGraph_t) -> int:
     """cudaError_t cudaGraphGetId(cudaGraph_t hGraph, unsigned int *graphID)
 
-    hGraph: cudaGraph_t.
     graphID: result, uint32.
 
     Since CUDA 13.1.
@@ -810,7 +711,6 @@ def cudaGraphGetId(hGraph: cudaGraph_t) -> int:
 def cudaGraphExecGetId(hGraphExec: cudaGraphExec_t) -> int:
     """cudaError_t cudaGraphExecGetId(cudaGraphExec_t hGraphExec, unsigned int *graphID)
 
-    hGraphExec: cudaGraphExec_t.
     graphID: result, uint32.
 
     Since CUDA 13.1.
@@ -833,7 +733,6 @@ _cudaGraphGetNodes_nodes = _s.HandleKind(cudaGraphNode_t, part=True)
 def cudaGraphGetNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     """cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t *nodes, size_t *numNodes)
 
-    graph: cudaGraph_t.
     nodes: result, list of cudaGraphNode_t, length numNodes, belongs to graph.
     numNodes: found by a first call.
 
@@ -841,8 +740,7 @@ def cudaGraphGetNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetNodes(graph)")
     c_numNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphGetNodes(graph.raw, _s.NULL, c_numNodes)
-    if _status:
+    if _status := _lib.cudaGraphGetNodes(graph.raw, _s.NULL, c_numNodes):
         raise _library.error(_status, "cudaGraphGetNodes")
     c_nodes = _s.output_array(_cudaGraphGetNodes_nodes, c_numNodes[0], nullable=True)
     _status = _lib.cudaGraphGetNodes(graph.raw, c_nodes.cdata, c_numNodes)
@@ -861,7 +759,6 @@ def cudaGraphGetRootNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     """cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t *pRootNodes, size_t
         *pNumRootNodes)
 
-    graph: cudaGraph_t.
     pRootNodes: result, list of cudaGraphNode_t, length pNumRootNodes, belongs to graph.
     pNumRootNodes: found by a first call.
 
@@ -869,8 +766,7 @@ def cudaGraphGetRootNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetRootNodes(graph)")
     c_pNumRootNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphGetRootNodes(graph.raw, _s.NULL, c_pNumRootNodes)
-    if _status:
+    if _status := _lib.cudaGraphGetRootNodes(graph.raw, _s.NULL, c_pNumRootNodes):
         raise _library.error(_status, "cudaGraphGetRootNodes")
     c_pRootNodes = _s.output_array(_cudaGraphGetRootNodes_pRootNodes, c_pNumRootNodes[0], nullable=True)
     _status = _lib.cudaGraphGetRootNodes(graph.raw, c_pRootNodes.cdata, c_pNumRootNodes)
@@ -897,7 +793,6 @@ def cudaGraphGetEdges(graph: cudaGraph_t) -> cudaGraphGetEdgesResult:
     """cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t *from, cudaGraphNode_t *to,
         cudaGraphEdgeData *edgeData, size_t *numEdges)
 
-    graph: cudaGraph_t.
     from_: result, list of cudaGraphNode_t, length numEdges, belongs to graph.
     to: result, list of cudaGraphNode_t, length numEdges, belongs to graph.
     edgeData: result, list of cudaGraphEdgeData, length numEdges.
@@ -907,8 +802,7 @@ def cudaGraphGetEdges(graph: cudaGraph_t) -> cudaGraphGetEdgesResult:
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetEdges(graph)")
     c_numEdges = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphGetEdges(graph.raw, _s.NULL, _s.NULL, _s.NULL, c_numEdges)
-    if _status:
+    if _status := _lib.cudaGraphGetEdges(graph.raw, _s.NULL, _s.NULL, _s.NULL, c_numEdges):
         raise _library.error(_status, "cudaGraphGetEdges")
     c_from = _s.output_array(_cudaGraphGetEdges_from, c_numEdges[0], nullable=True)
     c_to = _s.output_array(_cudaGraphGetEdges_to, c_numEdges[0], nullable=True)
@@ -937,7 +831,6 @@ def cudaGraphNodeGetDependencies(node: cudaGraphNode_t) -> cudaGraphNodeGetDepen
     """cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t *pDependencies,
         cudaGraphEdgeData *edgeData, size_t *pNumDependencies)
 
-    node: cudaGraphNode_t.
     pDependencies: result, list of cudaGraphNode_t, length pNumDependencies, belongs to the owner
         of node.
     edgeData: result, list of cudaGraphEdgeData, length pNumDependencies.
@@ -947,8 +840,7 @@ def cudaGraphNodeGetDependencies(node: cudaGraphNode_t) -> cudaGraphNodeGetDepen
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetDependencies(node)")
     c_pNumDependencies = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphNodeGetDependencies(node.raw, _s.NULL, _s.NULL, c_pNumDependencies)
-    if _status:
+    if _status := _lib.cudaGraphNodeGetDependencies(node.raw, _s.NULL, _s.NULL, c_pNumDependencies):
         raise _library.error(_status, "cudaGraphNodeGetDependencies")
     c_pDependencies = _s.output_array(_cudaGraphNodeGetDependencies_pDependencies, c_pNumDependencies[0], nullable=True)
     c_edgeData = _s.output_array(_cudaGraphNodeGetDependencies_edgeData, c_pNumDependencies[0], nullable=True)
@@ -975,7 +867,6 @@ def cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t) -> cudaGraphNodeGetDep
     """cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t
         *pDependentNodes, cudaGraphEdgeData *edgeData, size_t *pNumDependentNodes)
 
-    node: cudaGraphNode_t.
     pDependentNodes: result, list of cudaGraphNode_t, length pNumDependentNodes, belongs to the
         owner of node.
     edgeData: result, list of cudaGraphEdgeData, length pNumDependentNodes.
@@ -985,8 +876,7 @@ def cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t) -> cudaGraphNodeGetDep
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetDependentNodes(node)")
     c_pNumDependentNodes = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphNodeGetDependentNodes(node.raw, _s.NULL, _s.NULL, c_pNumDependentNodes)
-    if _status:
+    if _status := _lib.cudaGraphNodeGetDependentNodes(node.raw, _s.NULL, _s.NULL, c_pNumDependentNodes):
         raise _library.error(_status, "cudaGraphNodeGetDependentNodes")
     c_pDependentNodes = _s.output_array(_cudaGraphNodeGetDependentNodes_pDependentNodes, c_pNumDependentNodes[0], nullable=True)
     c_edgeData = _s.output_array(_cudaGraphNodeGetDependentNodes_edgeData, c_pNumDependentNodes[0], nullable=True)
@@ -1009,7 +899,6 @@ def cudaGraphAddDependencies(graph: cudaGraph_t, from_: Sequence[cudaGraphNode_t
     """cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const
         cudaGraphNode_t *to, const cudaGraphEdgeData *edgeData, size_t numDependencies)
 
-    graph: cudaGraph_t.
     from_: sequence of cudaGraphNode_t, length numDependencies.
     to: sequence of cudaGraphNode_t, length numDependencies.
     edgeData: sequence of cudaGraphEdgeData or None, length numDependencies, default None.
@@ -1040,7 +929,6 @@ def cudaGraphRemoveDependencies(graph: cudaGraph_t, from_: Sequence[cudaGraphNod
     """cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t *from, const
         cudaGraphNode_t *to, const cudaGraphEdgeData *edgeData, size_t numDependencies)
 
-    graph: cudaGraph_t.
     from_: sequence of cudaGraphNode_t, length numDependencies.
     to: sequence of cudaGraphNode_t, length numDependencies.
     edgeData: sequence of cudaGraphEdgeData or None, length numDependencies, default None.
@@ -1087,7 +975,6 @@ def cudaGraphInstantiate(graph: cudaGraph_t, flags: cudaGraphInstantiateFlags | 
         long flags)
 
     pGraphExec: result, cudaGraphExec_t, owned by the caller, released by cudaGraphExecDestroy.
-    graph: cudaGraph_t.
     flags: cudaGraphInstantiateFlags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1113,7 +1000,6 @@ def cudaGraphInstantiateWithFlags(graph: cudaGraph_t, flags: cudaGraphInstantiat
         unsigned long long flags)
 
     pGraphExec: result, cudaGraphExec_t, owned by the caller, released by cudaGraphExecDestroy.
-    graph: cudaGraph_t.
     flags: cudaGraphInstantiateFlags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1139,7 +1025,6 @@ def cudaGraphInstantiateWithParams(graph: cudaGraph_t, instantiateParams: cudaGr
         cudaGraphInstantiateParams *instantiateParams)
 
     pGraphExec: result, cudaGraphExec_t, owned by the caller, released by cudaGraphExecDestroy.
-    graph: cudaGraph_t.
     instantiateParams: cudaGraphInstantiateParams, updated in place, its outputs belong to graph,
         an exception carries it.
 
@@ -1162,7 +1047,6 @@ def cudaGraphInstantiateWithParams(graph: cudaGraph_t, instantiateParams: cudaGr
 def cudaGraphExecGetFlags(graphExec: cudaGraphExec_t) -> cudaGraphInstantiateFlags:
     """cudaError_t cudaGraphExecGetFlags(cudaGraphExec_t graphExec, unsigned long long *flags)
 
-    graphExec: cudaGraphExec_t.
     flags: result, cudaGraphInstantiateFlags.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1182,8 +1066,6 @@ def cudaGraphNodeSetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t,
     """cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode,
         unsigned int isEnabled)
 
-    hGraphExec: cudaGraphExec_t.
-    hNode: cudaGraphNode_t.
     isEnabled: bool.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1203,8 +1085,6 @@ def cudaGraphNodeGetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t)
     """cudaError_t cudaGraphNodeGetEnabled(cudaGraphExec_t hGraphExec, cudaGraphNode_t hNode,
         unsigned int *isEnabled)
 
-    hGraphExec: cudaGraphExec_t.
-    hNode: cudaGraphNode_t.
     isEnabled: result, bool.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1225,8 +1105,6 @@ def cudaGraphExecUpdate(hGraphExec: cudaGraphExec_t, hGraph: cudaGraph_t, *, out
     """cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
         cudaGraphExecUpdateResultInfo *resultInfo)
 
-    hGraphExec: cudaGraphExec_t.
-    hGraph: cudaGraph_t.
     resultInfo: result, cudaGraphExecUpdateResultInfo, belongs to hGraph, an exception carries it.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1249,7 +1127,6 @@ def cudaGraphExecUpdate(hGraphExec: cudaGraphExec_t, hGraph: cudaGraph_t, *, out
 def cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream)
 
-    graphExec: cudaGraphExec_t.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1268,7 +1145,6 @@ def cudaGraphUpload(graphExec: cudaGraphExec_t, stream: cudaStream_t | int | Sup
 def cudaGraphLaunch(graphExec: cudaGraphExec_t, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
 
-    graphExec: cudaGraphExec_t.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1321,7 +1197,6 @@ def cudaGraphDestroy(graph: cudaGraph_t | int) -> None:
 def cudaGraphDebugDotPrint(graph: cudaGraph_t, path: TextLike, flags: cudaGraphDebugDotFlags | int = 0) -> None:
     """cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char *path, unsigned int flags)
 
-    graph: cudaGraph_t.
     path: text.
     flags: cudaGraphDebugDotFlags, default 0.
 
@@ -1342,7 +1217,6 @@ def cudaGraphConditionalHandleCreate(graph: cudaGraph_t, defaultLaunchValue: int
         cudaGraph_t graph, unsigned int defaultLaunchValue, unsigned int flags)
 
     pHandle_out: result, cudaGraphConditionalHandle, borrowed, belongs to graph.
-    graph: cudaGraph_t.
     defaultLaunchValue: uint32, default 0.
     flags: cudaGraphConditionalHandleFlags, default 0.
 
@@ -1369,7 +1243,6 @@ def cudaGraphConditionalHandleCreate_v2(
         int flags)
 
     pHandle_out: result, cudaGraphConditionalHandle, borrowed, belongs to graph.
-    graph: cudaGraph_t.
     ctx: cudaExecutionContext_t or None, default None.
     defaultLaunchValue: uint32, default 0.
     flags: cudaGraphConditionalHandleFlags, default 0.

@@ -33,103 +33,38 @@ from cubind.runtime.memory import cudaMemcpyKind
 from cubind.runtime.pools import cudaMemAccessDesc, cudaMemPoolProps
 
 __all__ = [
-    "cudaChildGraphNodeParams",
-    "cudaConditionalNodeParams",
-    "cudaEventRecordNodeParams",
-    "cudaEventWaitNodeParams",
-    "cudaExternalSemaphoreSignalNodeParams",
-    "cudaExternalSemaphoreSignalNodeParamsV2",
-    "cudaExternalSemaphoreWaitNodeParams",
-    "cudaExternalSemaphoreWaitNodeParamsV2",
-    "cudaGraphAddChildGraphNode",
-    "cudaGraphAddEmptyNode",
-    "cudaGraphAddEventRecordNode",
-    "cudaGraphAddEventWaitNode",
-    "cudaGraphAddExternalSemaphoresSignalNode",
-    "cudaGraphAddExternalSemaphoresWaitNode",
-    "cudaGraphAddHostNode",
-    "cudaGraphAddKernelNode",
-    "cudaGraphAddMemAllocNode",
-    "cudaGraphAddMemFreeNode",
-    "cudaGraphAddMemcpyNode",
-    "cudaGraphAddMemcpyNode1D",
-    "cudaGraphAddMemcpyNodeFromSymbol",
-    "cudaGraphAddMemcpyNodeToSymbol",
-    "cudaGraphAddMemsetNode",
-    "cudaGraphAddNode",
-    "cudaGraphChildGraphNodeGetGraph",
-    "cudaGraphChildGraphNodeOwnership",
-    "cudaGraphChildGraphOwnershipClone",
-    "cudaGraphChildGraphOwnershipInvalid",
-    "cudaGraphChildGraphOwnershipMove",
-    "cudaGraphCondTypeIf",
-    "cudaGraphCondTypeSwitch",
-    "cudaGraphCondTypeWhile",
-    "cudaGraphConditionalNodeType",
-    "cudaGraphEventRecordNodeGetEvent",
-    "cudaGraphEventRecordNodeSetEvent",
-    "cudaGraphEventWaitNodeGetEvent",
-    "cudaGraphEventWaitNodeSetEvent",
-    "cudaGraphExecChildGraphNodeSetParams",
-    "cudaGraphExecEventRecordNodeSetEvent",
-    "cudaGraphExecEventWaitNodeSetEvent",
-    "cudaGraphExecExternalSemaphoresSignalNodeSetParams",
-    "cudaGraphExecExternalSemaphoresWaitNodeSetParams",
-    "cudaGraphExecHostNodeSetParams",
-    "cudaGraphExecKernelNodeSetParams",
-    "cudaGraphExecMemcpyNodeSetParams",
-    "cudaGraphExecMemcpyNodeSetParams1D",
-    "cudaGraphExecMemcpyNodeSetParamsFromSymbol",
-    "cudaGraphExecMemcpyNodeSetParamsToSymbol",
-    "cudaGraphExecMemsetNodeSetParams",
-    "cudaGraphExecNodeSetParams",
-    "cudaGraphExternalSemaphoresSignalNodeGetParams",
-    "cudaGraphExternalSemaphoresSignalNodeSetParams",
-    "cudaGraphExternalSemaphoresWaitNodeGetParams",
-    "cudaGraphExternalSemaphoresWaitNodeSetParams",
-    "cudaGraphHostNodeGetParams",
-    "cudaGraphHostNodeSetParams",
-    "cudaGraphKernelNodeCopyAttributes",
-    "cudaGraphKernelNodeGetAttribute",
-    "cudaGraphKernelNodeGetParams",
-    "cudaGraphKernelNodeSetAttribute",
-    "cudaGraphKernelNodeSetParams",
-    "cudaGraphMemAllocNodeGetParams",
-    "cudaGraphMemFreeNodeGetParams",
-    "cudaGraphMemcpyNodeGetParams",
-    "cudaGraphMemcpyNodeSetParams",
-    "cudaGraphMemcpyNodeSetParams1D",
-    "cudaGraphMemcpyNodeSetParamsFromSymbol",
-    "cudaGraphMemcpyNodeSetParamsToSymbol",
-    "cudaGraphMemsetNodeGetParams",
-    "cudaGraphMemsetNodeSetParams",
-    "cudaGraphNodeGetParams",
-    "cudaGraphNodeParams",
-    "cudaGraphNodeSetParams",
-    "cudaGraphRecaptureCallbackData",
-    "cudaGraphRecaptureCallback_t",
-    "cudaGraphRecaptureEligibleForUpdate",
-    "cudaGraphRecaptureError",
-    "cudaGraphRecaptureIneligibleForUpdate",
-    "cudaGraphRecaptureStatus",
-    "cudaHostNodeParams",
-    "cudaHostNodeParamsV2",
-    "cudaKernelFunctionType",
-    "cudaKernelFunctionTypeDeviceEntry",
-    "cudaKernelFunctionTypeFunction",
-    "cudaKernelFunctionTypeKernel",
-    "cudaKernelFunctionTypeUnspecified",
-    "cudaKernelNodeParams",
-    "cudaKernelNodeParamsV2",
-    "cudaMemAllocNodeParams",
-    "cudaMemAllocNodeParamsV2",
-    "cudaMemFreeNodeParams",
-    "cudaMemcpyBatchNodeParams",
-    "cudaMemcpyNodeParams",
-    "cudaMemsetParams",
-    "cudaMemsetParamsV2",
-    "cudaStreamBeginRecaptureToGraph",
-]
+    "cudaChildGraphNodeParams", "cudaConditionalNodeParams", "cudaEventRecordNodeParams", "cudaEventWaitNodeParams",
+    "cudaExternalSemaphoreSignalNodeParams", "cudaExternalSemaphoreSignalNodeParamsV2",
+    "cudaExternalSemaphoreWaitNodeParams", "cudaExternalSemaphoreWaitNodeParamsV2", "cudaGraphAddChildGraphNode",
+    "cudaGraphAddEmptyNode", "cudaGraphAddEventRecordNode", "cudaGraphAddEventWaitNode",
+    "cudaGraphAddExternalSemaphoresSignalNode", "cudaGraphAddExternalSemaphoresWaitNode", "cudaGraphAddHostNode",
+    "cudaGraphAddKernelNode", "cudaGraphAddMemAllocNode", "cudaGraphAddMemFreeNode", "cudaGraphAddMemcpyNode",
+    "cudaGraphAddMemcpyNode1D", "cudaGraphAddMemcpyNodeFromSymbol", "cudaGraphAddMemcpyNodeToSymbol",
+    "cudaGraphAddMemsetNode", "cudaGraphAddNode", "cudaGraphChildGraphNodeGetGraph", "cudaGraphChildGraphNodeOwnership",
+    "cudaGraphChildGraphOwnershipClone", "cudaGraphChildGraphOwnershipInvalid", "cudaGraphChildGraphOwnershipMove",
+    "cudaGraphCondTypeIf", "cudaGraphCondTypeSwitch", "cudaGraphCondTypeWhile", "cudaGraphConditionalNodeType",
+    "cudaGraphEventRecordNodeGetEvent", "cudaGraphEventRecordNodeSetEvent", "cudaGraphEventWaitNodeGetEvent",
+    "cudaGraphEventWaitNodeSetEvent", "cudaGraphExecChildGraphNodeSetParams", "cudaGraphExecEventRecordNodeSetEvent",
+    "cudaGraphExecEventWaitNodeSetEvent", "cudaGraphExecExternalSemaphoresSignalNodeSetParams",
+    "cudaGraphExecExternalSemaphoresWaitNodeSetParams", "cudaGraphExecHostNodeSetParams",
+    "cudaGraphExecKernelNodeSetParams", "cudaGraphExecMemcpyNodeSetParams", "cudaGraphExecMemcpyNodeSetParams1D",
+    "cudaGraphExecMemcpyNodeSetParamsFromSymbol", "cudaGraphExecMemcpyNodeSetParamsToSymbol",
+    "cudaGraphExecMemsetNodeSetParams", "cudaGraphExecNodeSetParams", "cudaGraphExternalSemaphoresSignalNodeGetParams",
+    "cudaGraphExternalSemaphoresSignalNodeSetParams", "cudaGraphExternalSemaphoresWaitNodeGetParams",
+    "cudaGraphExternalSemaphoresWaitNodeSetParams", "cudaGraphHostNodeGetParams", "cudaGraphHostNodeSetParams",
+    "cudaGraphKernelNodeCopyAttributes", "cudaGraphKernelNodeGetAttribute", "cudaGraphKernelNodeGetParams",
+    "cudaGraphKernelNodeSetAttribute", "cudaGraphKernelNodeSetParams", "cudaGraphMemAllocNodeGetParams",
+    "cudaGraphMemFreeNodeGetParams", "cudaGraphMemcpyNodeGetParams", "cudaGraphMemcpyNodeSetParams",
+    "cudaGraphMemcpyNodeSetParams1D", "cudaGraphMemcpyNodeSetParamsFromSymbol", "cudaGraphMemcpyNodeSetParamsToSymbol",
+    "cudaGraphMemsetNodeGetParams", "cudaGraphMemsetNodeSetParams", "cudaGraphNodeGetParams", "cudaGraphNodeParams",
+    "cudaGraphNodeSetParams", "cudaGraphRecaptureCallbackData", "cudaGraphRecaptureCallback_t",
+    "cudaGraphRecaptureEligibleForUpdate", "cudaGraphRecaptureError", "cudaGraphRecaptureIneligibleForUpdate",
+    "cudaGraphRecaptureStatus", "cudaHostNodeParams", "cudaHostNodeParamsV2", "cudaKernelFunctionType",
+    "cudaKernelFunctionTypeDeviceEntry", "cudaKernelFunctionTypeFunction", "cudaKernelFunctionTypeKernel",
+    "cudaKernelFunctionTypeUnspecified", "cudaKernelNodeParams", "cudaKernelNodeParamsV2", "cudaMemAllocNodeParams",
+    "cudaMemAllocNodeParamsV2", "cudaMemFreeNodeParams", "cudaMemcpyBatchNodeParams", "cudaMemcpyNodeParams",
+    "cudaMemsetParams", "cudaMemsetParamsV2", "cudaStreamBeginRecaptureToGraph"
+]  # fmt: skip
 
 
 class cudaKernelFunctionType(_s.Choice):
@@ -627,8 +562,6 @@ def cudaStreamBeginRecaptureToGraph(
         mode, cudaGraph_t graph, struct cudaGraphRecaptureCallbackData *callbackData)
 
     stream: cudaStream_t or None.
-    mode: cudaStreamCaptureMode.
-    graph: cudaGraph_t.
     callbackData: cudaGraphRecaptureCallbackData or None, default None, cudaStreamEndCapture
         raises what its callback raised.
 
@@ -658,7 +591,6 @@ def cudaGraphAddKernelNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraph
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     pNodeParams: cudaKernelNodeParams, kept alive by pGraphNode.
@@ -684,7 +616,6 @@ def cudaGraphKernelNodeGetParams(node: cudaGraphNode_t, *, out: cudaKernelNodePa
     """cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, struct cudaKernelNodeParams
         *pNodeParams)
 
-    node: cudaGraphNode_t.
     pNodeParams: result, cudaKernelNodeParams, belongs to node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -706,7 +637,6 @@ def cudaGraphKernelNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaKernelN
     """cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const struct
         cudaKernelNodeParams *pNodeParams)
 
-    node: cudaGraphNode_t.
     pNodeParams: cudaKernelNodeParams, kept alive by node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -724,9 +654,6 @@ def cudaGraphKernelNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaKernelN
 def cudaGraphKernelNodeCopyAttributes(hDst: cudaGraphNode_t, hSrc: cudaGraphNode_t) -> None:
     """cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t hDst, cudaGraphNode_t hSrc)
 
-    hDst: cudaGraphNode_t.
-    hSrc: cudaGraphNode_t.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hDst = _s.handle(cudaGraphNode_t, hDst, "cudaGraphKernelNodeCopyAttributes(hDst)")
@@ -742,8 +669,6 @@ def cudaGraphKernelNodeGetAttribute(hNode: cudaGraphNode_t, attr: cudaLaunchAttr
     """cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr,
         cudaLaunchAttributeValue *value_out)
 
-    hNode: cudaGraphNode_t.
-    attr: cudaLaunchAttributeID.
     value_out: result, typed by attr (launch_attributes).
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -765,8 +690,6 @@ def cudaGraphKernelNodeSetAttribute(hNode: cudaGraphNode_t, attr: cudaLaunchAttr
     """cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t hNode, cudaLaunchAttributeID attr,
         const cudaLaunchAttributeValue *value)
 
-    hNode: cudaGraphNode_t.
-    attr: cudaLaunchAttributeID.
     value: typed by attr (launch_attributes).
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -792,7 +715,6 @@ def cudaGraphAddMemcpyNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraph
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     pCopyParams: cudaMemcpy3DParms, kept alive by pGraphNode.
@@ -833,13 +755,9 @@ def cudaGraphAddMemcpyNodeToSymbol(
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
-    symbol: uint64.
     src: host or device memory, must hold count bytes, kept alive by pGraphNode.
-    count: uint64.
-    offset: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -883,13 +801,9 @@ def cudaGraphAddMemcpyNodeFromSymbol(
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     dst: host or device memory, written, must hold count bytes, kept alive by pGraphNode.
-    symbol: uint64.
-    count: uint64.
-    offset: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -932,12 +846,10 @@ def cudaGraphAddMemcpyNode1D(
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     dst: host or device memory, written, must hold count bytes, kept alive by pGraphNode.
     src: host or device memory, must hold count bytes, kept alive by pGraphNode.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -965,7 +877,6 @@ def cudaGraphMemcpyNodeGetParams(node: cudaGraphNode_t, *, out: cudaMemcpy3DParm
     """cudaError_t cudaGraphMemcpyNodeGetParams(cudaGraphNode_t node, struct cudaMemcpy3DParms
         *pNodeParams)
 
-    node: cudaGraphNode_t.
     pNodeParams: result, cudaMemcpy3DParms, belongs to node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -987,7 +898,6 @@ def cudaGraphMemcpyNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaMemcpy3
     """cudaError_t cudaGraphMemcpyNodeSetParams(cudaGraphNode_t node, const struct cudaMemcpy3DParms
         *pNodeParams)
 
-    node: cudaGraphNode_t.
     pNodeParams: cudaMemcpy3DParms, kept alive by node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1008,11 +918,7 @@ def cudaGraphMemcpyNodeSetParamsToSymbol(
     """cudaError_t cudaGraphMemcpyNodeSetParamsToSymbol(cudaGraphNode_t node, const void *symbol,
         const void *src, size_t count, size_t offset, enum cudaMemcpyKind kind)
 
-    node: cudaGraphNode_t.
-    symbol: uint64.
     src: host or device memory, must hold count bytes, kept alive by node.
-    count: uint64.
-    offset: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1038,11 +944,7 @@ def cudaGraphMemcpyNodeSetParamsFromSymbol(
     """cudaError_t cudaGraphMemcpyNodeSetParamsFromSymbol(cudaGraphNode_t node, void *dst, const void
         *symbol, size_t count, size_t offset, enum cudaMemcpyKind kind)
 
-    node: cudaGraphNode_t.
     dst: host or device memory, written, must hold count bytes, kept alive by node.
-    symbol: uint64.
-    count: uint64.
-    offset: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1068,10 +970,8 @@ def cudaGraphMemcpyNodeSetParams1D(
     """cudaError_t cudaGraphMemcpyNodeSetParams1D(cudaGraphNode_t node, void *dst, const void *src,
         size_t count, enum cudaMemcpyKind kind)
 
-    node: cudaGraphNode_t.
     dst: host or device memory, written, must hold count bytes, kept alive by node.
     src: host or device memory, must hold count bytes, kept alive by node.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1101,7 +1001,6 @@ def cudaGraphAddMemsetNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraph
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     pMemsetParams: cudaMemsetParams, kept alive by pGraphNode.
@@ -1127,7 +1026,6 @@ def cudaGraphMemsetNodeGetParams(node: cudaGraphNode_t, *, out: cudaMemsetParams
     """cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, struct cudaMemsetParams
         *pNodeParams)
 
-    node: cudaGraphNode_t.
     pNodeParams: result, cudaMemsetParams, belongs to node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1149,7 +1047,6 @@ def cudaGraphMemsetNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaMemsetP
     """cudaError_t cudaGraphMemsetNodeSetParams(cudaGraphNode_t node, const struct cudaMemsetParams
         *pNodeParams)
 
-    node: cudaGraphNode_t.
     pNodeParams: cudaMemsetParams, kept alive by node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1175,7 +1072,6 @@ def cudaGraphAddHostNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNo
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     pNodeParams: cudaHostNodeParams, kept alive by pGraphNode.
@@ -1201,7 +1097,6 @@ def cudaGraphHostNodeGetParams(node: cudaGraphNode_t, *, out: cudaHostNodeParams
     """cudaError_t cudaGraphHostNodeGetParams(cudaGraphNode_t node, struct cudaHostNodeParams
         *pNodeParams)
 
-    node: cudaGraphNode_t.
     pNodeParams: result, cudaHostNodeParams, belongs to node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1223,7 +1118,6 @@ def cudaGraphHostNodeSetParams(node: cudaGraphNode_t, pNodeParams: cudaHostNodeP
     """cudaError_t cudaGraphHostNodeSetParams(cudaGraphNode_t node, const struct cudaHostNodeParams
         *pNodeParams)
 
-    node: cudaGraphNode_t.
     pNodeParams: cudaHostNodeParams, kept alive by node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1248,7 +1142,6 @@ def cudaGraphAddChildGraphNode(graph: cudaGraph_t, pDependencies: Sequence[cudaG
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     childGraph: cudaGraph_t, kept alive by pGraphNode.
@@ -1273,7 +1166,6 @@ def cudaGraphAddChildGraphNode(graph: cudaGraph_t, pDependencies: Sequence[cudaG
 def cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t) -> cudaGraph_t:
     """cudaError_t cudaGraphChildGraphNodeGetGraph(cudaGraphNode_t node, cudaGraph_t *pGraph)
 
-    node: cudaGraphNode_t.
     pGraph: result, cudaGraph_t, borrowed, belongs to node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1299,7 +1191,6 @@ def cudaGraphAddEmptyNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphN
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
 
@@ -1328,7 +1219,6 @@ def cudaGraphAddEventRecordNode(graph: cudaGraph_t, pDependencies: Sequence[cuda
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     event: cudaEvent_t, kept alive by pGraphNode.
@@ -1353,7 +1243,6 @@ def cudaGraphAddEventRecordNode(graph: cudaGraph_t, pDependencies: Sequence[cuda
 def cudaGraphEventRecordNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
     """cudaError_t cudaGraphEventRecordNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event_out)
 
-    node: cudaGraphNode_t.
     event_out: result, cudaEvent_t, borrowed.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1372,7 +1261,6 @@ def cudaGraphEventRecordNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
 def cudaGraphEventRecordNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) -> None:
     """cudaError_t cudaGraphEventRecordNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)
 
-    node: cudaGraphNode_t.
     event: cudaEvent_t, kept alive by node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1397,7 +1285,6 @@ def cudaGraphAddEventWaitNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGr
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     event: cudaEvent_t, kept alive by pGraphNode.
@@ -1422,7 +1309,6 @@ def cudaGraphAddEventWaitNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGr
 def cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
     """cudaError_t cudaGraphEventWaitNodeGetEvent(cudaGraphNode_t node, cudaEvent_t *event_out)
 
-    node: cudaGraphNode_t.
     event_out: result, cudaEvent_t, borrowed.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1441,7 +1327,6 @@ def cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
 def cudaGraphEventWaitNodeSetEvent(node: cudaGraphNode_t, event: cudaEvent_t) -> None:
     """cudaError_t cudaGraphEventWaitNodeSetEvent(cudaGraphNode_t node, cudaEvent_t event)
 
-    node: cudaGraphNode_t.
     event: cudaEvent_t, kept alive by node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1467,7 +1352,6 @@ def cudaGraphAddExternalSemaphoresSignalNode(graph: cudaGraph_t, pDependencies: 
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     nodeParams: cudaExternalSemaphoreSignalNodeParams, kept alive by pGraphNode.
@@ -1493,7 +1377,6 @@ def cudaGraphExternalSemaphoresSignalNodeGetParams(hNode: cudaGraphNode_t, *, ou
     """cudaError_t cudaGraphExternalSemaphoresSignalNodeGetParams(cudaGraphNode_t hNode, struct
         cudaExternalSemaphoreSignalNodeParams *params_out)
 
-    hNode: cudaGraphNode_t.
     params_out: result, cudaExternalSemaphoreSignalNodeParams, belongs to hNode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1515,7 +1398,6 @@ def cudaGraphExternalSemaphoresSignalNodeSetParams(hNode: cudaGraphNode_t, nodeP
     """cudaError_t cudaGraphExternalSemaphoresSignalNodeSetParams(cudaGraphNode_t hNode, const struct
         cudaExternalSemaphoreSignalNodeParams *nodeParams)
 
-    hNode: cudaGraphNode_t.
     nodeParams: cudaExternalSemaphoreSignalNodeParams, kept alive by hNode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1541,7 +1423,6 @@ def cudaGraphAddExternalSemaphoresWaitNode(graph: cudaGraph_t, pDependencies: Se
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     nodeParams: cudaExternalSemaphoreWaitNodeParams, kept alive by pGraphNode.
@@ -1567,7 +1448,6 @@ def cudaGraphExternalSemaphoresWaitNodeGetParams(hNode: cudaGraphNode_t, *, out:
     """cudaError_t cudaGraphExternalSemaphoresWaitNodeGetParams(cudaGraphNode_t hNode, struct
         cudaExternalSemaphoreWaitNodeParams *params_out)
 
-    hNode: cudaGraphNode_t.
     params_out: result, cudaExternalSemaphoreWaitNodeParams, belongs to hNode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1589,7 +1469,6 @@ def cudaGraphExternalSemaphoresWaitNodeSetParams(hNode: cudaGraphNode_t, nodePar
     """cudaError_t cudaGraphExternalSemaphoresWaitNodeSetParams(cudaGraphNode_t hNode, const struct
         cudaExternalSemaphoreWaitNodeParams *nodeParams)
 
-    hNode: cudaGraphNode_t.
     nodeParams: cudaExternalSemaphoreWaitNodeParams, kept alive by hNode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1615,7 +1494,6 @@ def cudaGraphAddMemAllocNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGra
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     nodeParams: cudaMemAllocNodeParams, updated in place.
@@ -1642,7 +1520,6 @@ def cudaGraphMemAllocNodeGetParams(node: cudaGraphNode_t, *, out: cudaMemAllocNo
     """cudaError_t cudaGraphMemAllocNodeGetParams(cudaGraphNode_t node, struct cudaMemAllocNodeParams
         *params_out)
 
-    node: cudaGraphNode_t.
     params_out: result, cudaMemAllocNodeParams, belongs to node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1670,7 +1547,6 @@ def cudaGraphAddMemFreeNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGrap
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     numDependencies: follows from pDependencies.
     dptr: device memory.
@@ -1694,7 +1570,6 @@ def cudaGraphAddMemFreeNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGrap
 def cudaGraphMemFreeNodeGetParams(node: cudaGraphNode_t) -> CUdeviceptr:
     """cudaError_t cudaGraphMemFreeNodeGetParams(cudaGraphNode_t node, void *dptr_out)
 
-    node: cudaGraphNode_t.
     dptr_out: result, device memory, borrowed.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1714,8 +1589,6 @@ def cudaGraphExecKernelNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGrap
     """cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
         const struct cudaKernelNodeParams *pNodeParams)
 
-    hGraphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
     pNodeParams: cudaKernelNodeParams, kept alive by hGraphExec for node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1735,8 +1608,6 @@ def cudaGraphExecMemcpyNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGrap
     """cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
         const struct cudaMemcpy3DParms *pNodeParams)
 
-    hGraphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
     pNodeParams: cudaMemcpy3DParms, kept alive by hGraphExec for node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1759,12 +1630,7 @@ def cudaGraphExecMemcpyNodeSetParamsToSymbol(
         cudaGraphNode_t node, const void *symbol, const void *src, size_t count, size_t offset,
         enum cudaMemcpyKind kind)
 
-    hGraphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
-    symbol: uint64.
     src: host or device memory, must hold count bytes, kept alive by hGraphExec for node.
-    count: uint64.
-    offset: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1792,12 +1658,7 @@ def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
         cudaGraphNode_t node, void *dst, const void *symbol, size_t count, size_t offset, enum
         cudaMemcpyKind kind)
 
-    hGraphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
     dst: host or device memory, written, must hold count bytes, kept alive by hGraphExec for node.
-    symbol: uint64.
-    count: uint64.
-    offset: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1829,11 +1690,8 @@ def cudaGraphExecMemcpyNodeSetParams1D(
     """cudaError_t cudaGraphExecMemcpyNodeSetParams1D(cudaGraphExec_t hGraphExec, cudaGraphNode_t
         node, void *dst, const void *src, size_t count, enum cudaMemcpyKind kind)
 
-    hGraphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
     dst: host or device memory, written, must hold count bytes, kept alive by hGraphExec for node.
     src: host or device memory, must hold count bytes, kept alive by hGraphExec for node.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1857,8 +1715,6 @@ def cudaGraphExecMemsetNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGrap
     """cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
         const struct cudaMemsetParams *pNodeParams)
 
-    hGraphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
     pNodeParams: cudaMemsetParams, kept alive by hGraphExec for node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1878,8 +1734,6 @@ def cudaGraphExecHostNodeSetParams(hGraphExec: cudaGraphExec_t, node: cudaGraphN
     """cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
         const struct cudaHostNodeParams *pNodeParams)
 
-    hGraphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
     pNodeParams: cudaHostNodeParams, kept alive by hGraphExec for node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1899,8 +1753,6 @@ def cudaGraphExecChildGraphNodeSetParams(hGraphExec: cudaGraphExec_t, node: cuda
     """cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t
         node, cudaGraph_t childGraph)
 
-    hGraphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
     childGraph: cudaGraph_t, kept alive by hGraphExec for node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1920,8 +1772,6 @@ def cudaGraphExecEventRecordNodeSetEvent(hGraphExec: cudaGraphExec_t, hNode: cud
     """cudaError_t cudaGraphExecEventRecordNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t
         hNode, cudaEvent_t event)
 
-    hGraphExec: cudaGraphExec_t.
-    hNode: cudaGraphNode_t.
     event: cudaEvent_t, kept alive by hGraphExec for hNode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1941,8 +1791,6 @@ def cudaGraphExecEventWaitNodeSetEvent(hGraphExec: cudaGraphExec_t, hNode: cudaG
     """cudaError_t cudaGraphExecEventWaitNodeSetEvent(cudaGraphExec_t hGraphExec, cudaGraphNode_t
         hNode, cudaEvent_t event)
 
-    hGraphExec: cudaGraphExec_t.
-    hNode: cudaGraphNode_t.
     event: cudaEvent_t, kept alive by hGraphExec for hNode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1962,8 +1810,6 @@ def cudaGraphExecExternalSemaphoresSignalNodeSetParams(hGraphExec: cudaGraphExec
     """cudaError_t cudaGraphExecExternalSemaphoresSignalNodeSetParams(cudaGraphExec_t hGraphExec,
         cudaGraphNode_t hNode, const struct cudaExternalSemaphoreSignalNodeParams *nodeParams)
 
-    hGraphExec: cudaGraphExec_t.
-    hNode: cudaGraphNode_t.
     nodeParams: cudaExternalSemaphoreSignalNodeParams, kept alive by hGraphExec for hNode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -1983,8 +1829,6 @@ def cudaGraphExecExternalSemaphoresWaitNodeSetParams(hGraphExec: cudaGraphExec_t
     """cudaError_t cudaGraphExecExternalSemaphoresWaitNodeSetParams(cudaGraphExec_t hGraphExec,
         cudaGraphNode_t hNode, const struct cudaExternalSemaphoreWaitNodeParams *nodeParams)
 
-    hGraphExec: cudaGraphExec_t.
-    hNode: cudaGraphNode_t.
     nodeParams: cudaExternalSemaphoreWaitNodeParams, kept alive by hGraphExec for hNode.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -2012,7 +1856,6 @@ def cudaGraphAddNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t
 
     pGraphNode: result, cudaGraphNode_t, owned by the caller, released by cudaGraphDestroyNode,
         never by collection, belongs to graph.
-    graph: cudaGraph_t.
     pDependencies: sequence of cudaGraphNode_t or None, length numDependencies.
     dependencyData: sequence of cudaGraphEdgeData or None, length numDependencies.
     numDependencies: follows from pDependencies.
@@ -2044,7 +1887,6 @@ def cudaGraphNodeSetParams(node: cudaGraphNode_t, nodeParams: cudaGraphNodeParam
     """cudaError_t cudaGraphNodeSetParams(cudaGraphNode_t node, struct cudaGraphNodeParams
         *nodeParams)
 
-    node: cudaGraphNode_t.
     nodeParams: cudaGraphNodeParams, kept alive by node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
@@ -2063,7 +1905,6 @@ def cudaGraphNodeGetParams(node: cudaGraphNode_t, *, out: cudaGraphNodeParams | 
     """cudaError_t cudaGraphNodeGetParams(cudaGraphNode_t node, struct cudaGraphNodeParams
         *nodeParams)
 
-    node: cudaGraphNode_t.
     nodeParams: result, cudaGraphNodeParams, belongs to node.
 
     Since CUDA 13.2.
@@ -2086,8 +1927,6 @@ def cudaGraphExecNodeSetParams(graphExec: cudaGraphExec_t, node: cudaGraphNode_t
     """cudaError_t cudaGraphExecNodeSetParams(cudaGraphExec_t graphExec, cudaGraphNode_t node, struct
         cudaGraphNodeParams *nodeParams)
 
-    graphExec: cudaGraphExec_t.
-    node: cudaGraphNode_t.
     nodeParams: cudaGraphNodeParams, kept alive by graphExec for node.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html

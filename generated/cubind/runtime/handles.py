@@ -31,34 +31,13 @@ from cubind.driver import (
 )
 
 __all__ = [
-    "HostPointer",
-    "cudaArray_const_t",
-    "cudaArray_t",
-    "cudaAsyncCallbackHandle_t",
-    "cudaDevResourceDesc_t",
-    "cudaEvent_t",
-    "cudaExecutionContext_t",
-    "cudaExternalMemory_t",
-    "cudaExternalSemaphore_t",
-    "cudaFunction_t",
-    "cudaGraphConditionalHandle",
-    "cudaGraphDeviceNode_t",
-    "cudaGraphExec_t",
-    "cudaGraphNode_t",
-    "cudaGraph_t",
-    "cudaGraphicsResource_t",
-    "cudaKernel_t",
-    "cudaLibrary_t",
-    "cudaLogIterator",
-    "cudaLogsCallbackHandle",
-    "cudaMemPool_t",
-    "cudaMipmappedArray_const_t",
-    "cudaMipmappedArray_t",
-    "cudaStream_t",
-    "cudaSurfaceObject_t",
-    "cudaTextureObject_t",
-    "cudaUserObject_t",
-]
+    "HostPointer", "cudaArray_const_t", "cudaArray_t", "cudaAsyncCallbackHandle_t", "cudaDevResourceDesc_t",
+    "cudaEvent_t", "cudaExecutionContext_t", "cudaExternalMemory_t", "cudaExternalSemaphore_t", "cudaFunction_t",
+    "cudaGraphConditionalHandle", "cudaGraphDeviceNode_t", "cudaGraphExec_t", "cudaGraphNode_t", "cudaGraph_t",
+    "cudaGraphicsResource_t", "cudaKernel_t", "cudaLibrary_t", "cudaLogIterator", "cudaLogsCallbackHandle",
+    "cudaMemPool_t", "cudaMipmappedArray_const_t", "cudaMipmappedArray_t", "cudaStream_t", "cudaSurfaceObject_t",
+    "cudaTextureObject_t", "cudaUserObject_t"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 cudaLogIterator: TypeAlias = int

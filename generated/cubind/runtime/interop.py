@@ -15,96 +15,42 @@ from cubind.runtime.copies import cudaExtent
 from cubind.runtime.handles import cudaArray_t, cudaExternalMemory_t, cudaExternalSemaphore_t, cudaGraphicsResource_t, cudaMipmappedArray_t, cudaStream_t
 
 __all__ = [
-    "cudaDestroyExternalMemory",
-    "cudaDestroyExternalSemaphore",
-    "cudaExternalMemoryBufferDesc",
-    "cudaExternalMemoryDedicated",
-    "cudaExternalMemoryGetMappedBuffer",
-    "cudaExternalMemoryGetMappedMipmappedArray",
-    "cudaExternalMemoryHandleDesc",
-    "cudaExternalMemoryHandleDesc_handle",
-    "cudaExternalMemoryHandleDesc_handle_win32",
-    "cudaExternalMemoryHandleType",
-    "cudaExternalMemoryHandleTypeD3D11Resource",
-    "cudaExternalMemoryHandleTypeD3D11ResourceKmt",
-    "cudaExternalMemoryHandleTypeD3D12Heap",
-    "cudaExternalMemoryHandleTypeD3D12Resource",
-    "cudaExternalMemoryHandleTypeNvSciBuf",
-    "cudaExternalMemoryHandleTypeOpaqueFd",
-    "cudaExternalMemoryHandleTypeOpaqueWin32",
-    "cudaExternalMemoryHandleTypeOpaqueWin32Kmt",
-    "cudaExternalMemoryMipmappedArrayDesc",
-    "cudaExternalMemory_flags",
-    "cudaExternalSemaphoreHandleDesc",
-    "cudaExternalSemaphoreHandleDesc_handle",
-    "cudaExternalSemaphoreHandleDesc_handle_win32",
-    "cudaExternalSemaphoreHandleType",
-    "cudaExternalSemaphoreHandleTypeD3D11Fence",
-    "cudaExternalSemaphoreHandleTypeD3D12Fence",
-    "cudaExternalSemaphoreHandleTypeKeyedMutex",
-    "cudaExternalSemaphoreHandleTypeKeyedMutexKmt",
-    "cudaExternalSemaphoreHandleTypeNvSciSync",
-    "cudaExternalSemaphoreHandleTypeOpaqueFd",
-    "cudaExternalSemaphoreHandleTypeOpaqueWin32",
-    "cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt",
-    "cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd",
-    "cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32",
-    "cudaExternalSemaphoreSignalParams",
-    "cudaExternalSemaphoreSignalParams_params",
-    "cudaExternalSemaphoreSignalParams_params_fence",
-    "cudaExternalSemaphoreSignalParams_params_keyedMutex",
-    "cudaExternalSemaphoreSignalParams_params_nvSciSync",
-    "cudaExternalSemaphoreSignalSkipNvSciBufMemSync",
-    "cudaExternalSemaphoreSignal_flags",
-    "cudaExternalSemaphoreWaitParams",
-    "cudaExternalSemaphoreWaitParams_params",
-    "cudaExternalSemaphoreWaitParams_params_fence",
-    "cudaExternalSemaphoreWaitParams_params_keyedMutex",
-    "cudaExternalSemaphoreWaitParams_params_nvSciSync",
-    "cudaExternalSemaphoreWaitSkipNvSciBufMemSync",
-    "cudaExternalSemaphoreWait_flags",
-    "cudaGLDeviceList",
-    "cudaGLDeviceListAll",
-    "cudaGLDeviceListCurrentFrame",
-    "cudaGLDeviceListNextFrame",
-    "cudaGLGetDevices",
-    "cudaGLMapBufferObject",
-    "cudaGLMapBufferObjectAsync",
-    "cudaGLMapFlags",
-    "cudaGLMapFlagsNone",
-    "cudaGLMapFlagsReadOnly",
-    "cudaGLMapFlagsWriteDiscard",
-    "cudaGLRegisterBufferObject",
-    "cudaGLSetBufferObjectMapFlags",
-    "cudaGLSetGLDevice",
-    "cudaGLUnmapBufferObject",
-    "cudaGLUnmapBufferObjectAsync",
-    "cudaGLUnregisterBufferObject",
-    "cudaGraphicsGLRegisterBuffer",
-    "cudaGraphicsGLRegisterImage",
-    "cudaGraphicsMapFlags",
-    "cudaGraphicsMapFlagsNone",
-    "cudaGraphicsMapFlagsReadOnly",
-    "cudaGraphicsMapFlagsWriteDiscard",
-    "cudaGraphicsMapResources",
-    "cudaGraphicsRegisterFlags",
-    "cudaGraphicsRegisterFlagsNone",
-    "cudaGraphicsRegisterFlagsReadOnly",
-    "cudaGraphicsRegisterFlagsSurfaceLoadStore",
-    "cudaGraphicsRegisterFlagsTextureGather",
-    "cudaGraphicsRegisterFlagsWriteDiscard",
-    "cudaGraphicsResourceGetMappedMipmappedArray",
-    "cudaGraphicsResourceGetMappedPointer",
-    "cudaGraphicsResourceGetMappedPointerResult",
-    "cudaGraphicsResourceSetMapFlags",
-    "cudaGraphicsSubResourceGetMappedArray",
-    "cudaGraphicsUnmapResources",
-    "cudaGraphicsUnregisterResource",
-    "cudaImportExternalMemory",
-    "cudaImportExternalSemaphore",
-    "cudaSignalExternalSemaphoresAsync",
-    "cudaWaitExternalSemaphoresAsync",
-]
+    "cudaDestroyExternalMemory", "cudaDestroyExternalSemaphore", "cudaExternalMemoryBufferDesc",
+    "cudaExternalMemoryDedicated", "cudaExternalMemoryGetMappedBuffer", "cudaExternalMemoryGetMappedMipmappedArray",
+    "cudaExternalMemoryHandleDesc", "cudaExternalMemoryHandleDesc_handle", "cudaExternalMemoryHandleDesc_handle_win32",
+    "cudaExternalMemoryHandleType", "cudaExternalMemoryHandleTypeD3D11Resource",
+    "cudaExternalMemoryHandleTypeD3D11ResourceKmt", "cudaExternalMemoryHandleTypeD3D12Heap",
+    "cudaExternalMemoryHandleTypeD3D12Resource", "cudaExternalMemoryHandleTypeNvSciBuf",
+    "cudaExternalMemoryHandleTypeOpaqueFd", "cudaExternalMemoryHandleTypeOpaqueWin32",
+    "cudaExternalMemoryHandleTypeOpaqueWin32Kmt", "cudaExternalMemoryMipmappedArrayDesc", "cudaExternalMemory_flags",
+    "cudaExternalSemaphoreHandleDesc", "cudaExternalSemaphoreHandleDesc_handle",
+    "cudaExternalSemaphoreHandleDesc_handle_win32", "cudaExternalSemaphoreHandleType",
+    "cudaExternalSemaphoreHandleTypeD3D11Fence", "cudaExternalSemaphoreHandleTypeD3D12Fence",
+    "cudaExternalSemaphoreHandleTypeKeyedMutex", "cudaExternalSemaphoreHandleTypeKeyedMutexKmt",
+    "cudaExternalSemaphoreHandleTypeNvSciSync", "cudaExternalSemaphoreHandleTypeOpaqueFd",
+    "cudaExternalSemaphoreHandleTypeOpaqueWin32", "cudaExternalSemaphoreHandleTypeOpaqueWin32Kmt",
+    "cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd", "cudaExternalSemaphoreHandleTypeTimelineSemaphoreWin32",
+    "cudaExternalSemaphoreSignalParams", "cudaExternalSemaphoreSignalParams_params",
+    "cudaExternalSemaphoreSignalParams_params_fence", "cudaExternalSemaphoreSignalParams_params_keyedMutex",
+    "cudaExternalSemaphoreSignalParams_params_nvSciSync", "cudaExternalSemaphoreSignalSkipNvSciBufMemSync",
+    "cudaExternalSemaphoreSignal_flags", "cudaExternalSemaphoreWaitParams", "cudaExternalSemaphoreWaitParams_params",
+    "cudaExternalSemaphoreWaitParams_params_fence", "cudaExternalSemaphoreWaitParams_params_keyedMutex",
+    "cudaExternalSemaphoreWaitParams_params_nvSciSync", "cudaExternalSemaphoreWaitSkipNvSciBufMemSync",
+    "cudaExternalSemaphoreWait_flags", "cudaGLDeviceList", "cudaGLDeviceListAll", "cudaGLDeviceListCurrentFrame",
+    "cudaGLDeviceListNextFrame", "cudaGLGetDevices", "cudaGLMapBufferObject", "cudaGLMapBufferObjectAsync",
+    "cudaGLMapFlags", "cudaGLMapFlagsNone", "cudaGLMapFlagsReadOnly", "cudaGLMapFlagsWriteDiscard",
+    "cudaGLRegisterBufferObject", "cudaGLSetBufferObjectMapFlags", "cudaGLSetGLDevice", "cudaGLUnmapBufferObject",
+    "cudaGLUnmapBufferObjectAsync", "cudaGLUnregisterBufferObject", "cudaGraphicsGLRegisterBuffer",
+    "cudaGraphicsGLRegisterImage", "cudaGraphicsMapFlags", "cudaGraphicsMapFlagsNone", "cudaGraphicsMapFlagsReadOnly",
+    "cudaGraphicsMapFlagsWriteDiscard", "cudaGraphicsMapResources", "cudaGraphicsRegisterFlags",
+    "cudaGraphicsRegisterFlagsNone", "cudaGraphicsRegisterFlagsReadOnly", "cudaGraphicsRegisterFlagsSurfaceLoadStore",
+    "cudaGraphicsRegisterFlagsTextureGather", "cudaGraphicsRegisterFlagsWriteDiscard",
+    "cudaGraphicsResourceGetMappedMipmappedArray", "cudaGraphicsResourceGetMappedPointer",
+    "cudaGraphicsResourceGetMappedPointerResult", "cudaGraphicsResourceSetMapFlags",
+    "cudaGraphicsSubResourceGetMappedArray", "cudaGraphicsUnmapResources", "cudaGraphicsUnregisterResource",
+    "cudaImportExternalMemory", "cudaImportExternalSemaphore", "cudaSignalExternalSemaphoresAsync",
+    "cudaWaitExternalSemaphoresAsync"
+]  # fmt: skip
 
 
 class cudaExternalMemoryHandleType(_s.Choice):
@@ -764,7 +710,6 @@ def cudaGraphicsResourceSetMapFlags(resource: cudaGraphicsResource_t, flags: cud
     """cudaError_t cudaGraphicsResourceSetMapFlags(cudaGraphicsResource_t resource, unsigned int
         flags)
 
-    resource: cudaGraphicsResource_t.
     flags: cudaGraphicsMapFlags.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
@@ -840,7 +785,6 @@ def cudaGraphicsResourceGetMappedPointer(resource: cudaGraphicsResource_t) -> cu
 
     devPtr: result, device memory, size bytes, borrowed, belongs to resource.
     size: result, uint64.
-    resource: cudaGraphicsResource_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
@@ -862,9 +806,6 @@ def cudaGraphicsSubResourceGetMappedArray(resource: cudaGraphicsResource_t, arra
         resource, unsigned int arrayIndex, unsigned int mipLevel)
 
     array: result, cudaArray_t, borrowed, belongs to resource.
-    resource: cudaGraphicsResource_t.
-    arrayIndex: uint32.
-    mipLevel: uint32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
@@ -886,7 +827,6 @@ def cudaGraphicsResourceGetMappedMipmappedArray(resource: cudaGraphicsResource_t
         cudaGraphicsResource_t resource)
 
     mipmappedArray: result, cudaMipmappedArray_t, borrowed, belongs to resource.
-    resource: cudaGraphicsResource_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
@@ -908,7 +848,6 @@ def cudaGLGetDevices(deviceList: cudaGLDeviceList | int) -> list[int]:
     pCudaDeviceCount: written by the call.
     pCudaDevices: result, list of int32, length cudaDeviceCount.
     cudaDeviceCount: supplied, from 64.
-    deviceList: cudaGLDeviceList.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html
     """
@@ -934,8 +873,6 @@ def cudaGraphicsGLRegisterImage(image: int, target: int, flags: cudaGraphicsRegi
 
     resource: result, cudaGraphicsResource_t, owned by the caller, released by
         cudaGraphicsUnregisterResource, ends with its context.
-    image: uint32.
-    target: uint32.
     flags: cudaGraphicsRegisterFlags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html
@@ -962,7 +899,6 @@ def cudaGraphicsGLRegisterBuffer(buffer: int, flags: cudaGraphicsRegisterFlags |
 
     resource: result, cudaGraphicsResource_t, owned by the caller, released by
         cudaGraphicsUnregisterResource, ends with its context.
-    buffer: uint32.
     flags: cudaGraphicsRegisterFlags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html
@@ -982,8 +918,6 @@ def cudaGraphicsGLRegisterBuffer(buffer: int, flags: cudaGraphicsRegisterFlags |
 def cudaGLSetGLDevice(device: int) -> None:
     """cudaError_t cudaGLSetGLDevice(int device)
 
-    device: int32.
-
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
@@ -997,8 +931,6 @@ def cudaGLSetGLDevice(device: int) -> None:
 
 def cudaGLRegisterBufferObject(bufObj: int) -> None:
     """cudaError_t cudaGLRegisterBufferObject(GLuint bufObj)
-
-    bufObj: uint32.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
@@ -1015,7 +947,6 @@ def cudaGLMapBufferObject(bufObj: int) -> CUdeviceptr:
     """cudaError_t cudaGLMapBufferObject(void **devPtr, GLuint bufObj)
 
     devPtr: result, device memory, borrowed, valid until the buffer is unmapped.
-    bufObj: uint32.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
@@ -1034,8 +965,6 @@ def cudaGLMapBufferObject(bufObj: int) -> CUdeviceptr:
 def cudaGLUnmapBufferObject(bufObj: int) -> None:
     """cudaError_t cudaGLUnmapBufferObject(GLuint bufObj)
 
-    bufObj: uint32.
-
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
@@ -1049,8 +978,6 @@ def cudaGLUnmapBufferObject(bufObj: int) -> None:
 
 def cudaGLUnregisterBufferObject(bufObj: int) -> None:
     """cudaError_t cudaGLUnregisterBufferObject(GLuint bufObj)
-
-    bufObj: uint32.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
@@ -1066,7 +993,6 @@ def cudaGLUnregisterBufferObject(bufObj: int) -> None:
 def cudaGLSetBufferObjectMapFlags(bufObj: int, flags: cudaGLMapFlags | int) -> None:
     """cudaError_t cudaGLSetBufferObjectMapFlags(GLuint bufObj, unsigned int flags)
 
-    bufObj: uint32.
     flags: cudaGLMapFlags.
 
     Deprecated.
@@ -1085,7 +1011,6 @@ def cudaGLMapBufferObjectAsync(bufObj: int, stream: cudaStream_t | int | Support
     """cudaError_t cudaGLMapBufferObjectAsync(void **devPtr, GLuint bufObj, cudaStream_t stream)
 
     devPtr: result, device memory, borrowed, valid until the buffer is unmapped.
-    bufObj: uint32.
     stream: cudaStream_t or None, default None.
 
     Deprecated.
@@ -1106,7 +1031,6 @@ def cudaGLMapBufferObjectAsync(bufObj: int, stream: cudaStream_t | int | Support
 def cudaGLUnmapBufferObjectAsync(bufObj: int, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaGLUnmapBufferObjectAsync(GLuint bufObj, cudaStream_t stream)
 
-    bufObj: uint32.
     stream: cudaStream_t or None, default None.
 
     Deprecated.

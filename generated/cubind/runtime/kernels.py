@@ -14,76 +14,28 @@ from cubind.runtime.capabilities import cudaFuncCache, cudaSharedMemConfig
 from cubind.runtime.handles import cudaFunction_t, cudaKernel_t, cudaLibrary_t
 
 __all__ = [
-    "cudaFuncAttribute",
-    "cudaFuncAttributeClusterDimMustBeSet",
-    "cudaFuncAttributeClusterSchedulingPolicyPreference",
-    "cudaFuncAttributeMax",
-    "cudaFuncAttributeMaxDynamicSharedMemorySize",
-    "cudaFuncAttributeNonPortableClusterSizeAllowed",
-    "cudaFuncAttributePreferredSharedMemoryCarveout",
-    "cudaFuncAttributeRequiredClusterDepth",
-    "cudaFuncAttributeRequiredClusterHeight",
-    "cudaFuncAttributeRequiredClusterWidth",
-    "cudaFuncAttributeSharedMemoryMode",
-    "cudaFuncAttributes",
-    "cudaFuncGetAttributes",
-    "cudaFuncGetName",
-    "cudaFuncGetParamCount",
-    "cudaFuncGetParamInfo",
-    "cudaFuncGetParamInfoResult",
-    "cudaFuncSetAttribute",
-    "cudaFuncSetCacheConfig",
-    "cudaFuncSetSharedMemConfig",
-    "cudaGetFuncBySymbol",
-    "cudaGetKernel",
-    "cudaJitCacheMode",
-    "cudaJitCacheOptionCA",
-    "cudaJitCacheOptionCG",
-    "cudaJitCacheOptionNone",
-    "cudaJitErrorLogBuffer",
-    "cudaJitErrorLogBufferSizeBytes",
-    "cudaJitFallbackStrategy",
-    "cudaJitGenerateDebugInfo",
-    "cudaJitGenerateLineInfo",
-    "cudaJitInfoLogBuffer",
-    "cudaJitInfoLogBufferSizeBytes",
-    "cudaJitLogVerbose",
-    "cudaJitMaxRegisters",
-    "cudaJitMaxThreadsPerBlock",
-    "cudaJitMinCtaPerSm",
-    "cudaJitOptimizationLevel",
-    "cudaJitOption",
-    "cudaJitOverrideDirectiveValues",
-    "cudaJitPositionIndependentCode",
-    "cudaJitThreadsPerBlock",
-    "cudaJitWallTime",
-    "cudaJit_CacheMode",
-    "cudaJit_Fallback",
-    "cudaKernelSetAttributeForDevice",
-    "cudaLibraryBinaryIsPreserved",
-    "cudaLibraryEnumerateKernels",
-    "cudaLibraryGetGlobal",
-    "cudaLibraryGetGlobalResult",
-    "cudaLibraryGetKernel",
-    "cudaLibraryGetKernelCount",
-    "cudaLibraryGetManaged",
-    "cudaLibraryGetManagedResult",
-    "cudaLibraryGetUnifiedFunction",
-    "cudaLibraryHostUniversalFunctionAndDataTable",
-    "cudaLibraryLoadData",
-    "cudaLibraryLoadFromFile",
-    "cudaLibraryOption",
-    "cudaLibraryUnload",
-    "cudaPreferBinary",
-    "cudaPreferPtx",
-    "cudaSharedMemoryMode",
-    "cudaSharedMemoryModeAllowNonPortable",
-    "cudaSharedMemoryModeAllowOversizedSharedMemory",
-    "cudaSharedMemoryModeDefault",
-    "cudaSharedMemoryModePreferOversizedSharedMemory",
-    "cudaSharedMemoryModeRequirePortable",
-    "cudalibraryHostUniversalFunctionAndDataTable",
-]
+    "cudaFuncAttribute", "cudaFuncAttributeClusterDimMustBeSet", "cudaFuncAttributeClusterSchedulingPolicyPreference",
+    "cudaFuncAttributeMax", "cudaFuncAttributeMaxDynamicSharedMemorySize",
+    "cudaFuncAttributeNonPortableClusterSizeAllowed", "cudaFuncAttributePreferredSharedMemoryCarveout",
+    "cudaFuncAttributeRequiredClusterDepth", "cudaFuncAttributeRequiredClusterHeight",
+    "cudaFuncAttributeRequiredClusterWidth", "cudaFuncAttributeSharedMemoryMode", "cudaFuncAttributes",
+    "cudaFuncGetAttributes", "cudaFuncGetName", "cudaFuncGetParamCount", "cudaFuncGetParamInfo",
+    "cudaFuncGetParamInfoResult", "cudaFuncSetAttribute", "cudaFuncSetCacheConfig", "cudaFuncSetSharedMemConfig",
+    "cudaGetFuncBySymbol", "cudaGetKernel", "cudaJitCacheMode", "cudaJitCacheOptionCA", "cudaJitCacheOptionCG",
+    "cudaJitCacheOptionNone", "cudaJitErrorLogBuffer", "cudaJitErrorLogBufferSizeBytes", "cudaJitFallbackStrategy",
+    "cudaJitGenerateDebugInfo", "cudaJitGenerateLineInfo", "cudaJitInfoLogBuffer", "cudaJitInfoLogBufferSizeBytes",
+    "cudaJitLogVerbose", "cudaJitMaxRegisters", "cudaJitMaxThreadsPerBlock", "cudaJitMinCtaPerSm",
+    "cudaJitOptimizationLevel", "cudaJitOption", "cudaJitOverrideDirectiveValues", "cudaJitPositionIndependentCode",
+    "cudaJitThreadsPerBlock", "cudaJitWallTime", "cudaJit_CacheMode", "cudaJit_Fallback",
+    "cudaKernelSetAttributeForDevice", "cudaLibraryBinaryIsPreserved", "cudaLibraryEnumerateKernels",
+    "cudaLibraryGetGlobal", "cudaLibraryGetGlobalResult", "cudaLibraryGetKernel", "cudaLibraryGetKernelCount",
+    "cudaLibraryGetManaged", "cudaLibraryGetManagedResult", "cudaLibraryGetUnifiedFunction",
+    "cudaLibraryHostUniversalFunctionAndDataTable", "cudaLibraryLoadData", "cudaLibraryLoadFromFile",
+    "cudaLibraryOption", "cudaLibraryUnload", "cudaPreferBinary", "cudaPreferPtx", "cudaSharedMemoryMode",
+    "cudaSharedMemoryModeAllowNonPortable", "cudaSharedMemoryModeAllowOversizedSharedMemory",
+    "cudaSharedMemoryModeDefault", "cudaSharedMemoryModePreferOversizedSharedMemory",
+    "cudaSharedMemoryModeRequirePortable", "cudalibraryHostUniversalFunctionAndDataTable"
+]  # fmt: skip
 
 
 class cudaSharedMemoryMode(_s.Choice):
@@ -297,7 +249,6 @@ def cudaFuncSetCacheConfig(func: cudaKernel_t, cacheConfig: cudaFuncCache | int)
     """cudaError_t cudaFuncSetCacheConfig(const void *func, enum cudaFuncCache cacheConfig)
 
     func: cudaKernel_t.
-    cacheConfig: cudaFuncCache.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
@@ -335,8 +286,6 @@ def cudaFuncSetAttribute(func: cudaKernel_t, attr: cudaFuncAttribute | int, valu
     """cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value)
 
     func: cudaKernel_t.
-    attr: cudaFuncAttribute.
-    value: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
@@ -379,7 +328,6 @@ def cudaFuncGetParamInfo(func: cudaKernel_t, paramIndex: int) -> cudaFuncGetPara
         size_t *paramSize)
 
     func: cudaKernel_t.
-    paramIndex: uint64.
     paramOffset: result, uint64.
     paramSize: result, uint64.
 
@@ -423,7 +371,6 @@ def cudaFuncSetSharedMemConfig(func: cudaKernel_t, config: cudaSharedMemConfig |
     """cudaError_t cudaFuncSetSharedMemConfig(const void *func, enum cudaSharedMemConfig config)
 
     func: cudaKernel_t.
-    config: cudaSharedMemConfig.
 
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__DEPRECATED.html
@@ -538,7 +485,6 @@ def cudaLibraryGetKernel(library: cudaLibrary_t, name: TextLike) -> cudaKernel_t
         *name)
 
     pKernel: result, cudaKernel_t, borrowed, belongs to library.
-    library: cudaLibrary_t.
     name: text.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
@@ -567,7 +513,6 @@ def cudaLibraryGetGlobal(library: cudaLibrary_t, name: TextLike) -> cudaLibraryG
 
     dptr: result, device memory, bytes bytes, borrowed, belongs to library.
     bytes: result, uint64.
-    library: cudaLibrary_t.
     name: text.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
@@ -599,7 +544,6 @@ def cudaLibraryGetManaged(library: cudaLibrary_t, name: TextLike) -> cudaLibrary
 
     dptr: result, host or device memory, bytes bytes, borrowed, belongs to library.
     bytes: result, uint64.
-    library: cudaLibrary_t.
     name: text.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
@@ -624,7 +568,6 @@ def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: TextLike) -> i
         *symbol)
 
     fptr: result, uint64.
-    library: cudaLibrary_t.
     symbol: text.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
@@ -646,7 +589,6 @@ def cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> int:
     """cudaError_t cudaLibraryGetKernelCount(unsigned int *count, cudaLibrary_t lib)
 
     count: result, uint32.
-    lib: cudaLibrary_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
@@ -671,7 +613,6 @@ def cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> list[cudaKernel_t]:
 
     kernels: result, list of cudaKernel_t, length numKernels, belongs to lib.
     numKernels: supplied, from cudaLibraryGetKernelCount.
-    lib: cudaLibrary_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
@@ -692,11 +633,6 @@ def cudaKernelSetAttributeForDevice(kernel: cudaKernel_t, attr: cudaFuncAttribut
     """cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, enum cudaFuncAttribute attr,
         int value, int device)
 
-    kernel: cudaKernel_t.
-    attr: cudaFuncAttribute.
-    value: int32.
-    device: int32.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
     kernel = _s.handle(cudaKernel_t, kernel, "cudaKernelSetAttributeForDevice(kernel)")
@@ -714,7 +650,6 @@ def cudaGetFuncBySymbol(symbolPtr: int) -> cudaFunction_t:
     """cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr)
 
     functionPtr: result, cudaFunction_t, borrowed.
-    symbolPtr: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html
     """
@@ -734,7 +669,6 @@ def cudaGetKernel(entryFuncAddr: int) -> cudaKernel_t:
     """cudaError_t cudaGetKernel(cudaKernel_t *kernelPtr, const void *entryFuncAddr)
 
     kernelPtr: result, cudaKernel_t, borrowed.
-    entryFuncAddr: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html
     """

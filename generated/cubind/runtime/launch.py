@@ -14,90 +14,39 @@ from cubind.runtime.kernels import cudaSharedMemoryMode
 from cubind.runtime.stream import cudaEventRecord_flags
 
 __all__ = [
-    "cudaAccessPolicyWindow",
-    "cudaAccessProperty",
-    "cudaAccessPropertyNormal",
-    "cudaAccessPropertyPersisting",
-    "cudaAccessPropertyStreaming",
-    "cudaClusterSchedulingPolicy",
-    "cudaClusterSchedulingPolicyDefault",
-    "cudaClusterSchedulingPolicyLoadBalancing",
-    "cudaClusterSchedulingPolicyRubinDsmemLocality",
-    "cudaClusterSchedulingPolicySpread",
-    "cudaKernelNodeAttrID",
-    "cudaKernelNodeAttrValue",
-    "cudaKernelNodeAttributeAccessPolicyWindow",
-    "cudaKernelNodeAttributeClusterDimension",
-    "cudaKernelNodeAttributeClusterSchedulingPolicyPreference",
-    "cudaKernelNodeAttributeCooperative",
-    "cudaKernelNodeAttributeDeviceUpdatableKernelNode",
-    "cudaKernelNodeAttributeMemSyncDomain",
-    "cudaKernelNodeAttributeMemSyncDomainMap",
-    "cudaKernelNodeAttributeNvlinkUtilCentricScheduling",
-    "cudaKernelNodeAttributePreferredSharedMemoryCarveout",
-    "cudaKernelNodeAttributePriority",
-    "cudaLaunchAttribute",
-    "cudaLaunchAttributeAccessPolicyWindow",
-    "cudaLaunchAttributeClusterDimension",
-    "cudaLaunchAttributeClusterSchedulingPolicyPreference",
-    "cudaLaunchAttributeCooperative",
-    "cudaLaunchAttributeDeviceUpdatableKernelNode",
-    "cudaLaunchAttributeID",
-    "cudaLaunchAttributeIgnore",
-    "cudaLaunchAttributeLaunchCompletionEvent",
-    "cudaLaunchAttributeMemSyncDomain",
-    "cudaLaunchAttributeMemSyncDomainMap",
-    "cudaLaunchAttributeNvlinkUtilCentricScheduling",
-    "cudaLaunchAttributePortableClusterMode",
-    "cudaLaunchAttributePortableClusterSizeMode",
-    "cudaLaunchAttributePreferredClusterDimension",
-    "cudaLaunchAttributePreferredSharedMemoryCarveout",
-    "cudaLaunchAttributePriority",
-    "cudaLaunchAttributeProgrammaticEvent",
-    "cudaLaunchAttributeProgrammaticStreamSerialization",
-    "cudaLaunchAttributeSharedMemoryMode",
-    "cudaLaunchAttributeSynchronizationPolicy",
-    "cudaLaunchAttributeValue",
-    "cudaLaunchAttributeValue_clusterDim",
-    "cudaLaunchAttributeValue_deviceUpdatableKernelNode",
-    "cudaLaunchAttributeValue_launchCompletionEvent",
-    "cudaLaunchAttributeValue_preferredClusterDim",
-    "cudaLaunchAttributeValue_programmaticEvent",
-    "cudaLaunchConfig_t",
-    "cudaLaunchCooperativeKernel",
-    "cudaLaunchKernel",
-    "cudaLaunchKernelExC",
-    "cudaLaunchMemSyncDomain",
-    "cudaLaunchMemSyncDomainDefault",
-    "cudaLaunchMemSyncDomainMap",
-    "cudaLaunchMemSyncDomainRemote",
-    "cudaLaunchPortableClusterModeAllowNonPortable",
-    "cudaLaunchPortableClusterModeDefault",
-    "cudaLaunchPortableClusterModeRequirePortable",
-    "cudaOccupancyAvailableDynamicSMemPerBlock",
-    "cudaOccupancyDefault",
-    "cudaOccupancyDisableCachingOverride",
-    "cudaOccupancyMaxActiveBlocksPerMultiprocessor",
-    "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags",
-    "cudaOccupancyMaxActiveClusters",
-    "cudaOccupancyMaxPotentialClusterSize",
-    "cudaOccupancy_flags",
-    "cudaStreamAttrID",
-    "cudaStreamAttrValue",
-    "cudaStreamAttributeAccessPolicyWindow",
-    "cudaStreamAttributeMemSyncDomain",
-    "cudaStreamAttributeMemSyncDomainMap",
-    "cudaStreamAttributePriority",
-    "cudaStreamAttributeSynchronizationPolicy",
-    "cudaStreamGetAttribute",
-    "cudaStreamSetAttribute",
-    "cudaSyncPolicyAuto",
-    "cudaSyncPolicyBlockingSync",
-    "cudaSyncPolicySpin",
-    "cudaSyncPolicyYield",
-    "cudaSynchronizationPolicy",
-    "dim3",
-]
+    "cudaAccessPolicyWindow", "cudaAccessProperty", "cudaAccessPropertyNormal", "cudaAccessPropertyPersisting",
+    "cudaAccessPropertyStreaming", "cudaClusterSchedulingPolicy", "cudaClusterSchedulingPolicyDefault",
+    "cudaClusterSchedulingPolicyLoadBalancing", "cudaClusterSchedulingPolicyRubinDsmemLocality",
+    "cudaClusterSchedulingPolicySpread", "cudaKernelNodeAttrID", "cudaKernelNodeAttrValue",
+    "cudaKernelNodeAttributeAccessPolicyWindow", "cudaKernelNodeAttributeClusterDimension",
+    "cudaKernelNodeAttributeClusterSchedulingPolicyPreference", "cudaKernelNodeAttributeCooperative",
+    "cudaKernelNodeAttributeDeviceUpdatableKernelNode", "cudaKernelNodeAttributeMemSyncDomain",
+    "cudaKernelNodeAttributeMemSyncDomainMap", "cudaKernelNodeAttributeNvlinkUtilCentricScheduling",
+    "cudaKernelNodeAttributePreferredSharedMemoryCarveout", "cudaKernelNodeAttributePriority", "cudaLaunchAttribute",
+    "cudaLaunchAttributeAccessPolicyWindow", "cudaLaunchAttributeClusterDimension",
+    "cudaLaunchAttributeClusterSchedulingPolicyPreference", "cudaLaunchAttributeCooperative",
+    "cudaLaunchAttributeDeviceUpdatableKernelNode", "cudaLaunchAttributeID", "cudaLaunchAttributeIgnore",
+    "cudaLaunchAttributeLaunchCompletionEvent", "cudaLaunchAttributeMemSyncDomain",
+    "cudaLaunchAttributeMemSyncDomainMap", "cudaLaunchAttributeNvlinkUtilCentricScheduling",
+    "cudaLaunchAttributePortableClusterMode", "cudaLaunchAttributePortableClusterSizeMode",
+    "cudaLaunchAttributePreferredClusterDimension", "cudaLaunchAttributePreferredSharedMemoryCarveout",
+    "cudaLaunchAttributePriority", "cudaLaunchAttributeProgrammaticEvent",
+    "cudaLaunchAttributeProgrammaticStreamSerialization", "cudaLaunchAttributeSharedMemoryMode",
+    "cudaLaunchAttributeSynchronizationPolicy", "cudaLaunchAttributeValue", "cudaLaunchAttributeValue_clusterDim",
+    "cudaLaunchAttributeValue_deviceUpdatableKernelNode", "cudaLaunchAttributeValue_launchCompletionEvent",
+    "cudaLaunchAttributeValue_preferredClusterDim", "cudaLaunchAttributeValue_programmaticEvent", "cudaLaunchConfig_t",
+    "cudaLaunchCooperativeKernel", "cudaLaunchKernel", "cudaLaunchKernelExC", "cudaLaunchMemSyncDomain",
+    "cudaLaunchMemSyncDomainDefault", "cudaLaunchMemSyncDomainMap", "cudaLaunchMemSyncDomainRemote",
+    "cudaLaunchPortableClusterModeAllowNonPortable", "cudaLaunchPortableClusterModeDefault",
+    "cudaLaunchPortableClusterModeRequirePortable", "cudaOccupancyAvailableDynamicSMemPerBlock", "cudaOccupancyDefault",
+    "cudaOccupancyDisableCachingOverride", "cudaOccupancyMaxActiveBlocksPerMultiprocessor",
+    "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags", "cudaOccupancyMaxActiveClusters",
+    "cudaOccupancyMaxPotentialClusterSize", "cudaOccupancy_flags", "cudaStreamAttrID", "cudaStreamAttrValue",
+    "cudaStreamAttributeAccessPolicyWindow", "cudaStreamAttributeMemSyncDomain", "cudaStreamAttributeMemSyncDomainMap",
+    "cudaStreamAttributePriority", "cudaStreamAttributeSynchronizationPolicy", "cudaStreamGetAttribute",
+    "cudaStreamSetAttribute", "cudaSyncPolicyAuto", "cudaSyncPolicyBlockingSync", "cudaSyncPolicySpin",
+    "cudaSyncPolicyYield", "cudaSynchronizationPolicy", "dim3"
+]  # fmt: skip
 
 
 class cudaLaunchAttributeID(_s.Choice):
@@ -531,7 +480,6 @@ def cudaStreamGetAttribute(hStream: cudaStream_t | int | SupportsStream | None, 
         cudaLaunchAttributeValue *value_out)
 
     hStream: cudaStream_t or None.
-    attr: cudaLaunchAttributeID.
     value_out: result, typed by attr (launch_attributes).
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
@@ -554,7 +502,6 @@ def cudaStreamSetAttribute(hStream: cudaStream_t | int | SupportsStream | None, 
         cudaLaunchAttributeValue *value)
 
     hStream: cudaStream_t or None.
-    attr: cudaLaunchAttributeID.
     value: typed by attr (launch_attributes).
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
@@ -671,8 +618,6 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessor(func: cudaKernel_t, blockSize:
 
     numBlocks: result, int32.
     func: cudaKernel_t.
-    blockSize: int32.
-    dynamicSMemSize: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
@@ -695,8 +640,6 @@ def cudaOccupancyAvailableDynamicSMemPerBlock(func: cudaKernel_t, numBlocks: int
 
     dynamicSmemSize: result, uint64.
     func: cudaKernel_t.
-    numBlocks: int32.
-    blockSize: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
@@ -719,8 +662,6 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: cudaKernel_t, b
 
     numBlocks: result, int32.
     func: cudaKernel_t.
-    blockSize: int32.
-    dynamicSMemSize: uint64.
     flags: cudaOccupancy_flags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html

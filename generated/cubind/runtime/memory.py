@@ -13,59 +13,18 @@ from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaMemPool_t, cudaStream_t
 
 __all__ = [
-    "cudaFree",
-    "cudaFreeAsync",
-    "cudaFreeHost",
-    "cudaGetSymbolAddress",
-    "cudaGetSymbolSize",
-    "cudaHostAlloc",
-    "cudaHostAllocDefault",
-    "cudaHostAllocMapped",
-    "cudaHostAllocPortable",
-    "cudaHostAllocWriteCombined",
-    "cudaHostAlloc_flags",
-    "cudaHostGetDevicePointer",
-    "cudaHostGetFlags",
-    "cudaHostRegister",
-    "cudaHostRegisterDefault",
-    "cudaHostRegisterIoMemory",
-    "cudaHostRegisterMapped",
-    "cudaHostRegisterPortable",
-    "cudaHostRegisterReadOnly",
-    "cudaHostRegister_flags",
-    "cudaHostUnregister",
-    "cudaMalloc",
-    "cudaMallocAsync",
-    "cudaMallocFromPoolAsync",
-    "cudaMallocHost",
-    "cudaMallocManaged",
-    "cudaMallocPitch",
-    "cudaMallocPitchResult",
-    "cudaMemAttachGlobal",
-    "cudaMemAttachHost",
-    "cudaMemAttachSingle",
-    "cudaMemAttach_flags",
-    "cudaMemGetInfo",
-    "cudaMemGetInfoResult",
-    "cudaMemcpy",
-    "cudaMemcpyAsync",
-    "cudaMemcpyDefault",
-    "cudaMemcpyDeviceToDevice",
-    "cudaMemcpyDeviceToHost",
-    "cudaMemcpyFromSymbol",
-    "cudaMemcpyFromSymbolAsync",
-    "cudaMemcpyHostToDevice",
-    "cudaMemcpyHostToHost",
-    "cudaMemcpyKind",
-    "cudaMemcpyPeer",
-    "cudaMemcpyPeerAsync",
-    "cudaMemcpyToSymbol",
-    "cudaMemcpyToSymbolAsync",
-    "cudaMemset",
-    "cudaMemset2D",
-    "cudaMemset2DAsync",
-    "cudaMemsetAsync",
-]
+    "cudaFree", "cudaFreeAsync", "cudaFreeHost", "cudaGetSymbolAddress", "cudaGetSymbolSize", "cudaHostAlloc",
+    "cudaHostAllocDefault", "cudaHostAllocMapped", "cudaHostAllocPortable", "cudaHostAllocWriteCombined",
+    "cudaHostAlloc_flags", "cudaHostGetDevicePointer", "cudaHostGetFlags", "cudaHostRegister",
+    "cudaHostRegisterDefault", "cudaHostRegisterIoMemory", "cudaHostRegisterMapped", "cudaHostRegisterPortable",
+    "cudaHostRegisterReadOnly", "cudaHostRegister_flags", "cudaHostUnregister", "cudaMalloc", "cudaMallocAsync",
+    "cudaMallocFromPoolAsync", "cudaMallocHost", "cudaMallocManaged", "cudaMallocPitch", "cudaMallocPitchResult",
+    "cudaMemAttachGlobal", "cudaMemAttachHost", "cudaMemAttachSingle", "cudaMemAttach_flags", "cudaMemGetInfo",
+    "cudaMemGetInfoResult", "cudaMemcpy", "cudaMemcpyAsync", "cudaMemcpyDefault", "cudaMemcpyDeviceToDevice",
+    "cudaMemcpyDeviceToHost", "cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync", "cudaMemcpyHostToDevice",
+    "cudaMemcpyHostToHost", "cudaMemcpyKind", "cudaMemcpyPeer", "cudaMemcpyPeerAsync", "cudaMemcpyToSymbol",
+    "cudaMemcpyToSymbolAsync", "cudaMemset", "cudaMemset2D", "cudaMemset2DAsync", "cudaMemsetAsync"
+]  # fmt: skip
 
 
 class cudaMemAttach_flags(_s.Flags):
@@ -135,7 +94,6 @@ def cudaMallocManaged(size: int, flags: cudaMemAttach_flags | int = cudaMemAttac
 
     devPtr: result, host or device memory, size bytes, owned by the caller, released by cudaFree,
         ends with its context.
-    size: uint64.
     flags: cudaMemAttach_flags, default cudaMemAttachGlobal.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -165,7 +123,6 @@ def cudaMalloc(size: int) -> CUdeviceptr:
 
     devPtr: result, device memory, size bytes, owned by the caller, released by cudaFree, ends
         with its context.
-    size: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -193,7 +150,6 @@ def cudaMallocHost(size: int) -> HostPointer:
 
     ptr: result, host memory, size bytes, owned by the caller, released by cudaFreeHost, ends with
         its context.
-    size: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -227,8 +183,6 @@ def cudaMallocPitch(width: int, height: int) -> cudaMallocPitchResult:
     devPtr: result, device memory, a box of width pitch, height height, owned by the caller,
         released by cudaFree, ends with its context.
     pitch: result, uint64.
-    width: uint64.
-    height: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -293,7 +247,6 @@ def cudaHostAlloc(size: int, flags: cudaHostAlloc_flags | int = 0) -> HostPointe
 
     pHost: result, host memory, size bytes, owned by the caller, released by cudaFreeHost, ends
         with its context.
-    size: uint64.
     flags: cudaHostAlloc_flags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -425,7 +378,6 @@ def cudaMemcpy(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMe
 
     dst: host or device memory, written, must hold count bytes.
     src: host or device memory, must hold count bytes.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -449,10 +401,7 @@ def cudaMemcpyPeer(dst: DeviceMemory | None, dstDevice: int, src: DeviceMemory |
         count)
 
     dst: device memory, written, must hold count bytes.
-    dstDevice: int32.
     src: device memory, must hold count bytes.
-    srcDevice: int32.
-    count: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -474,9 +423,7 @@ def cudaMemcpyToSymbol(symbol: int, src: HostMemory | DeviceMemory | None, count
     """cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t
         offset, enum cudaMemcpyKind kind)
 
-    symbol: uint64.
     src: host or device memory, must hold count bytes.
-    count: uint64.
     offset: uint64, default 0.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
@@ -502,8 +449,6 @@ def cudaMemcpyFromSymbol(dst: HostMemory | DeviceMemory | None, symbol: int, cou
         enum cudaMemcpyKind kind)
 
     dst: host or device memory, written, must hold count bytes.
-    symbol: uint64.
-    count: uint64.
     offset: uint64, default 0.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
 
@@ -536,7 +481,6 @@ def cudaMemcpyAsync(
 
     dst: host or device memory, written, must hold count bytes.
     src: host or device memory, must hold count bytes.
-    count: uint64.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
     stream: cudaStream_t or None, queues the work, default None.
 
@@ -562,10 +506,7 @@ def cudaMemcpyPeerAsync(dst: DeviceMemory | None, dstDevice: int, src: DeviceMem
         size_t count, cudaStream_t stream)
 
     dst: device memory, written, must hold count bytes.
-    dstDevice: int32.
     src: device memory, must hold count bytes.
-    srcDevice: int32.
-    count: uint64.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -596,9 +537,7 @@ def cudaMemcpyToSymbolAsync(
     """cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t
         offset, enum cudaMemcpyKind kind, cudaStream_t stream)
 
-    symbol: uint64.
     src: host or device memory, must hold count bytes.
-    count: uint64.
     offset: uint64, default 0.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
     stream: cudaStream_t or None, queues the work, default None.
@@ -633,8 +572,6 @@ def cudaMemcpyFromSymbolAsync(
         offset, enum cudaMemcpyKind kind, cudaStream_t stream)
 
     dst: host or device memory, written, must hold count bytes.
-    symbol: uint64.
-    count: uint64.
     offset: uint64, default 0.
     kind: cudaMemcpyKind, default cudaMemcpyDefault.
     stream: cudaStream_t or None, queues the work, default None.
@@ -661,8 +598,6 @@ def cudaMemset(devPtr: DeviceMemory | None, value: int, count: int) -> None:
     """cudaError_t cudaMemset(void *devPtr, int value, size_t count)
 
     devPtr: device memory, written, must hold count bytes.
-    value: int32.
-    count: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -683,10 +618,6 @@ def cudaMemset2D(devPtr: DeviceMemory | None, pitch: int, value: int, width: int
     """cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height)
 
     devPtr: device memory, written, must hold a box of width width, height height, pitch pitch.
-    pitch: uint64.
-    value: int32.
-    width: uint64.
-    height: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -709,8 +640,6 @@ def cudaMemsetAsync(devPtr: DeviceMemory | None, value: int, count: int, stream:
     """cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
 
     devPtr: device memory, written, must hold count bytes.
-    value: int32.
-    count: uint64.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -734,10 +663,6 @@ def cudaMemset2DAsync(devPtr: DeviceMemory | None, pitch: int, value: int, width
         height, cudaStream_t stream)
 
     devPtr: device memory, written, must hold a box of width width, height height, pitch pitch.
-    pitch: uint64.
-    value: int32.
-    width: uint64.
-    height: uint64.
     stream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -762,7 +687,6 @@ def cudaGetSymbolAddress(symbol: int) -> CUdeviceptr:
     """cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol)
 
     devPtr: result, device memory, borrowed.
-    symbol: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -782,7 +706,6 @@ def cudaGetSymbolSize(symbol: int) -> int:
     """cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol)
 
     size: result, uint64.
-    symbol: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -805,7 +728,6 @@ def cudaMallocAsync(size: int, hStream: cudaStream_t | int | SupportsStream | No
 
     devPtr: result, device memory, size bytes, owned by the caller, released by cudaFreeAsync, on
         the allocating stream.
-    size: uint64.
     hStream: cudaStream_t or None, queues the work, default None.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
@@ -857,7 +779,6 @@ def cudaMallocFromPoolAsync(size: int, memPool: cudaMemPool_t, stream: cudaStrea
 
     ptr: result, device memory, size bytes, owned by the caller, released by cudaFreeAsync, on the
         allocating stream.
-    size: uint64.
     memPool: cudaMemPool_t, kept alive by ptr.
     stream: cudaStream_t or None, queues the work, default None.
 

@@ -14,70 +14,26 @@ from cubind.runtime.handles import cudaEvent_t, cudaMemPool_t
 from cubind.runtime.unified import cudaMemLocation, cudaMemLocationType
 
 __all__ = [
-    "cudaDeviceGetDefaultMemPool",
-    "cudaDeviceGetMemPool",
-    "cudaDeviceSetMemPool",
-    "cudaIpcCloseMemHandle",
-    "cudaIpcEventHandle_t",
-    "cudaIpcGetEventHandle",
-    "cudaIpcGetMemHandle",
-    "cudaIpcMemHandle_t",
-    "cudaIpcMemLazyEnablePeerAccess",
-    "cudaIpcMem_flags",
-    "cudaIpcOpenEventHandle",
-    "cudaIpcOpenMemHandle",
-    "cudaMemAccessDesc",
-    "cudaMemAccessFlags",
-    "cudaMemAccessFlagsProtNone",
-    "cudaMemAccessFlagsProtRead",
-    "cudaMemAccessFlagsProtReadWrite",
-    "cudaMemAllocationHandleType",
-    "cudaMemAllocationType",
-    "cudaMemAllocationTypeInvalid",
-    "cudaMemAllocationTypeManaged",
-    "cudaMemAllocationTypeMax",
-    "cudaMemAllocationTypePinned",
-    "cudaMemFabricHandle_t",
-    "cudaMemGetDefaultMemPool",
-    "cudaMemGetMemPool",
-    "cudaMemHandleTypeFabric",
-    "cudaMemHandleTypeNone",
-    "cudaMemHandleTypePosixFileDescriptor",
-    "cudaMemHandleTypeWin32",
-    "cudaMemHandleTypeWin32Kmt",
-    "cudaMemPoolAttr",
-    "cudaMemPoolAttrAllocationType",
-    "cudaMemPoolAttrExportHandleTypes",
-    "cudaMemPoolAttrHwDecompressEnabled",
-    "cudaMemPoolAttrLocalityDomainId",
-    "cudaMemPoolAttrLocationId",
-    "cudaMemPoolAttrLocationType",
-    "cudaMemPoolAttrMaxPoolSize",
-    "cudaMemPoolAttrReleaseThreshold",
-    "cudaMemPoolAttrReservedMemCurrent",
-    "cudaMemPoolAttrReservedMemHigh",
-    "cudaMemPoolAttrUsedMemCurrent",
-    "cudaMemPoolAttrUsedMemHigh",
-    "cudaMemPoolCreate",
-    "cudaMemPoolCreateUsageHwDecompress",
-    "cudaMemPoolDestroy",
-    "cudaMemPoolExportPointer",
-    "cudaMemPoolExportToShareableHandle",
-    "cudaMemPoolGetAccess",
-    "cudaMemPoolGetAttribute",
-    "cudaMemPoolImportFromShareableHandle",
-    "cudaMemPoolImportPointer",
-    "cudaMemPoolProps",
-    "cudaMemPoolPtrExportData",
-    "cudaMemPoolReuseAllowInternalDependencies",
-    "cudaMemPoolReuseAllowOpportunistic",
-    "cudaMemPoolReuseFollowEventDependencies",
-    "cudaMemPoolSetAccess",
-    "cudaMemPoolSetAttribute",
-    "cudaMemPoolTrimTo",
-    "cudaMemPoolUsage_flags",
-    "cudaMemSetMemPool",
-]
+    "cudaDeviceGetDefaultMemPool", "cudaDeviceGetMemPool", "cudaDeviceSetMemPool", "cudaIpcCloseMemHandle",
+    "cudaIpcEventHandle_t", "cudaIpcGetEventHandle", "cudaIpcGetMemHandle", "cudaIpcMemHandle_t",
+    "cudaIpcMemLazyEnablePeerAccess", "cudaIpcMem_flags", "cudaIpcOpenEventHandle", "cudaIpcOpenMemHandle",
+    "cudaMemAccessDesc", "cudaMemAccessFlags", "cudaMemAccessFlagsProtNone", "cudaMemAccessFlagsProtRead",
+    "cudaMemAccessFlagsProtReadWrite", "cudaMemAllocationHandleType", "cudaMemAllocationType",
+    "cudaMemAllocationTypeInvalid", "cudaMemAllocationTypeManaged", "cudaMemAllocationTypeMax",
+    "cudaMemAllocationTypePinned", "cudaMemFabricHandle_t", "cudaMemGetDefaultMemPool", "cudaMemGetMemPool",
+    "cudaMemHandleTypeFabric", "cudaMemHandleTypeNone", "cudaMemHandleTypePosixFileDescriptor",
+    "cudaMemHandleTypeWin32", "cudaMemHandleTypeWin32Kmt", "cudaMemPoolAttr", "cudaMemPoolAttrAllocationType",
+    "cudaMemPoolAttrExportHandleTypes", "cudaMemPoolAttrHwDecompressEnabled", "cudaMemPoolAttrLocalityDomainId",
+    "cudaMemPoolAttrLocationId", "cudaMemPoolAttrLocationType", "cudaMemPoolAttrMaxPoolSize",
+    "cudaMemPoolAttrReleaseThreshold", "cudaMemPoolAttrReservedMemCurrent", "cudaMemPoolAttrReservedMemHigh",
+    "cudaMemPoolAttrUsedMemCurrent", "cudaMemPoolAttrUsedMemHigh", "cudaMemPoolCreate",
+    "cudaMemPoolCreateUsageHwDecompress", "cudaMemPoolDestroy", "cudaMemPoolExportPointer",
+    "cudaMemPoolExportToShareableHandle", "cudaMemPoolGetAccess", "cudaMemPoolGetAttribute",
+    "cudaMemPoolImportFromShareableHandle", "cudaMemPoolImportPointer", "cudaMemPoolProps", "cudaMemPoolPtrExportData",
+    "cudaMemPoolReuseAllowInternalDependencies", "cudaMemPoolReuseAllowOpportunistic",
+    "cudaMemPoolReuseFollowEventDependencies", "cudaMemPoolSetAccess", "cudaMemPoolSetAttribute", "cudaMemPoolTrimTo",
+    "cudaMemPoolUsage_flags", "cudaMemSetMemPool"
+]  # fmt: skip
 
 
 class cudaIpcEventHandle_t(_s.Opaque, size=64, alignment=1):
@@ -268,7 +224,6 @@ def cudaIpcGetEventHandle(event: cudaEvent_t, *, out: cudaIpcEventHandle_t | Non
     """cudaError_t cudaIpcGetEventHandle(cudaIpcEventHandle_t *handle, cudaEvent_t event)
 
     handle: result, cudaIpcEventHandle_t.
-    event: cudaEvent_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -384,7 +339,6 @@ def cudaDeviceGetDefaultMemPool(device: int) -> cudaMemPool_t:
     """cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *memPool, int device)
 
     memPool: result, cudaMemPool_t, borrowed.
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -402,9 +356,6 @@ def cudaDeviceGetDefaultMemPool(device: int) -> cudaMemPool_t:
 def cudaDeviceSetMemPool(device: int, memPool: cudaMemPool_t) -> None:
     """cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t memPool)
 
-    device: int32.
-    memPool: cudaMemPool_t.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
     device = _s.INT32.accept(device, "cudaDeviceSetMemPool(device)")
@@ -421,7 +372,6 @@ def cudaDeviceGetMemPool(device: int) -> cudaMemPool_t:
     """cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *memPool, int device)
 
     memPool: result, cudaMemPool_t, borrowed.
-    device: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
@@ -439,9 +389,6 @@ def cudaDeviceGetMemPool(device: int) -> cudaMemPool_t:
 def cudaMemPoolTrimTo(memPool: cudaMemPool_t, minBytesToKeep: int) -> None:
     """cudaError_t cudaMemPoolTrimTo(cudaMemPool_t memPool, size_t minBytesToKeep)
 
-    memPool: cudaMemPool_t.
-    minBytesToKeep: uint64.
-
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
     memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolTrimTo(memPool)")
@@ -457,8 +404,6 @@ def cudaMemPoolSetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr | int,
     """cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void
         *value)
 
-    memPool: cudaMemPool_t.
-    attr: cudaMemPoolAttr.
     value: typed by attr (pool_attributes).
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
@@ -477,8 +422,6 @@ def cudaMemPoolGetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr | int)
     """cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t memPool, enum cudaMemPoolAttr attr, void
         *value)
 
-    memPool: cudaMemPool_t.
-    attr: cudaMemPoolAttr.
     value: result, typed by attr (pool_attributes).
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
@@ -502,7 +445,6 @@ def cudaMemPoolSetAccess(memPool: cudaMemPool_t, descList: Sequence[cudaMemAcces
     """cudaError_t cudaMemPoolSetAccess(cudaMemPool_t memPool, const struct cudaMemAccessDesc
         *descList, size_t count)
 
-    memPool: cudaMemPool_t.
     descList: sequence of cudaMemAccessDesc, length count.
     count: follows from descList.
 
@@ -523,7 +465,6 @@ def cudaMemPoolGetAccess(memPool: cudaMemPool_t, location: cudaMemLocation) -> c
         cudaMemLocation *location)
 
     flags: result, cudaMemAccessFlags.
-    memPool: cudaMemPool_t.
     location: cudaMemLocation.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
@@ -586,7 +527,6 @@ def cudaMemGetDefaultMemPool(location: cudaMemLocation, type: cudaMemAllocationT
 
     memPool: result, cudaMemPool_t, borrowed.
     location: cudaMemLocation.
-    type: cudaMemAllocationType.
 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
@@ -609,7 +549,6 @@ def cudaMemGetMemPool(location: cudaMemLocation, type: cudaMemAllocationType | i
 
     memPool: result, cudaMemPool_t, borrowed.
     location: cudaMemLocation.
-    type: cudaMemAllocationType.
 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
@@ -631,8 +570,6 @@ def cudaMemSetMemPool(location: cudaMemLocation, type: cudaMemAllocationType | i
         type, cudaMemPool_t memPool)
 
     location: cudaMemLocation.
-    type: cudaMemAllocationType.
-    memPool: cudaMemPool_t.
 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
@@ -653,8 +590,6 @@ def cudaMemPoolExportToShareableHandle(memPool: cudaMemPool_t, handleType: cudaM
         enum cudaMemAllocationHandleType handleType, unsigned int flags)
 
     shareableHandle: result, typed by handleType (shareable_handles), the caller closes it.
-    memPool: cudaMemPool_t.
-    handleType: cudaMemAllocationHandleType.
     flags: uint32, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
@@ -682,7 +617,6 @@ def cudaMemPoolImportFromShareableHandle(shareableHandle: Any, handleType: cudaM
 
     memPool: result, cudaMemPool_t, owned by the caller, released by cudaMemPoolDestroy.
     shareableHandle: typed by handleType (shareable_handles).
-    handleType: cudaMemAllocationHandleType.
     flags: uint32, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html

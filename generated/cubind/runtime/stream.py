@@ -10,41 +10,15 @@ from cubind.runtime._library import _lib, _library
 from cubind.runtime.handles import cudaEvent_t, cudaStream_t
 
 __all__ = [
-    "cudaEventBlockingSync",
-    "cudaEventCreate",
-    "cudaEventCreateWithFlags",
-    "cudaEventDefault",
-    "cudaEventDestroy",
-    "cudaEventDisableTiming",
-    "cudaEventElapsedTime",
-    "cudaEventInterprocess",
-    "cudaEventQuery",
-    "cudaEventRecord",
-    "cudaEventRecordDefault",
-    "cudaEventRecordExternal",
-    "cudaEventRecordWithFlags",
-    "cudaEventRecord_flags",
-    "cudaEventSynchronize",
-    "cudaEventWaitDefault",
-    "cudaEventWaitExternal",
-    "cudaEventWait_flags",
-    "cudaEvent_flags",
-    "cudaStreamCopyAttributes",
-    "cudaStreamCreate",
-    "cudaStreamCreateWithFlags",
-    "cudaStreamCreateWithPriority",
-    "cudaStreamDefault",
-    "cudaStreamDestroy",
-    "cudaStreamGetDevice",
-    "cudaStreamGetFlags",
-    "cudaStreamGetId",
-    "cudaStreamGetPriority",
-    "cudaStreamNonBlocking",
-    "cudaStreamQuery",
-    "cudaStreamSynchronize",
-    "cudaStreamWaitEvent",
-    "cudaStream_flags",
-]
+    "cudaEventBlockingSync", "cudaEventCreate", "cudaEventCreateWithFlags", "cudaEventDefault", "cudaEventDestroy",
+    "cudaEventDisableTiming", "cudaEventElapsedTime", "cudaEventInterprocess", "cudaEventQuery", "cudaEventRecord",
+    "cudaEventRecordDefault", "cudaEventRecordExternal", "cudaEventRecordWithFlags", "cudaEventRecord_flags",
+    "cudaEventSynchronize", "cudaEventWaitDefault", "cudaEventWaitExternal", "cudaEventWait_flags", "cudaEvent_flags",
+    "cudaStreamCopyAttributes", "cudaStreamCreate", "cudaStreamCreateWithFlags", "cudaStreamCreateWithPriority",
+    "cudaStreamDefault", "cudaStreamDestroy", "cudaStreamGetDevice", "cudaStreamGetFlags", "cudaStreamGetId",
+    "cudaStreamGetPriority", "cudaStreamNonBlocking", "cudaStreamQuery", "cudaStreamSynchronize", "cudaStreamWaitEvent",
+    "cudaStream_flags"
+]  # fmt: skip
 
 
 class cudaStream_flags(_s.Flags):
@@ -148,7 +122,6 @@ def cudaStreamCreateWithPriority(flags: cudaStream_flags | int, priority: int) -
     pStream: result, cudaStream_t, owned by the caller, released by cudaStreamDestroy, ends with
         its context.
     flags: cudaStream_flags.
-    priority: int32.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
@@ -278,7 +251,6 @@ def cudaStreamWaitEvent(stream: cudaStream_t | int | SupportsStream | None, even
     """cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int flags)
 
     stream: cudaStream_t or None, queues the work.
-    event: cudaEvent_t.
     flags: cudaEventWait_flags, default 0.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
@@ -379,7 +351,6 @@ def cudaEventCreateWithFlags(flags: cudaEvent_flags | int = 0) -> cudaEvent_t:
 def cudaEventRecord(event: cudaEvent_t, stream: cudaStream_t | int | SupportsStream | None = None) -> None:
     """cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 
-    event: cudaEvent_t.
     stream: cudaStream_t or None, default None.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
@@ -398,7 +369,6 @@ def cudaEventRecordWithFlags(event: cudaEvent_t, stream: cudaStream_t | int | Su
     """cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned int
         flags)
 
-    event: cudaEvent_t.
     stream: cudaStream_t or None, queues the work, default None.
     flags: cudaEventRecord_flags, default 0.
 
@@ -420,7 +390,6 @@ def cudaEventRecordWithFlags(event: cudaEvent_t, stream: cudaStream_t | int | Su
 def cudaEventQuery(event: cudaEvent_t) -> bool:
     """cudaError_t cudaEventQuery(cudaEvent_t event)
 
-    event: cudaEvent_t.
     Returns True for success, and False for status 600.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
@@ -439,8 +408,6 @@ def cudaEventQuery(event: cudaEvent_t) -> bool:
 
 def cudaEventSynchronize(event: cudaEvent_t) -> None:
     """cudaError_t cudaEventSynchronize(cudaEvent_t event)
-
-    event: cudaEvent_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
@@ -474,8 +441,6 @@ def cudaEventElapsedTime(start: cudaEvent_t, end: cudaEvent_t) -> float:
     """cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
 
     ms: result, float.
-    start: cudaEvent_t.
-    end: cudaEvent_t.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """

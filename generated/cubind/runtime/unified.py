@@ -13,50 +13,21 @@ from cubind.runtime.handles import cudaStream_t
 from cubind.runtime.memory import cudaMemAttach_flags
 
 __all__ = [
-    "cudaMemAdvise",
-    "cudaMemAdviseSetAccessedBy",
-    "cudaMemAdviseSetPreferredLocation",
-    "cudaMemAdviseSetReadMostly",
-    "cudaMemAdviseUnsetAccessedBy",
-    "cudaMemAdviseUnsetPreferredLocation",
-    "cudaMemAdviseUnsetReadMostly",
-    "cudaMemDiscardAndPrefetchBatchAsync",
-    "cudaMemDiscardBatchAsync",
-    "cudaMemGetLocationInfo",
-    "cudaMemLocation",
-    "cudaMemLocationType",
-    "cudaMemLocationTypeDevice",
-    "cudaMemLocationTypeDeviceLocalityDomain",
-    "cudaMemLocationTypeHost",
-    "cudaMemLocationTypeHostNuma",
-    "cudaMemLocationTypeHostNumaCurrent",
-    "cudaMemLocationTypeInvalid",
-    "cudaMemLocationTypeInvisible",
-    "cudaMemLocationTypeNone",
-    "cudaMemLocation_localized",
-    "cudaMemPrefetchAsync",
-    "cudaMemPrefetchBatchAsync",
-    "cudaMemRangeAttribute",
-    "cudaMemRangeAttributeAccessedBy",
-    "cudaMemRangeAttributeLastPrefetchLocation",
-    "cudaMemRangeAttributeLastPrefetchLocationId",
-    "cudaMemRangeAttributeLastPrefetchLocationType",
-    "cudaMemRangeAttributePreferredLocation",
-    "cudaMemRangeAttributePreferredLocationId",
-    "cudaMemRangeAttributePreferredLocationType",
-    "cudaMemRangeAttributeReadMostly",
-    "cudaMemRangeGetAttribute",
-    "cudaMemRangeGetAttributes",
-    "cudaMemoryAdvise",
-    "cudaMemoryType",
-    "cudaMemoryTypeDevice",
-    "cudaMemoryTypeHost",
-    "cudaMemoryTypeManaged",
-    "cudaMemoryTypeUnregistered",
-    "cudaPointerAttributes",
-    "cudaPointerGetAttributes",
-    "cudaStreamAttachMemAsync",
-]
+    "cudaMemAdvise", "cudaMemAdviseSetAccessedBy", "cudaMemAdviseSetPreferredLocation", "cudaMemAdviseSetReadMostly",
+    "cudaMemAdviseUnsetAccessedBy", "cudaMemAdviseUnsetPreferredLocation", "cudaMemAdviseUnsetReadMostly",
+    "cudaMemDiscardAndPrefetchBatchAsync", "cudaMemDiscardBatchAsync", "cudaMemGetLocationInfo", "cudaMemLocation",
+    "cudaMemLocationType", "cudaMemLocationTypeDevice", "cudaMemLocationTypeDeviceLocalityDomain",
+    "cudaMemLocationTypeHost", "cudaMemLocationTypeHostNuma", "cudaMemLocationTypeHostNumaCurrent",
+    "cudaMemLocationTypeInvalid", "cudaMemLocationTypeInvisible", "cudaMemLocationTypeNone",
+    "cudaMemLocation_localized", "cudaMemPrefetchAsync", "cudaMemPrefetchBatchAsync", "cudaMemRangeAttribute",
+    "cudaMemRangeAttributeAccessedBy", "cudaMemRangeAttributeLastPrefetchLocation",
+    "cudaMemRangeAttributeLastPrefetchLocationId", "cudaMemRangeAttributeLastPrefetchLocationType",
+    "cudaMemRangeAttributePreferredLocation", "cudaMemRangeAttributePreferredLocationId",
+    "cudaMemRangeAttributePreferredLocationType", "cudaMemRangeAttributeReadMostly", "cudaMemRangeGetAttribute",
+    "cudaMemRangeGetAttributes", "cudaMemoryAdvise", "cudaMemoryType", "cudaMemoryTypeDevice", "cudaMemoryTypeHost",
+    "cudaMemoryTypeManaged", "cudaMemoryTypeUnregistered", "cudaPointerAttributes", "cudaPointerGetAttributes",
+    "cudaStreamAttachMemAsync"
+]  # fmt: skip
 
 
 class cudaMemLocationType(_s.Choice):
@@ -240,7 +211,6 @@ def cudaMemPrefetchAsync(devPtr: HostMemory | DeviceMemory | None, count: int, l
         location, unsigned int flags, cudaStream_t stream)
 
     devPtr: host or device memory, must hold count bytes.
-    count: uint64.
     location: cudaMemLocation.
     flags: uint32, default 0.
     stream: cudaStream_t or None, queues the work, default None.
@@ -283,7 +253,6 @@ def cudaMemPrefetchBatchAsync(
     prefetchLocs: sequence of cudaMemLocation, length numPrefetchLocs.
     prefetchLocIdxs: sequence of uint64, length numPrefetchLocs.
     numPrefetchLocs: follows from prefetchLocs.
-    flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
     Since CUDA 13.0.
@@ -319,7 +288,6 @@ def cudaMemDiscardBatchAsync(dptrs: Sequence[HostMemory | DeviceMemory], sizes: 
     dptrs: sequence of host or device memory, length count, sized by sizes.
     sizes: sequence of uint64, length count.
     count: follows from dptrs.
-    flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
     Since CUDA 13.0.
@@ -363,7 +331,6 @@ def cudaMemDiscardAndPrefetchBatchAsync(
     prefetchLocs: sequence of cudaMemLocation, length numPrefetchLocs.
     prefetchLocIdxs: sequence of uint64, length numPrefetchLocs.
     numPrefetchLocs: follows from prefetchLocs.
-    flags: uint64.
     stream: cudaStream_t or None, queues the work.
 
     Since CUDA 13.0.
@@ -397,9 +364,6 @@ def cudaMemGetLocationInfo(devPtr: HostMemory | DeviceMemory | None, size: int, 
         size_t samplingGranularity, struct cudaMemLocation *location_out)
 
     devPtr: host or device memory, must hold size bytes.
-    size: uint64.
-    summaryGranularity: uint64.
-    samplingGranularity: uint64.
     location_out: result, list of cudaMemLocation, length size / summaryGranularity.
 
     Since CUDA 13.4.
@@ -424,8 +388,6 @@ def cudaMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: 
         struct cudaMemLocation location)
 
     devPtr: host or device memory, must hold count bytes.
-    count: uint64.
-    advice: cudaMemoryAdvise.
     location: cudaMemLocation.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
@@ -447,9 +409,7 @@ def cudaMemRangeGetAttribute(attribute: cudaMemRangeAttribute | int, devPtr: Hos
 
     data: result, typed by attribute (range_attributes).
     dataSize: supplied for data.
-    attribute: cudaMemRangeAttribute.
     devPtr: host or device memory, must hold count bytes.
-    count: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
@@ -475,7 +435,6 @@ def cudaMemRangeGetAttributes(attributes: Sequence[cudaMemRangeAttribute | int],
     attributes: sequence of cudaMemRangeAttribute.
     numAttributes: supplied for attributes.
     devPtr: host or device memory, must hold count bytes.
-    count: uint64.
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """

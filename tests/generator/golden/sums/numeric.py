@@ -3,187 +3,108 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
 
 from sums._library import _lib, _library
 from sums.handles import sumsContext, toyStream
 
 from cubind import _support as _s
-from cubind._support import buffer_rules as _buffer_rules
-from cubind._support import elements as _elements
-from cubind._support import math_rules as _math_rules
-from cubind._support import settings as _settings
-from cubind._typing import Any
+from cubind._support import DeviceMemory, SupportsStream
+from cubind._support.rules import math as _math_rules
+from cubind._support.rules import workspaces as _workspaces_rules
 
-__all__ = ["sumsClearEach", "sumsScale", "sumsSetStream", "sumsSort", "sumsSort_size"]
+__all__ = [
+    "sumsClearEach", "sumsScale", "sumsSetStream", "sumsSort", "sumsSort_size"
+]  # fmt: skip
 
 
-def sumsSetStream(context: sumsContext, stream: toyStream | int | _s.SupportsStream | None) -> None:
+def sumsSetStream(context: sumsContext, stream: toyStream | int | SupportsStream | None) -> None:
     """sumsStatus sumsSetStream(sumsContext context, toyStream stream)
 
-    context: sumsContext.
     stream: toyStream or None, becomes context.stream.
     """
-    if _type(context) is not sumsContext or not context._resource.live:
-        context = sumsContext._accept(context, "sumsSetStream(context)")
-    if _type(stream) is not toyStream or not stream._resource.live:
-        stream = (
-            toyStream._null
-            if stream is None
-            else toyStream._accept(stream, "sumsSetStream(stream)")
-        )
-    _status = _lib.sumsSetStream(context._address, stream._address)
-    if _status:
+    context = _s.handle(sumsContext, context, "sumsSetStream(context)")
+    stream = _s.handle(toyStream, stream, "sumsSetStream(stream)", nullable=True)
+    if _status := _lib.sumsSetStream(context.raw, stream.raw):
         raise _library.error(_status, "sumsSetStream")
-    _settings.remember(context, "stream", stream)
+    _s.remember(context, "stream", stream)
 
 
-def sumsScale(
-    context: sumsContext,
-    n: int,
-    alpha: float | _s.DeviceMemory,
-    x: _s.DeviceMemory | None,
-    step: int,
-) -> None:
+def sumsScale(context: sumsContext, n: int, alpha: float | DeviceMemory, x: DeviceMemory | None, step: int) -> None:
     """sumsStatus sumsScale(sumsContext context, int n, const float *alpha, float *x, int step)
 
     context: sumsContext, queues the work.
-    n: int32.
     alpha: input, 1 of f4, device memory if device_mode(context).
     x: device memory, written, of f4, must hold vector(n, step) elements, may have gaps of step.
-    step: int32.
     """
-    if _type(context) is not sumsContext or not context._resource.live:
-        context = sumsContext._accept(context, "sumsScale(context)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "sumsScale(n)")
-    if _type(step) is not int or not 0 <= step < 0x20000000:
-        step = _s.INT32.accept(step, "sumsScale(step)")
-    _device_mode = _math_rules.device_mode(context)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(
-            _s.unless_empty(x), "sumsScale(x)", "f4", (step,), writable=True
-        )
-    _settings.require_parts(context, "sumsScale(context)")
-    _lane = _settings.bound_lane(context, "sumsScale(context)")
-    if _type(alpha) is float and -1e38 < alpha < 1e38 and not _device_mode:
-        c_alpha = _elements.PACKERS["f4"](alpha)
-    else:
-        c_alpha, c_alpha_memory = _elements.scalar(alpha, "sumsScale(alpha)", "f4", _device_mode)
-    if (_needed := _math_rules.vector(n, step) * 4) > c_x._nbytes:
-        c_x._require(_needed, "sumsScale(x)")
-    _status = _lib.sumsScale(context._address, n, c_alpha, c_x._address, step)
+    context = _s.handle(sumsContext, context, "sumsScale(context)")
+    n = _s.INT32.accept(n, "sumsScale(n)")
+    step = _s.INT32.accept(step, "sumsScale(step)")
+    x = _s.typed_device(x, "sumsScale(x)", "f4", _math_rules.vector(n, step), steps=(step,), writable=True, empty=True)
+    c_alpha = _s.Scalar(alpha, "sumsScale(alpha)", "f4", _math_rules.device_mode(context))
+    _work = _s.order(_s.stream_of(context, "sumsScale(context)"), "sumsScale", reads=(c_alpha.pointer,), writes=(context, x))
+    _status = _lib.sumsScale(context.raw, n, c_alpha.cdata, x.raw, step)
+    _work.queued()
     if _status:
         raise _library.error(_status, "sumsScale")
-    if _lane.watched or context._resource.noted is not _lane or c_x._resource.noted is not _lane:
-        _lane.use(context, c_x)
-    else:
-        _lane.dirty = True
-    if _device_mode:
-        _lane.use(c_alpha_memory)
 
 
-def sumsClearEach(
-    context: sumsContext, n: int, arrays: Sequence[_s.DeviceMemory] | _s.DeviceMemory
-) -> None:
+def sumsClearEach(context: sumsContext, n: int, arrays: Sequence[DeviceMemory] | DeviceMemory) -> None:
     """sumsStatus sumsClearEach(sumsContext context, int n, float *const arrays[], int count)
 
     context: sumsContext, queues the work.
-    n: int32.
     arrays: sequence of count arrays, each, device memory, written, of f4, must hold vector(n)
         elements.
     count: follows from arrays.
     """
-    if _type(context) is not sumsContext or not context._resource.live:
-        context = sumsContext._accept(context, "sumsClearEach(context)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "sumsClearEach(n)")
-    c_arrays = _elements.Batch(
-        arrays,
-        "sumsClearEach(arrays)",
-        lambda _item, _where: _elements.typed_device(_item, _where, "f4", writable=True),
-    )
+    context = _s.handle(sumsContext, context, "sumsClearEach(context)")
+    n = _s.INT32.accept(n, "sumsClearEach(n)")
+    c_arrays = _s.Batch(arrays, "sumsClearEach(arrays)", _s.typed_device, "f4", writable=True)
     count = c_arrays.count
-    _settings.require_parts(context, "sumsClearEach(context)")
-    _lane = _settings.bound_lane(context, "sumsClearEach(context)")
-    c_arrays.require_each(_math_rules.vector(n), 4)
-    _status = _lib.sumsClearEach(context._address, n, c_arrays.cdata, count)
+    c_arrays.require(None, _math_rules.vector(n))
+    _work = _s.order(_s.stream_of(context, "sumsClearEach(context)"), "sumsClearEach", writes=(context, *c_arrays.targets()))
+    _status = _lib.sumsClearEach(context.raw, n, c_arrays.cdata, count)
+    _work.queued()
     if _status:
         raise _library.error(_status, "sumsClearEach")
-    _lane.use(context, *c_arrays.targets())
 
 
-def sumsSort_size(context: sumsContext, n: int, x: _s.DeviceMemory | None) -> int:
+def sumsSort_size(context: sumsContext, n: int, x: DeviceMemory | None) -> int:
     """sumsStatus sumsSort_size(sumsContext context, int n, const float *x, int *count)
 
-    context: sumsContext.
-    n: int32.
     x: device memory or None, of f4.
     count: result, int32.
     """
-    if _type(context) is not sumsContext or not context._resource.live:
-        context = sumsContext._accept(context, "sumsSort_size(context)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "sumsSort_size(n)")
+    context = _s.handle(sumsContext, context, "sumsSort_size(context)")
+    n = _s.INT32.accept(n, "sumsSort_size(n)")
     c_count = _s.new_cell(_s.INT32.cell)
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live:
-        c_x = _elements.typed_device(x, "sumsSort_size(x)", "f4", nullable=True)
-    _status = _lib.sumsSort_size(context._address, n, c_x._address, c_count)
-    if _status:
+    x = _s.typed_device(x, "sumsSort_size(x)", "f4", nullable=True)
+    if _status := _lib.sumsSort_size(context.raw, n, x.raw, c_count):
         raise _library.error(_status, "sumsSort_size")
     count = c_count[0]
     return count
 
 
-def sumsSort(
-    context: sumsContext, n: int, x: _s.DeviceMemory | None, work: _s.DeviceMemory, count: int
-) -> None:
+def sumsSort(context: sumsContext, n: int, x: DeviceMemory | None, work: DeviceMemory, count: int) -> None:
     """sumsStatus sumsSort(sumsContext context, int n, float *x, float *work, int count)
 
     context: sumsContext, queues the work.
-    n: int32.
     x: device memory, written, of f4, must hold vector(n) elements.
     work: device memory, written, of f4, at least the count of sumsSort_size, as count must be.
-    count: int32.
     """
-    if _type(context) is not sumsContext or not context._resource.live:
-        context = sumsContext._accept(context, "sumsSort(context)")
-    if _type(n) is not int or not 0 <= n < 0x20000000:
-        n = _s.INT32.accept(n, "sumsSort(n)")
-    if _type(count) is not int or not 0 <= count < 0x20000000:
-        count = _s.INT32.accept(count, "sumsSort(count)")
-    c_x: Any = x
-    if getattr(c_x, "_element", None) != "f4" or not c_x._resource.live or c_x._readonly:
-        c_x = _elements.typed_device(_s.unless_empty(x), "sumsSort(x)", "f4", writable=True)
-    c_work: Any = work
-    if getattr(c_work, "_element", None) != "f4" or not c_work._resource.live or c_work._readonly:
-        c_work = _elements.typed_device(work, "sumsSort(work)", "f4", writable=True)
-    _settings.require_parts(context, "sumsSort(context)")
-    _lane = _settings.bound_lane(context, "sumsSort(context)")
-    if (_needed := _math_rules.vector(n) * 4) > c_x._nbytes:
-        c_x._require(_needed, "sumsSort(x)")
+    context = _s.handle(sumsContext, context, "sumsSort(context)")
+    n = _s.INT32.accept(n, "sumsSort(n)")
+    count = _s.INT32.accept(count, "sumsSort(count)")
+    x = _s.typed_device(x, "sumsSort(x)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "sumsSort(work)", "f4", writable=True)
     _asked_count = _s.new_cell(_s.INT32.cell)
-    _buffer_rules.ask_size(
-        _library, "sumsSort", _lib.sumsSort_size, context._address, n, c_x._address, _asked_count
-    )
-    _buffer_rules.require_workspace(
-        c_work._plain(), _asked_count[0], "sumsSort(work)", unit=4, told=count
-    )
-    _status = _lib.sumsSort(context._address, n, c_x._address, c_work._address, count)
+    _workspaces_rules.ask_size(_library, "sumsSort", _lib.sumsSort_size, context.raw, n, x.raw, _asked_count)
+    _workspaces_rules.require_workspace(work, _asked_count[0], "sumsSort(work)", unit=4, told=count)
+    _work = _s.order(_s.stream_of(context, "sumsSort(context)"), "sumsSort", writes=(context, x, work))
+    _status = _lib.sumsSort(context.raw, n, x.raw, work.raw, count)
+    _work.queued()
     if _status:
         raise _library.error(_status, "sumsSort")
-    if (
-        _lane.watched
-        or context._resource.noted is not _lane
-        or c_x._resource.noted is not _lane
-        or c_work._resource.noted is not _lane
-    ):
-        _lane.use(context, c_x, c_work)
-    else:
-        _lane.dirty = True
 
 
 _library.instrument(globals())

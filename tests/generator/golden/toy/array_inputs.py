@@ -3,16 +3,18 @@
 
 from __future__ import annotations
 
-from builtins import len as _len
 from collections.abc import Sequence
+from typing import Any
 
 from toy._library import _lib, _library
 
 from cubind import _support as _s
-from cubind._support import extents as _extents
-from cubind._typing import Any
+from cubind._support import TextLike
+from cubind._support.rules import extents as _extents_rules
 
-__all__ = ["toyPair", "toyPoint", "toyReshape"]
+__all__ = [
+    "toyPair", "toyPoint", "toyReshape"
+]  # fmt: skip
 
 
 class toyPoint(_s.Struct, size=8, alignment=4):
@@ -35,21 +37,18 @@ def toyReshape(shape: Sequence[int], strides: Sequence[int]) -> None:
     shape: sequence of uint64, length rank.
     strides: sequence of uint64, length rank - 1.
     """
-    c_shape = _s.integers(_s.UINT64, shape, "toyReshape(shape)")
-    c_strides = _s.integers(_s.UINT64, strides, "toyReshape(strides)")
-    rank = _len(c_shape)
-    if _len(c_strides) != rank - 1:
-        raise _s.wrong_length(_len(c_strides), rank - 1, "toyReshape(strides)")
-    _status = _lib.toyReshape(
-        rank, c_shape.tobytes() or _s.NO_ITEMS, c_strides.tobytes() or _s.NO_ITEMS
-    )
-    if _status:
+    c_shape = _s.array(_s.UINT64, shape, "toyReshape(shape)")
+    c_strides = _s.array(_s.UINT64, strides, "toyReshape(strides)")
+    rank = c_shape.count
+    _s.require_length(c_strides, rank - 1, "toyReshape(strides)")
+    if _status := _lib.toyReshape(rank, c_shape.cdata, c_strides.cdata):
         raise _library.error(_status, "toyReshape")
 
 
-def toyPair(
-    names: Sequence[_s.TextLike], points: Sequence[toyPoint | tuple[Any, ...]] | None
-) -> None:
+_toyPair_points = _s.kind_of(toyPoint)
+
+
+def toyPair(names: Sequence[TextLike], points: Sequence[toyPoint | tuple[Any, ...]] | None) -> None:
     """toyStatus toyPair(const char *const *names, const toyPoint *points, int count)
 
     names: sequence of text, length count.
@@ -57,12 +56,11 @@ def toyPair(
     count: follows from names.
     """
     c_names = _s.array(_s.REQUIRED_STRING, names, "toyPair(names)")
-    c_points = _s.array(toyPoint._kind, points, "toyPair(points)", nullable=True)
+    c_points = _s.array(_toyPair_points, points, "toyPair(points)", nullable=True)
     count = c_names.count
     _s.require_length(c_points, count, "toyPair(points)")
-    _extents.parallel(c_names, c_points, "toyPair")
-    _status = _lib.toyPair(c_names.cdata, c_points.cdata, count)
-    if _status:
+    _extents_rules.parallel(c_names, c_points, "toyPair")
+    if _status := _lib.toyPair(c_names.cdata, c_points.cdata, count):
         raise _library.error(_status, "toyPair")
 
 

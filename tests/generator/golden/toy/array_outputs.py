@@ -3,14 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from toy._library import _lib, _library
 from toy.handles import toyBox, toyPart
 
 from cubind import _support as _s
 
-__all__ = ["toyGetImage", "toyGetImageSize", "toyGetName", "toyGetParts"]
+__all__ = [
+    "toyGetImage", "toyGetImageSize", "toyGetName", "toyGetParts"
+]  # fmt: skip
 
 _toyGetParts_parts = _s.HandleKind(toyPart, part=True)
 
@@ -18,21 +18,17 @@ _toyGetParts_parts = _s.HandleKind(toyPart, part=True)
 def toyGetParts(box: toyBox) -> list[toyPart]:
     """toyStatus toyGetParts(toyBox box, toyPart *parts, size_t *count)
 
-    box: toyBox.
     parts: result, list of toyPart, length count, belongs to box.
     count: found by a first call.
     """
-    if _type(box) is not toyBox or not box._resource.live:
-        box = toyBox._accept(box, "toyGetParts(box)")
+    box = _s.handle(toyBox, box, "toyGetParts(box)")
     c_count = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.toyGetParts(box._address, _s.NULL, c_count)
-    if _status:
+    if _status := _lib.toyGetParts(box.raw, _s.NULL, c_count):
         raise _library.error(_status, "toyGetParts")
     c_parts = _s.output_array(_toyGetParts_parts, c_count[0], nullable=True)
-    _status = _lib.toyGetParts(box._address, c_parts.cdata, c_count)
-    if _status:
+    if _status := _lib.toyGetParts(box.raw, c_parts.cdata, c_count):
         raise _library.error(_status, "toyGetParts")
-    parts: list[toyPart] = _toyGetParts_parts.unpack(c_parts, c_count[0], box._resource)
+    parts: list[toyPart] = _toyGetParts_parts.unpack(c_parts, c_count[0], _s.resource_of(box))
     return parts
 
 
@@ -44,8 +40,7 @@ def toyGetName() -> str:
     """
     length = 256
     c_name = _s.output_array(_s.UINT8, length)
-    _status = _lib.toyGetName(c_name.cdata, length)
-    if _status:
+    if _status := _lib.toyGetName(c_name.cdata, length):
         raise _library.error(_status, "toyGetName")
     name: str = _s.decode(bytes(c_name.data[:length]))
     return name
@@ -54,14 +49,11 @@ def toyGetName() -> str:
 def toyGetImageSize(box: toyBox) -> int:
     """toyStatus toyGetImageSize(toyBox box, size_t *size)
 
-    box: toyBox.
     size: result, uint64.
     """
-    if _type(box) is not toyBox or not box._resource.live:
-        box = toyBox._accept(box, "toyGetImageSize(box)")
+    box = _s.handle(toyBox, box, "toyGetImageSize(box)")
     c_size = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.toyGetImageSize(box._address, c_size)
-    if _status:
+    if _status := _lib.toyGetImageSize(box.raw, c_size):
         raise _library.error(_status, "toyGetImageSize")
     size = c_size[0]
     return size
@@ -70,14 +62,11 @@ def toyGetImageSize(box: toyBox) -> int:
 def toyGetImage(box: toyBox) -> bytes:
     """toyStatus toyGetImage(toyBox box, char *image)
 
-    box: toyBox.
     image: result, bytes, sized by toyGetImageSize.
     """
-    if _type(box) is not toyBox or not box._resource.live:
-        box = toyBox._accept(box, "toyGetImage(box)")
+    box = _s.handle(toyBox, box, "toyGetImage(box)")
     c_image = _s.output_array(_s.UINT8, toyGetImageSize(box))
-    _status = _lib.toyGetImage(box._address, c_image.cdata)
-    if _status:
+    if _status := _lib.toyGetImage(box.raw, c_image.cdata):
         raise _library.error(_status, "toyGetImage")
     image: bytes = bytes(c_image.data[: c_image.count])
     return image

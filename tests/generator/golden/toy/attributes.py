@@ -3,24 +3,16 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from toy._library import _lib, _library
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
 
 __all__ = [
-    "TOY_KEY_COUNT",
-    "TOY_KEY_NONE",
-    "TOY_KEY_RATIO",
-    "toyGetAttribute",
-    "toyGetAttributes",
-    "toyKey",
-    "toySetAttribute",
-]
+    "TOY_KEY_COUNT", "TOY_KEY_NONE", "TOY_KEY_RATIO", "toyGetAttribute", "toyGetAttributes", "toyKey", "toySetAttribute"
+]  # fmt: skip
 
 
 class toyKey(_s.Choice):
@@ -33,7 +25,7 @@ TOY_KEY_COUNT = toyKey.TOY_KEY_COUNT
 TOY_KEY_RATIO = toyKey.TOY_KEY_RATIO
 TOY_KEY_NONE = toyKey.TOY_KEY_NONE
 
-_types = _s.attributes.Cases(
+_types = _s.Cases(
     toyKey,
     {
         toyKey.TOY_KEY_COUNT: _s.INT32,
@@ -46,13 +38,10 @@ def toyGetAttribute(key: toyKey | int) -> Any:
     """toyStatus toyGetAttribute(void *value, toyKey key)
 
     value: result, typed by key (types).
-    key: toyKey.
     """
-    if _type(key) is not toyKey:
-        key = toyKey._accept(key, "toyGetAttribute(key)", _s.UINT32)
+    key = _s.member(toyKey, key, "toyGetAttribute(key)", _s.UINT32)
     c_value = _types.output(key, "toyGetAttribute(key)")
-    _status = _lib.toyGetAttribute(c_value.block.cdata, key)
-    if _status:
+    if _status := _lib.toyGetAttribute(c_value.block.cdata, key):
         raise _library.error(_status, "toyGetAttribute")
     value = c_value.load()
     return value
@@ -61,14 +50,11 @@ def toyGetAttribute(key: toyKey | int) -> Any:
 def toySetAttribute(key: toyKey | int, value: Any) -> None:
     """toyStatus toySetAttribute(toyKey key, const void *value)
 
-    key: toyKey.
     value: typed by key (types).
     """
-    if _type(key) is not toyKey:
-        key = toyKey._accept(key, "toySetAttribute(key)", _s.UINT32)
+    key = _s.member(toyKey, key, "toySetAttribute(key)", _s.UINT32)
     c_value = _types.input(key, value, "toySetAttribute(value)")
-    _status = _lib.toySetAttribute(key, c_value.block.cdata)
-    if _status:
+    if _status := _lib.toySetAttribute(key, c_value.block.cdata):
         raise _library.error(_status, "toySetAttribute")
 
 
@@ -80,8 +66,7 @@ def toyGetAttributes(keys: Sequence[toyKey | int]) -> list[Any]:
     values: result, list of values, typed by keys.
     """
     c_keys = _types.outputs(keys, "toyGetAttributes(keys)")
-    _status = _lib.toyGetAttributes(c_keys.count, c_keys.selectors.cdata, c_keys.addresses.cdata)
-    if _status:
+    if _status := _lib.toyGetAttributes(c_keys.count, c_keys.selectors.cdata, c_keys.addresses.cdata):
         raise _library.error(_status, "toyGetAttributes")
     values = c_keys.load()
     return values

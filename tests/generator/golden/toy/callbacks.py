@@ -3,18 +3,19 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Callable
+from typing import Any, TypeAlias
 
 from toy._library import _lib, _library
 from toy.handles import toyStream
 from toy.outputs import toyColour
 
-import cubind._support.callbacks  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any, TypeAlias
+from cubind._support import SupportsStream
 
-__all__ = ["toyAsk", "toyLater", "toyNotify", "toySearch"]
+__all__ = [
+    "toyAsk", "toyLater", "toyNotify", "toySearch"
+]  # fmt: skip
 
 toyNotify: TypeAlias = Callable[[toyColour], object]
 
@@ -23,7 +24,7 @@ def _call_toyNotify(_function: toyNotify, colour: Any, data: Any) -> None:
     _function(toyColour(colour))
 
 
-_toyNotify = _s.callbacks.CallbackType("void(*)(uint32_t, uint64_t)", _call_toyNotify, closure=1)
+_toyNotify = _s.CallbackType("void(*)(uint32_t, uint64_t)", _call_toyNotify, closure=1)
 
 toyAsk: TypeAlias = Callable[[], bool | None]
 
@@ -32,29 +33,23 @@ def _call_toyAsk(_function: toyAsk, data: Any) -> Any:
     return _s.Boolean(_s.INT32).accept(_function() or 0, "the result of a toyAsk")
 
 
-_toyAsk = _s.callbacks.CallbackType("int32_t(*)(uint64_t)", _call_toyAsk, closure=0, failure=1)
+_toyAsk = _s.CallbackType("int32_t(*)(uint64_t)", _call_toyAsk, closure=0, failure=1)
 
 
-def toyLater(stream: toyStream | int | _s.SupportsStream | None, notify: toyNotify) -> None:
+def toyLater(stream: toyStream | int | SupportsStream | None, notify: toyNotify) -> None:
     """toyStatus toyLater(toyStream stream, toyNotify notify, void *data)
 
     stream: toyStream or None, queues the work.
     notify: toyNotify, called by the stream, or by every launch of the graph if it is captured.
     data: supplied for notify.
     """
-    if _type(stream) is not toyStream or not stream._resource.live:
-        stream = (
-            toyStream._null if stream is None else toyStream._accept(stream, "toyLater(stream)")
-        )
+    stream = _s.handle(toyStream, stream, "toyLater(stream)", nullable=True)
     c_notify = _toyNotify.accept(notify, "toyLater(notify)")
-    _status = _lib.toyLater(stream._address, c_notify._address, c_notify.token)
+    _work = _s.order(stream, "toyLater", reads=(c_notify,))
+    _status = _lib.toyLater(stream.raw, c_notify.raw, c_notify.token)
+    _work.queued()
     if _status:
         raise _library.error(_status, "toyLater")
-    _lane = stream._resource.timeline
-    if _lane.watched or c_notify._resource.noted is not _lane:
-        _lane.use(c_notify)
-    else:
-        _lane.dirty = True
 
 
 def toySearch(ask: toyAsk) -> None:
@@ -64,7 +59,7 @@ def toySearch(ask: toyAsk) -> None:
     data: supplied for ask.
     """
     c_ask = _toyAsk.accept(ask, "toySearch(ask)")
-    _status = _lib.toySearch(c_ask._address, c_ask.token)
+    _status = _lib.toySearch(c_ask.raw, c_ask.token)
     c_ask.reraise()
     if _status:
         raise _library.error(_status, "toySearch")

@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from toy.handles import toyStream
 
-__all__ = ["TOY_LIMIT", "TOY_MAIN_STREAM", "TOY_VERSION"]
+__all__ = [
+    "TOY_LIMIT", "TOY_MAIN_STREAM", "TOY_VERSION"
+]  # fmt: skip
 
 TOY_VERSION = 2010
 TOY_LIMIT = 64

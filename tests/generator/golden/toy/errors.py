@@ -7,14 +7,9 @@ from cubind import _support as _s
 from cubind.errors import CudaError
 
 __all__ = [
-    "TOY_ERROR_BAD_VALUE",
-    "TOY_ERROR_NOT_READY",
-    "TOY_SUCCESS",
-    "BadValueError",
-    "NotReadyError",
-    "ToyError",
-    "toyStatus",
-]
+    "BadValueError", "NotReadyError", "TOY_ERROR_BAD_VALUE", "TOY_ERROR_NOT_READY", "TOY_SUCCESS", "ToyError",
+    "toyStatus"
+]  # fmt: skip
 
 
 class toyStatus(_s.Choice):

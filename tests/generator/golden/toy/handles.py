@@ -5,7 +5,9 @@ from __future__ import annotations
 
 from cubind import _support as _s
 
-__all__ = ["HostPointer", "toyBox", "toyKernel", "toyPart", "toyPointer", "toyStream"]
+__all__ = [
+    "HostPointer", "toyBox", "toyKernel", "toyPart", "toyPointer", "toyStream"
+]  # fmt: skip
 
 HostPointer = _s.HostPointer
 
@@ -27,4 +29,4 @@ class toyKernel(_s.Function):
     __slots__ = ()
 
 
-toyPointer = _s.DevicePointer
+toyPointer = _s.CUdeviceptr

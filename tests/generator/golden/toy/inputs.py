@@ -3,30 +3,22 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from toy._library import _lib, _library
 from toy.handles import toyBox
 from toy.outputs import toyColour
 
 from cubind import _support as _s
+from cubind._support import TextLike
 
 __all__ = [
-    "TOY_LOUD",
-    "TOY_OPEN_READ",
-    "TOY_OPEN_WRITE",
-    "TOY_SPIN",
-    "TOY_WAIT_MASK",
-    "TOY_YIELD",
-    "toyMode",
-    "toyOpen",
-    "toyOpen_flags",
-    "toyPaint",
-    "toyPaint_v2",
-]
+    "TOY_LOUD", "TOY_OPEN_READ", "TOY_OPEN_WRITE", "TOY_SPIN", "TOY_WAIT_MASK", "TOY_YIELD", "toyMode", "toyOpen",
+    "toyOpen_flags", "toyPaint", "toyPaint_v2"
+]  # fmt: skip
 
 
 class toyMode(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     _choices = _s.nonmember(0x3)
 
     TOY_SPIN = 0x1
@@ -42,6 +34,8 @@ TOY_LOUD = toyMode.TOY_LOUD
 
 
 class toyOpen_flags(_s.Flags):
+    __or__, __invert__ = _s.Flags.__or__, _s.Flags.__invert__
+
     TOY_OPEN_READ = 0x1
     TOY_OPEN_WRITE = 0x2
 
@@ -50,32 +44,20 @@ TOY_OPEN_READ = toyOpen_flags.TOY_OPEN_READ
 TOY_OPEN_WRITE = toyOpen_flags.TOY_OPEN_WRITE
 
 
-def toyPaint(
-    box: toyBox | None,
-    colour: toyColour | int,
-    from_: _s.TextLike,
-    gloss: float,
-    flags: toyMode | int = toyMode.TOY_SPIN,
-) -> None:
+def toyPaint(box: toyBox | None, colour: toyColour | int, from_: TextLike, gloss: float, flags: toyMode | int = toyMode.TOY_SPIN) -> None:
     """toyStatus toyPaint(toyBox box, toyColour colour, const char *from, float gloss, unsigned
         flags)
 
     box: toyBox or None.
-    colour: toyColour.
     from_: text.
-    gloss: float.
     flags: toyMode, default TOY_SPIN.
     """
-    if _type(box) is not toyBox or not box._resource.live:
-        box = toyBox._accept(box, "toyPaint(box)", nullable=True)
-    if _type(colour) is not toyColour:
-        colour = toyColour._accept(colour, "toyPaint(colour)", _s.UINT32)
+    box = _s.handle(toyBox, box, "toyPaint(box)", nullable=True)
+    colour = _s.member(toyColour, colour, "toyPaint(colour)", _s.UINT32)
     from_ = _s.encode(from_, "toyPaint(from_)")
     gloss = _s.FLOAT32.accept(gloss, "toyPaint(gloss)")
-    if _type(flags) is not toyMode:
-        flags = toyMode._accept(flags, "toyPaint(flags)", _s.UINT32)
-    _status = _lib.toyPaint_v2(box._address, colour, from_, gloss, flags)
-    if _status:
+    flags = _s.member(toyMode, flags, "toyPaint(flags)", _s.UINT32)
+    if _status := _lib.toyPaint_v2(box.raw, colour, from_, gloss, flags):
         raise _library.error(_status, "toyPaint")
 
 
@@ -85,17 +67,13 @@ toyPaint_v2 = toyPaint
 def toyOpen(level: int, loudly: bool, flags: toyOpen_flags | int = 0) -> None:
     """toyStatus toyOpen(unsigned char level, int loudly, unsigned flags)
 
-    level: uint8.
     loudly: bool.
     flags: toyOpen_flags, default 0.
     """
-    if _type(level) is not int or not 0 <= level < 0x100:
-        level = _s.UINT8.accept(level, "toyOpen(level)")
+    level = _s.UINT8.accept(level, "toyOpen(level)")
     loudly = _s.Boolean(_s.INT32).accept(loudly, "toyOpen(loudly)")
-    if _type(flags) is not toyOpen_flags:
-        flags = toyOpen_flags._accept(flags, "toyOpen(flags)", _s.UINT32)
-    _status = _lib.toyOpen(level, loudly, flags)
-    if _status:
+    flags = _s.member(toyOpen_flags, flags, "toyOpen(flags)", _s.UINT32)
+    if _status := _lib.toyOpen(level, loudly, flags):
         raise _library.error(_status, "toyOpen")
 
 

@@ -3,19 +3,19 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from toy._library import _lib, _library
 from toy.callbacks import _toyNotify, toyNotify
 from toy.handles import toyKernel, toyStream
 
-import cubind._support.callbacks
-import cubind._support.launches  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import HostMemory, SupportsStream
 
-__all__ = ["toyJob", "toyLaunch", "toySubmit"]
+__all__ = [
+    "toyJob", "toyLaunch", "toySubmit"
+]  # fmt: skip
 
 
 class toyJob(_s.Struct, size=40, alignment=8):
@@ -30,51 +30,27 @@ class toyJob(_s.Struct, size=40, alignment=8):
     __slots__ = ()
 
     kernel: _s.Field[toyKernel | None, toyKernel | None] = _s.Field(0, _s.HandleKind(toyKernel))
-    arguments: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.launches.ArgumentsField(
-        8, ("kernel",), extra="extra"
-    )
-    extra: _s.Field[bytes | None, _s.HostMemory | Sequence[Any] | None] = _s.Field(
-        16, _s.launches.EXTRA
-    )
-    done: _s.Field[toyNotify | int | None, toyNotify | None] = _s.Field(
-        24, _s.callbacks.CallbackField(_toyNotify, 8)
-    )
+    arguments: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(8, ("kernel",), extra="extra")
+    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(16, _s.EXTRA)
+    done: _s.Field[toyNotify | int | None, toyNotify | None] = _s.Field(24, _s.CallbackField(_toyNotify, 8))
 
 
-def toyLaunch(
-    kernel: toyKernel,
-    stream: toyStream | int | _s.SupportsStream | None,
-    arguments: Sequence[Any] | None = None,
-    extra: _s.HostMemory | Sequence[Any] | None = None,
-) -> None:
+def toyLaunch(kernel: toyKernel, stream: toyStream | int | SupportsStream | None, arguments: Sequence[Any] | None = None, extra: HostMemory | Sequence[Any] | None = None) -> None:
     """toyStatus toyLaunch(toyKernel kernel, toyStream stream, void **arguments, void **extra)
 
-    kernel: toyKernel.
     stream: toyStream or None, queues the work.
     arguments: sequence of arguments, checked against kernel, default None.
     extra: buffer of packed arguments, or None, default None.
     """
-    if _type(kernel) is not toyKernel or not kernel._resource.live:
-        kernel = toyKernel._accept(kernel, "toyLaunch(kernel)")
-    if _type(stream) is not toyStream or not stream._resource.live:
-        stream = (
-            toyStream._null if stream is None else toyStream._accept(stream, "toyLaunch(stream)")
-        )
-    c_extra = _s.ABSENT if extra is None else _s.launches.extra(extra, "toyLaunch(extra)")
-    c_arguments = kernel._pack(arguments, extra, "toyLaunch(arguments)")
-    _status = _lib.toyLaunch(kernel._address, stream._address, c_arguments.cdata, c_extra.cdata)
+    kernel = _s.handle(toyKernel, kernel, "toyLaunch(kernel)")
+    stream = _s.handle(toyStream, stream, "toyLaunch(stream)", nullable=True)
+    c_extra = _s.extra(extra, "toyLaunch(extra)")
+    c_arguments = _s.arguments(kernel, arguments, extra, "toyLaunch(arguments)")
+    _work = _s.order(stream, "toyLaunch", reads=(kernel, *c_arguments.reads), writes=(*c_arguments.writes,))
+    _status = _lib.toyLaunch(kernel.raw, stream.raw, c_arguments.cdata, c_extra.cdata)
+    _work.queued()
     if _status:
         raise _library.error(_status, "toyLaunch")
-    _lane = stream._resource.timeline
-    _news = _lane.watched or kernel._resource.noted is not _lane
-    for _thing in c_arguments.things:
-        if _thing._resource.noted is not _lane:
-            _news = True
-    if _news:
-        _lane.use(kernel, *c_arguments.things)
-    else:
-        _lane.dirty = True
-    c_arguments.recycle()
 
 
 def toySubmit(job: toyJob) -> None:
@@ -82,11 +58,8 @@ def toySubmit(job: toyJob) -> None:
 
     job: toyJob.
     """
-    if _type(job) is not toyJob or job._guard:
-        job = toyJob._accept(job, "toySubmit(job)")
-    c_job = job._pass("toySubmit(job)")
-    _status = _lib.toySubmit(c_job)
-    if _status:
+    job = _s.struct(toyJob, job, "toySubmit(job)")
+    if _status := _lib.toySubmit(_s.bytes_of(job)):
         raise _library.error(_status, "toySubmit")
 
 

@@ -3,22 +3,18 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from toy._library import _lib, _library
 from toy.handles import toyStream
 
 from cubind import _support as _s
+from cubind._support import DeviceMemory, HostMemory, SupportsStream
 
-__all__ = ["toyFill", "toyUpload"]
+__all__ = [
+    "toyFill", "toyUpload"
+]  # fmt: skip
 
 
-def toyUpload(
-    target: _s.DeviceMemory | None,
-    source: _s.HostMemory | None,
-    bytes: int | None = None,
-    stream: toyStream | int | _s.SupportsStream | None = None,
-) -> None:
+def toyUpload(target: DeviceMemory | None, source: HostMemory | None, bytes: int | None = None, stream: toyStream | int | SupportsStream | None = None) -> None:
     """toyStatus toyUpload(toyPointer target, const void *source, size_t bytes, toyStream stream)
 
     target: device memory, written, must hold bytes bytes.
@@ -26,51 +22,28 @@ def toyUpload(
     bytes: uint64, None for all of source.
     stream: toyStream or None, queues the work, default None.
     """
-    if _type(target) is not _s.DevicePointer or not target._resource.live:
-        target = _s.device(_s.unless_empty(target), "toyUpload(target)", writable=True)
-    if _type(source) is not _s.HostPointer or not source._resource.live:
-        source = _s.host(_s.unless_empty(source), "toyUpload(source)")
-    if _type(stream) is not toyStream or not stream._resource.live:
-        stream = (
-            toyStream._null if stream is None else toyStream._accept(stream, "toyUpload(stream)")
-        )
-    if bytes is None:
-        bytes = source._whole("toyUpload(bytes)")
-    if _type(bytes) is not int or not 0 <= bytes < 0x20000000:
-        bytes = _s.UINT64.accept(bytes, "toyUpload(bytes)")
-    if target._nbytes < bytes:
-        target._require(bytes, "toyUpload(target)")
-    if source._nbytes < bytes:
-        source._require(bytes, "toyUpload(source)")
-    _status = _lib.toyUpload(target._address, source._address, bytes, stream._address)
+    source = _s.host(source, "toyUpload(source)", empty=True)
+    stream = _s.handle(toyStream, stream, "toyUpload(stream)", nullable=True)
+    bytes = _s.byte_count(_s.UINT64, bytes, source, "toyUpload(bytes)")
+    target = _s.device(target, "toyUpload(target)", bytes, writable=True, empty=True)
+    _s.require_bytes(source, bytes, "toyUpload(source)")
+    _work = _s.order(stream, "toyUpload", reads=(source,), writes=(target,))
+    _status = _lib.toyUpload(target.raw, source.raw, bytes, stream.raw)
+    _work.queued()
     if _status:
         raise _library.error(_status, "toyUpload")
-    _lane = stream._resource.timeline
-    if _lane.watched or target._resource.noted is not _lane or source._resource.noted is not _lane:
-        _lane.use(target, source)
-    else:
-        _lane.dirty = True
 
 
-def toyFill(target: _s.DeviceMemory | None, pitch: int, width: int, height: int) -> None:
+def toyFill(target: DeviceMemory | None, pitch: int, width: int, height: int) -> None:
     """toyStatus toyFill(toyPointer target, size_t pitch, size_t width, size_t height)
 
     target: device memory, written, must hold a box of width width, height height, pitch pitch.
-    pitch: uint64.
-    width: uint64.
-    height: uint64.
     """
-    if _type(target) is not _s.DevicePointer or not target._resource.live:
-        target = _s.device(_s.unless_empty(target), "toyFill(target)", writable=True, strided=True)
-    if _type(pitch) is not int or not 0 <= pitch < 0x20000000:
-        pitch = _s.UINT64.accept(pitch, "toyFill(pitch)")
-    if _type(width) is not int or not 0 <= width < 0x20000000:
-        width = _s.UINT64.accept(width, "toyFill(width)")
-    if _type(height) is not int or not 0 <= height < 0x20000000:
-        height = _s.UINT64.accept(height, "toyFill(height)")
-    target._require(_s.span(width=width, height=height, pitch=pitch), "toyFill(target)")
-    _status = _lib.toyFill(target._address, pitch, width, height)
-    if _status:
+    pitch = _s.UINT64.accept(pitch, "toyFill(pitch)")
+    width = _s.UINT64.accept(width, "toyFill(width)")
+    height = _s.UINT64.accept(height, "toyFill(height)")
+    target = _s.device(target, "toyFill(target)", _s.span(width=width, height=height, pitch=pitch), writable=True, strided=True, empty=True)
+    if _status := _lib.toyFill(target.raw, pitch, width, height):
         raise _library.error(_status, "toyFill")
 
 

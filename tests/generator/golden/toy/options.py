@@ -4,14 +4,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 from toy._library import _lib, _library
 
-import cubind._support.attributes  # noqa: F401
 from cubind import _support as _s
-from cubind._typing import Any
 
-__all__ = ["TOY_OPTION_LEVEL", "TOY_OPTION_LOG", "TOY_OPTION_LOG_SIZE", "toyBuild", "toyOption"]
+__all__ = [
+    "TOY_OPTION_LEVEL", "TOY_OPTION_LOG", "TOY_OPTION_LOG_SIZE", "toyBuild", "toyOption"
+]  # fmt: skip
 
 
 class toyOption(_s.Choice):
@@ -24,7 +25,7 @@ TOY_OPTION_LEVEL = toyOption.TOY_OPTION_LEVEL
 TOY_OPTION_LOG = toyOption.TOY_OPTION_LOG
 TOY_OPTION_LOG_SIZE = toyOption.TOY_OPTION_LOG_SIZE
 
-_options = _s.attributes.OptionTable(
+_options = _s.OptionTable(
     toyOption,
     {
         toyOption.TOY_OPTION_LEVEL: _s.UINT32,
@@ -44,7 +45,7 @@ def toyBuild(options: Mapping[toyOption, Any] | None = None) -> None:
     options: mapping from toyOption to values (options), a failure carries its log, default None.
     values: supplied for options.
     """
-    c_options = _s.attributes.Options(_options, options, "toyBuild(options)", logged=True)
+    c_options = _s.Options(_options, options, "toyBuild(options)", logged=True)
     _status = _lib.toyBuild(c_options.count, c_options.keys.cdata, c_options.values.cdata)
     c_options.write_back()
     if _status:

@@ -3,15 +3,16 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
+from typing import NamedTuple
 
 from toy._library import _lib, _library
 from toy.handles import toyBox
 
 from cubind import _support as _s
-from cubind._typing import NamedTuple
 
-__all__ = ["TOY_GREEN", "TOY_RED", "toyAdvance", "toyColour", "toyMeasure", "toyMeasureResult"]
+__all__ = [
+    "TOY_GREEN", "TOY_RED", "toyAdvance", "toyColour", "toyMeasure", "toyMeasureResult"
+]  # fmt: skip
 
 
 class toyColour(_s.Choice):
@@ -31,20 +32,17 @@ class toyMeasureResult(NamedTuple):
 def toyMeasure(box: toyBox) -> toyMeasureResult:
     """toyStatus toyMeasure(toyBox box, size_t *used, size_t *spare)
 
-    box: toyBox.
     used: result, uint64.
     spare: result, uint64.
     """
-    if _type(box) is not toyBox or not box._resource.live:
-        box = toyBox._accept(box, "toyMeasure(box)")
+    box = _s.handle(toyBox, box, "toyMeasure(box)")
     c_used = _s.new_cell(_s.UINT64.cell)
     c_spare = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.toyMeasure(box._address, c_used, c_spare)
-    if _status:
+    if _status := _lib.toyMeasure(box.raw, c_used, c_spare):
         raise _library.error(_status, "toyMeasure")
     used = c_used[0]
     spare = c_spare[0]
-    return _s.named(toyMeasureResult, (used, spare))
+    return toyMeasureResult(used, spare)
 
 
 def toyAdvance(position: int) -> int:
@@ -53,13 +51,9 @@ def toyAdvance(position: int) -> int:
     position: input and result, int64.
     culprit: written on failure, toyColour, an exception carries it.
     """
-    c_position = _s.new_cell(_s.INT64.cell)
-    if _type(position) is not int or not 0 <= position < 0x20000000:
-        position = _s.INT64.accept(position, "toyAdvance(position)")
-    c_position[0] = position
+    c_position = _s.cell_with(_s.INT64, _s.INT64.accept(position, "toyAdvance(position)"))
     c_culprit = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.toyAdvance(c_position, c_culprit)
-    if _status:
+    if _status := _lib.toyAdvance(c_position, c_culprit):
         raise _library.error(_status, "toyAdvance", culprit=toyColour(c_culprit[0]))
     position = c_position[0]
     return position

@@ -3,14 +3,15 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from toy._library import _lib, _library
 from toy.handles import toyBox, toyPart, toyStream
 
 from cubind import _support as _s
+from cubind._support import CUdeviceptr, SupportsStream
 
-__all__ = ["toyAllocate", "toyCreate", "toyDestroy", "toyFree", "toyGetPart"]
+__all__ = [
+    "toyAllocate", "toyCreate", "toyDestroy", "toyFree", "toyGetPart"
+]  # fmt: skip
 
 _toyCreate_toyDestroy = _s.Release(_library, "toyDestroy", "toyDestroy")
 
@@ -20,11 +21,11 @@ def toyCreate() -> toyBox:
 
     box: result, toyBox, owned by the caller, released by toyDestroy.
     """
-    c_box = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.toyCreate(c_box)
+    box = _s.expect(toyBox, _toyCreate_toyDestroy)
+    _status = _lib.toyCreate(_s.cell_of(box))
+    _s.created(box, _status)
     if _status:
         raise _library.error(_status, "toyCreate")
-    box = toyBox._own(c_box[0], _toyCreate_toyDestroy)
     return box
 
 
@@ -33,11 +34,10 @@ def toyDestroy(box: toyBox | int) -> None:
 
     box: toyBox, released by this call.
     """
-    if _type(box) is not toyBox or not box._resource.live:
-        box = toyBox._accept_for_release(box, "toyDestroy(box)")
+    box = _s.handle_to_release(toyBox, box, "toyDestroy(box)")
     _claim = _s.claim(box, "toyDestroy(box)")
-    _status = _lib.toyDestroy(box._address)
-    _s.settle(_claim, _status)
+    _status = _lib.toyDestroy(box.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "toyDestroy")
 
@@ -46,64 +46,51 @@ def toyGetPart(box: toyBox) -> toyPart:
     """toyStatus toyGetPart(toyPart *part, toyBox box)
 
     part: result, toyPart, borrowed, belongs to box.
-    box: toyBox.
     """
     c_part = _s.new_cell(_s.UINT64.cell)
-    if _type(box) is not toyBox or not box._resource.live:
-        box = toyBox._accept(box, "toyGetPart(box)")
-    _status = _lib.toyGetPart(c_part, box._address)
-    if _status:
+    box = _s.handle(toyBox, box, "toyGetPart(box)")
+    if _status := _lib.toyGetPart(c_part, box.raw):
         raise _library.error(_status, "toyGetPart")
-    part = toyPart._borrow(c_part[0], box._resource)
+    part = _s.borrow(toyPart, c_part[0], _s.resource_of(box))
     return part
 
 
-_toyAllocate_toyFree = _s.Release(_library, "toyFree", "toyFree")
+_toyAllocate_toyFree = _s.OrderedRelease(_library, "toyFree", "toyFree")
 
 
-def toyAllocate(bytes: int, stream: toyStream | int | _s.SupportsStream | None) -> _s.DevicePointer:
+def toyAllocate(bytes: int, stream: toyStream | int | SupportsStream | None) -> CUdeviceptr:
     """toyStatus toyAllocate(toyPointer *pointer, size_t bytes, toyStream stream)
 
     pointer: result, device memory, bytes bytes, owned by the caller, released by toyFree, on the
         allocating stream.
-    bytes: uint64.
     stream: toyStream or None, queues the work.
     """
-    c_pointer = _s.new_cell(_s.UINT64.cell)
-    if _type(bytes) is not int or not 0 <= bytes < 0x20000000:
-        bytes = _s.UINT64.accept(bytes, "toyAllocate(bytes)")
-    if _type(stream) is not toyStream or not stream._resource.live:
-        stream = (
-            toyStream._null if stream is None else toyStream._accept(stream, "toyAllocate(stream)")
-        )
-    _status = _lib.toyAllocate(c_pointer, bytes, stream._address)
-    if _status and _s.reclaim(_status):
-        _status = _lib.toyAllocate(c_pointer, bytes, stream._address)
+    bytes = _s.UINT64.accept(bytes, "toyAllocate(bytes)")
+    stream = _s.handle(toyStream, stream, "toyAllocate(stream)", nullable=True)
+    pointer = _s.expect_ordered(_toyAllocate_toyFree, bytes)
+    _work = _s.order(stream, "toyAllocate", writes=(pointer,))
+    _status = _lib.toyAllocate(_s.cell_of(pointer), bytes, stream.raw)
+    if _s.reclaim(_status):
+        _status = _lib.toyAllocate(_s.cell_of(pointer), bytes, stream.raw)
+    _work.queued()
+    _s.created(pointer, _status)
     if _status:
         raise _library.error(_status, "toyAllocate")
-    pointer = _s.DevicePointer._allocated(
-        c_pointer[0], _toyAllocate_toyFree, nbytes=bytes, lane=stream._resource.timeline
-    )
+    _s.allocated_by(pointer, _work)
     return pointer
 
 
-def toyFree(
-    pointer: _s.DevicePointer | int, stream: toyStream | int | _s.SupportsStream | None = _s.HOME
-) -> None:
+def toyFree(pointer: CUdeviceptr | int, stream: toyStream | int | SupportsStream | None = _s.ALLOCATING) -> None:
     """toyStatus toyFree(toyPointer pointer, toyStream stream)
 
     pointer: device memory, released by this call.
     stream: toyStream or None, queues the work, default allocating.
     """
-    if _type(pointer) is not _s.DevicePointer or not pointer._resource.live:
-        pointer = _s.for_release(_s.DevicePointer, pointer, "toyFree(pointer)")
-    if stream is _s.HOME:
-        stream = _s.home_stream(toyStream, pointer)
-    if _type(stream) is not toyStream or not stream._resource.live:
-        stream = toyStream._null if stream is None else toyStream._accept(stream, "toyFree(stream)")
-    _claim = _s.claim(pointer, "toyFree(pointer)", stream._resource.timeline)
-    _status = _lib.toyFree(pointer._address, stream._address)
-    _s.settle(_claim, _status)
+    pointer = _s.memory_to_release(CUdeviceptr, pointer, "toyFree(pointer)")
+    stream = _s.handle(toyStream, _s.or_allocating(stream, pointer), "toyFree(stream)", nullable=True)
+    _claim = _s.claim(pointer, "toyFree(pointer)", stream)
+    _status = _lib.toyFree(pointer.raw, stream.raw)
+    _claim.settle(_status)
     if _status:
         raise _library.error(_status, "toyFree")
 

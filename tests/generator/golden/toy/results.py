@@ -3,24 +3,20 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from toy._library import _lib, _library
 from toy.errors import toyStatus
 from toy.handles import toyBox
 
 from cubind import _support as _s
 
-__all__ = ["toyDescribe", "toyPoll", "toyVersion"]
+__all__ = [
+    "toyDescribe", "toyPoll", "toyVersion"
+]  # fmt: skip
 
 
 def toyDescribe(status: toyStatus | int) -> str:
-    """const char *toyDescribe(toyStatus status)
-
-    status: toyStatus.
-    """
-    if _type(status) is not toyStatus:
-        status = toyStatus._accept(status, "toyDescribe(status)", _s.UINT32)
+    """const char *toyDescribe(toyStatus status)"""
+    status = _s.member(toyStatus, status, "toyDescribe(status)", _s.UINT32)
     _result = _lib.toyDescribe(status)
     result = _s.text_at(_result)
     return result
@@ -32,8 +28,7 @@ def toyVersion() -> int:
     version: result, int32.
     """
     c_version = _s.new_cell(_s.INT32.cell)
-    _status = _lib.toyVersion(c_version)
-    if _status:
+    if _status := _lib.toyVersion(c_version):
         raise _library.error(_status, "toyVersion")
     version = c_version[0]
     return version
@@ -42,12 +37,10 @@ def toyVersion() -> int:
 def toyPoll(box: toyBox) -> bool:
     """toyStatus toyPoll(toyBox box)
 
-    box: toyBox.
     Returns True for success, and False for status 7.
     """
-    if _type(box) is not toyBox or not box._resource.live:
-        box = toyBox._accept(box, "toyPoll(box)")
-    _status = _lib.toyPoll(box._address)
+    box = _s.handle(toyBox, box, "toyPoll(box)")
+    _status = _lib.toyPoll(box.raw)
     if _status == 7:
         return False
     if _status:

@@ -3,17 +3,19 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
 from collections.abc import Sequence
+from typing import Any
 
 from toy._library import _lib, _library
 from toy.array_inputs import toyPoint
 from toy.handles import toyPart
 
 from cubind import _support as _s
-from cubind._typing import Any
+from cubind._support import ArrayView, CUdeviceptr, DeviceMemory
 
-__all__ = ["toyDraw", "toyGetShape", "toyPath", "toyShape", "toyToken"]
+__all__ = [
+    "toyDraw", "toyGetShape", "toyPath", "toyShape", "toyToken"
+]  # fmt: skip
 
 
 class toyShape(_s.Struct, size=28, alignment=4):
@@ -26,9 +28,9 @@ class toyShape(_s.Struct, size=28, alignment=4):
 
     __slots__ = ()
 
-    corner: _s.Field[toyPoint, toyPoint | tuple[Any, ...]] = _s.Field(0, toyPoint._kind)
+    corner: _s.Field[toyPoint, toyPoint | tuple[Any, ...]] = _s.Field(0, _s.kind_of(toyPoint))
     name: _s.Field[str, str] = _s.Field(8, _s.Text(8))
-    sides: _s.Field[_s.ArrayView[int], Sequence[int]] = _s.Field(16, _s.Array(_s.INT16, 2))
+    sides: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(16, _s.Array(_s.INT16, 2))
 
 
 class toyPath(_s.Struct, size=40, alignment=8):
@@ -43,17 +45,11 @@ class toyPath(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    points: _s.Field[_s.ArrayView[toyPoint], Sequence[toyPoint | tuple[Any, ...]] | None] = (
-        _s.ArrayField(0, toyPoint._kind, "count")
-    )
+    points: _s.Field[ArrayView[toyPoint], Sequence[toyPoint | tuple[Any, ...]] | None] = _s.ArrayField(0, _s.kind_of(toyPoint), "count")
     count: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    data: _s.Field[_s.DevicePointer | None, _s.DeviceMemory | None] = _s.Field(
-        16, _s.MemoryKind("device"), extent={"width": "size"}
-    )
+    data: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device"), extent={"width": "size"})
     size: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    made: _s.Field[toyPart | None, toyPart | None] = _s.Field(
-        32, _s.HandleKind(toyPart), output=True
-    )
+    made: _s.Field[toyPart | None, toyPart | None] = _s.Field(32, _s.HandleKind(toyPart), output=True)
 
 
 class toyToken(_s.Opaque, size=16, alignment=1):
@@ -69,19 +65,12 @@ def toyDraw(shape: toyShape, path: toyPath, token: toyToken) -> None:
     path: toyPath, updated in place.
     token: toyToken.
     """
-    if _type(shape) is not toyShape or shape._guard:
-        shape = toyShape._accept(shape, "toyDraw(shape)")
-    c_shape = shape._pass("toyDraw(shape)")
-    if _type(path) is not toyPath or path._guard:
-        path = toyPath._accept_output(path, "toyDraw(path)")
-    c_path = path._pass("toyDraw(path)")
-    token = toyToken._accept(token, "toyDraw(token)")
-    _status = _lib.toyDraw(
-        c_shape, c_path, _library.ffi.cast("toyToken_flat *", token._pass("toyDraw(token)"))[0]
-    )
-    if _status:
+    shape = _s.struct(toyShape, shape, "toyDraw(shape)")
+    path = _s.struct(toyPath, path, "toyDraw(path)", updated=True)
+    token = _s.struct(toyToken, token, "toyDraw(token)")
+    if _status := _lib.toyDraw(_s.bytes_of(shape), _s.bytes_of(path), _library.ffi.cast("toyToken_flat *", _s.bytes_of(token))[0]):
         raise _library.error(_status, "toyDraw")
-    path._adopt(None, written=False)
+    _s.adopt(path, None, written=False)
 
 
 def toyGetShape(*, out: toyShape | None = None) -> toyShape:
@@ -89,15 +78,12 @@ def toyGetShape(*, out: toyShape | None = None) -> toyShape:
 
     shape: result, toyShape.
     """
-    shape = toyShape._blank()
-    if out is not None:
-        toyShape._accept_output(out, "toyGetShape(out)")
-    _status = _lib.toyGetShape(shape._block.cdata)
-    if _status:
+    shape = _s.blank(toyShape)
+    _s.check_out(toyShape, out, "toyGetShape(out)")
+    if _status := _lib.toyGetShape(_s.bytes_of(shape)):
         raise _library.error(_status, "toyGetShape")
-    shape._adopt()
-    if out is not None:
-        shape = shape._deliver(out)
+    _s.adopt(shape)
+    shape = _s.deliver(shape, out)
     return shape
 
 

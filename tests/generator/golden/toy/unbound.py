@@ -7,7 +7,9 @@ from toy._library import _library
 
 from cubind import _support as _s
 
-__all__ = ["toySecret"]
+__all__ = [
+    "toySecret"
+]  # fmt: skip
 
 toySecret = _s.unavailable("toySecret", "its table is not documented")
 

@@ -3,14 +3,14 @@
 
 from __future__ import annotations
 
-from builtins import type as _type
-
 from toy._library import _lib, _library
 from toy.attributes import toyKey
 
 from cubind import _support as _s
 
-__all__ = ["toyApply", "toyPlace", "toySetting", "toySetting_value"]
+__all__ = [
+    "toyApply", "toyPlace", "toySetting", "toySetting_value"
+]  # fmt: skip
 
 
 class toySetting_value(_s.Struct, size=4, alignment=4):
@@ -38,11 +38,7 @@ class toySetting(_s.Struct, size=8, alignment=4):
     __slots__ = ()
 
     key: _s.Field[toyKey, toyKey | int] = _s.Field(0, _s.Member(toyKey, _s.UINT32))
-    value: _s.Field[toySetting_value, toySetting_value] = _s.UnionField(
-        4,
-        toySetting_value,
-        _s.Union({"count": (toyKey.TOY_KEY_COUNT,), "ratio": (toyKey.TOY_KEY_RATIO,)}, tag="key"),
-    )
+    value: _s.Field[toySetting_value, toySetting_value] = _s.UnionField(4, toySetting_value, _s.Union({"count": (toyKey.TOY_KEY_COUNT,), "ratio": (toyKey.TOY_KEY_RATIO,)}, tag="key"))
 
 
 class toyPlace(_s.Struct, size=8, alignment=4):
@@ -55,9 +51,7 @@ class toyPlace(_s.Struct, size=8, alignment=4):
     """
 
     __slots__ = ()
-    _union = _s.Union(
-        {"count": (toyKey.TOY_KEY_COUNT,), "ratio": (toyKey.TOY_KEY_RATIO,)}, tag="key"
-    )
+    _union = _s.Union({"count": (toyKey.TOY_KEY_COUNT,), "ratio": (toyKey.TOY_KEY_RATIO,)}, tag="key")
 
     key: _s.Field[toyKey, toyKey | int] = _s.Field(0, _s.Member(toyKey, _s.UINT32))
     count: _s.Field[int, int] = _s.Field(4, _s.INT32, union=_union)
@@ -70,14 +64,9 @@ def toyApply(setting: toySetting, place: toyPlace) -> None:
     setting: toySetting.
     place: toyPlace.
     """
-    if _type(setting) is not toySetting or setting._guard:
-        setting = toySetting._accept(setting, "toyApply(setting)")
-    c_setting = setting._pass("toyApply(setting)")
-    place = toyPlace._accept(place, "toyApply(place)")
-    _status = _lib.toyApply(
-        c_setting, _library.ffi.cast("toyPlace_flat *", place._pass("toyApply(place)"))[0]
-    )
-    if _status:
+    setting = _s.struct(toySetting, setting, "toyApply(setting)")
+    place = _s.struct(toyPlace, place, "toyApply(place)")
+    if _status := _lib.toyApply(_s.bytes_of(setting), _library.ffi.cast("toyPlace_flat *", _s.bytes_of(place))[0]):
         raise _library.error(_status, "toyApply")
 
 

@@ -1,4 +1,4 @@
-# Memory and semaphores of other APIs, and graphics resources.
+# The manual's section External Resource Interoperability.
 functions:
   cuImportExternalMemory:
     extMem_out: {direction: out, release: cuDestroyExternalMemory, context: true}
@@ -20,24 +20,6 @@ functions:
     paramsArray: {direction: in, length: numExtSems}
     stream: last_queue
   cuDestroyExternalSemaphore: {extSem: releases}
-
-  cuGraphicsUnregisterResource: {resource: releases}
-  cuGraphicsSubResourceGetMappedArray:
-    pArray: {direction: out, owner: resource}
-  cuGraphicsResourceGetMappedMipmappedArray:
-    pMipmappedArray: {direction: out, owner: resource}
-  cuGraphicsResourceGetMappedPointer:
-    pDevPtr: {direction: out, size: pSize, owner: resource}
-    pSize: out
-  cuGraphicsResourceSetMapFlags:
-    flags: {type: CUgraphicsMapResourceFlags}
-  cuGraphicsMapResources:
-    resources: {direction: in, length: count}
-    hStream: last_queue
-  cuGraphicsUnmapResources:
-    resources: {direction: in, length: count}
-    hStream: last_queue
-    after: {unmapped_graphics: [resources]}
 
 structs:
   CUDA_EXTERNAL_MEMORY_HANDLE_DESC:
@@ -69,7 +51,6 @@ structs:
   CUDA_EXTERNAL_SEMAPHORE_{SIGNAL,WAIT}_PARAMS.params.nvSciSync: {fence: address}
 
 enums:
-  CUgraphicsRegisterFlags: {flags: true}
   CUexternalMemory_flags: {flags: true, macros: CUDA_EXTERNAL_MEMORY_DEDICATED}
   CUexternalSemaphoreSignal_flags: {flags: true, macros: CUDA_EXTERNAL_SEMAPHORE_SIGNAL_*}
   CUexternalSemaphoreWait_flags: {flags: true, macros: CUDA_EXTERNAL_SEMAPHORE_WAIT_*}

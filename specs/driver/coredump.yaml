@@ -1,7 +1,4 @@
-# Core dumps and the driver's log.
-shorthands:
-  log_position: {direction: inout, nullable: true}
-
+# The manual's section Coredump Attributes Control API.
 functions:
   cuCoredumpGetAttribute{,Global}:
     value: {direction: out, selector: attrib, size: size, cases: coredump_settings}
@@ -15,20 +12,8 @@ functions:
     callbackOut: {direction: out, release: cuCoredumpDeregisterCompleteCallback, lasts: true}
   cuCoredumpDeregister{Start,Complete}Callback: {callback: releases}
 
-  cuLogsRegisterCallback:
-    callbackFunc: {scope: kept, closure: userData, keep: callback_out}
-    callback_out: {direction: out, release: cuLogsUnregisterCallback, lasts: true}
-  cuLogsUnregisterCallback: {callback: releases}
-  cuLogsCurrent: {iterator_out: out, flags: zero}
-  cuLogsDumpToFile: {iterator: log_position, pathToFile: string, flags: zero}
-  cuLogsDumpToMemory:
-    iterator: {like: log_position, default: null}
-    buffer: {like: out_string, length: size, capacity: 25600}   # the size of the driver's own buffer
-    flags: zero
-
 callbacks:
   CUcoredumpStatusCallback: {userData: closure}
-  CUlogsCallback: {data: closure, message: string, length: reserved}
 
 tables:
   coredump_settings:

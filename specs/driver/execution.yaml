@@ -1,3 +1,4 @@
+# The manual's section Execution Control.
 shorthands:
   kernel_arguments: {kernel: [f], default: null}
   packed_arguments: {extra: true, default: null}
@@ -16,10 +17,35 @@ functions:
     extra: packed_arguments
     launches: true
 
-  cuStreamGetAttribute:
-    value_out: {direction: out, selector: attr, cases: launch_attributes}
-  cuStreamSetAttribute:
-    value: {direction: in, selector: attr, cases: launch_attributes}
+  cuFuncGetModule:
+    hmod: {direction: out, beside: hfunc}   # it may be a library's
+  cuFuncGetAttribute: {pi: out}
+  cuFuncSet{Attribute,CacheConfig,SharedMemConfig}:
+  cuFuncGetName: {name: out_string}
+  cuFuncGetParamInfo: {paramOffset: out, paramSize: out}
+  cuFuncGetParamCount: {paramCount: out}
+  cuFuncIsLoaded: {state: out}
+  cuFuncLoad:
+
+  cuLaunchHostFunc{,_v2}:
+    hStream: queue
+    fn: {scope: stream, closure: userData}
+    syncMode: {type: CUhostTaskSyncMode}
+
+  # The deprecated ways to launch.
+  cuFuncSet{BlockShape,SharedSize}:
+  cuParamSet{Size,i,f,TexRef}:
+  cuParamSetv:
+    ptr: {memory: host, size: numbytes}
+  cuLaunch{,Grid}: {launches: true, on_default_stream: true}
+  cuLaunchGridAsync: {hStream: last_queue, launches: true}
+  cuLaunchCooperativeKernelMultiDevice:
+    launchParamsList: {direction: in, length: numDevices}
+    flags: {type: CUmultiDeviceLaunch_flags, default: 0}
+    after: {launched_on_each: [launchParamsList]}
+
+callbacks:
+  CUhostFn: {userData: closure}
 
 structs:
   CUlaunchConfig:
@@ -31,6 +57,9 @@ structs:
   CUlaunchAttributeValue.deviceUpdatableKernelNode: {devNode: out}
   CUaccessPolicyWindow:
     base_ptr: {memory: device, size: num_bytes}
+  CUDA_LAUNCH_PARAMS:
+    function: launchable
+    kernelParams: {kernel: [function]}
 
 tables:
   launch_attributes:
@@ -52,3 +81,6 @@ tables:
     CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING: nvlinkUtilCentricScheduling
     CU_LAUNCH_ATTRIBUTE_PORTABLE_CLUSTER_SIZE_MODE: portableClusterSizeMode
     CU_LAUNCH_ATTRIBUTE_SHARED_MEMORY_MODE: sharedMemoryMode
+
+enums:
+  CUmultiDeviceLaunch_flags: {flags: true, macros: CUDA_COOPERATIVE_LAUNCH_MULTI_DEVICE_*}

@@ -1,5 +1,13 @@
-# An id is a plain integer, since programs count up from the base of a reserved range.
+# The manual's sections Fabric Clique Information, Logical Endpoint and Fabric Copy.
 functions:
+  cuDeviceGetFabricClusterUuid: {uuid: out}
+
+  cuFabricCpyBatchAsync:
+    opList: {direction: in, length: numOps}
+    flags: int
+    hStream: queue
+
+  # An id is a plain integer, since programs count up from the base of a reserved range.
   cuLogicalEndpointIdReserve:
     baseLeId: {direction: out, note: to be given back with cuLogicalEndpointIdRelease}
   cuLogicalEndpoint{IdRelease,AddDevice,Destroy,Unbind}:
@@ -14,7 +22,20 @@ functions:
   cuLogicalEndpointGetLimits: {bindAlignment: out, maxSize: out, prop: in}
   cuLogicalEndpointQuery: {queryStatus: out_bool}
 
+  cuDeviceGetCliqueCount: {count: out}
+  cuDeviceGetCliqueInfo:
+    cliqueInfo: {direction: out, length: count, capacity: cuDeviceGetCliqueCount}
+
 structs:
+  CUDA_FABRIC_COPY_BATCH_OP: {flags: int, rule: linear_copy}
+  CUfabricCpyOperand:
+    op:
+      selector: type
+      cases:
+        CU_FABRIC_COPY_OPERAND_TYPE_POINTER: ptr
+        CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT: le
+        CU_FABRIC_COPY_OPERAND_TYPE_MAX: null
+  CUfabricCpyOperand.op.ptr: {ptr: device}
   CUlogicalEndpointFabricHandle: {opaque: true}
   CUlogicalEndpointProp:
     ipcHandleTypes: {type: CUlogicalEndpointIpcHandleType}
