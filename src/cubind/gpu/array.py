@@ -15,6 +15,7 @@ from cubind._support.core.resources import NOTHING
 from cubind._support.memory import dlpack
 from cubind._support.memory.arrays import ArrayPointer, DeviceArray
 from cubind._support.memory.buffers import has_padding
+from cubind._support.memory.frameworks import CurrentStream
 from cubind._support.memory.layouts import Layout, SupportsDLPack, require_unmasked
 from cubind._support.memory.typestrs import typestr_of
 from cubind.gpu import copies, exports, fills, hosts, shapes
@@ -46,8 +47,8 @@ class Array(DeviceArray):
 
     _device: Device
     _dtype: np.dtype[Any]
-    _loan: object
-    """What `__cuda_array_interface__` has lent."""
+    _loan: tuple[list[CurrentStream], object] | None
+    """The streams on which `__cuda_array_interface__` has lent it, and the loan."""
 
     def __init__(self, *arguments: object) -> None:
         raise made_by(self, "Device.to_device, empty or zeros", "CUdeviceptr")

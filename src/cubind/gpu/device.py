@@ -164,8 +164,9 @@ class Device:
             return Stream._create(self, cu.CU_STREAM_NON_BLOCKING, priority)
 
     def _outside_capture(self, queue: cu.CUstream) -> cu.CUstream:
-        if not stream_is_capturing(queue):
-            return queue
+        return self._stream_aside() if stream_is_capturing(queue) else queue
+
+    def _stream_aside(self) -> Stream:
         self._aside = self._aside or self.stream()
         return self._aside
 

@@ -35,8 +35,11 @@ def array_interface(array: Array) -> dict[str, Any]:
     where = "__cuda_array_interface__"
     pointer, device = array._pointer._live(where), array.device
     if array._loan is None:
-        array._loan = lend(pointer, device._context, [CurrentStream(LEGACY, None)])
-    capturing = [s.address for s in current_streams(device.ordinal) if is_capturing(s.address)]
+        streams = [CurrentStream(LEGACY, None)]
+        array._loan = streams, lend(pointer, device._context, streams)
+    streams, current = array._loan[0], current_streams(device.ordinal)
+    streams += [new for new in current if all(new.address != old.address for old in streams)]
+    capturing = [stream.address for stream in current if is_capturing(stream.address)]
     _hand_over(array, capturing[0] if capturing else LEGACY, where)
     interface = {
         "version": 3,

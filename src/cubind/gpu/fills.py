@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cubind import driver as cu
 from cubind._support import order
+from cubind._support.lifetime.streams import stream_is_capturing
 from cubind.gpu import copies
 
 if TYPE_CHECKING:
@@ -30,7 +31,10 @@ def broadcast(target: Array, source: NDArray[Any], queue: cu.CUstream, where: st
             return
     first = target[tuple(key)]
     if seed.size > 1 or not _memset(first, seed.tobytes(), queue):
-        copies.upload(target.device, first._pointer, seed, queue, where)
+        if seed.size == 1 and stream_is_capturing(queue):  # The graph keeps the number.
+            first.copy_from(target.device.to_device(seed), queue)
+        else:
+            copies.upload(target.device, first._pointer, seed, queue, where)
     work = order(queue, where, writes=(target._pointer,))
     for axis in reversed(axes):
         _double(target, key, axis, queue)

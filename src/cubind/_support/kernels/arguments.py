@@ -16,12 +16,16 @@ _TYPES_KEPT = 64
 class Arguments(Block):
     """A table of pointers, followed by the values that it points to."""
 
-    __slots__ = ("reads", "things", "writes")
+    __slots__ = ("reads", "things", "values", "writes")
 
+    values: Sequence[Any]
     reads: list[Any]
     writes: list[Any]
     things: list[list[Any]]
     """For each argument, the handles and the memory in it."""
+
+    def __repr__(self) -> str:
+        return repr(self.values)
 
     def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
         return [*self.reads, *self.writes]
@@ -53,7 +57,7 @@ class Parameters:
                 f"not {len(values)}"
             )
         block = Arguments(self._offsets[-1], count=len(values))
-        block.reads, block.writes, block.things = [], [], []
+        block.values, block.reads, block.writes, block.things = values, [], [], []
         start = block.address
         self._table.pack_into(block.data, 0, *[start + at for at in self._offsets[:-1]])
         for index, value in enumerate(values):

@@ -102,7 +102,9 @@ def parse_one(text: str) -> Parameter:
     typestr, lanes = _element(words)
     if stars > 1:
         known = typestr + "*" * (stars - 1) if typestr and lanes == 1 else "*"
-        return Parameter(text, known, True, constant, 8, 8)
+        # With `const float **`, the kernel may still write the pointers.
+        fixed = all("const" in level for level in declarator.split("*")[1:stars])
+        return Parameter(text, known, True, constant and fixed, 8, 8)
     # A `char *` is C's way to say raw bytes.
     if typestr is None or (stars and words == ["char"]):
         return Parameter(text, None, stars == 1, constant)
