@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import repeat
 from typing import Any
 
@@ -71,8 +71,8 @@ class Batch:
     def count(self) -> int:
         return self.table._whole(f"the length of {self.where}") // 8 if self.table else 0
 
-    def require(self, count: int | None, each: int | Sequence[int] = 0) -> None:
-        """Check the number of arrays, and the elements of each: one number for all, or a list."""
+    def require(self, count: int | None, each: int | Iterable[int] = 0) -> None:
+        """Check the number of arrays, and the elements of each: one number for all, or several."""
         if count is not None and self.listed and len(self.pointers) != count:
             raise ValueError(f"{self.where} must have {count} item(s), not {len(self.pointers)}")
         self.table._require(8 * (count or 0), self.where)

@@ -5,18 +5,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from collections.abc import Iterator
+from functools import partial
 from numbers import Complex
 from typing import Any
 
 from cubind._support.core.blocks import Block
 from cubind._support.core.handles import Handle
-from cubind._support.core.numbers import UINT32
 from cubind._support.core.pointers import Pointer
 from cubind._support.memory.layouts import Layout
 from cubind._support.memory.shapes import LayoutCheck, stays_inside, untold_strides
-from cubind._support.rules.math import data_type, matrix, op_matrix, repeated, vector
+from cubind._support.rules.math import data_type, integers, matrix, op_matrix, repeated, vector
 from cubind._support.values.callbacks import Callback
 
 _SCALES = {
@@ -50,18 +49,13 @@ def _require_copied(rows: int, columns: int, ld: int, size: int, given: Layout, 
             raise untold_strides(given, where)
 
 
-@lru_cache(256)  # Verdicts are remembered by the identity of the check.
-def _copy_check(rows: int, columns: int, ld: int, size: int) -> LayoutCheck:
+def copied_matrix(rows: int, columns: int, ld: int, size: int) -> LayoutCheck:
+    """A copy has its own size of element, which need not be that of the array."""
     return partial(_require_copied, rows, columns, ld, size)
 
 
-def copied_matrix(rows: int, columns: int, ld: int, size: int) -> LayoutCheck:
-    """A copy has its own size of element, which need not be that of the array."""
-    return _copy_check(rows, columns, ld, size)
-
-
 def copied_vector(n: int, step: int, size: int) -> LayoutCheck:
-    return _copy_check(1, n, abs(step), size)
+    return copied_matrix(1, n, abs(step), size)
 
 
 def op_vector(trans: int, plain: int, transposed: int, step: int) -> int:
@@ -101,21 +95,17 @@ def strided_vectors(
     return repeated(op_vector(trans, plain, transposed, step), stride, count)
 
 
-def grouped_count(sizes: Sequence[int]) -> int:
-    return sum(sizes)
+def grouped_count(sizes: Block) -> int:
+    return sum(integers(sizes))
 
 
 def grouped_matrices(
-    trans: Block | None,
-    rows: Sequence[int],
-    columns: Sequence[int],
-    lds: Sequence[int],
-    sizes: Sequence[int],
-) -> list[int]:
+    trans: Block | None, rows: Block, columns: Block, lds: Block, sizes: Block
+) -> Iterator[int]:
     """The elements of every matrix of every group."""
-    operations = [0] * len(sizes) if trans is None else UINT32.unpack(trans, trans.count)
-    groups = zip(operations, rows, columns, lds, sizes, strict=False)
-    return [op_matrix(*shape) for *shape, size in groups for _ in range(size)]
+    operations = [0] * sizes.count if trans is None else integers(trans)
+    groups = zip(operations, *map(integers, (rows, columns, lds, sizes)), strict=False)
+    return (op_matrix(*shape) for *shape, size in groups for _ in range(size))
 
 
 def strides_go_forward(count: int, *arrays_and_strides: Any) -> None:

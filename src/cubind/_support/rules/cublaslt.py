@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 from cubind._support.core.handles import Handle
 from cubind._support.lifetime.descriptors import bindings_of, may_be_stale, remember, setting
-from cubind._support.memory.shapes import Steps
 from cubind._support.memory.elements import typed_device
-from cubind._support.memory.shapes import LayoutCheck, require_no_untold_gaps
+from cubind._support.memory.shapes import LayoutCheck, Steps, require_no_untold_gaps
 from cubind._support.memory.typestrs import item_size
 from cubind._support.rules.math import data_type, matrix, repeated
 
@@ -63,11 +62,12 @@ def lt_changed(descriptor: Handle) -> None:
     remember(descriptor, "answers", None)
 
 
-def lt_attribute_set(descriptor: Handle, attribute: Any, value: Any) -> None:
+def lt_attribute_set(descriptor: Handle, attribute: int, value: Any) -> None:
     """Also remember an array as it was given, since only that knows its type and extent."""
     lt_changed(descriptor)
-    if attribute.name.endswith("_POINTER"):
-        name = attribute.name.removeprefix("CUBLASLT_MATMUL_DESC_").removesuffix("_POINTER")
+    name = bindings_of(descriptor).cublasLtMatmulDescAttributes_t(attribute).name
+    if name.endswith("_POINTER"):
+        name = name.removeprefix("CUBLASLT_MATMUL_DESC_").removesuffix("_POINTER")
         arrays = {**setting(descriptor, "arrays", {}), name: value}
         if not (descriptor._resource.kept or {}).get(attribute):
             del arrays[name]

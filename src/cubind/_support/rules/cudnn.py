@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import Any, NamedTuple
 
+from cubind._support.core.blocks import Block
 from cubind._support.core.handles import Handle, keep
 from cubind._support.core.pointers import Pointer
 from cubind._support.core.text import bytes_at
@@ -14,7 +15,7 @@ from cubind._support.memory import converters
 from cubind._support.memory.elements import typed_device
 from cubind._support.memory.shapes import Axes, LayoutCheck
 from cubind._support.memory.typestrs import item_size
-from cubind._support.rules.math import row_major
+from cubind._support.rules.math import integers, row_major
 
 _DATA_TYPES = {0: "f4", 1: "f8", 2: "f2", 3: "i1", 4: "i4", 6: "u1", 9: "bfloat16", 10: "i8"}
 _DATA_TYPES |= {12: "float8_e4m3fn", 13: "float8_e5m2", 14: "f4", 15: "float8_e8m0fnu"}
@@ -136,8 +137,8 @@ def dnn_bias_bytes(w: Handle) -> int:
     return 4 * _length(w, 0)
 
 
-def dnn_grid_described(descriptor: Handle, data_type: int, dims: Sequence[int]) -> None:
-    n, _, *spatial = dims
+def dnn_grid_described(descriptor: Handle, data_type: int, lengths: Block) -> None:
+    n, _, *spatial = dims = integers(lengths)
     remember(descriptor, "data", _Data(dnn_type(data_type), n * prod(spatial) * len(spatial), dims))
 
 
@@ -147,15 +148,16 @@ def dnn_affine(descriptor: Handle) -> int:
 
 
 def dnn_steps_described(
-    descriptor: Handle, data_type: int, layout: int, longest: int, width: int, lengths: Any
+    descriptor: Handle, data_type: int, layout: int, longest: int, width: int, lengths: Block
 ) -> None:
-    steps = sum(lengths) if layout == _PACKED_SEQUENCES else longest * len(lengths)
-    remember(descriptor, "data", _Data(dnn_type(data_type), steps * width, sequences=len(lengths)))
+    steps = sum(integers(lengths)) if layout == _PACKED_SEQUENCES else longest * lengths.count
+    remember(descriptor, "data", _Data(dnn_type(data_type), steps * width, sequences=lengths.count))
 
 
 def dnn_sequences_described(
-    descriptor: Handle, data_type: int, dims: Sequence[int], sequences: int
+    descriptor: Handle, data_type: int, lengths: Block, sequences: int
 ) -> None:
+    dims = integers(lengths)
     remember(descriptor, "data", _Data(dnn_type(data_type), prod(dims), dims, sequences=sequences))
 
 
@@ -196,10 +198,11 @@ def dnn_states_lent(descriptor: Handle, states: Pointer | None) -> None:
         dnn_within(given, states)
 
 
-def dnn_constant_set(pack: Handle, label: Any, value: Any) -> None:
+def dnn_constant_set(pack: Handle, label: int, value: Any) -> None:
     """cuDNN copies a descriptor, so what it says now is what counts."""
     if type(value).__name__ in _ASK:
-        remember(pack, "described", {**setting(pack, "described", {}), label.name: _data(value)})
+        name = bindings_of(pack).cudnnFusedOpsConstParamLabel_t(label).name
+        remember(pack, "described", {**setting(pack, "described", {}), name: _data(value)})
 
 
 def dnn_fusion_planned(plan: Handle, constants: Handle, workspace_size: int) -> None:
@@ -207,11 +210,12 @@ def dnn_fusion_planned(plan: Handle, constants: Handle, workspace_size: int) -> 
     remember(plan, "workspace size", workspace_size)
 
 
-def dnn_variant_set(pack: Handle, label: Any, value: Any) -> None:
+def dnn_variant_set(pack: Handle, label: int, value: Any) -> None:
     if label < _FIRST_SCALAR_LABEL:
         pointer = converters.device(value, "ptr", nullable=True, strided=True)
         keep(pack, label, pointer, replaces=True)
-        remember(pack, label.name, value if pointer else None)
+        name = bindings_of(pack).cudnnFusedOpsVariantParamLabel_t(label).name
+        remember(pack, name, value if pointer else None)
 
 
 def dnn_variants_fit(plan: Handle, pack: Handle, where: str) -> None:

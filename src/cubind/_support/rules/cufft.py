@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import permutations
 
+from cubind._support.core.blocks import Block
 from cubind._support.core.handles import Handle
 from cubind._support.lifetime.descriptors import bindings_of, remember, setting
 from cubind._support.memory.shapes import Axes
+from cubind._support.rules.math import integers
 
 _TRANSFORMS = {0x29: "C2C", 0x2A: "R2C", 0x2C: "C2R", 0x69: "Z2Z", 0x6A: "D2Z", 0x6C: "Z2D"}
 _HALVED_SIDE = {"R2C": 1, "D2Z": 1, "C2R": 0, "Z2D": 0}
@@ -53,15 +55,16 @@ def fft_planned_many(
     plan: Handle,
     kind: int,
     batch: int,
-    n: Sequence[int],
-    inembed: Sequence[int],
+    lengths: Block,
+    inembed: Block,
     istride: int,
     idist: int,
-    onembed: Sequence[int],
+    onembed: Block,
     ostride: int,
     odist: int,
 ) -> None:
-    if not inembed:  # cuFFT then ignores all the strides, and has refused an `onembed`
+    n = integers(lengths)
+    if not inembed.count:  # cuFFT then ignores all the strides, and has refused an `onembed`
         fft_planned(plan, kind, batch, *n)
         return
     sides: list[Axes] = []
@@ -69,7 +72,7 @@ def fft_planned_many(
         [(inembed, istride, idist), (onembed, ostride, odist)]
     ):
         strides = [stride]
-        for length in reversed(embed[1:]):
+        for length in reversed(integers(embed)[1:]):
             strides.insert(0, strides[0] * length)
         sides.append(_Side(kind, side, batch, n, [distance, *strides]))
     _made(plan, kind, sides)

@@ -7,7 +7,7 @@ against each other when it is next used.
 from __future__ import annotations
 
 import struct
-from functools import lru_cache, partial
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -72,13 +72,8 @@ def _require_order(order: int, rows: int, columns: int, ld: int, given: Layout, 
         require_no_untold_gaps((ld,), given, where)
 
 
-@lru_cache(256)  # verdicts are remembered by the identity of the check
-def _order_check(order: int, rows: int, columns: int, ld: int) -> LayoutCheck:
-    return partial(_require_order, order, rows, columns, ld)
-
-
 def sp_dense_layout(order: int, rows: int, columns: int, ld: int) -> LayoutCheck:
-    return _order_check(order, rows, columns, ld)
+    return partial(_require_order, order, rows, columns, ld)
 
 
 def _any_layout(given: Layout, where: str) -> None:

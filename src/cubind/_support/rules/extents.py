@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from cubind import _facts
 from cubind._support.core.blocks import Block
 from cubind._support.core.driver import cuda
 from cubind._support.core.handles import Handle
-from cubind._support.core.numbers import UINT32
+from cubind._support.core.numbers import UINT32, UINT64
 from cubind._support.core.pointers import Pointer
 from cubind._support.memory.converters import span
 
@@ -56,14 +55,15 @@ def tensor_fits(
     memory: Pointer,
     data_type: int,
     interleave: int,
-    shape: Sequence[int],
-    strides: Sequence[int],
+    lengths: Block,
+    strides: Block,
     where: str,
 ) -> None:
     """Check a tensor map's dimensions, unless they are interleaved."""
+    shape = UINT64.unpack(lengths, lengths.count)
     if shape and not interleave and 0 not in shape and data_type < len(_TENSOR_ELEMENT_BITS):
         reach = shape[0] * _TENSOR_ELEMENT_BITS[data_type] // 8
-        for axis, stride in enumerate(strides, 1):
+        for axis, stride in enumerate(UINT64.unpack(strides, strides.count), 1):
             reach += (shape[axis] - 1) * stride
         if reach > memory._nbytes:
             memory._require(reach, f"{where}(globalAddress)")

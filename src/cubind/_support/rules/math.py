@@ -1,8 +1,10 @@
-"""The rules that several math libraries share. A library's own are in `<library>_rules`."""
+"""The rules that several math libraries share. A library's own are in its own module."""
 
 from __future__ import annotations
 
+from cubind._support.core.blocks import Block
 from cubind._support.core.handles import Handle
+from cubind._support.core.numbers import INT32, INT64
 from cubind._support.lifetime.descriptors import setting
 from cubind._support.memory.layouts import Layout
 from cubind._support.memory.shapes import LayoutCheck
@@ -22,6 +24,12 @@ def data_type(member: int) -> str | None:
 def device_mode(handle: Handle) -> bool:
     """Whether a handle's scalars are in device memory."""
     return bool(setting(handle, "pointer_mode"))
+
+
+def integers(array: Block) -> list[int]:
+    """Read a converted array of signed integers, which have 32 or 64 bits."""
+    kind = INT64 if len(array.data) == INT64.size * array.count else INT32
+    return kind.unpack(array, array.count)
 
 
 # These count the elements that a call touches. What is invalid is left for the library to refuse.
