@@ -31,10 +31,14 @@ BASE ?= main
 review: $(READY)
 	@$(PYTHON) -m cubind diff "$(BASE)" $(SOURCE) $(ARGS)
 
+# A wrapper reuses its parameters' names and returns what cffi gives. Its calls are what is checked.
+WRAPPER_TYPES := $(addprefix --disable-error-code=,assignment misc no-any-return return-value)
+
 check: $(READY)
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy
+	$(PYTHON) -m mypy generated $(WRAPPER_TYPES)
 	$(PYTHON) -c "from importlinter.cli import lint_imports_command as lint; lint()" --no-cache --no-logo
 	$(PYTHON) -m cubind generate --check
 
