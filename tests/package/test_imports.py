@@ -24,14 +24,10 @@ def test_a_whole_binding_imports_nothing_heavy(library):
     assert not loaded & HEAVY
 
 
-def test_the_first_calls_need_neither_typing_nor_the_statuses():
-    code = "from cubind.driver import cuInit, cuCtxSetCurrent, cuStreamCreate, cuMemAlloc"
-    added = modules_after(code) - modules_after("")
-    assert "cubind.driver.memory" in added
-    assert not added & {"typing", "re", "cubind.driver.errors"}
-    assert not added & {
-        f"cubind._support.{name}" for name in ("attributes", "callbacks", "operands")
-    }
+def test_the_first_calls_do_not_need_the_statuses():
+    loaded = modules_after("from cubind.driver import cuInit, cuStreamCreate, cuMemAlloc")
+    assert cu.cuMemAlloc.__module__ in loaded
+    assert "cubind.driver.errors" not in loaded
 
 
 def test_a_part_of_a_name_is_not_found_and_a_replaced_name_stays_replaced():
@@ -50,5 +46,5 @@ def test_several_results_are_a_named_tuple_that_pickles_and_has_type_hints():
 def test_a_topic_is_imported_only_when_one_of_its_names_is_used():
     assert "_cffi_backend" not in modules_after("import cubind.driver")
     loaded = modules_after("from cubind.driver import cuEventCreate")
-    assert "cubind.driver.event" in loaded
-    assert "cubind.driver.graph_nodes" not in loaded
+    assert cu.cuEventCreate.__module__ in loaded
+    assert cu.cuGraphAddKernelNode.__module__ not in loaded

@@ -115,6 +115,15 @@ def test_the_package_has_types_and_specs_but_no_links(installed):
     assert {path.name.partition("-")[0] for path in installed.iterdir()} == {"bin", "cubind"}
 
 
+def test_the_package_has_every_module_of_the_checkout(installed, checkout):
+    def modules(folder):
+        return {path.relative_to(folder).as_posix() for path in folder.rglob("*.py")}
+
+    wanted = modules(checkout / "src") | modules(checkout / "generated")
+    assert {"cubind/_facts/__init__.py", "cubind/_support/core/handles.py"} <= wanted
+    assert wanted <= modules(installed)
+
+
 def test_the_command_generates_with_the_extra(installed, plain, extra):
     arguments = "generate", "--specs", TOY, "--include", TOY, "--out", "out"
     python(installed, [plain, extra], installed / "bin/cubind", *arguments)
