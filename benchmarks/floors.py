@@ -24,7 +24,7 @@ _pack_location, _pack_properties = Struct("=Ii").pack, Struct("=I4x8s16x").pack
 class Pointer:
     __slots__ = ("raw",)
 
-    _address: int
+    raw: int
 
 
 class Location:

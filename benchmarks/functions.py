@@ -79,7 +79,8 @@ def _prepare(draw: Draw, function: Any, patches: ExitStack) -> tuple[Callable[[]
     with suppress(Exception):
         ready()
         return ready, False
-    rules = {(import_module(f"cubind._support.{h.module}"), h.name) for h in call.stand_ins.hooks}
+    hooks = call.stand_ins.hooks
+    rules = {(import_module(f"cubind._support.rules.{hook.module}"), hook.name) for hook in hooks}
     answers: dict[tuple[Any, str], list[Any]] = {rule: [] for rule in rules}
     # The stand-ins are slow, so record their answers and play those back.
     with call.stand_ins.in_place(), ExitStack() as recording:

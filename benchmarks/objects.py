@@ -22,7 +22,6 @@ from benchmarks.driver import LAUNCH_4, LAUNCH_16, LAUNCH_EX
 from benchmarks.harness import Samplers, Table, c_loops, checked, interleave, statements
 from cubind import driver as cu
 from cubind import gpu
-from cubind.gpu.kernel import CONFIG
 
 ALLOCATE = "allocate and drop 256 bytes"
 
@@ -74,8 +73,8 @@ class Scene:
 
     def addresses(self) -> dict[str, int]:
         # Not `stream.address`, after which cubind would have to look for captures at each launch.
-        names = "stream", "four", "sixteen", "x", "y"
-        return {name: getattr(self, name).raw for name in names}
+        handles = {name: getattr(self, name).raw for name in ("stream", "four", "sixteen")}
+        return {**handles, "x": self.x.address, "y": self.y.address}
 
 
 def _c(given: Scene) -> Samplers[float]:
@@ -112,11 +111,11 @@ def _hoisted(given: Scene) -> Samplers[float]:
 
 def _floor(given: Scene) -> Samplers[float]:
     at = given.addresses()
-    config = CONFIG.pack(1, 1, 1, 32, 1, 1, 0, at["stream"], 0, 0)
+    shape = dict.fromkeys(["gridDimX", "gridDimY", "gridDimZ", "blockDimY", "blockDimZ"], 1)
+    config = bytes(cu.CUlaunchConfig(**shape, blockDimX=32, hStream=given.stream))
     groups = {"four": 1, "sixteen": 4}
-    return _configured(
-        given, {name: floors.launcher(config, at[name], groups[name]) for name in groups}
-    )
+    launchers = {name: floors.launcher(config, at[name], groups[name]) for name in groups}
+    return _configured(given, {**launchers, "x": given.x.pointer, "y": given.y.pointer})
 
 
 def _bindings(given: Scene) -> Samplers[float]:
