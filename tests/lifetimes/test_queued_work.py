@@ -187,6 +187,15 @@ def test_captured_work_lives_as_long_as_the_graph_its_clones_and_executables(dri
     assert not driver.live("device")
 
 
+def test_closing_a_graph_s_allocation_frees_it_in_the_capture(driver):
+    stream, freed = cu.cuStreamCreate(), []
+    driver.cuMemFreeAsync = lambda *arguments: freed.append(arguments)
+    cu.cuStreamBeginCapture(stream, GLOBAL)
+    with cu.cuMemAllocAsync(8, stream) as memory:
+        expected = memory.address, stream.address
+    assert cu.cuStreamEndCapture(stream) and freed == [expected]
+
+
 def test_a_graph_over_released_memory_is_not_launched(driver):
     stream, memory = cu.cuStreamCreate(), cu.cuMemAlloc(8)
     executable = cu.cuGraphInstantiate(captured(stream, cu.cuMemsetD8Async, memory, 0, 8, stream))

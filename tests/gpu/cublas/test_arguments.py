@@ -139,7 +139,7 @@ def test_a_released_stream_workspace_or_handle_is_refused(handle):
     cublas.cublasSetStream(handle, None)
     with cu.cuMemAlloc(1 << 22) as workspace:
         cublas.cublasSetWorkspace(handle, workspace, 1 << 22)
-    with pytest.raises(ReleasedError, match="refers to the CUdeviceptr"):
+    with pytest.raises(ReleasedError, match="the cublasHandle_t uses the CUdeviceptr"):
         cublas.cublasSasum(handle, 8, x, 1)
     cublas.cublasSetStream(handle, None)  # which goes back to the default workspace
     assert cublas.cublasSasum(handle, 8, x, 1) == 36

@@ -154,7 +154,7 @@ def test_a_product_refuses_operands_that_it_cannot_use(call):
             spmv(call, mat_a, vec_x, vec_y)
     with cu.cuMemAlloc(24) as freed:
         sp.cusparseDnVecSetValues(vec_y, freed)
-    with pytest.raises(ReleasedError, match=r"cusparseSpMV\(vecY\)"):
+    with pytest.raises(ReleasedError, match="cusparseSpMV: the cusparseDnVecDescr_t uses"):
         spmv(call, mat_a, vec_x, vec_y)
     sp.cusparseDnVecSetValues(vec_y, y)
     with pytest.raises(TypeError, match="pointer mode is host"):

@@ -270,7 +270,7 @@ class Resource:
         uses.expanded.add((self, writes))
         for thing in self.holdings():
             if isinstance(thing, Thing):
-                require_live(getattr(thing, "_resource", NOTHING), uses.where)
+                require_live(getattr(thing, "_resource", NOTHING), uses.where, self.kind.__name__)
                 uses.add([thing], writes)
 
     def table(self) -> dict[Hashable, list[Any]]:
@@ -361,11 +361,11 @@ def hold_dropped(timeline: Timeline, count: int, thing: object) -> None:
     awaited[timeline] = None
 
 
-def require_live(resource: Resource, where: str) -> None:
+def require_live(resource: Resource, where: str, holder: str) -> None:
     """Refuse work that would use a released resource through another, such as a descriptor."""
     if not resource.live and resource.kind and resource.kind._waits:
         raise ReleasedError(
-            f"{where} uses the {resource.kind.__name__} at {resource.address:#x}, "
+            f"{where}: the {holder} uses the {resource.kind.__name__} at {resource.address:#x}, "
             "which was released"
         )
 

@@ -135,7 +135,7 @@ class _ExecutableResource(Runnable):
             lease.summary = _Summary(self.table())
         summary: _Summary = lease.summary
         for resource in summary.uses.resources if self.exact else ():
-            require_live(resource, f"{uses.where}: the graph")
+            require_live(resource, uses.where, "graph")
         uses.resources |= summary.uses.resources
         uses.ranges |= summary.uses.ranges
         uses.objects += summary, *summary.to_meet

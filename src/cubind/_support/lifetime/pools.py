@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from cubind._support.core import finalizers
@@ -24,6 +25,10 @@ class OrderedRelease(Release):
 
     def closes_later(self, resource: Resource) -> bool:
         return True
+
+    def call(self, resource: Resource, arguments: Sequence[int]) -> int:
+        """Only a graph's allocation is closed at once, which in its capture adds a node."""
+        return super().call(resource, [_allocating_stream(resource)])
 
     def dispose(self, resource: Resource) -> None:
         """Free it on a stream that is already behind all its work, or else on cubind's own."""
@@ -87,10 +92,11 @@ ALLOCATING: Any = _Allocating()
 
 
 def or_allocating(stream: Any, pointer: Handle) -> Any:
-    """For that default, give the allocating stream, or the legacy one if that may be gone."""
-    if stream is not ALLOCATING:
-        return stream
-    resource = pointer._resource
+    return _allocating_stream(pointer._resource) if stream is ALLOCATING else stream
+
+
+def _allocating_stream(resource: Resource) -> int:
+    """Return the legacy stream if that one may be gone."""
     address, timeline = resource.allocated_on or (LEGACY, None)
     usable = not timeline.closed and timeline.context.alive() if timeline else resource.reusable
     return address if usable else LEGACY
