@@ -36,12 +36,13 @@ def items(markdown):
 
 def test_a_direction_an_ownership_and_a_flag_are_shown_and_nothing_else(repository):
     assert "No changes." in run("diff", "main", "--specs", "specs").stdout
-    path = repository / "specs/driver/virtual_memory.yaml"
-    lines = [
-        edit(path, "Granularity: {granularity: out", "Granularity: {granularity: inout"),
-        edit(path, "{mcHandle: physical", "{mcHandle: out"),
-        edit(path, "CUmemRangeFlags: {flags: true}", "CUmemRangeFlags: {}"),
-    ]
+    edits = {
+        "virtual_memory": ("Granularity: {granularity: out", "Granularity: {granularity: inout"),
+        "multicast": ("{mcHandle: physical", "{mcHandle: out"),
+        "memory": ("CUmemRangeFlags: {flags: true}", "CUmemRangeFlags: {}"),
+    }
+    paths = {f"specs/driver/{topic}.yaml": change for topic, change in edits.items()}
+    links = [f"({path}#L{edit(repository / path, *change)})" for path, change in paths.items()]
     review = run("diff", "main", "--specs", "specs").stdout
     assert items(review) == [
         ("Changed enum", "driver.CUmemRangeFlags"),
@@ -52,7 +53,7 @@ def test_a_direction_an_ownership_and_a_flag_are_shown_and_nothing_else(reposito
     assert "`flags` → `choice`" in review
     assert "`granularity`: `result, uint64` → `input and result, uint64`" in review
     assert "released by cuMemRelease` → `result, CUmemGenericAllocationHandle, borrowed`" in review
-    assert all(f"(specs/driver/virtual_memory.yaml#L{line})" in review for line in lines)
+    assert all(link in review for link in links)
 
 
 def test_an_unknown_base_is_refused(repository):

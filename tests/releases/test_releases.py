@@ -55,7 +55,7 @@ def test_the_other_libraries_import_beside_an_older_runtime(release, out):
 
 def test_the_symbols_that_hand_written_code_calls_are_the_same_in_every_release(release):
     sources = [
-        *(ROOT / "src/cubind/_support").glob("*.py"),
+        *(ROOT / "src/cubind/_support").rglob("*.py"),
         *(ROOT / "src/cubind/gpu").glob("*.py"),
     ]
     called = {

@@ -30,7 +30,7 @@ class _Checked:
 class _ChoiceType(enum.EnumType):
     def __contains__(cls, value: object) -> bool:
         """Accept a plain number too, which Python 3.11 does not."""
-        return isinstance(value, cls) or any(value == each for each in cls.__members__.values())
+        return isinstance(value, cls) or value in cls.__members__.values()
 
 
 class Choice(_Checked, enum.IntEnum, metaclass=_ChoiceType):
