@@ -1,10 +1,12 @@
 """Launches inside the captures of PyTorch, CuPy and cubind. A failed capture spoils a process."""
 
 import gc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from cubind import driver as cu
 from cubind import gpu
 from tests.gpu.frameworks.support import MIB, assert_all, isolated, kernels, operator
 
@@ -120,3 +122,45 @@ def test_a_torch_graph_keeps_an_array(inside):
     graph.replay()
     assert_all(y, 6)
     assert address not in [other.address for other in others]
+
+
+@isolated("torch")
+def test_another_thread_may_drop_an_export_while_torch_captures():
+    import torch
+
+    dev, graph, x = gpu.Device(0), torch.cuda.CUDAGraph(), torch.zeros(32, device="cuda")
+    exports = [torch.from_dlpack(dev.zeros(32, "f4"))]
+    with ThreadPoolExecutor(1) as pool, torch.cuda.graph(graph):
+        x += 1
+        pool.submit(exports.clear).result()
+    graph.replay()
+    assert_all(x, 1)
+
+
+@isolated()
+def test_a_number_of_any_type_is_filled_in_by_each_launch():
+    dev = gpu.Device(0)
+    x = dev.zeros(33, "f8")
+    with dev.stream().capture() as graph:
+        x[:] = 0.1
+    assert_all(x, 0)
+    graph.launch()
+    assert_all(x, 0.1)
+
+
+@isolated()
+def test_an_array_is_made_beside_the_capture_of_a_blocking_stream():
+    with gpu.Device(0) as dev:
+        stream, k = cu.cuStreamCreate(), kernels()
+        cu.cuStreamBeginCapture(stream, cu.CU_STREAM_CAPTURE_MODE_RELAXED)
+        x = dev.zeros(32, "f4")
+        k.increment[1, 32, stream](x, 32)
+        graph = cu.cuGraphInstantiate(cu.cuStreamEndCapture(stream))
+        assert_only_replays_count(x, lambda: cu.cuGraphLaunch(graph, stream))
+
+
+def test_torch_takes_the_default_stream_for_its_own(dev, k, torch):
+    x = torch.zeros(32, device="cuda")
+    with torch.cuda.stream(torch.cuda.ExternalStream(dev.default_stream.address)):
+        k.slow_fill[1, 32, dev.default_stream](x, 1.0, 32)
+        assert_all(x + 1, 2)

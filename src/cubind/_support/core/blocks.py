@@ -10,8 +10,6 @@ import _cffi_backend
 
 ffi: Any = _cffi_backend.FFI()
 NULL: Any = ffi.NULL
-from_buffer: Any = ffi.from_buffer
-_allocate, _buffer, _cast = ffi.new, ffi.buffer, ffi.cast
 
 
 def enabled(variable: str) -> bool:
@@ -36,7 +34,7 @@ guarded = _Guarded()
 
 
 def address_of(cdata: Any) -> int:
-    return int(_cast(_UINTPTR, cdata))
+    return int(ffi.cast(_UINTPTR, cdata))
 
 
 def pointer_to(address: int) -> Any:
@@ -55,11 +53,10 @@ class Block:
 
     def __init__(self, size: int, alignment: int = 1, count: int = 1) -> None:
         slack = alignment if alignment > _MALLOC_ALIGNMENT else 0
-        self._allocation = cdata = _allocate(_BYTES, size + slack + len(GUARD))
+        self._allocation = self.cdata = ffi.new(_BYTES, size + slack + len(GUARD))
         if slack:
-            cdata += alignment - int(_cast(_UINTPTR, cdata)) % alignment
-        self.cdata = cdata
-        self.data: Any = _buffer(cdata, size)
+            self.cdata += alignment - self.address % alignment
+        self.data: Any = ffi.buffer(self.cdata, size)
         self.count = count
         self.kept: dict[int, Any] = {}
         self.notes: dict[int, Any] = {}
@@ -69,7 +66,7 @@ class Block:
 
     @property
     def address(self) -> int:
-        return int(_cast(_UINTPTR, self.cdata))
+        return address_of(self.cdata)
 
     def watch(self) -> None:
         """Have the guard bytes checked when the current call returns."""
@@ -84,8 +81,6 @@ class Block:
     def copy_in(self, offset: int, source: Block, start: int, size: int) -> None:
         """Copy bytes from another block, with all that they refer to."""
         self.data[offset : offset + size] = source.data[start : start + size]
-        if not (self.kept or self.notes or source.kept or source.notes):
-            return
         for ours, theirs in ((self.kept, source.kept), (self.notes, source.notes)):
             if ours or theirs:
                 moved = {at - start + offset: theirs[at] for at in _within(theirs, start, size)}
@@ -99,14 +94,9 @@ class Block:
     def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
         """List the handles, pointers and callbacks that these bytes lead to."""
         found: list[Any] = []
-        kept = self.kept
-        whole = size is None or size == len(self.data)
-        for at in kept if whole else _within(kept, offset, size or 0):
-            target = kept[at]
-            if not isinstance(target, Block):
-                found.append(target)
-            else:
-                found += target.targets()
+        for at in self.kept if size is None else _within(self.kept, offset, size):
+            target = self.kept[at]
+            found += target.targets() if isinstance(target, Block) else [target]
         return found
 
 

@@ -19,11 +19,8 @@ class Kind:
     alignment = 1
     checked = False
     """Whether `check` has anything to do."""
-    always_checked = False
-    """Whether it has even in a block that refers to nothing."""
     refers = True
     """Whether a value can refer to something else, so that `adopt` has anything to do."""
-
     is_view = False
     """Whether `load` gives a view of the same bytes, through which they can be written."""
 

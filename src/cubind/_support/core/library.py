@@ -62,13 +62,11 @@ class Library:
         self._clear = clear
         self._compiled = compiled
         self.variable = f"CUBIND_{package.rpartition('.')[2].upper()}_LIBRARY"
-        # Attribute loads on a module are the fastest that CPython has.
         self.lib: Any = ModuleType(f"{package}.symbols")
         self._unbind()
 
     def _unbind(self) -> None:
-        first_call = self._first_call
-        vars(self.lib).update({symbol: partial(first_call, symbol) for symbol in self.symbols})
+        vars(self.lib).update({name: partial(self._first_call, name) for name in self.symbols})
 
     @property
     def _opened(self) -> tuple[str, Any]:
@@ -128,11 +126,8 @@ class Library:
     @cached_property
     def compiled(self) -> Any:
         """The compiled call path, if it was built and CUBIND_PURE does not rule it out."""
-        return (
-            _compiled.load(self._compiled)
-            if self._compiled and not enabled("CUBIND_PURE")
-            else None
-        )
+        name = None if enabled("CUBIND_PURE") else self._compiled
+        return _compiled.load(name) if name else None
 
     @property
     def path(self) -> str:

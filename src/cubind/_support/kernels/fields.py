@@ -149,11 +149,8 @@ class ArgumentsField(Field[Read, Written]):
     def adopt(self, struct: Record, owner: Resource | None, written: bool) -> None:
         if written and owner:
             self._identify(struct, owner)
-        table, kernel = (
-            UINT64.load(struct._block, struct._offset + self.offset),
-            self._kernel(struct),
-        )
-        if written and table and kernel:
+        table = UINT64.load(struct._block, struct._offset + self.offset)
+        if written and table and (kernel := self._kernel(struct)):
             sizes = kernel._describe().sizes
             values = [
                 _Copied(bytes_at(*item))

@@ -11,7 +11,7 @@ from cubind._support.core.pointers import Pointer
 from cubind._support.core.resources import Range, Uses
 from cubind._support.core.timelines import LEGACY, Timeline
 from cubind._support.lifetime.streams import is_capturing, release_timeline
-from cubind._support.memory.frameworks import CurrentStream, current_streams
+from cubind._support.memory.frameworks import CurrentStream, streams_in_sight
 
 captures_begun: set[int] = set()
 """The ids of the captures that cubind began, and that have not ended."""
@@ -21,7 +21,7 @@ postponed: dict[Loan, None] = {}
 
 def may_fence(context: Context) -> bool:
     """Return whether no capture is in sight, which an event for the whole context would break."""
-    if captures_begun or any(is_capturing(s.address) for s in current_streams(context.device)):
+    if captures_begun or any(map(is_capturing, streams_in_sight(context.device))):
         return False
     with Current(context):
         return query(cuda.lib.cuStreamIsCapturing, LEGACY) == (0, 0)

@@ -58,6 +58,8 @@ class OrderedRelease(Release):
             with Current(timeline.context):
                 values = self.values(resource, [timeline.address])
                 self.release_all(resource, getattr(self.library.lib, self.symbol), values)
+            # Nothing will wait for this memory now, so its last use needs no mark.
+            timeline.ranges = {each for each in timeline.ranges if each[0] is not resource}
         return True
 
 

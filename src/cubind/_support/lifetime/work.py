@@ -91,9 +91,9 @@ class Work:
 
     def _end(self, timeline: Timeline) -> None:
         # Later, other code may have added to the stream, destroyed it, or begun a capture on it.
-        if timeline.shared and (self.uses.resources or (self.partners and self.partners.to_hold)):
-            timeline.mark(True)
-        elif timeline.address == LEGACY and self.uses.ranges and frameworks.any_imported():
+        keeps = self.uses.resources or (self.partners and self.partners.to_hold)
+        crowded = self.uses.ranges and timeline.address == LEGACY and frameworks.any_imported()
+        if (timeline.shared and keeps) or crowded:
             timeline.mark(True)
         if self.partners:
             self.partners.after(self.count)

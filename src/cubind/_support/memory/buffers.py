@@ -69,14 +69,9 @@ def _export(buffer: Any, where: str) -> tuple[Any, int, int, bool]:
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(buffer, numpy.ndarray):
         # Not through memoryview, which has no format for dates or bfloat16.
-        source, flags = None, buffer.flags
-        if type(buffer) is not numpy.ndarray:
-            require_unmasked(buffer, where)
-        contiguous, readonly, objects = (
-            flags.c_contiguous,
-            not flags.writeable,
-            buffer.dtype.hasobject,
-        )
+        require_unmasked(buffer, where)
+        source, objects = None, buffer.dtype.hasobject
+        contiguous, readonly = buffer.flags.c_contiguous, not buffer.flags.writeable
     elif numpy and isinstance(buffer, numpy.generic):
         raise mismatch(where, _EXPECTED, buffer)
     else:

@@ -182,7 +182,7 @@ def _pinned_or_none(value: Any, where: str, writable: bool) -> CUdeviceptr | Non
     return pointer
 
 
-def require_strides(layout: Layout, where: str, strided: bool) -> None:
+def require_strides(layout: Layout, where: str, strided: bool = False) -> None:
     if layout.contiguous():
         return
     if not strided:

@@ -37,6 +37,13 @@ def current_streams(device: int) -> list[CurrentStream]:
     return streams
 
 
+def streams_in_sight(device: int) -> list[int]:
+    """List the current streams, and the one on which PyTorch captures for any thread."""
+    torch, addresses = sys.modules.get("torch"), [s.address for s in current_streams(device)]
+    capturer = torch and torch.cuda.graph.default_capture_stream
+    return [*addresses, capturer.cuda_stream] if capturer else addresses
+
+
 def device_of(array: Any) -> int | None:
     """Return the device of a PyTorch or CuPy array that is in the device's own memory."""
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 import sys
 from collections.abc import Sequence
+from math import prod
 from typing import Any, NamedTuple, Protocol
 
 from cubind._support.core.text import bytes_at
@@ -48,12 +49,10 @@ class Layout(NamedTuple):
 
     def span(self) -> int:
         """Return the number of bytes from the first element to the end of the last."""
-        size = self.itemsize
         if self.strides is None or 0 in self.shape:
-            for length in self.shape:
-                size *= length
-            return size
-        return size + sum((n - 1) * step for n, step in zip(self.shape, self.strides, strict=True))
+            return prod(self.shape) * self.itemsize
+        axes = zip(self.shape, self.strides, strict=True)
+        return self.itemsize + sum((length - 1) * step for length, step in axes)
 
 
 def layout_of(array: Any, where: str) -> Layout | None:

@@ -52,12 +52,7 @@ def linear_copy(copy: Any, where: str) -> None:
 
 
 def tensor_fits(
-    memory: Pointer,
-    data_type: int,
-    interleave: int,
-    lengths: Block,
-    strides: Block,
-    where: str,
+    memory: Pointer, data_type: int, interleave: int, lengths: Block, strides: Block, where: str
 ) -> None:
     """Check a tensor map's dimensions, unless they are interleaved."""
     shape = UINT64.unpack(lengths, lengths.count)
@@ -65,8 +60,7 @@ def tensor_fits(
         reach = shape[0] * _TENSOR_ELEMENT_BITS[data_type] // 8
         for axis, stride in enumerate(UINT64.unpack(strides, strides.count), 1):
             reach += (shape[axis] - 1) * stride
-        if reach > memory._nbytes:
-            memory._require(reach, f"{where}(globalAddress)")
+        memory._require(reach, f"{where}(globalAddress)")
 
 
 def wide_operand(operation: Any, where: str) -> None:

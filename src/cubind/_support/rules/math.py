@@ -6,7 +6,7 @@ from cubind._support.core.blocks import Block
 from cubind._support.core.handles import Handle
 from cubind._support.core.numbers import INT32, INT64
 from cubind._support.lifetime.descriptors import setting
-from cubind._support.memory.layouts import Layout
+from cubind._support.memory.converters import require_strides
 from cubind._support.memory.shapes import LayoutCheck
 
 _REAL = {0: "f4", 1: "f8", 2: "f2", 3: "i1", 8: "u1", 10: "i4", 12: "u4", 14: "bfloat16"}
@@ -46,9 +46,7 @@ def matrix(rows: int, columns: int, ld: int) -> int:
 
 def op_matrix(operation: int, rows: int, columns: int, ld: int) -> int:
     """A matrix that has this shape once `operation` has transposed it, or not."""
-    if rows > 0 and columns > 0:
-        return (rows - 1) * ld + columns if operation else (columns - 1) * ld + rows
-    return 0
+    return matrix(columns, rows, ld) if operation else matrix(rows, columns, ld)
 
 
 def repeated(each: int, stride: int, count: int) -> int:
@@ -56,11 +54,6 @@ def repeated(each: int, stride: int, count: int) -> int:
     return each + (count - 1) * max(stride, 0) if each > 0 and count > 0 else 0
 
 
-def _require_c_order(layout: Layout, where: str) -> None:
-    if not layout.contiguous():
-        raise ValueError(f"{where} must be C-contiguous, but has strides {layout.strides}")
-
-
 def row_major() -> LayoutCheck:
     """For a call that knows only dense arrays in C order."""
-    return _require_c_order
+    return require_strides

@@ -19,29 +19,16 @@ from cubind._support.rules import driver, memory
 from cubind._support.rules.extents import element_size
 from cubind._support.values.callbacks import Callback
 
-_SIDES = {
-    0: ("host", "host"),
-    1: ("device", "host"),
-    2: ("host", "device"),
-    3: ("device", "device"),
-}
-"""The spaces of the target and the source, by the kind of copy."""
-_KINDS = (
-    "cudaMemcpyHostToHost cudaMemcpyHostToDevice cudaMemcpyDeviceToHost cudaMemcpyDeviceToDevice"
-)
+_KINDS = dict(enumerate(("HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice")))
 
 
 def copy_direction(dst: Pointer | None, src: Pointer | None, kind: int, where: str) -> None:
     """Check each side against the kind of copy. None stands for an array or a symbol."""
-    if sides := _SIDES.get(kind):
-        if dst is not None and not _can_be(dst, sides[0]):
-            raise _wrong_space(where, "dst", sides[0], kind)
-        if src is not None and not _can_be(src, sides[1]):
-            raise _wrong_space(where, "src", sides[1], kind)
-
-
-def _wrong_space(where: str, side: str, space: str, kind: int) -> TypeError:
-    return TypeError(f"{where}: {side} must be {space} memory for {_KINDS.split()[kind]}")
+    if name := _KINDS.get(kind):
+        source, target = map(str.lower, name.split("To"))
+        for side, pointer, space in (("dst", dst, target), ("src", src, source)):
+            if pointer is not None and not _can_be(pointer, space):
+                raise TypeError(f"{where}: {side} must be {space} memory for cudaMemcpy{name}")
 
 
 def _can_be(pointer: Pointer, space: str) -> bool:

@@ -64,8 +64,7 @@ def require_workspace(
             f"{where}: the workspace is said to have {told} "
             f"{'bytes' if unit == 1 else 'elements'}, but the call needs {needed}"
         )
-    if nbytes > buffer._nbytes:
-        buffer._require(nbytes, f"{where}: the workspace")
+    buffer._require(nbytes, f"{where}: the workspace")
 
 
 def buffer_measured(info: Handle, nbytes: int) -> None:

@@ -73,9 +73,8 @@ class ArrayView(Sequence[Item]):
 
 
 def check_items(kind: Kind, block: Block, offset: int, count: int, where: str) -> None:
-    if kind.checked and (block.kept or kind.always_checked):
-        for index in range(count):
-            kind.check(block, offset + index * kind.size, f"{where}[{index}]")
+    for index in range(count if kind.checked else 0):
+        kind.check(block, offset + index * kind.size, f"{where}[{index}]")
 
 
 def adopt_items(
@@ -90,8 +89,7 @@ class Array(Kind):
 
     def __init__(self, item: Kind, count: int, terminator: int | None = None) -> None:
         self.item, self.count, self.terminator = item, count, terminator
-        self.is_view = terminator is None
-        self.always_checked, self.refers = item.always_checked, item.refers
+        self.is_view, self.refers = terminator is None, item.refers
         self.size, self.alignment, self.checked = item.size * count, item.alignment, item.checked
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
@@ -126,8 +124,7 @@ class Reference(Kind):
 
     def point(self, block: Block, offset: int, target: Block | None) -> None:
         if target and target.count:
-            if block.notes:
-                block.notes.pop(offset, None)
+            block.notes.pop(offset, None)
             block.kept[offset] = target
             UINT64.write(block.data, offset, target.address)
         else:

@@ -195,7 +195,6 @@ class Field(Generic[Read, Written]):
         self.output, self.extent = output, extent
         self.selects: list[Union] = []
         self.read: Any = getattr(kind, "read", None)
-        self.is_handle = isinstance(kind, HandleKind)
         self.rank = 0
         self.since: Since | None = None
         self.notes_given = False
@@ -278,7 +277,7 @@ class Field(Generic[Read, Written]):
 
     def _is_null(self, value: Any) -> bool:
         null = value is None or (type(value) is int and value == 0)
-        return null and self.is_handle
+        return null and isinstance(self.kind, HandleKind)
 
     def _set_member(self, selection: Selection, value: Any) -> None:
         if self._is_null(value) and selection.active() != self.name:
@@ -306,19 +305,14 @@ class Field(Generic[Read, Written]):
     def check(self, struct: Record, where: str) -> None:
         if self.union and not self.active(struct):
             return
-        offset = struct._offset + self.offset
-        pointer = struct._block.kept.get(offset)
-        if not self.is_handle or (
-            pointer is not None and (self.extent or not pointer._resource.live)
-        ):
-            where = f"{where}.{self.name}"
-            self.kind.check(struct._block, offset, where)
-            if self.extent and pointer:
-                sizes = {
-                    key: getattr(struct, size) if isinstance(size, str) else size
-                    for key, size in self.extent.items()
-                }
-                pointer._require(span(**sizes), where)
+        where, offset = f"{where}.{self.name}", struct._offset + self.offset
+        self.kind.check(struct._block, offset, where)
+        if self.extent and (pointer := struct._block.kept.get(offset)):
+            sizes = {
+                key: getattr(struct, size) if isinstance(size, str) else size
+                for key, size in self.extent.items()
+            }
+            pointer._require(span(**sizes), where)
 
     def adopt(self, struct: Record, owner: Resource | None, written: bool) -> None:
         block, offset = struct._block, struct._offset + self.offset
@@ -395,14 +389,11 @@ class ArrayField(Field[Read, Written]):
     def check(self, struct: Record, where: str) -> None:
         if self.since and self.since.is_unfilled(struct):
             return
-        items, counter = self._items(struct), self.counter
-        needed = counter.read(struct._block.data, struct._offset + counter.offset)[0]
-        if len(self.parallel) > 1:
-            needed = max(needed, *(field._items(struct).count for field in self.parallel))
+        items, counts = self._items(struct), (each._items(struct).count for each in self.parallel)
+        needed = max(self.counter.load(struct), *counts)
         if items.count < needed:
             raise ValueError(f"{where}.{self.name} has {items.count} item(s), but needs {needed}")
-        if items.kept or self.reference.item.always_checked:
-            super().check(struct, where)
+        super().check(struct, where)
         if self.sizes:
             sizes = next(field for field in self.parallel if field.name == self.sizes)
             require_sizes(items, sizes._items(struct), f"{where}.{self.name}")

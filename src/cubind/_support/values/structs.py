@@ -10,14 +10,12 @@ from cubind._support.core.blocks import DEBUG, NULL, Block
 from cubind._support.core.kinds import Kind, mismatch
 from cubind._support.core.text import Bytes
 from cubind._support.values.arrays import ArrayView
-from cubind._support.values.fields import ArrayField, Field, Selection
+from cubind._support.values.fields import Field, Selection
 from cubind._support.values.newer_fields import Since
 
 if TYPE_CHECKING:
     from cubind._support.core.library import Library
     from cubind._support.core.resources import Resource
-
-_new = object.__new__
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -159,8 +157,7 @@ class Record:
 
     @classmethod
     def _blank(cls) -> Self:
-        kind = cls._kind
-        return kind.load(kind.allocate(), 0)  # type: ignore[no-any-return]
+        return cls._kind.load(cls._kind.allocate(), 0)  # type: ignore[no-any-return]
 
     @classmethod
     def _accept(cls, value: Any, where: str) -> Self:
@@ -190,7 +187,7 @@ class Record:
             rule(self, where)
 
     def _targets(self) -> list[Any]:
-        return self._block.targets(self._offset, self._size) if self._block.kept else []
+        return self._block.targets(self._offset, self._size)
 
     def _adopt(self, owner: Resource | None = None, written: bool = True) -> Self:
         for since in self._newer:
@@ -215,23 +212,17 @@ class StructKind(Kind):
         self.size, self.alignment = cls._size, cls._alignment
         self.refers = bool(cls._adopted or cls._newer)
         self.checked = bool(cls._checked or cls._rule or cls._newer or not cls._fields)
-        self.always_checked = bool(cls._rule or cls._newer) or any(
-            isinstance(field, ArrayField) or field.kind.always_checked or not field.kind.checked
-            for field in cls._checked
-        )
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
-        plain = type(value) is self.cls and not value._guard
-        struct = value if plain else self.cls._accept(value, where)
+        struct = self.cls._accept(value, where)
         active = struct._selection and struct._selection.active()
         block.copy_in(offset, struct._block, struct._offset, self.size)
         if active:
             block.notes[offset] = active  # the union has left its tag behind
 
     def load(self, block: Block, offset: int) -> Any:
-        view = _new(self.cls)
-        view._block = block
-        view._offset = offset
+        view = object.__new__(self.cls)
+        view._block, view._offset = block, offset
         view._guard = view._selection = None
         return view
 
