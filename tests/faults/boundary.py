@@ -83,7 +83,8 @@ FAULTS = [
         "a copy that passes its extent",
         {"cuMemcpyAsync": lambda call, *a: call("cuMemcpyAsync", *a[:2], a[2] + 4, a[3])},
         "test_array_values.py -k overlapping",
-        "past the end of an allocation",
+        # The simulated copy itself fails if one side is cut short by the end of its allocation.
+        "past the end of an allocation|could not broadcast",
     ),
     Fault(
         "a plain copy between two devices' pools",

@@ -17,6 +17,15 @@ def python(project, *arguments):
     )
 
 
+def plant(project, fault):
+    path = project / fault.file
+    text = path.read_text()
+    assert fault.old in text, f"{fault.file} has changed: move this fault with the code"
+    path.write_text(text.replace(fault.old, fault.new))
+    if fault.file.startswith(("generator", "templates")):
+        regenerate(project)
+
+
 def regenerate(project):
     run = python(project, "cubind", "generate", "driver")
     assert run.returncode == 0, run.stdout

@@ -17,44 +17,45 @@ class Fault(NamedTuple):
 FAULTS = [
     Fault(
         "nested field read from the outer object",
-        f"{SUPPORT}/fields.py",
+        f"{SUPPORT}/values/fields.py",
         "        return self.kind.load(struct._block, struct._offset + self.offset)\n",
-        "        at = 0 if hasattr(self.kind, 'new_block') else struct._offset + self.offset\n"
+        "        nested = type(self.kind).__name__ == 'StructKind'\n"
+        "        at = 0 if nested else struct._offset + self.offset\n"
         "        return self.kind.load(struct._block, at)\n",
         r"cuStreamGetDevResource: resource\.sm\.smCount is",
     ),
     Fault(
         "nested input written to the outer object",
-        f"{SUPPORT}/structs.py",
+        f"{SUPPORT}/values/structs.py",
         "block.copy_in(offset, struct._block,",
         "block.copy_in(0, struct._block,",
         r"cuMemcpy3DBatchAsync: in C, opList\[0\]\.src\.",
     ),
     Fault(
         "array item written over the first",
-        f"{SUPPORT}/structs.py",
-        "block.fill(at, source)",
-        "block.fill(0, source)",
+        f"{SUPPORT}/core/kinds.py",
+        "self.store(block, index * self.size, item,",
+        "self.store(block, 0, item,",
         r"cuMemSetAccess: in C, desc\[0\]\.",
     ),
     Fault(
-        "compiled constructor drops a field",
-        f"{SUPPORT}/builders.py",
-        "expressions.append(expression)",
-        "expressions.append(expression.replace('gridDimY', '0'))",
+        "constructor drops a field",
+        f"{SUPPORT}/values/structs.py",
+        "        if not values.keys() <= fields.keys():\n",
+        "        values.pop('gridDimY', None)\n        if not values.keys() <= fields.keys():\n",
         r"CUlaunchConfig\.gridDimY is 0",
     ),
     Fault(
-        "compiled constructor miscounts an array",
-        f"{SUPPORT}/builders.py",
-        'f"{items}.count"',
-        'f"{items}.count - 1"',
+        "array field miscounted",
+        f"{SUPPORT}/values/fields.py",
+        "self.counter.store(struct, items.count if items else 0)",
+        "self.counter.store(struct, max(items.count - 1, 0) if items else 0)",
         r"CUlaunchConfig\.(numAttrs|attrs)",
     ),
     Fault(
         "nested output not written to the caller's object",
         "generator/wrappers.py",
-        "{self.out[0]}._deliver(out)",
+        "_s.deliver({self.out[0]}, out)",
         "{self.out[0]}",
         r"cuStreamGetAttribute: the result is not the struct that was given",
     ),
@@ -76,14 +77,14 @@ FAULTS = [
         "output never written back",
         "generator/marshal.py",
         'f"{name} = {result}"',
-        'f"{name} = None"',
+        "f\"{name} = {None if name == 'module' else result}\"",
         r"cuModuleLoadFatBinary: module is None",
     ),
     Fault(
         "completed struct never written back",
         "generator/marshal.py",
-        "{slots.argument} = {name}._pass(",
-        "{slots.argument} = {name}.__copy__()._pass(",
+        'f"_s.bytes_of({name})", annotation',
+        'f"_s.bytes_of((_copy := {name} and {name}.__copy__()))", annotation',
         r"cuGraphAddMemAllocNode: nodeParams\.",
     ),
     Fault(
@@ -118,21 +119,21 @@ FAULTS = [
     ),
     Fault(
         "value wrapped around instead of refused",
-        f"{SUPPORT}/numbers.py",
+        f"{SUPPORT}/core/numbers.py",
         '        raise OverflowError(f"{where} must be from',
         '        return number & self.highest\n        raise OverflowError(f"{where} must be from',
         r"cuMemAlloc: .*should have been refused",
     ),
     Fault(
         "count out of step with an array field",
-        f"{SUPPORT}/fields.py",
+        f"{SUPPORT}/values/fields.py",
         "self.counter.store(struct, items.count if items else 0)",
         "pass",
         r"CUlaunchConfig: in C, CUlaunchConfig\.numAttrs is 0",
     ),
     Fault(
         "length out of step with the count that CUDA wrote",
-        f"{SUPPORT}/kinds.py",
+        f"{SUPPORT}/core/kinds.py",
         "min(count, block.count)",
         "block.count",
         r"cuGraphGetNodes: len\(nodes\) is",
@@ -140,34 +141,35 @@ FAULTS = [
     Fault(
         "status lost",
         "generator/wrappers.py",
-        '["if _status:", ',
-        '["if _status and " + str(self.function.name != "cuInit") + ":", ',
+        'f"if {status}:"',
+        "f\"if ({status}) and {self.function.name != 'cuInit'}:\"",
         r"cuInit: the status \d+ raised nothing",
     ),
     Fault(
         "status masked by decoding an unwritten output",
         "generator/wrappers.py",
-        "return [*lines, *settle, *self.failure(details)]",
-        "return [*lines, *settle, *self.lines('collect'), *self.failure(details)]",
+        "        if function.false_on is not None:\n            settle +=",
+        "        settle += self.lines('collect')\n"
+        "        if function.false_on is not None:\n            settle +=",
         r"ended with -11 at cuGetErrorString \(with a failing status\)",
     ),
     Fault(
         "opaque bytes cut at a NUL",
-        f"{SUPPORT}/text.py",
+        f"{SUPPORT}/core/text.py",
         "block.data[offset : offset + self.size] = data\n",
         "block.data[offset : offset + self.size] = data.split(b'\\0')[0].ljust(self.size)\n",
         r"cuIpcOpenMemHandle: in C, handle is",
     ),
     Fault(
         "text not trimmed",
-        f"{SUPPORT}/text.py",
+        f"{SUPPORT}/core/text.py",
         'data.partition(b"\\0")[0]',
         "data",
         r"cuDeviceGetName: name is",
     ),
     Fault(
         "flags printed as one value",
-        f"{SUPPORT}/enums.py",
+        f"{SUPPORT}/values/enums.py",
         "for part in [choice, *parts] if part",
         "for part in [value]",
         r"CUevent_flags: the printed flags",
@@ -181,16 +183,16 @@ FAULTS = [
     ),
     Fault(
         "wrong memory space",
-        "generator/conversions.py",
+        "generator/marshal.py",
         'f"_s.{value.space}"',
         '"_s.either"',
         r"cuMemsetD8: .*should have been refused",
     ),
     Fault(
         "pointer offset ignored",
-        f"{SUPPORT}/pointers.py",
-        "part.raw = self.raw + offset",
-        "part.raw = self.raw",
+        f"{SUPPORT}/core/pointers.py",
+        "= self.raw + offset, nbytes",
+        "= self.raw, nbytes",
         r"cuMemcpyHtoD: in C, dstDevice is",
     ),
     Fault(
@@ -227,5 +229,39 @@ FAULTS = [
         "    model.Extra: extra,\n",
         "",
         r"extra: conformance does not know the role",
+    ),
+]
+
+_WRONG_VALUES = r"> +assert out\.tolist\(\) == view\.values"
+
+# The random programs on the simulated driver have to catch these.
+ORDERING_FAULTS = [
+    Fault(
+        "work that does not wait for what it conflicts with",
+        f"{SUPPORT}/lifetime/work.py",
+        "timeline.wait_for(other, count)",
+        "pass",
+        _WRONG_VALUES,
+    ),
+    Fault(
+        "a loan that ends without its wait",
+        f"{SUPPORT}/lifetime/loans.py",
+        "wait_for_context(timeline := release_timeline(context))",
+        "timeline = release_timeline(context)",
+        _WRONG_VALUES,
+    ),
+    Fault(
+        "a write recorded as a read",
+        f"{SUPPORT}/core/history.py",
+        "self._split(end)\n        if writes:",
+        "self._split(end)\n        if False:",
+        _WRONG_VALUES,
+    ),
+    Fault(
+        "a read that waits for other reads",
+        f"{SUPPORT}/core/history.py",
+        "            if writes:\n                found +=",
+        "            if True:\n                found +=",
+        r"step \d+ waits for .*, which it does not depend on",
     ),
 ]

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.faults.copies import python, regenerate
+from tests.faults.copies import plant, python, regenerate
 from tests.faults.planted import FAULTS
 
 _CHOSEN = "driver and not (aarch64 or mingw or compiled_path)"
@@ -19,12 +19,7 @@ def test_the_copy_passes_without_a_fault(project):
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
 def test_a_planted_fault_is_caught(project, fault):
-    path = project / fault.file
-    text = path.read_text()
-    assert fault.old in text, f"{fault.file} has changed: move this fault with the code"
-    path.write_text(text.replace(fault.old, fault.new))
-    if fault.file.startswith(("generator", "templates")):
-        regenerate(project)
+    plant(project, fault)
     run = python(project, "pytest", *_SUITE)
     assert run.returncode == pytest.ExitCode.TESTS_FAILED, run.stdout
     assert re.search(fault.report, run.stdout), run.stdout

@@ -7,7 +7,8 @@ from ruamel.yaml import YAML
 
 from tests.conformance.reports import ROOT
 from tests.faults import boundary
-from tests.faults.copies import python, regenerate
+from tests.faults.copies import plant, python, regenerate
+from tests.faults.planted import ORDERING_FAULTS
 
 
 def assert_caught(run, report):
@@ -23,11 +24,18 @@ def test_a_fault_at_the_driver_s_boundary_is_caught(fault, monkeypatch):
     assert_caught(python(ROOT, "pytest", *options, *chosen), fault.report)
 
 
+@pytest.mark.parametrize("fault", ORDERING_FAULTS, ids=lambda fault: fault.name)
+def test_a_fault_in_the_order_of_work_is_caught(project, fault):
+    plant(project, fault)
+    run = python(project, "pytest", "--exitfirst", "tests/lifetimes/test_programs.py")
+    assert_caught(run, fault.report)
+
+
 @pytest.mark.parametrize(
     ("topic", "function", "parameter", "key"),
     [
-        ("fills", "cuMemsetD32", "dstDevice", "item"),
-        ("fills", "cuMemsetD2D8", "dstDevice", "pitch"),
+        ("memory", "cuMemsetD32", "dstDevice", "item"),
+        ("memory", "cuMemsetD2D8", "dstDevice", "pitch"),
     ],
 )
 def test_a_spec_whose_extent_is_too_small_is_caught(project, topic, function, parameter, key):
