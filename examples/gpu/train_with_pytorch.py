@@ -5,6 +5,7 @@ It runs eagerly, under torch.compile and in a CUDA graph, or in the modes given 
 
 import gc
 import sys
+from collections.abc import Callable
 
 import torch
 
@@ -51,7 +52,7 @@ silu.register_autograd(
 )
 
 
-def train(activation, mode):
+def train(activation: Callable[..., torch.Tensor], mode: str) -> tuple[list[float], float]:
     """Return the loss at each step, and the peak memory in MiB."""
     torch.manual_seed(0)
     layers = torch.nn.ModuleList(torch.nn.Linear(WIDTH, WIDTH) for _ in range(LAYERS)).cuda()
@@ -59,14 +60,14 @@ def train(activation, mode):
     inputs = torch.randn(BATCH, WIDTH, device="cuda")
     targets = inputs.sin()
 
-    def model(x):
+    def model(x: torch.Tensor) -> torch.Tensor:
         for layer in layers:
             x = x + activation(layer(x))
         return x
 
     predict = torch.compile(model, fullgraph=True) if mode == "compiled" else model
 
-    def step():
+    def step() -> torch.Tensor:
         loss = torch.nn.functional.mse_loss(predict(inputs), targets)
         loss.backward()
         optimizer.step()
