@@ -38,7 +38,9 @@ LINES = {
 def report(tmp_path_factory):
     user = tmp_path_factory.mktemp("typing") / "user.py"
     user.write_text(PRELUDE + "\n".join(LINES))
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", user, "examples"]
+    # PyTorch's decorators have no types where it is not installed.
+    options = "--follow-imports=silent", "--allow-untyped-decorators"
+    command = [sys.executable, "-m", "mypy", *options, user, "examples"]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert run.returncode == 1, run.stdout + run.stderr
     return [line for line in run.stdout.splitlines() if ": error: " in line]

@@ -77,8 +77,8 @@ FAULTS = [
         "output never written back",
         "generator/marshal.py",
         'f"{name} = {result}"',
-        "f\"{name} = {None if name == 'module' else result}\"",
-        r"cuModuleLoadFatBinary: module is None",
+        "f\"{name} = {None if name == 'count' else result}\"",
+        r"cuDeviceGetCount: count is .*None",
     ),
     Fault(
         "completed struct never written back",

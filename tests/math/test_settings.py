@@ -41,7 +41,7 @@ def test_a_released_part_is_refused_until_it_is_replaced():
     holder, part = thing(), thing()
     keep(holder, "workspace", part)
     part._resource.retire()
-    with pytest.raises(ReleasedError, match="f: the .* uses the Thing"):
+    with pytest.raises(ReleasedError, match=r"f: the .* uses the Thing"):
         used_by_work_on(holder)
     holder._resource.forget("workspace")
     assert used_by_work_on(holder) == {holder._resource}

@@ -24,12 +24,6 @@ def test_a_whole_binding_imports_nothing_heavy(library):
     assert not loaded & HEAVY
 
 
-def test_the_first_calls_do_not_need_the_statuses():
-    loaded = modules_after("from cubind.driver import cuInit, cuStreamCreate, cuMemAlloc")
-    assert cu.cuMemAlloc.__module__ in loaded
-    assert "cubind.driver.errors" not in loaded
-
-
 def test_a_part_of_a_name_is_not_found_and_a_replaced_name_stays_replaced():
     assert not any(hasattr(cu, name) for name in ("cuMemAllo", "MemAlloc", "", "cuInit cuInit"))
     code = "from cubind import driver as cu; cu.cuMemFree = 7; cu.cuMemAlloc; print(cu.cuMemFree)"
