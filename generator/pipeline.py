@@ -14,6 +14,7 @@ from cubind.generator.facts import facts_of
 from cubind.generator.fetch import fetch
 from cubind.generator.header import read_header
 from cubind.generator.ledger import Ledger
+from cubind.generator.migration import migrate_library
 from cubind.generator.output import Package, not_ours
 from cubind.generator.problems import (
     GenerationError,
@@ -149,6 +150,7 @@ class Builder:
     ) -> tuple[Spec, Header]:
         """Read a library's header, and the specs for its release."""
         spec = load_library(folder, problems)
+        migrate_library(spec, SPECS / "driver", problems)
         for name in spec.library.uses:
             beside = folder.resolve().with_name(name)
             spec.used[name] = used(beside if beside.is_dir() else SPECS / name)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from cubind.generator import ctree, model
 from cubind.generator.functions import FunctionResolver
+from cubind.generator.migration import migrate_functions
 from cubind.generator.placement import references
 from cubind.generator.problems import Problem, Unreviewed, did_you_mean
 from cubind.generator.releases import Release
@@ -141,6 +142,7 @@ def _functions(values: Values, structs: dict[str, model.StructType]) -> list[mod
         name: [p.name for p in f.signature.parameters] for name, f in header.functions.items()
     }
     check_entries(values, "function", spec.functions, declared)
+    migrate_functions(values)
     apply_twins(values)
     found = []
     for name, function in header.functions.items():

@@ -10,6 +10,7 @@ from typing import Any
 from cubind.generator import ctree, model
 from cubind.generator.functions import FunctionResolver
 from cubind.generator.ledger import Ledger
+from cubind.generator.migration import migrated
 from cubind.generator.problems import Place, Problems, Unreviewed
 from cubind.generator.spec import Item
 from cubind.generator.structs import resolve_structs
@@ -77,7 +78,7 @@ def _fits(trial: Values, structs: dict[str, model.StructType], name: str) -> boo
     trial.problems = Problems()
     with trial.problems.collect():
         outline = model.Function(name, name, item.topic, "", function.place)
-        FunctionResolver(trial, structs, function, item).resolve(outline)
+        FunctionResolver(trial, structs, function, migrated(trial, name, item)).resolve(outline)
     unexplained = any(isinstance(problem.about, Site) for problem in trial.problems.unreviewed)
     return not (
         trial.problems.found or unexplained or item.value.entries.keys() - names - item.inherited
