@@ -104,7 +104,7 @@ class Program:
         self.kernel, self.model = load_mix(self.device), Dependencies()
         self.streams = [self.device.stream() for _ in range(STREAMS - 2)]
         driver.cuStreamCreate(cell := [0], cu.CU_STREAM_NON_BLOCKING)
-        self.streams += [self.device.default_stream, cell[0]]  # The last is other code's.
+        self.streams += [cu.CU_STREAM_LEGACY, cell[0]]  # The last is other code's.
         self.handle = cublas.cublasCreate()
         self.views, self.loans, self.graphs, self.events = [], [], [], []
         self.compared = 0
@@ -214,7 +214,7 @@ class Program:
             self.model.behind[on] = self.model.behind[on] | behind
 
     def capture(self):
-        """Capture some work over two streams, with no events between them but the first and last."""
+        """Capture work over two streams, with events between them only at the start and end."""
         steps = [self._work() for _ in range(self.random.randint(1, 4))]
         origin, branch = self.streams[:2]
         with origin.capture() as graph:

@@ -1,13 +1,14 @@
 """Work on a gpu.Array is ordered between streams. The simulated streams run as late as they can."""
 
 import gc
+import threading
 
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
 from cubind import gpu
-from tests.lifetimes.computer import load_mix
+from tests.lifetimes.computer import TOTAL_BYTES, load_mix
 
 
 @pytest.fixture
@@ -51,3 +52,21 @@ def test_a_graph_keeps_its_arrays(device):
     device.trim()
     graph.launch()
     assert_array_equal(y.to_host(), 4)
+
+
+@pytest.mark.parametrize("busy", [False, True])
+def test_more_than_the_pool_keeps_is_given_back_with_nobody_waiting(computer, device, busy):
+    trimmed, left = threading.Event(), []
+    computer.cuMemPoolTrimTo = lambda *_: left.append(computer.live("ordered")) or trimmed.set()
+    x = device.empty(TOTAL_BYTES // 2, "u1")
+    if not busy:
+        computer.finish()
+    del x
+    assert trimmed.wait(10 * busy)
+    assert left == [[]]
+
+
+def test_what_the_pool_can_keep_is_not_given_back(computer, device):
+    device.empty(TOTAL_BYTES // 8, "u1")
+    device.synchronize()
+    assert not computer.live("ordered") and "cuMemPoolTrimTo" not in computer.calls

@@ -9,9 +9,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from cubind import driver as cu
 from cubind._support import SupportsStream, handle
-from cubind._support.core.driver import cuda, query
-from cubind._support.core.timelines import LEGACY
-from cubind._support.lifetime.loans import captures_begun
 from cubind._support.lifetime.streams import is_capturing
 from cubind._support.memory import frameworks
 from cubind._support.memory.arrays import ArrayPointer
@@ -38,19 +35,12 @@ def choose(
     if stream is None:
         stream = _current(device, things)
     if stream is None:
-        stream = _default(device) if fallback is None else fallback
+        stream = device.default_stream if fallback is None else fallback
     chosen = handle(cu.CUstream, stream, f"{where}: the stream")
     owner = getattr(chosen, "device", device)
     if owner is not device:
         raise ValueError(f"{where}: the stream belongs to {owner}, not to {device}")
     return chosen
-
-
-def _default(device: Device) -> cu.CUstream:
-    # While a blocking stream is capturing, work on the legacy stream would break that capture.
-    if captures_begun and query(cuda.lib.cuStreamIsCapturing, LEGACY)[0]:
-        return device._stream_aside()
-    return device.default_stream
 
 
 def _current(device: Device, things: Iterable[object]) -> StreamLike:

@@ -12,10 +12,9 @@ import numpy as np
 
 from cubind import driver as cu
 from cubind._support import INT32, NULL, Pointer, cuda, keep
-from cubind._support.core import contexts, resources
+from cubind._support.core import contexts
 from cubind._support.core.driver import check, relaxed
 from cubind._support.core.kinds import mismatch, sequence
-from cubind._support.core.timelines import LEGACY
 from cubind._support.lifetime.pools import keep_in_order
 from cubind._support.lifetime.streams import stream_is_capturing
 from cubind._support.memory.arrays import ROWS, ArrayPointer
@@ -26,7 +25,7 @@ from cubind.gpu.building import build
 from cubind.gpu.current import StreamLike, choose
 from cubind.gpu.hosts import Backing
 from cubind.gpu.module import Module
-from cubind.gpu.pool import create_pool, no_memory
+from cubind.gpu.pool import Pool, no_memory
 from cubind.gpu.program import Program
 from cubind.gpu.streams import Stream
 
@@ -56,10 +55,9 @@ class Device:
     _known: ClassVar[dict[int, Device]] = {}
 
     ordinal: int
-    default_stream: Stream
-    """Where work goes if no stream is named or current: CUDA's legacy stream, as for PyTorch."""
+    _default: Stream | None
     _context: contexts.Context
-    _pool: cu.CUmemoryPool | None
+    _pool: Pool | None
     _aside: Stream | None
     """For what has to happen at once, while the current stream is capturing."""
 
@@ -71,8 +69,7 @@ class Device:
                 raise ValueError(f"there is no device {ordinal}: this machine has {count}")
             device = super().__new__(cls)
             device.ordinal, device._context = ordinal, contexts.Context(0, 0)
-            device.default_stream = Stream._wrap(LEGACY, resources.NOTHING)
-            device.default_stream.device = device
+            device._default = None
             cls._known.setdefault(ordinal, device)
         return cls._known[ordinal]
 
@@ -102,9 +99,7 @@ class Device:
             if context is not self._context:
                 pooled = self.attribute(cu.CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)
                 with contexts.Current(context):
-                    self._pool = (
-                        relaxed(create_pool, self.ordinal, self.total_memory) if pooled else None
-                    )
+                    self._pool = relaxed(Pool, context, self.total_memory) if pooled else None
                 self._context, self._aside = context, None
 
     def attribute(self, attribute: cu.CUdevice_attribute) -> int:
@@ -156,7 +151,16 @@ class Device:
             for _ in range(2):  # The first wait queues the releases that were put off.
                 cu.cuCtxSynchronize()
             if self._pool:
-                cu.cuMemPoolTrimTo(self._pool, 0)
+                cu.cuMemPoolTrimTo(self._pool.handle, 0)
+
+    @property
+    def default_stream(self) -> Stream:
+        """Where work goes if no stream is named or current. It is in order with the legacy one."""
+        if self._default is None or not self._default._resource.live:
+            with _lock, self:
+                if self._default is None or not self._default._resource.live:
+                    self._default = relaxed(Stream._create, self, cu.CU_STREAM_DEFAULT)
+        return self._default
 
     def stream(self, priority: int = 0) -> Stream:
         """Create a stream that runs beside all others. A lower number is a higher priority."""
@@ -164,9 +168,8 @@ class Device:
             return Stream._create(self, cu.CU_STREAM_NON_BLOCKING, priority)
 
     def _outside_capture(self, queue: cu.CUstream) -> cu.CUstream:
-        return self._stream_aside() if stream_is_capturing(queue) else queue
-
-    def _stream_aside(self) -> Stream:
+        if not stream_is_capturing(queue):
+            return queue
         self._aside = self._aside or self.stream()
         return self._aside
 
@@ -212,8 +215,7 @@ class Device:
         if self._pool is None:
             memory = relaxed(cu.cuMemAlloc, nbytes)
         else:  # In a capture it is allocated once, rather than at each launch of the graph.
-            queue = self._outside_capture(queue)
-            memory = relaxed(cu.cuMemAllocFromPoolAsync, nbytes, self._pool, queue)
+            memory = relaxed(self._pool.allocate, nbytes, self._outside_capture(queue))
         keep_in_order(memory._resource)
         return Array._over(self, memory, shape, dtype)
 

@@ -2,23 +2,64 @@
 
 from __future__ import annotations
 
+from _thread import start_new_thread
+
 from cubind import driver as cu
-from cubind._support import Pointer, Release
+from cubind._support import OrderedRelease, Pointer, Release, cuda
+from cubind._support.core.contexts import Context, Current
+from cubind._support.core.driver import query, relaxed
 from cubind._support.core.resources import Resource
+from cubind._support.core.timelines import Timeline
 from cubind.driver._library import _library
 
 _SHARE_KEPT = 4
 """The driver's pool keeps up to a quarter of the device's memory for reuse."""
+_LARGE_BYTES = 16 << 20
 
 
-def create_pool(ordinal: int, total_memory: int) -> cu.CUmemoryPool:
-    location = cu.CUmemLocation(type=cu.CU_MEM_LOCATION_TYPE_DEVICE, id=ordinal)
-    kind = cu.CU_MEM_ALLOCATION_TYPE_PINNED
-    pool = cu.cuMemPoolCreate(cu.CUmemPoolProps(allocType=kind, location=location))
-    cu.cuMemPoolSetAttribute(
-        pool, cu.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, total_memory // _SHARE_KEPT
-    )
-    return pool
+class Pool(OrderedRelease):
+    """Allocates arrays, and releases the large ones.
+
+    The driver gives back a pool's excess only when the program waits for something. Another
+    library could run out of memory before then, so the release of a large array sees to it.
+    """
+
+    def __init__(self, context: Context, total_memory: int) -> None:
+        super().__init__(_library, "cuMemFreeAsync", "cuMemFreeAsync")
+        location = cu.CUmemLocation(type=cu.CU_MEM_LOCATION_TYPE_DEVICE, id=context.device)
+        kind = cu.CU_MEM_ALLOCATION_TYPE_PINNED
+        self.handle = cu.cuMemPoolCreate(cu.CUmemPoolProps(allocType=kind, location=location))
+        self._context, self._kept = context, total_memory // _SHARE_KEPT
+        cu.cuMemPoolSetAttribute(self.handle, cu.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, self._kept)
+
+    def allocate(self, nbytes: int, stream: cu.CUstream) -> cu.CUdeviceptr:
+        memory = cu.cuMemAllocFromPoolAsync(nbytes, self.handle, stream)
+        if nbytes >= _LARGE_BYTES:
+            memory._resource.release = self
+        return memory
+
+    def dispose(self, resource: Resource) -> None:
+        reserved = self._count(cu.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)
+        unused = reserved - self._count(cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
+        if unused + resource.nbytes <= self._kept:
+            super().dispose(resource)
+        elif not resource.uses.unfinished():
+            with Current(self._context):
+                self.release_all(resource, cuda.lib.cuMemFree_v2, [resource.address])
+            self._trim()
+        elif timeline := self.free_aside(resource):
+            start_new_thread(self._trim_after, (timeline, timeline.count))
+
+    def _count(self, attribute: cu.CUmemPool_attribute) -> int:
+        return query(cuda.lib.cuMemPoolGetAttribute, self.handle.raw, attribute)[1]
+
+    def _trim_after(self, timeline: Timeline, count: int) -> None:
+        timeline.synchronize(count)
+        relaxed(self._trim)
+
+    def _trim(self) -> None:
+        with Current(self._context):
+            cuda.lib.cuMemPoolTrimTo(self.handle.raw, self._kept)
 
 
 class _NoMemory(Release):

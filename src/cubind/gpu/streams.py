@@ -127,8 +127,6 @@ class Stream(cu.CUstream, shares_registry=True):
     @contextmanager
     def capture(self) -> Iterator[Graph]:
         """Record the block's work into a graph, instead of running it. The stream is current."""
-        if self == self.device.default_stream:
-            raise ValueError("the default stream cannot be captured: use device.stream()")
         graph = Graph._wrap(0, RELEASED)
         with self.device:
             cu.cuStreamBeginCapture(self, cu.CU_STREAM_CAPTURE_MODE_RELAXED)

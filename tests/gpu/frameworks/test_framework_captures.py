@@ -159,7 +159,7 @@ def test_an_array_is_made_beside_the_capture_of_a_blocking_stream():
         assert_only_replays_count(x, lambda: cu.cuGraphLaunch(graph, stream))
 
 
-def test_torch_takes_the_default_stream_for_its_own(dev, k, torch):
+def test_torch_can_wrap_the_default_stream(dev, k, torch):
     x = torch.zeros(32, device="cuda")
     with torch.cuda.stream(torch.cuda.ExternalStream(dev.default_stream.address)):
         k.slow_fill[1, 32, dev.default_stream](x, 1.0, 32)

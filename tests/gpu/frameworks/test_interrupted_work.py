@@ -32,7 +32,7 @@ def step(stream):
 def bytes_in_use(dev):
     gc.collect()
     dev.trim()
-    return cu.cuMemPoolGetAttribute(dev._pool, cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
+    return cu.cuMemPoolGetAttribute(dev._pool.handle, cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
 
 
 def is_interrupted(stream, seconds, downloads):

@@ -1,9 +1,19 @@
 """A kernel needs no more memory than the framework's own operation, however late the GPU is."""
 
+import time
+
 import pytest
 
 from cubind import cublas, gpu
-from tests.gpu.frameworks.support import MIB, assert_all, held_back, isolated, kernels, operator
+from tests.gpu.frameworks.support import (
+    MIB,
+    assert_all,
+    delay,
+    held_back,
+    isolated,
+    kernels,
+    operator,
+)
 
 STEPS = 60
 SIDE = 2048
@@ -72,19 +82,24 @@ def test_a_chain_of_kernels_takes_two_cupy_arrays(cupy, side):
 
 
 @pytest.mark.alone
+@pytest.mark.parametrize("parts", [1, 60])
 @pytest.mark.parametrize("busy", [False, True], ids=["idle", "in use"])
 @isolated("torch")
-def test_torch_can_have_the_memory_of_a_dropped_array(busy):
+def test_torch_can_have_the_memory_of_dropped_arrays(busy, parts):
     import torch
 
     dev = gpu.Device(0)
     torch.zeros(1, device="cuda")
     count, stream = int(0.6 * dev.total_memory) // 4, dev.stream()
-    x = dev.empty(count, "f4", stream)
-    kernels().slow_fill[1, 32, stream](x, 1.0, 32)
+    arrays = [dev.empty(count // parts, "f4", stream) for _ in range(parts)]
+    delay(stream)
+    for index in range(parts):
+        kernels().fill[1, 32, stream](arrays[index], 1.0, 32)
     if not busy:
         stream.synchronize()
-    del x
-    if busy:
-        torch.cuda.synchronize()
+    arrays.clear()
+    # Nobody waits for the work, so the memory has to come back by itself.
+    deadline = time.monotonic() + 10 * busy
+    while torch.cuda.mem_get_info()[0] < 4.2 * count and time.monotonic() < deadline:
+        time.sleep(0.01)
     assert_all(torch.ones(count, device="cuda")[-32:], 1)

@@ -121,7 +121,7 @@ def test_a_small_block_is_reused_only_in_stream_order(dev, slow_fill):
 def test_trim_gives_everything_back(dev):
     def used():
         dev.trim()
-        return cu.cuMemPoolGetAttribute(dev._pool, cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
+        return cu.cuMemPoolGetAttribute(dev._pool.handle, cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
 
     gc.collect()
     before = used()

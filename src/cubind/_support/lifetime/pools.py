@@ -36,20 +36,26 @@ class OrderedRelease(Release):
         for timeline, _ in uses[::-1][:2]:
             if all(timeline.is_after(*use) for use in uses) and self._free_on(timeline, resource):
                 return
+        self.free_aside(resource)
+
+    def free_aside(self, resource: Resource) -> Timeline | None:
+        """Free it on cubind's own stream, behind all its work. Return that, if it got so far."""
+        uses: list[tuple[Timeline, int]] = list(resource.uses.items())
         context = next((each.context for each, _ in uses if each.context.alive()), context_at())
         if context is None:  # It has outlived its context, and so all its work.
             self.release_all(resource, cuda.lib.cuMemFree_v2, [resource.address])
-            return
+            return None
         timeline = release_timeline(context)
         for other, count in uses:
             if other.mark_after(count):
                 timeline.wait_for(other, count)
             elif not other.is_done(count):  # Its stream is capturing.
                 hold_dropped(other, count, finalizers.when_dropped(resource))
-                return
+                return None
         self._free_on(timeline, resource)
         # The stream holds something until then, so that running out of memory waits for it.
         timeline.hold(timeline.start(frozenset(), (), []), None)
+        return timeline
 
     def _free_on(self, timeline: Timeline, resource: Resource) -> bool:
         with timeline.lock:  # No capture can begin meanwhile.
