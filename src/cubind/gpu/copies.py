@@ -97,10 +97,10 @@ def between(
         between(device, spare, source, queue, waits, where)
         between(device, target, spare, queue, waits, where)
         return
-    home = spaces.context_of(source.raw)
-    on_host, peers = home is None or target._resource.host_visible, None
-    if home and not on_host and home is not device._context:
-        peers = cu.CUcontext(device._context.address), cu.CUcontext(home.address)
+    owner = spaces.context_of(source.raw)
+    on_host, peers = owner is None or target._resource.host_visible, None
+    if owner and not on_host and owner is not device._context:
+        peers = cu.CUcontext(device._context.address), cu.CUcontext(owner.address)
     _copy(target, target._layout, source, source._layout, queue, where, peers)
     if waits and on_host and not stream_is_capturing(queue):
         cu.cuStreamSynchronize(queue)

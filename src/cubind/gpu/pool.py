@@ -41,12 +41,15 @@ class Pool(OrderedRelease):
     def dispose(self, resource: Resource) -> None:
         reserved = self._count(cu.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)
         unused = reserved - self._count(cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
-        if unused + resource.nbytes <= self._kept:
-            super().dispose(resource)
-        elif not resource.uses.unfinished():
+        excess = unused + resource.nbytes > self._kept
+        if not resource.uses.unfinished():
+            # The driver cannot trim what was freed on a stream until the host has waited for that.
             with Current(self._context):
                 self.release_all(resource, cuda.lib.cuMemFree_v2, [resource.address])
-            self._trim()
+            if excess:
+                self._trim()
+        elif not excess:
+            super().dispose(resource)
         elif timeline := self.free_aside(resource):
             start_new_thread(self._trim_after, (timeline, timeline.count))
 

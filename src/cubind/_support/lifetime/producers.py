@@ -57,8 +57,8 @@ class Partners:
         self.all_wait |= is_jax(array)
         device = frameworks.device_of(array)
         if current := frameworks.stream_of(array, context.device if device is None else device):
-            home = context if device in (None, context.device) else primary_context(device or 0)
-            producer = _queue(home, current.address)
+            theirs = context if device in (None, context.device) else primary_context(device or 0)
+            producer = _queue(theirs, current.address)
         elif thing._meets_producer and thing._layout.stream:
             producer = _queue(spaces.context_of(thing.raw) or context, thing._layout.stream)
         else:
@@ -74,8 +74,8 @@ class Partners:
         if self.waits_for_all and may_fence(self.timeline.context):
             wait_for_context(self.timeline)
         for context, address in self.queues:
-            if home := context or stream_context(address):
-                event = home.event()  # It has to be from the context of the stream.
+            if theirs := context or stream_context(address):
+                event = theirs.event()  # It has to be from the context of the stream.
                 with Current(context):
                     check(cuda.lib.cuEventRecord(int(event), address), "cuEventRecord")
                 _wait(self.timeline.address, event)

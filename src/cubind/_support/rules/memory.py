@@ -89,11 +89,11 @@ def unregistering(buffer: Pointer, where: str) -> Iterator[None]:
 def device_view(mapped: Pointer, buffer: Pointer) -> None:
     """A mapped pointer has the extent of the host memory, and is viewable if it is the same."""
     mapped._nbytes = buffer._nbytes
-    home = origin(buffer)
-    if home is None:
+    allocation = origin(buffer)
+    if allocation is None:
         mapped._source = buffer._source
-    elif home.nbytes != UNKNOWN:
-        mapped._nbytes = min(buffer._nbytes, home.address + home.nbytes - buffer.raw)
+    elif allocation.nbytes != UNKNOWN:
+        mapped._nbytes = min(buffer._nbytes, allocation.address + allocation.nbytes - buffer.raw)
 
 
 def reserved(reservation: Pointer) -> None:
