@@ -46,6 +46,10 @@ class Computer(Driver):
     def cuMemPoolCreate(self, cell, properties):
         self.create("pool", cell).device = c.cast("CUmemPoolProps *", properties).location.id
 
+    def cuMemPoolGetAttribute(self, pool, attribute, cell):
+        if attribute == cu.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT:
+            cell[0] = sum(len(thing.detail) for thing in self.live("ordered"))
+
     def cuMemPoolDestroy(self, address):
         self.destroy(self.find(address, "pool"))
 

@@ -67,6 +67,8 @@ def test_more_than_the_pool_keeps_is_given_back_with_nobody_waiting(computer, de
 
 
 def test_what_the_pool_can_keep_is_not_given_back(computer, device):
-    device.empty(TOTAL_BYTES // 8, "u1")
-    device.synchronize()
-    assert not computer.live("ordered") and "cuMemPoolTrimTo" not in computer.calls
+    with device.empty(TOTAL_BYTES // 2, "u1"):
+        device.empty(TOTAL_BYTES // 8, "u1")
+        device.synchronize()
+        assert len(computer.live("ordered")) == 1 and "cuMemPoolTrimTo" not in computer.calls
+        computer.finish()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from _thread import start_new_thread
+from functools import partial
 
 from cubind import driver as cu
 from cubind._support import OrderedRelease, Pointer, Release, cuda
@@ -30,18 +31,23 @@ class Pool(OrderedRelease):
         kind = cu.CU_MEM_ALLOCATION_TYPE_PINNED
         self.handle = cu.cuMemPoolCreate(cu.CUmemPoolProps(allocType=kind, location=location))
         self._context, self._kept = context, total_memory // _SHARE_KEPT
+        self._large: dict[Resource, None] = {}
+        """The driver's own count of the bytes in use does not go down with cuMemFree."""
         cu.cuMemPoolSetAttribute(self.handle, cu.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, self._kept)
 
     def allocate(self, nbytes: int, stream: cu.CUstream) -> cu.CUdeviceptr:
         memory = cu.cuMemAllocFromPoolAsync(nbytes, self.handle, stream)
         if nbytes >= _LARGE_BYTES:
-            memory._resource.release = self
+            resource = memory._resource
+            resource.release, self._large[resource] = self, None
+            resource.on_release.append(partial(self._large.pop, resource, None))
         return memory
 
     def dispose(self, resource: Resource) -> None:
-        reserved = self._count(cu.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT)
-        unused = reserved - self._count(cu.CU_MEMPOOL_ATTR_USED_MEM_CURRENT)
-        excess = unused + resource.nbytes > self._kept
+        attribute = cu.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT
+        reserved = query(cuda.lib.cuMemPoolGetAttribute, self.handle.raw, attribute)[1]
+        others = sum(each.nbytes for each in list(self._large) if each is not resource)
+        excess = reserved - others > self._kept
         if not resource.uses.unfinished():
             # The driver cannot trim what was freed on a stream until the host has waited for that.
             with Current(self._context):
@@ -52,9 +58,6 @@ class Pool(OrderedRelease):
             super().dispose(resource)
         elif timeline := self.free_aside(resource):
             start_new_thread(self._trim_after, (timeline, timeline.count))
-
-    def _count(self, attribute: cu.CUmemPool_attribute) -> int:
-        return query(cuda.lib.cuMemPoolGetAttribute, self.handle.raw, attribute)[1]
 
     def _trim_after(self, timeline: Timeline, count: int) -> None:
         timeline.synchronize(count)

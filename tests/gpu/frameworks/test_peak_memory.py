@@ -91,6 +91,8 @@ def test_torch_can_have_the_memory_of_dropped_arrays(busy, parts):
     dev = gpu.Device(0)
     torch.zeros(1, device="cuda")
     count, stream = int(0.6 * dev.total_memory) // 4, dev.stream()
+    with dev.empty(count, "f4", stream):  # What was freed earlier must not count as in use.
+        stream.synchronize()
     arrays = [dev.empty(count // parts, "f4", stream) for _ in range(parts)]
     delay(stream)
     for index in range(parts):
