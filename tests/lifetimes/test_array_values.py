@@ -192,6 +192,9 @@ def test_an_array_without_memory_is_refused(device):
 
 
 @pytest.mark.parametrize("copy", [None, False, True])
+@pytest.mark.skipif(
+    np.lib.NumpyVersion(np.__version__) < "2.1.0", reason="its capsules have no flags"
+)
 def test_dlpack_says_whether_it_copied(device, copy):
     capsule = device.zeros(4, "u4").__dlpack__(max_version=(1, 0), copy=copy)
     prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
