@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from cubind import driver as cu
 from cubind import gpu
 from tests.lifetimes.computer import TOTAL_BYTES, load_mix
 
@@ -72,3 +73,20 @@ def test_what_the_pool_can_keep_is_not_given_back(computer, device):
         device.synchronize()
         assert len(computer.live("ordered")) == 1 and "cuMemPoolTrimTo" not in computer.calls
         computer.finish()
+
+
+def test_a_loan_whose_end_is_refused_ends_later(computer, device):
+    capsule = device.zeros(4, "u4").__dlpack__()
+    computer.failures["cuCtxRecordEvent"] = cu.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED
+    del capsule
+    computer.finish()
+    assert computer.live("ordered") and not computer.failures
+    device.trim()
+    assert not computer.live("ordered")
+
+
+def test_lent_memory_is_freed_with_no_further_call(computer, device):
+    capsule = device.zeros(4, "u4").__dlpack__()
+    del capsule
+    computer.finish()
+    assert not computer.live("ordered")

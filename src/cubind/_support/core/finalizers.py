@@ -76,13 +76,17 @@ def collect() -> None:
 
 def _dispose_all() -> None:
     while dropped and not pauses:
-        for thing in list(dropped):
-            try:
-                if dropped.pop(thing, False) is None:  # Otherwise another thread has taken it.
-                    thing.dispose()
-            except KeyboardInterrupt:
-                dropped[thing] = None
-                raise
+        _dispose_each()  # What it lets go of as it returns may be dropped in its turn.
+
+
+def _dispose_each() -> None:
+    for thing in list(dropped):
+        try:
+            if dropped.pop(thing, False) is None:  # Otherwise another thread has taken it.
+                thing.dispose()
+        except KeyboardInterrupt:
+            dropped[thing] = None
+            raise
 
 
 def pause(token: object) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from cubind._support.core import finalizers
 from cubind._support.core.contexts import Context, Current
@@ -12,6 +13,7 @@ from cubind._support.core.resources import Range, Uses
 from cubind._support.core.timelines import LEGACY, Timeline
 from cubind._support.lifetime.streams import is_capturing, release_timeline
 from cubind._support.memory.frameworks import CurrentStream, streams_in_sight
+from cubind.errors import CudaError
 
 captures_begun: set[int] = set()
 """The ids of the captures that cubind began, and that have not ended."""
@@ -34,6 +36,15 @@ def wait_for_context(timeline: Timeline) -> None:
     check(cuda.lib.cuStreamWaitEvent(timeline.address, int(event), 0), "cuStreamWaitEvent")
 
 
+def _behind_all_work(context: Context) -> Timeline | None:
+    """Return cubind's own stream, made to wait for the context, unless a capture prevents that."""
+    if may_fence(context):
+        with suppress(CudaError):
+            wait_for_context(timeline := release_timeline(context))
+            return timeline
+    return None
+
+
 class Loan:
     """While it lasts, work on these bytes is ordered with the borrower's `streams`.
 
@@ -53,10 +64,9 @@ class Loan:
         if history is None or self not in history.loans:
             return
         if context.alive():
-            if not may_fence(context):
+            if (timeline := _behind_all_work(context)) is None:
                 postponed[self] = None
                 return
-            wait_for_context(timeline := release_timeline(context))
             count = timeline.start(frozenset(), [resource.uses], [])
             timeline.mark(True)
             history.record(self.start, self.end, True, timeline, count)
