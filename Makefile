@@ -42,9 +42,9 @@ check: $(READY)
 	$(PYTHON) -c "from importlinter.cli import lint_imports_command as lint; lint()" --no-cache --no-logo
 	$(PYTHON) -m cubind generate --check
 
-# The compiled call path, in place. Without a compiler, calls go through libffi.
+# The compiled build, in place. CUBIND_PURE=1 does without it.
 compile: $(READY)
-	-$(PYTHON) src/cubind/_compiled/build.py
+	$(if $(filter-out 0,$(CUBIND_PURE)),,CUBIND_PURE=1 $(PYTHON) -m cubind._compiled.build $(ONLY))
 
 test: compile
 	$(PYTHON) -m pytest tests --ignore=tests/gpu --ignore=tests/faults --ignore=tests/releases $(ARGS)

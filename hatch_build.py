@@ -1,10 +1,10 @@
-"""The build hook: check the checkout, and compile the call paths if there is a compiler."""
+"""The build hook: check the checkout, and compile it if there is a C compiler."""
 
 import os
-import runpy
+import subprocess
+import sys
 import sysconfig
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
@@ -21,17 +21,15 @@ class Hook(BuildHookInterface):
         pure = os.environ.get("CUBIND_PURE", "0") not in ("", "0")
         if self.target_name != "wheel" or pure or sysconfig.get_config_var("Py_GIL_DISABLED"):
             return
-        builder = runpy.run_path(str(root / "src/cubind/_compiled/build.py"))
-        self.scratch = TemporaryDirectory()
-        out = root / "src/cubind/_compiled" if version == "editable" else Path(self.scratch.name)
-        try:
-            built = builder["build"](root / "generated/cubind", out)
-        except builder["VerificationError"] as error:
-            self.app.display_warning(f"Building without the compiled call path: {error}")
-            return
-        if version != "editable":
-            platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
-            build_data.update(pure_python=False, tag=f"cp311-abi3-{platform}")
-            build_data["force_include"] |= {
-                str(path): f"cubind/_compiled/{path.name}" for path in built
-            }
+        # In isolation, the build's tools are on PYTHONPATH.
+        path = os.pathsep.join(filter(None, [str(root / "src"), os.getenv("PYTHONPATH")]))
+        environment = os.environ | {"PYTHONPATH": path, "CUBIND_PURE": "1"}
+        command = [sys.executable, "-m", "cubind._compiled.build"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        if done.returncode:
+            reason = done.stderr.strip().rpartition("\n")[2]
+            self.app.display_warning(f"Building the plain wheel, since compiling failed: {reason}")
+        elif version != "editable":
+            build_data.update(pure_python=False, infer_tag=True)
+            built = Path(done.stdout.splitlines()[-1])
+            build_data["force_include"][str(built)] = f"cubind/_compiled/{built.name}"

@@ -5,12 +5,16 @@ from __future__ import annotations
 import argparse
 import os
 import platform
+import subprocess
 import sys
 import traceback
 from importlib import import_module, metadata
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
+from benchmarks import empty_driver
+from cubind import _compiled
 from cubind import driver as cu
 from cubind.errors import CudaError, LibraryNotFoundError
 
@@ -46,14 +50,27 @@ def machine() -> str:
         for found in list(metadata.distributions(name=name))[:1]
     ]
     software = ", ".join([f"Python {platform.python_version()}", *packages])
-    return f"{_gpu()}; {_processor()}; {software}."
+    build = "compiled" if _compiled.modules_of(_compiled.CORE) else "plain"
+    return f"{_gpu()}; {_processor()}; {software}; cubind's {build} build."
+
+
+def _on_empty_driver(chosen: list[str]) -> int:
+    with TemporaryDirectory() as folder:
+        empty_driver.build(Path(folder))
+        path = os.pathsep.join(filter(None, [folder, os.getenv("LD_LIBRARY_PATH")]))
+        command = [sys.executable, "-m", "benchmarks", *chosen]
+        return subprocess.call(command, env=os.environ | {"LD_LIBRARY_PATH": path})
 
 
 def main() -> int:
     known = groups()
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=", ".join(known))
-    chosen = parser.parse_args().groups or [name for name in known if name not in _ON_REQUEST]
+    parser.add_argument("--empty-driver", action="store_true", help="time the bindings with no GPU")
+    given = parser.parse_args()
+    if given.empty_driver:
+        return _on_empty_driver(given.groups or ["driver", "objects"])
+    chosen = given.groups or [name for name in known if name not in _ON_REQUEST]
     if unknown := set(chosen) - set(known):
         parser.error(f"no group {', '.join(sorted(unknown))}; there are: {', '.join(known)}")
     print(machine(), end="\n\n")

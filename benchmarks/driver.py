@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from benchmarks import floors
 from benchmarks.harness import Samplers, Table, c_loops, checked, interleave, statements
 from cubind import driver as cu
 
@@ -134,20 +133,6 @@ cu.cuTensorMapEncodeTiled(
     return statements({"cu": cu, **given._asdict(), **_constants(cu)}, rows)
 
 
-def _floor(given: Scene) -> Samplers[float]:
-    rows = {
-        ATTRIBUTE: "cu.attribute(COUNT, 0)",
-        ALLOCATE: "cu.free(cu.allocate(256, stream), stream)",
-        NESTED: """
-properties = cu.Properties(type=PINNED, location=cu.Location(type=DEVICE, id=0))
-cu.granularity(properties, MINIMUM)""",
-        TENSOR_MAP: """
-cu.tensor_map(
-    FLOAT32, x, (64, 64), (256,), (16, 16), (1, 1), INTERLEAVE, SWIZZLE, PROMOTION, FILL)""",
-    }
-    return statements({"cu": floors, **given._asdict(), **_constants(cu)}, rows)
-
-
 def _bindings(given: Scene) -> Samplers[float]:
     from cuda.bindings import driver
 
@@ -249,8 +234,8 @@ cu.tensor_map_encode_tiled(
 
 def tables() -> Iterator[Table]:
     given = scene()
-    peers = {"cuda.bindings": _bindings, "_v2": _preview, floors.NAME: _floor}
+    peers = {"cuda.bindings": _bindings, "_v2": _preview}
     contestants = {"C": _c, **peers, "cubind": _cubind}
     settle = partial(cu.cuStreamSynchronize, given.stream)
     readings = interleave(contestants, given, rounds=ROUNDS, settle=settle)
-    yield Table("Driver calls, in nanoseconds", readings, aside=(floors.NAME,))
+    yield Table("Driver calls, in nanoseconds", readings)

@@ -25,8 +25,11 @@ from time import perf_counter_ns
 from typing import Any
 from unittest.mock import patch
 
+from benchmarks import empty_driver
 from benchmarks.harness import Table
-from cubind._support.core.driver import cuda
+from cubind._support.core.calls import redirect
+from cubind._support.core.driver import calls
+from cubind.driver._ffi import ffi as driver_ffi
 from cubind.generator import pipeline
 from tests.conformance import examine
 from tests.conformance.calls import Call
@@ -39,27 +42,13 @@ CALLS = 41
 SLOWEST = 20
 
 
-class _Driver:
-    """For the calls that cubind makes on its own. Each succeeds, and leaves its outputs zero."""
-
-    def __init__(self, bookkeeping: Any) -> None:
-        self.cuFuncGetParamInfo = self.cuKernelGetParamInfo = bookkeeping.cuFuncGetParamInfo
-        self._pinned = ctypes.create_string_buffer(1 << 24)
-
-    def cuMemHostAlloc(self, cell: Any, nbytes: int, flags: int) -> int:
-        assert nbytes <= len(self._pinned)
-        cell[0] = ctypes.addressof(self._pinned)
-        return 0
-
-    def __getattr__(self, symbol: str) -> Any:
-        return vars(self).setdefault(symbol, lambda *arguments: 0)
-
-
 def _load(library: str, folder: Path) -> Draw:
     subject = Subject(pipeline.SPECS / library, [], "cubind.")
     recorder = Recorder(subject, folder)
     examine.load(subject, recorder)
-    cuda.lib = _Driver(cuda.lib)
+    # The calls that cubind makes on its own account go to a driver that does nothing.
+    empty_driver.build(folder)
+    redirect(calls, partial(getattr, driver_ffi.dlopen(str(folder / "libcuda.so.1"))))
     # Each function only calls the listener, so give it one that returns at once.
     listener = ctypes.c_void_p.in_dll(ctypes.CDLL(str(recorder.path)), "recorder_listener")
     listener.value = ctypes.cast(ctypes.CDLL(None).abs, ctypes.c_void_p).value

@@ -17,7 +17,6 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks import floors
 from benchmarks.driver import LAUNCH_4, LAUNCH_16, LAUNCH_EX
 from benchmarks.harness import Samplers, Table, c_loops, checked, interleave, statements
 from cubind import driver as cu
@@ -107,15 +106,6 @@ def _hoisted(given: Scene) -> Samplers[float]:
     ranked = given.four.with_options(priority=0)
     kernels = {"four": given.four, "sixteen": given.sixteen, "ranked": ranked}
     return _configured(given, {name: each[1, 32, given.stream] for name, each in kernels.items()})
-
-
-def _floor(given: Scene) -> Samplers[float]:
-    at = given.addresses()
-    shape = dict.fromkeys(["gridDimX", "gridDimY", "gridDimZ", "blockDimY", "blockDimZ"], 1)
-    config = bytes(cu.CUlaunchConfig(**shape, blockDimX=32, hStream=given.stream))
-    groups = {"four": 1, "sixteen": 4}
-    launchers = {name: floors.launcher(config, at[name], groups[name]) for name in groups}
-    return _configured(given, {**launchers, "x": given.x.pointer, "y": given.y.pointer})
 
 
 def _bindings(given: Scene) -> Samplers[float]:
@@ -211,9 +201,8 @@ def tables() -> Iterator[Table]:
     threshold = cu.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
     cu.cuMemPoolSetAttribute(cu.cuDeviceGetDefaultMemPool(0), threshold, 1 << 32)
     peers = {"C": _c, "cuda.bindings": _bindings, "cuda.core": _core, "CuPy": _cupy}
-    contestants = {**peers, floors.NAME: _floor, HOISTED: _hoisted, "cubind": _cubind}
+    contestants = {**peers, HOISTED: _hoisted, "cubind": _cubind}
     with given.device, ExitStack() as stack:
         given.lend_stream(stack)
         readings = interleave(contestants, given, rounds=201, settle=given.stream.synchronize)
-    aside = floors.NAME, HOISTED
-    yield Table("cubind.gpu calls, in nanoseconds", readings, best=True, aside=aside)
+    yield Table("cubind.gpu calls, in nanoseconds", readings, best=True, aside=(HOISTED,))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pkgutil
 from functools import cache
 from importlib import import_module
-from inspect import isfunction, signature
+from inspect import signature
 from typing import Any
 
 from cubind._support import rules
@@ -20,7 +20,8 @@ def _rules() -> dict[str, tuple[str, Any]]:
     known: dict[str, tuple[str, Any]] = {}
     for module in MODULES:
         for name, value in vars(import_module(f"cubind._support.rules.{module}")).items():
-            if isfunction(value) and value.__module__.endswith(f".{module}") and name[0] != "_":
+            is_function = hasattr(value, "__code__")  # A compiled one has this too.
+            if is_function and value.__module__.endswith(f".{module}") and name[0] != "_":
                 assert name not in known, f"{module} and {known[name][0]} both define {name}"
                 known[name] = module, value
     return known

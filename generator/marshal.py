@@ -19,7 +19,7 @@ from cubind.generator.conversions import (
     storage,
     tuple_of,
 )
-from cubind.generator.slots import Slots, indent, local
+from cubind.generator.slots import ADDRESS, Slots, indent, local
 
 
 class Rules:
@@ -58,7 +58,7 @@ class Rules:
         """Return the expression for a count, whether it is given, derived or written by CUDA."""
         match self.roles.get(source) if isinstance(source, str) else None:
             case model.Output() | model.Capacity(by_address=True):
-                return f"c_{source}[0]"
+                return f"c_{source}.get()"
             case _:
                 return local(str(source))
 
@@ -139,7 +139,7 @@ class Rules:
             case model.Extra():
                 return self.extra(name)
             case model.Supplied():
-                return self.supplied(role)
+                return self.supplied(name, role)
             case _:
                 assert_never(role)
 
@@ -169,8 +169,10 @@ class Rules:
             slots.things = None if role.queue and not self.bound else name
             slots.written = value.writable if isinstance(value, model.Memory) else value.descriptor
         if role.by_address:
-            slots.argument = call("_s.cell_with", kind(storage(value)), slots.argument)
-            slots.c_type = "void *"
+            slots.check.append(
+                f"c_{name} = {call('_s.Cell', kind(storage(value)), slots.argument)}"
+            )
+            slots.argument, slots.c_type = f"c_{name}.address", ADDRESS
         if role.releases:
             slots.annotation = f"{returned_type(value)} | int" + " | None" * role.nullable
             claim = call("_s.claim", name, literal(where), *filter(None, [self.stream]))
@@ -236,14 +238,16 @@ class Rules:
         if role.ownership:
             return self.owner_output(parameter, role, role.ownership)
         name, cell, value = local(parameter.name), f"c_{parameter.name}", role.value
-        number, raw = kind(storage(value)), f"{cell}[0]"
-        made = f"_s.new_cell({number}.cell)"
-        slots = Slots(cell)
+        number, raw = kind(storage(value)), f"{cell}.get()"
+        made = f"_s.Cell({number})"
+        slots = Slots(f"{cell}.address")
         if role.initial:
             slots.annotation = accepted_type(value, role.nullable)
             given = conversions.to_c(value, accept(value, name, self.where(name)))
-            made = call("_s.cell_with", number, given)
-            made = f"_s.NULL if {name} is None else {made}" if role.nullable else made
+            made = call("_s.Cell", number, given)
+            if role.nullable:
+                made = f"None if {name} is None else {made}"
+                slots.argument = f"{cell}.address if {cell} else 0"
         slots.convert = [f"{cell} = {made}"]
         result = from_c(value, raw, self.owner(role.owner, role.beside))
         if role.extent:
@@ -262,7 +266,7 @@ class Rules:
     ) -> Slots:
         """The owner is made before the call, and CUDA writes the address straight into it."""
         name, cls = local(parameter.name), returned_type(role.value)
-        slots = Slots(f"_s.cell_of({name})", result=cls + " | None" * role.nullable)
+        slots = Slots(f"_s.cell_of({name}).address", result=cls + " | None" * role.nullable)
         release, arguments = self.release(owns, slots)
         if owns.ordered:
             made = call("_s.expect_ordered", release, self.span(role.extent))
@@ -321,7 +325,7 @@ class Rules:
     def array_input(self, name: str, role: model.ArrayInput) -> Slots:
         block, where = f"c_{name}", literal(self.where(name))
         annotation = accepted_type(model.Reference(role.item, many=True), role.nullable)
-        slots = Slots(f"{block}.cdata", annotation=annotation)
+        slots = Slots(f"{block}.address", annotation=annotation)
         item = self.item_kind(name, role.item, slots, nullable=False)
         slots.convert = [
             f"{block} = {call('_s.array', item, local(name), where, nullable=role.nullable)}"
@@ -341,7 +345,7 @@ class Rules:
 
     def array_output(self, name: str, role: model.ArrayOutput) -> Slots:
         block, count = f"c_{name}", self.number(role.length)
-        slots = Slots(f"{block}.cdata", probe="_s.NULL")
+        slots = Slots(f"{block}.address", probe="0")
         item = self.item_kind(name, role.item, slots)
         owner = filter(None, [self.owner(role.owner, role.beside)])
         if role.measured_by:
@@ -349,10 +353,10 @@ class Rules:
         if role.per:
             count = f"_s.regions({count}, {local(role.per)}, {literal(self.where(role.per))})"
         if role.lent:
-            slots.argument, slots.convert = block, [f"{block} = _s.new_cell(_s.UINT64.cell)"]
+            slots.convert = [f"{block} = _s.Cell(_s.UINT64)"]
             items, data = (
-                call(f"{item}.lent", f"{block}[0]", count, *owner),
-                f"_s.bytes_at({block}[0], {count})",
+                call(f"{item}.lent", f"{block}.get()", count, *owner),
+                f"_s.bytes_at({block}.get(), {count})",
             )
         else:
             room = sibling_call(role.measured_by) if role.measured_by else count
@@ -377,7 +381,7 @@ class Rules:
         if role.optional:
             wanted = f"with_{name}"
             slots.keyword, slots.result = f"{wanted}: bool = True", f"{slots.result} | None"
-            slots.argument = f"{block}.cdata if {wanted} else _s.NULL"
+            slots.argument = f"{block}.address if {wanted} else 0"
             slots.collect = [f"{local(name)}: {slots.result} = {result} if {wanted} else None"]
         return slots
 
@@ -391,18 +395,19 @@ class Rules:
 
     def capacity(self, name: str, role: model.Capacity) -> Slots:
         slots = Slots(local(name), c_type(role.value))
-        target = self.number(name)
+        assign = f"{local(name)} = {{}}".format
         if role.by_address:
-            slots = Slots(f"c_{name}", convert=[f"c_{name} = _s.new_cell({kind(role.value)}.cell)"])
+            slots = Slots(f"c_{name}.address", convert=[f"c_{name} = _s.Cell({kind(role.value)})"])
+            assign = f"c_{name}.set({{}})".format
         if role.source == "caller":
             slots.annotation = "int | None"
-            given = f"{target} = {accept(role.value, local(name), self.where(name))}"
+            given = assign(accept(role.value, local(name), self.where(name)))
             slots.measure = [f"if {local(name)} is not None:", *indent([given])]
         elif role.source not in ("query", "lent"):
             count = role.source
             if isinstance(count, str):
                 count = sibling_call((count, role.arguments))
-            slots.measure = [f"{target} = {count}"]
+            slots.measure = [assign(count)]
         return slots
 
     def callback(self, name: str, role: model.Callback) -> Slots:
@@ -422,7 +427,7 @@ class Rules:
         if role.direction == "value":
             check = [f"{held} = {table}.word({selector}, {local(name)}, {where})"]
             return Slots(f"_s.UINT64.load({held}, 0)", "uint64_t", "Any", measure=check)
-        slots = Slots(f"{held}.block.cdata")
+        slots = Slots(f"{held}.block.address")
         if role.direction == "in":
             slots.annotation, slots.things = "Any", f"*{held}.block.targets()"
             slots.written = True
@@ -441,18 +446,20 @@ class Rules:
     def selectors(self, name: str, role: model.Selectors) -> Slots:
         convert = [f"c_{name} = _{role.table}.outputs({local(name)}, {literal(self.where(name))})"]
         return Slots(
-            f"c_{name}.selectors.cdata", annotation=f"Sequence[{role.enum} | int]", convert=convert
+            f"c_{name}.selectors.address",
+            annotation=f"Sequence[{role.enum} | int]",
+            convert=convert,
         )
 
     def attributes(self, name: str, role: model.Attributes) -> Slots:
         held = f"c_{role.selectors}"
         collect = [f"{local(name)} = {call(f'{held}.load', owner=self.owner(role.owner))}"]
-        return Slots(f"{held}.addresses.cdata", collect=collect, result="list[Any]")
+        return Slots(f"{held}.addresses.address", collect=collect, result="list[Any]")
 
     def options(self, name: str, role: model.Options) -> Slots:
         held, where = f"c_{name}", literal(self.where(name))
         slots = Slots(
-            f"{held}.keys.cdata", annotation=f"Mapping[{role.enum}, Any] | None", things=held
+            f"{held}.keys.address", annotation=f"Mapping[{role.enum}, Any] | None", things=held
         )
         given = f"_{role.table}", local(name), where
         slots.convert = [f"{held} = {call('_s.Options', *given, logged=role.log)}"]
@@ -462,8 +469,8 @@ class Rules:
 
     def kernel_arguments(self, name: str, role: model.KernelArguments) -> Slots:
         held, where = f"c_{name}", literal(self.where(name))
-        slots = Slots(f"{held}.cdata", annotation="Sequence[Any] | None")
-        slots.things, slots.written, slots.read = f"*{held}.writes", True, f"*{held}.reads"
+        slots = Slots(f"{held}.address", annotation="Sequence[Any] | None")
+        slots.things, slots.written = held, True
         packed = call("_s.arguments", local(role.kernel), local(name), role.extra, where)
         slots.measure = [f"{held} = {packed}"]
         return slots
@@ -471,15 +478,16 @@ class Rules:
     def extra(self, name: str) -> Slots:
         convert = [f"c_{name} = _s.extra({local(name)}, {literal(self.where(name))})"]
         annotation = "HostMemory | Sequence[Any] | None"
-        return Slots(f"c_{name}.cdata", annotation=annotation, convert=convert)
+        return Slots(f"c_{name}.address", annotation=annotation, convert=convert)
 
-    def supplied(self, role: model.Supplied) -> Slots:
+    def supplied(self, name: str, role: model.Supplied) -> Slots:
         counted = role.part == "count" and isinstance(self.roles[role.by], model.Attribute)
         argument = f"c_{role.by}{'.block' * counted}.{role.part}"
         if role.storage is None:
-            return Slots(f"{argument}.cdata")
+            return Slots(f"{argument}.address")
         if role.by_address:
-            return Slots(f"_s.cell_with({kind(role.storage)}, {argument})")
+            cell = f"c_{name} = _s.Cell({kind(role.storage)}, {argument})"
+            return Slots(f"c_{name}.address", check=[cell])
         return Slots(argument, c_type(role.storage))
 
 

@@ -60,9 +60,9 @@ def batch(rules: Rules, name: str, role: model.Batch) -> Slots:
     annotation = (
         f"Sequence[{accepted_type(item.memory)}] | DeviceMemory" + " | None" * item.nullable
     )
-    slots = Slots(f"{held}.cdata", annotation=annotation, things=f"*{held}.targets()")
+    slots = Slots(f"{held}.address", annotation=annotation, things=f"*{held}.targets()")
     slots.written = item.memory.writable
-    given = local(name), literal(rules.where(name)), f"_s.typed_{item.memory.space}"
+    given = local(name), literal(rules.where(name)), literal(item.memory.space)
     converted = call("_s.Batch", *given, _element(rules, item.element), **_keywords(rules, item))
     slots.measure = [f"{held} = {converted}"]
     counter = rules.roles.get(str(role.length))
@@ -86,7 +86,7 @@ def scalar(rules: Rules, name: str, role: model.Scalar) -> Slots:
     number = number if role.count == 1 else f"Sequence[{number}]"
     kinds = [number] * (role.direction != "out") + ["DeviceMemory"] * bool(role.on_device)
     annotation = " | ".join(kinds + ["None"] * (role.direction == "out" or role.nullable))
-    slots = Slots(f"{held}.cdata", annotation=annotation, written=role.direction != "in")
+    slots = Slots(f"{held}.address", annotation=annotation, written=role.direction != "in")
     converted = call(
         "_s.Scalar",
         local(name),

@@ -340,8 +340,6 @@ class Default:
 class Null:
     """NULL, for an array or a `scalar` that a size query can do without."""
 
-    scalar: bool
-
 
 @dataclass(frozen=True)
 class Scratch:

@@ -20,9 +20,9 @@ def is_generated(path: Path) -> bool:
     """Whether cubind wrote this file, under this name and in this library's package."""
     if path.is_symlink() or not path.is_file():
         return False
-    if path.name == "calls.cdef":  # It has no banner, but the loader's module says if there is one.
+    if path.name == "calls.cdef":  # It has no banner, and only cubind's own libraries have one.
         loader = path.with_name("_library.py")
-        return is_generated(loader) and b"compiled=" in loader.read_bytes()
+        return is_generated(loader) and b'"cubind.' in loader.read_bytes()
     with path.open(encoding="utf-8", errors="replace") as file:
         banner, docstring = file.readline(1000), file.readline(1000)
     if not banner.startswith(_BANNER):

@@ -16,7 +16,6 @@ from cffi import FFI
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ruff import find_ruff_bin
 
-from cubind._compiled.build import LIBRARIES, module_name
 from cubind.generator import declarations, hooks, model
 from cubind.generator.conversions import c_type, kind, literal
 from cubind.generator.descriptions import docstring, listing
@@ -112,15 +111,12 @@ def render(api: model.Api, package: str) -> dict[str, str]:
         )
         for module, names in exports.items()
     }
-    # A struct by value has to be of the calling ffi's own type, so those calls are not compiled.
-    calls = "".join(f"{w.declaration}\n" for w in wrappers.values() if "_flat" not in w.declaration)
-    compiled = module_name(api.name, calls) if root and api.name in LIBRARIES else None
     # Another library's enum members are looked up singly: it may be of a release that lacks some.
     borrowed: dict[str, list[str]] = {}
     for enum in enums.values():
         if enum.home:
             borrowed.setdefault(root + enum.home, []).extend(declarations.members(enum))
-    common = {"api": api, "package": package, "root": root, "compiled": compiled}
+    common = {"api": api, "package": package, "root": root}
     for name in ("__init__.py", "_library.py", "raw.py"):
         files[name] = _fill(name, exports=exports, borrowed=borrowed, **common)
     files = _format(files)
@@ -130,8 +126,10 @@ def render(api: model.Api, package: str) -> dict[str, str]:
     files["_raw_ffi.py"] = _ffi_module(f"{package}._raw_ffi", _raw_declarations(api))
     files["listing.txt"] = _fill("listing.txt", api=api, lines=listing(api))
     files["py.typed"] = ""
-    if compiled:
-        files["calls.cdef"] = calls
+    if root:
+        # A struct by value has to be of cffi's own type, so those calls always go through cffi.
+        calls = [w.declaration for w in wrappers.values() if "_flat" not in w.declaration]
+        files["calls.cdef"] = "".join(f"{declaration}\n" for declaration in calls)
     return files
 
 

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 from cubind.generator import conversions
 
+ADDRESS = "uint64_t"
+"""C is given every pointer as an integer."""
+
 
 def local(name: str) -> str:
     """Return a parameter's name in Python, clear of keywords and of the keyword `out`."""
@@ -18,7 +21,7 @@ class Slots:
 
     argument: str
     """What C receives."""
-    c_type: str = "void *"
+    c_type: str = ADDRESS
     annotation: str | None = None
     """Its type in the signature, if it is there."""
     keyword: str | None = None
@@ -48,8 +51,6 @@ class Slots:
     """The arguments that name what CUDA may go on using."""
     written: bool = False
     """Whether it may write to them, or to what they keep."""
-    read: str | None = None
-    """Further things, which it only reads."""
     result: str | None = None
     """Its type as a result, if it is one. The value is left in a variable of its name."""
     value: str | None = None

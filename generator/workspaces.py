@@ -70,7 +70,7 @@ def _query(function: Parameters, site: Site, spec: WorkspaceSpec) -> model.SizeQ
         elif ours in function.sites and not entry.workspace:
             source = ours
         elif entry.nullable:
-            source = model.Null(scalar=entry.scalar is not None)
+            source = model.Null()
         else:
             raise site.problem(f"{name} takes {theirs}, which `arguments` must give")
         arguments.append((theirs, source))
@@ -106,7 +106,7 @@ def check_workspaces(rules: Rules, slots: Mapping[str, Slots]) -> list[str]:
                 call(
                     "_workspaces_rules.require_workspace",
                     rules.converted(name),
-                    f"_asked_{workspace.result}[0]",
+                    f"_asked_{workspace.result}.get()",
                     literal(rules.where(name)),
                     unit=workspace.unit != 1 and workspace.unit,
                     told=workspace.size and rules.number(workspace.size),
@@ -127,10 +127,10 @@ def _ask(function: str, query: model.SizeQuery, slots: Mapping[str, Slots]) -> l
             case str():
                 arguments.append(slots[source].argument)
             case model.Number():
-                cells.append(f"_asked_{name} = _s.new_cell({kind(source)}.cell)")
-                arguments.append(f"_asked_{name}")
+                cells.append(f"_asked_{name} = _s.Cell({kind(source)})")
+                arguments.append(f"_asked_{name}.address")
             case model.Null():
-                arguments.append("_s.NULL" if source.scalar else "0")
+                arguments.append("0")
             case model.Scratch():
                 create = literal(source.create)
                 arguments.append(call("_workspaces_rules.scratch_handle", "_library", create))
@@ -138,7 +138,7 @@ def _ask(function: str, query: model.SizeQuery, slots: Mapping[str, Slots]) -> l
         "_workspaces_rules.ask_size",
         "_library",
         literal(function),
-        f"_lib.{query.symbol}",
+        literal(query.symbol),
         *arguments,
     )
     return [*cells, asked]

@@ -149,7 +149,6 @@ class _Builder:
         if stream is None or self.lines("claim"):
             return []
         reads = [each.things for each in slots if each.things and not each.written]
-        reads += [each.read for each in slots if each.read]
         writes = [each.things for each in slots if each.things and each.written]
         ordered = call(
             "_s.order",

@@ -42,7 +42,7 @@ def _library_lines(library: Library) -> Iterator[str]:
         version = ".".join(map(str, version))
     missing = sum(not library.exports(symbol) for symbol in library.symbols)
     yield f"  version {version}; lacks {missing} of the {len(library.symbols)} functions"
-    yield f"  called through {'the compiled path' if library.compiled else 'libffi'}"
+    yield f"  called through {'compiled code' if library.compiled else 'libffi'}"
 
 
 def _device_lines() -> Iterator[str]:

@@ -49,10 +49,8 @@ def load(subject, recorder):
 def check_struct(draw, struct):
     """Check a struct on its own, in both directions, whether or not a function takes it."""
     shape = draw.recorder.structs[struct.name]
-    ffi = draw.subject.module("_ffi").ffi
 
-    def cell(pointer):
-        address = int(ffi.cast("uintptr_t", pointer))
+    def cell(address):
         same(address % struct.alignment, 0, "the misalignment")
         return Cell(shape, address, struct.name)
 
@@ -62,7 +60,7 @@ def check_struct(draw, struct):
     if struct.initial:
         fresh = draw.subject[struct.name]()
         for name, value in struct.initial:
-            field = cell(fresh._block.cdata).field(name)
+            field = cell(fresh._block.address).field(name)
             same(field.get() % 256**field.shape.size, value % 256**field.shape.size, field.name)
     for _ in draw.rounds():
         given = values.struct_sample(draw, struct.name, shape)
@@ -76,7 +74,7 @@ def check_struct(draw, struct):
         with draw.scope(written=True):
             written = values.struct_sample(draw, struct.name, shape)
         result = written.cls._blank()
-        written.write(cell(result._block.cdata))
+        written.write(cell(result._block.address))
         result._adopt()
         draw.take_back()
         written.match(result, struct.name)
@@ -153,7 +151,7 @@ def main(folder, specs, prefix, release, *include):
     text, facts = layout.assertions(subject)
     (folder / "layout.c").write_text(text)
     report = examine(subject, folder) | {"facts": facts, "flags": subject.flags}
-    report["compiled"] = subject.module("_library")._library.compiled is not None
+    report["compiled"] = subject.module("_library")._library.compiled
     (folder / "report.json").write_text(json.dumps(report))
 
 

@@ -1,43 +1,44 @@
 """A kernel's arguments, and the driver that the support code consults on its own account."""
 
+import ctypes
 import struct
 from types import SimpleNamespace
 
 import numpy as np
 
-from cubind._support.core.driver import cuda
+from cubind._support.core.calls import redirect
+from cubind._support.core.driver import calls, cuda
 from tests.conformance.cells import BYTE, WORD, same
 from tests.conformance.draws import Mode
 from tests.conformance.samples import DeviceMemory, Sample
+from tests.substitutes import finder
 
 _PARAMETERS = ((0, 8), (8, 4), (12, 1), (16, 8))
 """The offset and size of each parameter of every kernel here."""
 _INVALID_VALUE, _INVALID_CONTEXT = 1, 201
 _END, _BUFFER_POINTER, _BUFFER_SIZE = range(3)
+_pinned = []
 
 
-class _Bookkeeping:
+def _bookkeeping(symbol, *arguments):
     """A driver with no context, so that the recorder hears only what the wrappers ask for."""
-
-    def __getattr__(self, symbol):
-        return lambda *arguments: _INVALID_CONTEXT
-
-    def cuStreamSynchronize(self, stream):
-        return 0  # CUBIND_DEBUG waits for each launch
-
-    def cuFuncGetParamInfo(self, kernel, index, offset, size):
+    if symbol in ("cuFuncGetParamInfo", "cuKernelGetParamInfo"):
+        _, index, offset, size = arguments
         if index >= len(_PARAMETERS):
             return _INVALID_VALUE
         offset[0], size[0] = _PARAMETERS[index]
-        return 0
-
-    cuKernelGetParamInfo = cuFuncGetParamInfo
+    elif symbol == "cuMemHostAlloc":  # A batch's table is in pinned memory.
+        _pinned.append(ctypes.create_string_buffer(arguments[1]))
+        arguments[0][0] = ctypes.addressof(_pinned[-1])
+    elif symbol != "cuStreamSynchronize":  # CUBIND_DEBUG waits for each launch.
+        return _INVALID_CONTEXT
+    return 0
 
 
 def divert_bookkeeping():
-    if cuda.lib is None:
-        cuda.attach(SimpleNamespace(lib=None, loaded=None))
-    cuda.lib = _Bookkeeping()
+    if cuda.library is None:
+        cuda.attach(SimpleNamespace(loaded=None))
+    redirect(calls, finder("driver", _bookkeeping, []))
 
 
 def packs_arguments(draw):

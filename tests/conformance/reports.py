@@ -25,7 +25,7 @@ class Report:
     facts: int
     flags: list
     compiled: bool
-    """Whether the calls took the compiled path, rather than libffi."""
+    """Whether the wrappers were compiled."""
 
     @property
     def library(self):
@@ -42,7 +42,7 @@ class Report:
         return (
             f"{self.library}: {self.functions_passed} of {self.functions} functions{others} and "
             f"{self.fields_passed} of {self.fields} struct fields conform"
-            f"{', through the compiled path' * self.compiled}"
+            f"{', compiled' * self.compiled}"
         )
 
 

@@ -3,7 +3,6 @@
 Each checks that the wrapper gave it the arguments that the spec names, and gives a drawn answer.
 """
 
-import ctypes
 from array import array
 from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
@@ -11,7 +10,6 @@ from importlib import import_module
 from unittest import mock
 
 from cubind import _support
-from cubind._support.core.driver import cuda
 from cubind.generator import model
 from tests.conformance.cells import Mismatch
 
@@ -20,7 +18,6 @@ UNTOLD_STRIDE = 1 << 20
 
 _ELEMENTS = ("f4", "c16", "f2", "f8", "i4", "c8", "bfloat16")
 _COMPARABLE = model.Number | model.Member | model.Handle | model.Memory
-_pinned = []
 
 
 def _hooks_of(role):
@@ -32,12 +29,6 @@ def _hooks_of(role):
 def _refuse_untold(layout, where):
     if layout.strides and layout.strides[0] == UNTOLD_STRIDE * layout.itemsize:
         raise ValueError(where)
-
-
-def _allocate_pinned(cell, nbytes, flags):
-    _pinned.append(ctypes.create_string_buffer(nbytes))
-    cell[0] = ctypes.addressof(_pinned[-1])
-    return 0
 
 
 class StandIns:
@@ -102,8 +93,6 @@ class StandIns:
             for module, name in {(hook.module, hook.name) for hook in self.hooks}:
                 rules = import_module(f"cubind._support.rules.{module}")
                 stack.enter_context(mock.patch.object(rules, name, partial(self._serve, name)))
-            if any(isinstance(role, model.Batch) for role in self.call.roles.values()):
-                stack.enter_context(mock.patch.object(cuda.lib, "cuMemHostAlloc", _allocate_pinned))
             yield
 
     def check_all_were_asked(self):

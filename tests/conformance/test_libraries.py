@@ -33,11 +33,9 @@ def test_every_function_and_field_conforms(report, record_property):
     conforms(report, record_property)
 
 
-def test_it_does_without_the_compiled_path_too(report, tmp_path, monkeypatch, record_property):
-    if report.library not in LIBRARIES:
-        pytest.skip("this library has no compiled path")
-    if not report.compiled:
-        missing("the compiled path was not built: run `make compile`")
+def test_it_does_on_the_plain_build_too(report, tmp_path, monkeypatch, record_property):
+    if report.library in LIBRARIES and not report.compiled:
+        missing("the library was not compiled: run `make compile`")
     monkeypatch.setenv("CUBIND_PURE", "1")
     monkeypatch.setenv("CUBIND_DEBUG", "1")  # guard bytes show an output with too little room
     pure = examine(report.specs, tmp_path)
@@ -58,6 +56,6 @@ def test_a_package_generated_elsewhere_is_the_one_examined(tmp_path):
     specs, out = shutil.copytree(pipeline.SPECS / "nvrtc", tmp_path / "mine"), tmp_path / "out"
     include = pipeline.include_folders(pipeline.Builder().resolve(specs).values.spec)
     package = render(pipeline.build_api(specs, include), "mine")
-    package["program.py"] = package["program.py"].replace("c_minor[0]", "c_major[0]")
+    package["program.py"] = package["program.py"].replace("c_minor.get()", "c_major.get()")
     output.write(out / "mine", package)
     assert list(examine(specs, tmp_path, include, out).failures) == ["nvrtcVersion"]

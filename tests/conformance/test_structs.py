@@ -246,11 +246,12 @@ def test_options_that_share_a_count_must_agree(addresses):
 
 def test_guard_bytes_show_an_overrun_but_not_in_an_empty_array():
     program = """
+import ctypes
 from cubind._support.core import numbers
 from cubind._support.values import arrays
 empty, full = (arrays.output_array(numbers.UINT8, count) for count in (0, 4))
 print(empty.overrun(), full.overrun())
-full.cdata[4] = b"x"
+ctypes.memset(full.address + 4, 0, 1)
 print(full.overrun())
 """
     environment = os.environ | {"CUBIND_DEBUG": "1"}

@@ -7,7 +7,7 @@ import pytest
 from tests.faults.copies import plant, python, regenerate
 from tests.faults.planted import FAULTS
 
-_CHOSEN = "driver and not (aarch64 or mingw or compiled_path)"
+_CHOSEN = "driver and not (aarch64 or mingw or plain_build)"
 _SUITE = ("tests/conformance/test_libraries.py", "-k", _CHOSEN)
 
 

@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from cubind._compiled.build import build
 from tests.generator.running import contents, generate_from, run, write_library
 
 C = "Status f(int *a);\nStatus g(int *b);\n"
@@ -106,11 +105,3 @@ def test_schemas_replace_older_ones_and_nothing_else(tmp_path):
     (tmp_path / "library.schema.json").write_text('{"title": "Books"}')
     assert f"library.schema.json: {REFUSAL}" in run("schema", tmp_path).stderr
     assert (tmp_path / "library.schema.json").read_text() == '{"title": "Books"}'
-
-
-def test_compiling_neither_deletes_nor_ships_other_modules(tmp_path):
-    mine = ["mine.so", "driver_helpers.abi3.so", "mine.pyd"]
-    for name in (*mine, "driver_0123456789abcdef.abi3.so"):
-        (tmp_path / name).touch()
-    assert build(tmp_path, tmp_path) == []
-    assert contents(tmp_path).keys() == set(mine)

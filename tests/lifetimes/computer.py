@@ -10,7 +10,7 @@ import numpy as np
 from cubind import driver as cu
 from cubind.driver.raw import ffi as c
 from tests.lifetimes.machine import INVALID_VALUE, ffi
-from tests.lifetimes.simulator import Driver, as_pointer
+from tests.lifetimes.simulator import Driver
 
 POISON = 0xEE
 _ON_DEVICE = range(1 << 44, 1 << 46)
@@ -55,7 +55,7 @@ class Computer(Driver):
 
     def cuMemAllocFromPoolAsync(self, cell, size, pool, stream):
         self.cuMemAllocAsync(cell, size, stream)
-        memory = self.things[cell[0]]
+        memory = self.things[ffi.cast("uint64_t *", cell)[0]]
         memory.device = self.find(pool, "pool").device
         # Whatever is written before the stream gets here is lost.
         self.submit(stream, [], lambda: self.contents.pop(memory, None))
@@ -70,7 +70,7 @@ class Computer(Driver):
                 if thing not in self.contents:
                     self.contents[thing] = np.full(len(thing.detail), POISON, "u1")
                 return self.contents[thing][start : start + size]
-        if address in _ON_DEVICE:  # device memory that is gone
+        if int(address) in _ON_DEVICE:  # device memory that is gone
             return np.full(size, POISON, "u1")
         return np.frombuffer(ffi.buffer(ffi.cast("char *", address), size), "u1")
 
@@ -95,7 +95,7 @@ class Computer(Driver):
         return found
 
     def _copy(self, stream, uses, pairs, size):
-        self.uploaded_bytes += sum(size for _, source in pairs if source not in _ON_DEVICE)
+        self.uploaded_bytes += sum(size for _, source in pairs if int(source) not in _ON_DEVICE)
 
         def action():
             for target, source in pairs:
@@ -181,14 +181,14 @@ class Computer(Driver):
         size[0] = struct.calcsize(_MIX_FORMATS[index])
 
     def cuLaunchKernelEx(self, config, function, parameters, extra):
-        stream = c.cast("CUlaunchConfig *", as_pointer(config)).hStream
+        stream = c.cast("CUlaunchConfig *", config).hStream
         self._launch(function, int(c.cast("uintptr_t", stream)), parameters)
 
     def cuLaunchKernel(self, function, *arguments):
         self._launch(function, *arguments[7:9])
 
     def _launch(self, function, stream, parameters):
-        table = ffi.cast("char **", as_pointer(parameters))
+        table = ffi.cast("char **", parameters)
         target, source, count, salt = (
             struct.unpack(code, ffi.buffer(table[index], struct.calcsize(code)))[0]
             for index, code in enumerate(_MIX_FORMATS)

@@ -1,9 +1,10 @@
 """Put the simulated driver behind the bindings."""
 
+import _thread
 import gc
 import os
+import time
 from contextlib import ExitStack, contextmanager
-from functools import partial
 from pathlib import Path
 from textwrap import dedent
 from unittest.mock import patch
@@ -11,12 +12,13 @@ from unittest.mock import patch
 from cubind import driver as cu
 from cubind import gpu
 from cubind._support.core import contexts, finalizers, resources, timelines
-from cubind._support.core.driver import cuda
+from cubind._support.core.driver import calls, cuda
 from cubind._support.core.handles import all_resources
 from cubind._support.lifetime import captures, graphs, loans, streams
 from cubind.driver._library import _library
 from tests.gpu.children import run_script
 from tests.lifetimes.simulator import Driver
+from tests.substitutes import finder, redirected
 
 ROOT = Path(__file__).parents[2]
 OWNED = "device", "ordered", "pinned", "stream", "module", "graph", "physical"
@@ -34,16 +36,25 @@ _TABLES = (
 def install(stack, kind=Driver):
     """Return a new driver, whose primary context is current. `stack` takes it out again."""
     driver = kind()
-    symbols = {symbol: partial(driver.dispatch, symbol) for symbol in _library.symbols}
-    stack.enter_context(patch.dict(vars(_library.lib), symbols))
+    find = finder("driver", driver.dispatch, driver.faults)
+    stack.enter_context(redirected(_library.lib, find))
+    stack.enter_context(redirected(calls, find))
     stack.enter_context(patch.object(_library, "loaded", ("simulated", None)))
-    stack.enter_context(patch.multiple(cuda, lib=_library.lib, library=_library))
+    stack.enter_context(_attached())
     for table in _TABLES:
         stack.enter_context(patch.dict(table, clear=True))
     stack.enter_context(patch.dict(gpu.Device._known, clear=True))
     stack.callback(_forget, set(all_resources()))
     cu.cuCtxSetCurrent(cu.cuDevicePrimaryCtxRetain(0))
     return driver
+
+
+@contextmanager
+def _attached():
+    """Another test may have attached a driver that it generated."""
+    old, cuda.library = cuda.library, _library
+    yield
+    cuda.library = old
 
 
 def _forget(earlier):
@@ -58,12 +69,21 @@ def _forget(earlier):
 def simulated(kind=Driver):
     """Afterwards there must have been no misuse."""
     with ExitStack() as stack:
-        driver = install(stack, kind)
+        driver, threads = install(stack, kind), _thread._count()
         try:
             yield driver
         finally:
+            _let_threads_end(threads)
             settle(driver)
         assert not driver.faults, driver.faults
+
+
+def _let_threads_end(count):
+    """A pool trims itself on a thread, which must not go on into the next simulation."""
+    for _ in range(1000):
+        time.sleep(0.001)  # One that has only just been started is not counted yet.
+        if _thread._count() <= count:
+            return
 
 
 def settle(driver):
@@ -82,7 +102,7 @@ def run_simulated(script, **options):
         import contextlib, numpy as np
         from cubind import driver as cu
         from tests.lifetimes.harness import install
-        driver = install(contextlib.ExitStack())
+        driver = install(_stack := contextlib.ExitStack())
     """
     path = os.pathsep.join(str(ROOT / folder) for folder in ("src", "generated", "."))
     env = {"PYTHONPATH": path, **options.pop("env", {})}

@@ -18,10 +18,6 @@ DEVICES = 2
 _NON_BLOCKING = 1
 
 
-def as_pointer(argument):
-    return ffi.from_buffer(argument) if isinstance(argument, bytes) else argument
-
-
 class _InCapture(Work):
     """Where an event was recorded on a capturing stream."""
 
@@ -310,7 +306,7 @@ class Driver(Machine):
         nodes[0], count[0] = int(ffi.cast("uintptr_t", table)), len(table)
 
     def cuStreamUpdateCaptureDependencies(self, address, nodes, edges, count, flags):
-        stream, table = self.stream(address), ffi.cast("uint64_t *", as_pointer(nodes))
+        stream, table = self.stream(address), ffi.cast("uint64_t *", nodes)
         stream.tails = [*stream.tails, *(self.nodes[node] for node in table[0:count])]
 
     def cuGraphClone(self, cell, graph, *_):

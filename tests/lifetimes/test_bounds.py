@@ -1,5 +1,6 @@
 """Each copy and memset takes memory of exactly the size it touches, and refuses one byte less."""
 
+import ctypes
 import inspect
 import re
 
@@ -116,7 +117,7 @@ def test_bytes_are_not_written_to(driver, name):
 
 def test_a_copy_to_an_array_counts_in_its_elements(driver):
     def describe(descriptor, array):
-        descriptor[24], descriptor[28] = b"\xc5", b"\4"  # four 16-bit channels
+        ctypes.memmove(descriptor + 24, b"\xc5\0\0\0\4", 5)  # four 16-bit channels
 
     driver.cuArray3DGetDescriptor = describe
     target = {"op": {"array": {"array": cu.CUarray(8)}}}

@@ -164,13 +164,15 @@ def test_a_context_that_other_code_reset_is_noticed_before_a_release(driver):
 
 
 def test_nothing_is_released_into_a_context_while_it_is_destroyed(driver):
-    dropped, reset = [cu.cuMemAlloc(8)], _library.lib.cuDevicePrimaryCtxReset_v2
+    dropped, reset = [cu.cuMemAlloc(8)], driver.cuDevicePrimaryCtxReset
 
     def reset_slowly(device):
+        driver.lock.release()  # The other thread must be free to call the driver.
         in_thread(dropped.clear)
+        driver.lock.acquire()
         return reset(device)
 
-    _library.lib.cuDevicePrimaryCtxReset_v2 = reset_slowly
+    driver.cuDevicePrimaryCtxReset = reset_slowly
     cu.cuDevicePrimaryCtxReset(0)
     assert "cuMemFree" not in driver.calls
 
@@ -301,11 +303,11 @@ def test_a_record_is_complete_before_another_thread_can_find_it(base):
 
     class Registry(dict):
         def __setitem__(self, address, record):
-            published.append(set(vars(record)))
+            published.append(set(dir(record)))
 
     class Kind(base, shares_registry=True):
         _known = Registry()
         _null = SimpleNamespace()
 
     record = Kind._borrow(64)._resource
-    assert published == [set(vars(record))]
+    assert published == [set(dir(record))]

@@ -3,7 +3,6 @@
 Each step also checks that its work waits for nothing that it does not depend on.
 """
 
-from functools import partial
 from random import Random
 from unittest.mock import patch
 
@@ -12,6 +11,7 @@ import pytest
 from cubind.cublas._library import _library as cublas_library
 from tests.lifetimes.harness import settle, simulated
 from tests.lifetimes.programs import Observer, Program
+from tests.substitutes import finder, redirected
 
 WEIGHTS = {
     Program.work: 30,
@@ -33,9 +33,9 @@ WEIGHTS = {
 @pytest.fixture
 def observer():
     with simulated(Observer) as driver:
-        symbols = {name: partial(driver.dispatch, name) for name in cublas_library.symbols}
+        find = finder("cublas", driver.dispatch, driver.faults)
         with (
-            patch.dict(vars(cublas_library.lib), symbols),
+            redirected(cublas_library.lib, find),
             patch.object(cublas_library, "loaded", ("simulated", None)),
         ):
             yield driver

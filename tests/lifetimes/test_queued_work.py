@@ -140,7 +140,7 @@ def test_long_lived_memory_forgets_the_streams_that_have_ended(driver):
     for _ in range(200):
         cu.cuMemsetD8Async(memory, 0, 8, cu.cuStreamCreate())
         driver.finish()
-    assert len(memory._resource.uses) < 20
+    assert len(memory._resource.uses.items()) < 20
 
 
 def test_threads_that_share_a_stream_free_nothing_early(driver, stream):

@@ -54,8 +54,8 @@ def test_debug_raises_a_fault_at_its_launch_unless_that_is_captured():
 
 def test_debug_notices_a_write_past_an_output():
     script = """
-        from tests.lifetimes.simulator import ffi
-        driver.cuDeviceGetUuid = lambda uuid, device: ffi.memmove(uuid, bytes(17), 17)
+        import ctypes
+        driver.cuDeviceGetUuid = lambda uuid, device: ctypes.memset(uuid, 0, 17) and 0
         cu.cuDeviceGetUuid(0)
     """
     finished = run_simulated(script, debug=True, check=False)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from cubind._support.core.blocks import ffi
+from cubind._support.core.native import bytes_at
 from cubind._support.memory import elements
 from cubind._support.memory.scalars import Scalar
 from cubind._support.memory.shapes import require_no_untold_gaps
@@ -128,7 +128,7 @@ def test_a_longer_step_passes_if_it_lands_on_the_view(view, steps, increment, ac
 
 
 def test_a_view_from_cubind_gpu_is_judged_by_its_own_strides():
-    whole = Array._over(None, CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
+    whole = Array._over(SimpleNamespace(ordinal=0), CUdeviceptr(1 << 40), (8,), np.dtype("f4"))
     assert elements.typed_device(whole[::2], "x", "f4", steps=(2,)).address == whole.address
     with pytest.raises(ValueError, match="not told of"):
         elements.typed_device(whole[::2], "x", "f4", steps=(1,))
@@ -160,7 +160,7 @@ def test_host_memory_may_be_in_fortran_order_or_plain_bytes():
 def factor(value, element):
     """Return the bytes that C is given for a number."""
     scalar = Scalar(value, "alpha", element, on_device=False)
-    return ffi.buffer(scalar.cdata, item_size(element))[:]
+    return bytes_at(scalar.address, item_size(element))
 
 
 @pytest.mark.parametrize("element", ["f2", "f4", "f8", "c8", "c16"])

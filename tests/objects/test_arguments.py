@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from cubind import driver as cu
-from cubind._support.core.text import bytes_at
+from cubind._support.core.native import bytes_at
 from cubind._support.kernels.arguments import Parameters
 from cubind._support.kernels.signatures import parse
 
@@ -26,7 +26,7 @@ def packer(signature, size=None):
     parameters = Parameters(sizes, types)
 
     def pack(*values):
-        block = parameters.pack(values, "k")
+        block = parameters.pack(values, "k").block
         table = struct.unpack_from(f"{len(sizes)}Q", block.data)
         return b"".join(map(bytes_at, table, sizes))
 

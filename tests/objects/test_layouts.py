@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from cubind._support.core.history import History
+from cubind._support.core.ranges import Range
 from cubind._support.memory.layouts import Layout
 from cubind.gpu import copies, shapes
 
@@ -64,7 +65,11 @@ def test_a_copy_plan_moves_each_byte_to_its_place(data, shape):
 
 def test_a_sub_rectangle_takes_one_call():
     box = Layout(0, (3, 4), (400, 4), 4, "f4", False, None)
-    assert copies.plan(box._replace(strides=None), box) == (16, [(3, 16, 400)], 1)
+    assert copies.plan(Layout(0, (3, 4), None, 4, "f4", False, None), box) == (
+        16,
+        [(3, 16, 400)],
+        1,
+    )
 
 
 ACCESS = st.tuples(st.integers(0, 2), st.integers(0, 90), st.integers(1, 9), st.booleans())
@@ -81,14 +86,15 @@ class Stream:
 
 def access(history, stream, count, start, end, writes):
     """Record an access, and return the work that it has to wait for."""
-    earlier = history.conflicts(start, end, writes)
-    history.record(start, end, writes, stream, count)
+    earlier, used = [], Range(None, start, end, writes)
+    history.add_conflicts(earlier, used, None)
+    history.record(used, (stream, count))
     return set(earlier)
 
 
 @given(st.lists(ACCESS, max_size=40) | st.lists(ACCESS, min_size=150, max_size=200))
 def test_conflicting_accesses_are_always_ordered(accesses):
-    streams, history = [Stream() for _ in range(3)], History()
+    streams, history = [Stream() for _ in range(3)], History(100)
     follows, latest = {}, dict.fromkeys(streams, frozenset())
     for turn, (which, start, size, writes) in enumerate(accesses, 1):
         stream = streams[which]
@@ -102,7 +108,7 @@ def test_conflicting_accesses_are_always_ordered(accesses):
 
 
 def test_readers_and_separate_ranges_do_not_wait_for_each_other():
-    home, one, two, history = Stream(), Stream(), Stream(), History()
+    home, one, two, history = Stream(), Stream(), Stream(), History(100)
     access(history, home, 1, 0, 100, True)
     for stream, start in ((one, 50), (two, 60)):
         assert access(history, stream, 1, 0, 50, False) == {(home, 1)}

@@ -13,8 +13,7 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from cubind._compiled.build import LIBRARIES, module_name
-from cubind._compiled.build import build as compile_in_place
+from cubind._compiled.build import LIBRARIES
 from tests.api.processes import stand_in
 from tests.generator.running import TOY
 
@@ -78,7 +77,7 @@ def extra(tmp_path_factory):
 def checkout(tmp_path_factory):
     """A repository with the working tree's files."""
     folder = tmp_path_factory.mktemp("checkout")
-    junk = shutil.ignore_patterns(".*", "__pycache__", "*.so", "dist", "tests")
+    junk = shutil.ignore_patterns(".*", "__pycache__", "built.*", "build", "dist", "tests")
     shutil.copytree(ROOT, folder, symlinks=True, ignore=junk, dirs_exist_ok=True)
     settings = "-c", "user.name=test", "-c", "user.email=test@example.org"
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
@@ -143,7 +142,13 @@ def test_a_checkout_without_links_fails_the_build(checkout, tmp_path):
 
 @pytest.fixture(scope="module")
 def compiled_wheel(checkout, tmp_path_factory):
-    return build(checkout, tmp_path_factory.mktemp("compiled"), "wheel", CUBIND_PURE=0, CC="gcc")
+    """What `make compile` left is taken along, so that little is compiled again."""
+    folder = tmp_path_factory.mktemp("compiled")
+    shutil.copytree(checkout, folder / "checkout", symlinks=True)
+    (folder / "checkout/src/cubind/_compiled/a.users.so").touch()
+    if (ROOT / "build").exists():
+        shutil.copytree(ROOT / "build", folder / "checkout/build")
+    return build(folder / "checkout", folder, "wheel", CUBIND_PURE=0)
 
 
 def call_path(wheel, plain, folder, change=lambda site: None, pure=0):
@@ -158,21 +163,27 @@ def call_path(wheel, plain, folder, change=lambda site: None, pure=0):
     variables = {"CUBIND_DRIVER_LIBRARY": stand_in(folder, source), "CUBIND_PURE": pure}
     report = python(site, [plain], "-m", "cubind", "doctor", **variables)
     assert "version 13000" in report
-    return re.search(r"called through (the compiled path|libffi)", report)[1]
+    return re.search(r"called through (compiled code|libffi)", report)[1]
 
 
 def modules_in(wheel):
+    """List the packages that have compiled modules."""
     names = (Path(name) for name in zipfile.ZipFile(wheel).namelist())
-    return sorted(name.name.partition("_")[0] for name in names if name.suffix == ".so")
+    return {name.name.split(".")[1] for name in names if name.suffix == ".so"}
 
 
-def test_a_compiler_gives_one_wheel_for_every_python(compiled_wheel, plain, tmp_path):
-    assert "-cp311-abi3-" in compiled_wheel.name
-    assert modules_in(compiled_wheel) == sorted(LIBRARIES)
-    assert call_path(compiled_wheel, plain, tmp_path) == "the compiled path"
+def test_a_compiler_gives_a_wheel_for_this_python(compiled_wheel, plain, tmp_path):
+    assert "-cp{0}{1}-cp{0}{1}-".format(*sys.version_info) in compiled_wheel.name
+    assert modules_in(compiled_wheel) == {"_compiled", "_support", "gpu", *LIBRARIES}
+    assert call_path(compiled_wheel, plain, tmp_path) == "compiled code"
 
 
-def test_the_compiled_path_can_be_turned_off_at_run_time(compiled_wheel, plain, tmp_path):
+def test_compiling_neither_deletes_nor_ships_other_modules(compiled_wheel):
+    assert (compiled_wheel.parent / "checkout/src/cubind/_compiled/a.users.so").exists()
+    assert "users" not in modules_in(compiled_wheel)
+
+
+def test_the_compiled_build_can_be_turned_off_at_run_time(compiled_wheel, plain, tmp_path):
     assert call_path(compiled_wheel, plain, tmp_path, pure=1) == "libffi"
 
 
@@ -180,26 +191,25 @@ def test_the_compiled_path_can_be_turned_off_at_run_time(compiled_wheel, plain, 
 def test_otherwise_the_wheel_is_universal(checkout, plain, tmp_path, compiler, pure):
     wheel = build(checkout, tmp_path, "wheel", CUBIND_PURE=pure, CC=compiler)
     assert wheel.name.endswith("-py3-none-any.whl")
-    assert modules_in(wheel) == []
+    assert not modules_in(wheel)
     assert call_path(wheel, plain, tmp_path) == "libffi"
 
 
-def test_a_module_compiled_from_other_declarations_is_not_used(compiled_wheel, plain, tmp_path):
-    def regenerate(site):
-        """Do to the package what a generator would, had one declaration changed."""
-        calls, library = (site / "cubind/driver" / name for name in ("calls.cdef", "_library.py"))
-        old = module_name("driver", calls.read_text())
-        new = module_name("driver", calls.read_text().replace("(uint32_t)", "(uint64_t)", 1))
-        assert old != new and old in library.read_text()
-        library.write_text(library.read_text().replace(old, new))
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("driver/event.py", "libffi"),
+        ("driver/calls.cdef", "libffi"),
+        ("_support/core/handles.py", "libffi"),
+        ("_support/core/handles.pxd", "libffi"),
+        ("_support/core/native.py", "libffi"),
+        ("cublas/gemm.py", "compiled code"),
+        ("gpu/cache.py", "compiled code"),
+    ],
+)
+def test_compiled_code_lapses_with_its_source(compiled_wheel, plain, tmp_path, source, expected):
+    def edit(site):
+        with (site / "cubind" / source).open("a") as file:
+            file.write("\n")
 
-    assert call_path(compiled_wheel, plain, tmp_path, regenerate) == "libffi"
-
-
-def test_building_in_place_replaces_a_stale_module(tmp_path):
-    calls = tmp_path / "driver/calls.cdef"
-    calls.parent.mkdir()
-    for declarations in ("int cuInit(uint32_t);\n", "int cuInit(uint64_t);\n"):
-        calls.write_text(declarations)
-        (module,) = compile_in_place(tmp_path, tmp_path)
-        assert module.name.startswith(module_name("driver", declarations))
+    assert call_path(compiled_wheel, plain, tmp_path, edit) == expected

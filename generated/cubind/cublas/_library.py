@@ -12,7 +12,6 @@ _library = _s.Library(
     pathfinder="cublas",
     installed=_s.Installed("cublasGetProperty", (0,), scale=1, major=13),
     install='Install it with cubind\'s extra, pip install ".[cublas]", or with the CUDA toolkit.',
-    compiled="cublas_ea8dc63a04366cc0",
     symbols={
         "cublasCreate_v2": "",
         "cublasDestroy_v2": "",

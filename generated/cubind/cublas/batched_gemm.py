@@ -69,9 +69,9 @@ def cublasSgemmBatched(
     lda = _s.INT32.accept(lda, "cublasSgemmBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasSgemmBatched(ldb)")
     ldc = _s.INT32.accept(ldc, "cublasSgemmBatched(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasSgemmBatched(Aarray)", _s.typed_device, "f4", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasSgemmBatched(Barray)", _s.typed_device, "f4", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasSgemmBatched(Carray)", _s.typed_device, "f4", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasSgemmBatched(Aarray)", "device", "f4", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasSgemmBatched(Barray)", "device", "f4", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasSgemmBatched(Carray)", "device", "f4", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasSgemmBatched(alpha)", "f4", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -84,7 +84,7 @@ def cublasSgemmBatched(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasSgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasSgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmBatched")
@@ -133,9 +133,9 @@ def cublasSgemmBatched_64(
     lda = _s.INT64.accept(lda, "cublasSgemmBatched_64(lda)")
     ldb = _s.INT64.accept(ldb, "cublasSgemmBatched_64(ldb)")
     ldc = _s.INT64.accept(ldc, "cublasSgemmBatched_64(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasSgemmBatched_64(Aarray)", _s.typed_device, "f4", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasSgemmBatched_64(Barray)", _s.typed_device, "f4", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasSgemmBatched_64(Carray)", _s.typed_device, "f4", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasSgemmBatched_64(Aarray)", "device", "f4", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasSgemmBatched_64(Barray)", "device", "f4", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasSgemmBatched_64(Carray)", "device", "f4", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasSgemmBatched_64(alpha)", "f4", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -148,7 +148,7 @@ def cublasSgemmBatched_64(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasSgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasSgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmBatched_64")
@@ -197,9 +197,9 @@ def cublasDgemmBatched(
     lda = _s.INT32.accept(lda, "cublasDgemmBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasDgemmBatched(ldb)")
     ldc = _s.INT32.accept(ldc, "cublasDgemmBatched(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasDgemmBatched(Aarray)", _s.typed_device, "f8", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasDgemmBatched(Barray)", _s.typed_device, "f8", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasDgemmBatched(Carray)", _s.typed_device, "f8", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasDgemmBatched(Aarray)", "device", "f8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasDgemmBatched(Barray)", "device", "f8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasDgemmBatched(Carray)", "device", "f8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasDgemmBatched(alpha)", "f8", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -212,7 +212,7 @@ def cublasDgemmBatched(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasDgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasDgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmBatched")
@@ -261,9 +261,9 @@ def cublasDgemmBatched_64(
     lda = _s.INT64.accept(lda, "cublasDgemmBatched_64(lda)")
     ldb = _s.INT64.accept(ldb, "cublasDgemmBatched_64(ldb)")
     ldc = _s.INT64.accept(ldc, "cublasDgemmBatched_64(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasDgemmBatched_64(Aarray)", _s.typed_device, "f8", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasDgemmBatched_64(Barray)", _s.typed_device, "f8", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasDgemmBatched_64(Carray)", _s.typed_device, "f8", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasDgemmBatched_64(Aarray)", "device", "f8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasDgemmBatched_64(Barray)", "device", "f8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasDgemmBatched_64(Carray)", "device", "f8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasDgemmBatched_64(alpha)", "f8", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -276,7 +276,7 @@ def cublasDgemmBatched_64(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasDgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasDgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmBatched_64")
@@ -325,9 +325,9 @@ def cublasCgemmBatched(
     lda = _s.INT32.accept(lda, "cublasCgemmBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasCgemmBatched(ldb)")
     ldc = _s.INT32.accept(ldc, "cublasCgemmBatched(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasCgemmBatched(Aarray)", _s.typed_device, "c8", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasCgemmBatched(Barray)", _s.typed_device, "c8", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasCgemmBatched(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasCgemmBatched(Aarray)", "device", "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgemmBatched(Barray)", "device", "c8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasCgemmBatched(Carray)", "device", "c8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasCgemmBatched(alpha)", "c8", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -340,7 +340,7 @@ def cublasCgemmBatched(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasCgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasCgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmBatched")
@@ -389,9 +389,9 @@ def cublasCgemmBatched_64(
     lda = _s.INT64.accept(lda, "cublasCgemmBatched_64(lda)")
     ldb = _s.INT64.accept(ldb, "cublasCgemmBatched_64(ldb)")
     ldc = _s.INT64.accept(ldc, "cublasCgemmBatched_64(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasCgemmBatched_64(Aarray)", _s.typed_device, "c8", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasCgemmBatched_64(Barray)", _s.typed_device, "c8", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasCgemmBatched_64(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasCgemmBatched_64(Aarray)", "device", "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgemmBatched_64(Barray)", "device", "c8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasCgemmBatched_64(Carray)", "device", "c8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasCgemmBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -404,7 +404,7 @@ def cublasCgemmBatched_64(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasCgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasCgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmBatched_64")
@@ -453,9 +453,9 @@ def cublasCgemm3mBatched(
     lda = _s.INT32.accept(lda, "cublasCgemm3mBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasCgemm3mBatched(ldb)")
     ldc = _s.INT32.accept(ldc, "cublasCgemm3mBatched(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasCgemm3mBatched(Aarray)", _s.typed_device, "c8", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasCgemm3mBatched(Barray)", _s.typed_device, "c8", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasCgemm3mBatched(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasCgemm3mBatched(Aarray)", "device", "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgemm3mBatched(Barray)", "device", "c8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasCgemm3mBatched(Carray)", "device", "c8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasCgemm3mBatched(alpha)", "c8", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -468,7 +468,7 @@ def cublasCgemm3mBatched(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasCgemm3mBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasCgemm3mBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mBatched")
@@ -517,9 +517,9 @@ def cublasCgemm3mBatched_64(
     lda = _s.INT64.accept(lda, "cublasCgemm3mBatched_64(lda)")
     ldb = _s.INT64.accept(ldb, "cublasCgemm3mBatched_64(ldb)")
     ldc = _s.INT64.accept(ldc, "cublasCgemm3mBatched_64(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasCgemm3mBatched_64(Aarray)", _s.typed_device, "c8", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasCgemm3mBatched_64(Barray)", _s.typed_device, "c8", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasCgemm3mBatched_64(Carray)", _s.typed_device, "c8", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasCgemm3mBatched_64(Aarray)", "device", "c8", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasCgemm3mBatched_64(Barray)", "device", "c8", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasCgemm3mBatched_64(Carray)", "device", "c8", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasCgemm3mBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -532,7 +532,7 @@ def cublasCgemm3mBatched_64(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasCgemm3mBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasCgemm3mBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mBatched_64")
@@ -581,9 +581,9 @@ def cublasZgemmBatched(
     lda = _s.INT32.accept(lda, "cublasZgemmBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasZgemmBatched(ldb)")
     ldc = _s.INT32.accept(ldc, "cublasZgemmBatched(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasZgemmBatched(Aarray)", _s.typed_device, "c16", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasZgemmBatched(Barray)", _s.typed_device, "c16", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasZgemmBatched(Carray)", _s.typed_device, "c16", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasZgemmBatched(Aarray)", "device", "c16", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasZgemmBatched(Barray)", "device", "c16", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasZgemmBatched(Carray)", "device", "c16", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasZgemmBatched(alpha)", "c16", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -596,7 +596,7 @@ def cublasZgemmBatched(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasZgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasZgemmBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemmBatched")
@@ -646,9 +646,9 @@ def cublasZgemmBatched_64(
     lda = _s.INT64.accept(lda, "cublasZgemmBatched_64(lda)")
     ldb = _s.INT64.accept(ldb, "cublasZgemmBatched_64(ldb)")
     ldc = _s.INT64.accept(ldc, "cublasZgemmBatched_64(ldc)")
-    c_Aarray = _s.Batch(Aarray, "cublasZgemmBatched_64(Aarray)", _s.typed_device, "c16", steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasZgemmBatched_64(Barray)", _s.typed_device, "c16", steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasZgemmBatched_64(Carray)", _s.typed_device, "c16", steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasZgemmBatched_64(Aarray)", "device", "c16", steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasZgemmBatched_64(Barray)", "device", "c16", steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasZgemmBatched_64(Carray)", "device", "c16", steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasZgemmBatched_64(alpha)", "c16", _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -661,7 +661,7 @@ def cublasZgemmBatched_64(
         reads=(c_alpha.pointer, *c_Aarray.targets(), *c_Barray.targets(), c_beta.pointer),
         writes=(handle, *c_Carray.targets()),
     )
-    _status = _lib.cublasZgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, lda, c_Barray.cdata, ldb, c_beta.cdata, c_Carray.cdata, ldc, batchCount)
+    _status = _lib.cublasZgemmBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, lda, c_Barray.address, ldb, c_beta.address, c_Carray.address, ldc, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemmBatched_64")
@@ -719,12 +719,12 @@ def cublasSgemmStridedBatched(
     batchCount = _s.INT32.accept(batchCount, "cublasSgemmStridedBatched(batchCount)")
     A = _s.typed_device(A, "cublasSgemmStridedBatched(A)", "f4", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasSgemmStridedBatched(B)", "f4", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasSgemmStridedBatched(C)", "f4", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasSgemmStridedBatched(C)", "f4", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasSgemmStridedBatched(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasSgemmStridedBatched(beta)", "f4", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasSgemmStridedBatched")
     _work = _s.order(_s.stream_of(handle, "cublasSgemmStridedBatched(handle)"), "cublasSgemmStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasSgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasSgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmStridedBatched")
@@ -783,12 +783,12 @@ def cublasSgemmStridedBatched_64(
     batchCount = _s.INT64.accept(batchCount, "cublasSgemmStridedBatched_64(batchCount)")
     A = _s.typed_device(A, "cublasSgemmStridedBatched_64(A)", "f4", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasSgemmStridedBatched_64(B)", "f4", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasSgemmStridedBatched_64(C)", "f4", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasSgemmStridedBatched_64(C)", "f4", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasSgemmStridedBatched_64(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasSgemmStridedBatched_64(beta)", "f4", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasSgemmStridedBatched_64")
     _work = _s.order(_s.stream_of(handle, "cublasSgemmStridedBatched_64(handle)"), "cublasSgemmStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasSgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasSgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasSgemmStridedBatched_64")
@@ -846,12 +846,12 @@ def cublasDgemmStridedBatched(
     batchCount = _s.INT32.accept(batchCount, "cublasDgemmStridedBatched(batchCount)")
     A = _s.typed_device(A, "cublasDgemmStridedBatched(A)", "f8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasDgemmStridedBatched(B)", "f8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasDgemmStridedBatched(C)", "f8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasDgemmStridedBatched(C)", "f8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasDgemmStridedBatched(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasDgemmStridedBatched(beta)", "f8", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasDgemmStridedBatched")
     _work = _s.order(_s.stream_of(handle, "cublasDgemmStridedBatched(handle)"), "cublasDgemmStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasDgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasDgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmStridedBatched")
@@ -910,12 +910,12 @@ def cublasDgemmStridedBatched_64(
     batchCount = _s.INT64.accept(batchCount, "cublasDgemmStridedBatched_64(batchCount)")
     A = _s.typed_device(A, "cublasDgemmStridedBatched_64(A)", "f8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasDgemmStridedBatched_64(B)", "f8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasDgemmStridedBatched_64(C)", "f8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasDgemmStridedBatched_64(C)", "f8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasDgemmStridedBatched_64(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasDgemmStridedBatched_64(beta)", "f8", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasDgemmStridedBatched_64")
     _work = _s.order(_s.stream_of(handle, "cublasDgemmStridedBatched_64(handle)"), "cublasDgemmStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasDgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasDgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasDgemmStridedBatched_64")
@@ -973,12 +973,12 @@ def cublasCgemmStridedBatched(
     batchCount = _s.INT32.accept(batchCount, "cublasCgemmStridedBatched(batchCount)")
     A = _s.typed_device(A, "cublasCgemmStridedBatched(A)", "c8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasCgemmStridedBatched(B)", "c8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasCgemmStridedBatched(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasCgemmStridedBatched(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasCgemmStridedBatched(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasCgemmStridedBatched(beta)", "c8", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasCgemmStridedBatched")
     _work = _s.order(_s.stream_of(handle, "cublasCgemmStridedBatched(handle)"), "cublasCgemmStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasCgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasCgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmStridedBatched")
@@ -1037,12 +1037,12 @@ def cublasCgemmStridedBatched_64(
     batchCount = _s.INT64.accept(batchCount, "cublasCgemmStridedBatched_64(batchCount)")
     A = _s.typed_device(A, "cublasCgemmStridedBatched_64(A)", "c8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasCgemmStridedBatched_64(B)", "c8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasCgemmStridedBatched_64(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasCgemmStridedBatched_64(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasCgemmStridedBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasCgemmStridedBatched_64(beta)", "c8", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasCgemmStridedBatched_64")
     _work = _s.order(_s.stream_of(handle, "cublasCgemmStridedBatched_64(handle)"), "cublasCgemmStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasCgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasCgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemmStridedBatched_64")
@@ -1100,12 +1100,12 @@ def cublasCgemm3mStridedBatched(
     batchCount = _s.INT32.accept(batchCount, "cublasCgemm3mStridedBatched(batchCount)")
     A = _s.typed_device(A, "cublasCgemm3mStridedBatched(A)", "c8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasCgemm3mStridedBatched(B)", "c8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasCgemm3mStridedBatched(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasCgemm3mStridedBatched(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasCgemm3mStridedBatched(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasCgemm3mStridedBatched(beta)", "c8", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasCgemm3mStridedBatched")
     _work = _s.order(_s.stream_of(handle, "cublasCgemm3mStridedBatched(handle)"), "cublasCgemm3mStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasCgemm3mStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasCgemm3mStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mStridedBatched")
@@ -1164,12 +1164,12 @@ def cublasCgemm3mStridedBatched_64(
     batchCount = _s.INT64.accept(batchCount, "cublasCgemm3mStridedBatched_64(batchCount)")
     A = _s.typed_device(A, "cublasCgemm3mStridedBatched_64(A)", "c8", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasCgemm3mStridedBatched_64(B)", "c8", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasCgemm3mStridedBatched_64(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasCgemm3mStridedBatched_64(C)", "c8", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasCgemm3mStridedBatched_64(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasCgemm3mStridedBatched_64(beta)", "c8", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasCgemm3mStridedBatched_64")
     _work = _s.order(_s.stream_of(handle, "cublasCgemm3mStridedBatched_64(handle)"), "cublasCgemm3mStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasCgemm3mStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasCgemm3mStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasCgemm3mStridedBatched_64")
@@ -1228,12 +1228,12 @@ def cublasZgemmStridedBatched(
     batchCount = _s.INT32.accept(batchCount, "cublasZgemmStridedBatched(batchCount)")
     A = _s.typed_device(A, "cublasZgemmStridedBatched(A)", "c16", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasZgemmStridedBatched(B)", "c16", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasZgemmStridedBatched(C)", "c16", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasZgemmStridedBatched(C)", "c16", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasZgemmStridedBatched(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasZgemmStridedBatched(beta)", "c16", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasZgemmStridedBatched")
     _work = _s.order(_s.stream_of(handle, "cublasZgemmStridedBatched(handle)"), "cublasZgemmStridedBatched", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasZgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasZgemmStridedBatched(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemmStridedBatched")
@@ -1292,12 +1292,12 @@ def cublasZgemmStridedBatched_64(
     batchCount = _s.INT64.accept(batchCount, "cublasZgemmStridedBatched_64(batchCount)")
     A = _s.typed_device(A, "cublasZgemmStridedBatched_64(A)", "c16", _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasZgemmStridedBatched_64(B)", "c16", _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
-    C = _s.typed_device(C, "cublasZgemmStridedBatched_64(C)", "c16", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True)
+    C = _s.typed_device(C, "cublasZgemmStridedBatched_64(C)", "c16", _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cublasZgemmStridedBatched_64(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasZgemmStridedBatched_64(beta)", "c16", _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasZgemmStridedBatched_64")
     _work = _s.order(_s.stream_of(handle, "cublasZgemmStridedBatched_64(handle)"), "cublasZgemmStridedBatched_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
-    _status = _lib.cublasZgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.cdata, C.raw, ldc, strideC, batchCount)
+    _status = _lib.cublasZgemmStridedBatched_64(handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, lda, strideA, B.raw, ldb, strideB, c_beta.address, C.raw, ldc, strideC, batchCount)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasZgemmStridedBatched_64")
@@ -1357,9 +1357,9 @@ def cublasGemmBatchedEx(
     ldc = _s.INT32.accept(ldc, "cublasGemmBatchedEx(ldc)")
     computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmBatchedEx(computeType)", _s.UINT32)
     algo = _s.member(cublasGemmAlgo_t, algo, "cublasGemmBatchedEx(algo)", _s.INT32)
-    c_Aarray = _s.Batch(Aarray, "cublasGemmBatchedEx(Aarray)", _s.typed_device, _math_rules.data_type(Atype), steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasGemmBatchedEx(Barray)", _s.typed_device, _math_rules.data_type(Btype), steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasGemmBatchedEx(Carray)", _s.typed_device, _math_rules.data_type(Ctype), steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasGemmBatchedEx(Aarray)", "device", _math_rules.data_type(Atype), steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasGemmBatchedEx(Barray)", "device", _math_rules.data_type(Btype), steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasGemmBatchedEx(Carray)", "device", _math_rules.data_type(Ctype), steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasGemmBatchedEx(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -1373,7 +1373,7 @@ def cublasGemmBatchedEx(
         writes=(handle, *c_Carray.targets()),
     )
     _status = _lib.cublasGemmBatchedEx(
-        handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, Atype, lda, c_Barray.cdata, Btype, ldb, c_beta.cdata, c_Carray.cdata, Ctype, ldc, batchCount, computeType, algo
+        handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, Atype, lda, c_Barray.address, Btype, ldb, c_beta.address, c_Carray.address, Ctype, ldc, batchCount, computeType, algo
     )
     _work.queued()
     if _status:
@@ -1434,9 +1434,9 @@ def cublasGemmBatchedEx_64(
     ldc = _s.INT64.accept(ldc, "cublasGemmBatchedEx_64(ldc)")
     computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmBatchedEx_64(computeType)", _s.UINT32)
     algo = _s.member(cublasGemmAlgo_t, algo, "cublasGemmBatchedEx_64(algo)", _s.INT32)
-    c_Aarray = _s.Batch(Aarray, "cublasGemmBatchedEx_64(Aarray)", _s.typed_device, _math_rules.data_type(Atype), steps=(lda,))
-    c_Barray = _s.Batch(Barray, "cublasGemmBatchedEx_64(Barray)", _s.typed_device, _math_rules.data_type(Btype), steps=(ldb,))
-    c_Carray = _s.Batch(Carray, "cublasGemmBatchedEx_64(Carray)", _s.typed_device, _math_rules.data_type(Ctype), steps=(ldc,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasGemmBatchedEx_64(Aarray)", "device", _math_rules.data_type(Atype), steps=(lda,))
+    c_Barray = _s.Batch(Barray, "cublasGemmBatchedEx_64(Barray)", "device", _math_rules.data_type(Btype), steps=(ldb,))
+    c_Carray = _s.Batch(Carray, "cublasGemmBatchedEx_64(Carray)", "device", _math_rules.data_type(Ctype), steps=(ldc,), writable=True)
     batchCount = c_Aarray.count
     c_alpha = _s.Scalar(alpha, "cublasGemmBatchedEx_64(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
     c_Aarray.require(None, _math_rules.op_matrix(transa, m, k, lda))
@@ -1450,7 +1450,7 @@ def cublasGemmBatchedEx_64(
         writes=(handle, *c_Carray.targets()),
     )
     _status = _lib.cublasGemmBatchedEx_64(
-        handle.raw, transa, transb, m, n, k, c_alpha.cdata, c_Aarray.cdata, Atype, lda, c_Barray.cdata, Btype, ldb, c_beta.cdata, c_Carray.cdata, Ctype, ldc, batchCount, computeType, algo
+        handle.raw, transa, transb, m, n, k, c_alpha.address, c_Aarray.address, Atype, lda, c_Barray.address, Btype, ldb, c_beta.address, c_Carray.address, Ctype, ldc, batchCount, computeType, algo
     )
     _work.queued()
     if _status:
@@ -1521,14 +1521,14 @@ def cublasGemmStridedBatchedEx(
     A = _s.typed_device(A, "cublasGemmStridedBatchedEx(A)", _math_rules.data_type(Atype), _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasGemmStridedBatchedEx(B)", _math_rules.data_type(Btype), _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
     C = _s.typed_device(
-        C, "cublasGemmStridedBatchedEx(C)", _math_rules.data_type(Ctype), _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True
+        C, "cublasGemmStridedBatchedEx(C)", _math_rules.data_type(Ctype), _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True
     )
     c_alpha = _s.Scalar(alpha, "cublasGemmStridedBatchedEx(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasGemmStridedBatchedEx(beta)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasGemmStridedBatchedEx")
     _work = _s.order(_s.stream_of(handle, "cublasGemmStridedBatchedEx(handle)"), "cublasGemmStridedBatchedEx", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
     _status = _lib.cublasGemmStridedBatchedEx(
-        handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, strideA, B.raw, Btype, ldb, strideB, c_beta.cdata, C.raw, Ctype, ldc, strideC, batchCount, computeType, algo
+        handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, Atype, lda, strideA, B.raw, Btype, ldb, strideB, c_beta.address, C.raw, Ctype, ldc, strideC, batchCount, computeType, algo
     )
     _work.queued()
     if _status:
@@ -1600,14 +1600,14 @@ def cublasGemmStridedBatchedEx_64(
     A = _s.typed_device(A, "cublasGemmStridedBatchedEx_64(A)", _math_rules.data_type(Atype), _cublas_rules.strided_matrices(transa, m, k, lda, strideA, batchCount), steps=(lda, strideA), empty=True)
     B = _s.typed_device(B, "cublasGemmStridedBatchedEx_64(B)", _math_rules.data_type(Btype), _cublas_rules.strided_matrices(transb, k, n, ldb, strideB, batchCount), steps=(ldb, strideB), empty=True)
     C = _s.typed_device(
-        C, "cublasGemmStridedBatchedEx_64(C)", _math_rules.data_type(Ctype), _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), writable=True, empty=True
+        C, "cublasGemmStridedBatchedEx_64(C)", _math_rules.data_type(Ctype), _cublas_rules.strided_matrices(0, m, n, ldc, strideC, batchCount), steps=(ldc, strideC), empty=True, writable=True
     )
     c_alpha = _s.Scalar(alpha, "cublasGemmStridedBatchedEx_64(alpha)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cublasGemmStridedBatchedEx_64(beta)", _cublas_rules.gemm_scale(computeType, Ctype), _math_rules.device_mode(handle))
     _cublas_rules.strides_go_forward(batchCount, A, strideA, B, strideB, C, strideC, "cublasGemmStridedBatchedEx_64")
     _work = _s.order(_s.stream_of(handle, "cublasGemmStridedBatchedEx_64(handle)"), "cublasGemmStridedBatchedEx_64", reads=(c_alpha.pointer, A, B, c_beta.pointer), writes=(handle, C))
     _status = _lib.cublasGemmStridedBatchedEx_64(
-        handle.raw, transa, transb, m, n, k, c_alpha.cdata, A.raw, Atype, lda, strideA, B.raw, Btype, ldb, strideB, c_beta.cdata, C.raw, Ctype, ldc, strideC, batchCount, computeType, algo
+        handle.raw, transa, transb, m, n, k, c_alpha.address, A.raw, Atype, lda, strideA, B.raw, Btype, ldb, strideB, c_beta.address, C.raw, Ctype, ldc, strideC, batchCount, computeType, algo
     )
     _work.queued()
     if _status:
@@ -1674,9 +1674,9 @@ def cublasSgemmGroupedBatched(
     c_ldb_array = _s.array(_s.INT32, ldb_array, "cublasSgemmGroupedBatched(ldb_array)")
     c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasSgemmGroupedBatched(ldc_array)")
     c_group_size = _s.array(_s.INT32, group_size, "cublasSgemmGroupedBatched(group_size)")
-    c_Aarray = _s.Batch(Aarray, "cublasSgemmGroupedBatched(Aarray)", _s.typed_device, "f4")
-    c_Barray = _s.Batch(Barray, "cublasSgemmGroupedBatched(Barray)", _s.typed_device, "f4")
-    c_Carray = _s.Batch(Carray, "cublasSgemmGroupedBatched(Carray)", _s.typed_device, "f4", writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasSgemmGroupedBatched(Aarray)", "device", "f4")
+    c_Barray = _s.Batch(Barray, "cublasSgemmGroupedBatched(Barray)", "device", "f4")
+    c_Carray = _s.Batch(Carray, "cublasSgemmGroupedBatched(Carray)", "device", "f4", writable=True)
     group_count = c_transa_array.count
     _s.require_length(c_transb_array, group_count, "cublasSgemmGroupedBatched(transb_array)")
     _s.require_length(c_m_array, group_count, "cublasSgemmGroupedBatched(m_array)")
@@ -1694,21 +1694,21 @@ def cublasSgemmGroupedBatched(
     _work = _s.order(_s.stream_of(handle, "cublasSgemmGroupedBatched(handle)"), "cublasSgemmGroupedBatched", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets()))
     _status = _lib.cublasSgemmGroupedBatched(
         handle.raw,
-        c_transa_array.cdata,
-        c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
-        c_alpha_array.cdata,
-        c_Aarray.cdata,
-        c_lda_array.cdata,
-        c_Barray.cdata,
-        c_ldb_array.cdata,
-        c_beta_array.cdata,
-        c_Carray.cdata,
-        c_ldc_array.cdata,
+        c_transa_array.address,
+        c_transb_array.address,
+        c_m_array.address,
+        c_n_array.address,
+        c_k_array.address,
+        c_alpha_array.address,
+        c_Aarray.address,
+        c_lda_array.address,
+        c_Barray.address,
+        c_ldb_array.address,
+        c_beta_array.address,
+        c_Carray.address,
+        c_ldc_array.address,
         group_count,
-        c_group_size.cdata,
+        c_group_size.address,
     )
     _work.queued()
     if _status:
@@ -1775,9 +1775,9 @@ def cublasSgemmGroupedBatched_64(
     c_ldb_array = _s.array(_s.INT64, ldb_array, "cublasSgemmGroupedBatched_64(ldb_array)")
     c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasSgemmGroupedBatched_64(ldc_array)")
     c_group_size = _s.array(_s.INT64, group_size, "cublasSgemmGroupedBatched_64(group_size)")
-    c_Aarray = _s.Batch(Aarray, "cublasSgemmGroupedBatched_64(Aarray)", _s.typed_device, "f4")
-    c_Barray = _s.Batch(Barray, "cublasSgemmGroupedBatched_64(Barray)", _s.typed_device, "f4")
-    c_Carray = _s.Batch(Carray, "cublasSgemmGroupedBatched_64(Carray)", _s.typed_device, "f4", writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasSgemmGroupedBatched_64(Aarray)", "device", "f4")
+    c_Barray = _s.Batch(Barray, "cublasSgemmGroupedBatched_64(Barray)", "device", "f4")
+    c_Carray = _s.Batch(Carray, "cublasSgemmGroupedBatched_64(Carray)", "device", "f4", writable=True)
     group_count = c_transa_array.count
     _s.require_length(c_transb_array, group_count, "cublasSgemmGroupedBatched_64(transb_array)")
     _s.require_length(c_m_array, group_count, "cublasSgemmGroupedBatched_64(m_array)")
@@ -1797,21 +1797,21 @@ def cublasSgemmGroupedBatched_64(
     )
     _status = _lib.cublasSgemmGroupedBatched_64(
         handle.raw,
-        c_transa_array.cdata,
-        c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
-        c_alpha_array.cdata,
-        c_Aarray.cdata,
-        c_lda_array.cdata,
-        c_Barray.cdata,
-        c_ldb_array.cdata,
-        c_beta_array.cdata,
-        c_Carray.cdata,
-        c_ldc_array.cdata,
+        c_transa_array.address,
+        c_transb_array.address,
+        c_m_array.address,
+        c_n_array.address,
+        c_k_array.address,
+        c_alpha_array.address,
+        c_Aarray.address,
+        c_lda_array.address,
+        c_Barray.address,
+        c_ldb_array.address,
+        c_beta_array.address,
+        c_Carray.address,
+        c_ldc_array.address,
         group_count,
-        c_group_size.cdata,
+        c_group_size.address,
     )
     _work.queued()
     if _status:
@@ -1878,9 +1878,9 @@ def cublasDgemmGroupedBatched(
     c_ldb_array = _s.array(_s.INT32, ldb_array, "cublasDgemmGroupedBatched(ldb_array)")
     c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasDgemmGroupedBatched(ldc_array)")
     c_group_size = _s.array(_s.INT32, group_size, "cublasDgemmGroupedBatched(group_size)")
-    c_Aarray = _s.Batch(Aarray, "cublasDgemmGroupedBatched(Aarray)", _s.typed_device, "f8")
-    c_Barray = _s.Batch(Barray, "cublasDgemmGroupedBatched(Barray)", _s.typed_device, "f8")
-    c_Carray = _s.Batch(Carray, "cublasDgemmGroupedBatched(Carray)", _s.typed_device, "f8", writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasDgemmGroupedBatched(Aarray)", "device", "f8")
+    c_Barray = _s.Batch(Barray, "cublasDgemmGroupedBatched(Barray)", "device", "f8")
+    c_Carray = _s.Batch(Carray, "cublasDgemmGroupedBatched(Carray)", "device", "f8", writable=True)
     group_count = c_transa_array.count
     _s.require_length(c_transb_array, group_count, "cublasDgemmGroupedBatched(transb_array)")
     _s.require_length(c_m_array, group_count, "cublasDgemmGroupedBatched(m_array)")
@@ -1898,21 +1898,21 @@ def cublasDgemmGroupedBatched(
     _work = _s.order(_s.stream_of(handle, "cublasDgemmGroupedBatched(handle)"), "cublasDgemmGroupedBatched", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets()))
     _status = _lib.cublasDgemmGroupedBatched(
         handle.raw,
-        c_transa_array.cdata,
-        c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
-        c_alpha_array.cdata,
-        c_Aarray.cdata,
-        c_lda_array.cdata,
-        c_Barray.cdata,
-        c_ldb_array.cdata,
-        c_beta_array.cdata,
-        c_Carray.cdata,
-        c_ldc_array.cdata,
+        c_transa_array.address,
+        c_transb_array.address,
+        c_m_array.address,
+        c_n_array.address,
+        c_k_array.address,
+        c_alpha_array.address,
+        c_Aarray.address,
+        c_lda_array.address,
+        c_Barray.address,
+        c_ldb_array.address,
+        c_beta_array.address,
+        c_Carray.address,
+        c_ldc_array.address,
         group_count,
-        c_group_size.cdata,
+        c_group_size.address,
     )
     _work.queued()
     if _status:
@@ -1979,9 +1979,9 @@ def cublasDgemmGroupedBatched_64(
     c_ldb_array = _s.array(_s.INT64, ldb_array, "cublasDgemmGroupedBatched_64(ldb_array)")
     c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasDgemmGroupedBatched_64(ldc_array)")
     c_group_size = _s.array(_s.INT64, group_size, "cublasDgemmGroupedBatched_64(group_size)")
-    c_Aarray = _s.Batch(Aarray, "cublasDgemmGroupedBatched_64(Aarray)", _s.typed_device, "f8")
-    c_Barray = _s.Batch(Barray, "cublasDgemmGroupedBatched_64(Barray)", _s.typed_device, "f8")
-    c_Carray = _s.Batch(Carray, "cublasDgemmGroupedBatched_64(Carray)", _s.typed_device, "f8", writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasDgemmGroupedBatched_64(Aarray)", "device", "f8")
+    c_Barray = _s.Batch(Barray, "cublasDgemmGroupedBatched_64(Barray)", "device", "f8")
+    c_Carray = _s.Batch(Carray, "cublasDgemmGroupedBatched_64(Carray)", "device", "f8", writable=True)
     group_count = c_transa_array.count
     _s.require_length(c_transb_array, group_count, "cublasDgemmGroupedBatched_64(transb_array)")
     _s.require_length(c_m_array, group_count, "cublasDgemmGroupedBatched_64(m_array)")
@@ -2001,21 +2001,21 @@ def cublasDgemmGroupedBatched_64(
     )
     _status = _lib.cublasDgemmGroupedBatched_64(
         handle.raw,
-        c_transa_array.cdata,
-        c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
-        c_alpha_array.cdata,
-        c_Aarray.cdata,
-        c_lda_array.cdata,
-        c_Barray.cdata,
-        c_ldb_array.cdata,
-        c_beta_array.cdata,
-        c_Carray.cdata,
-        c_ldc_array.cdata,
+        c_transa_array.address,
+        c_transb_array.address,
+        c_m_array.address,
+        c_n_array.address,
+        c_k_array.address,
+        c_alpha_array.address,
+        c_Aarray.address,
+        c_lda_array.address,
+        c_Barray.address,
+        c_ldb_array.address,
+        c_beta_array.address,
+        c_Carray.address,
+        c_ldc_array.address,
         group_count,
-        c_group_size.cdata,
+        c_group_size.address,
     )
     _work.queued()
     if _status:
@@ -2097,9 +2097,9 @@ def cublasGemmGroupedBatchedEx(
     c_ldc_array = _s.array(_s.INT32, ldc_array, "cublasGemmGroupedBatchedEx(ldc_array)")
     c_group_size = _s.array(_s.INT32, group_size, "cublasGemmGroupedBatchedEx(group_size)")
     computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmGroupedBatchedEx(computeType)", _s.UINT32)
-    c_Aarray = _s.Batch(Aarray, "cublasGemmGroupedBatchedEx(Aarray)", _s.typed_device, _math_rules.data_type(Atype))
-    c_Barray = _s.Batch(Barray, "cublasGemmGroupedBatchedEx(Barray)", _s.typed_device, _math_rules.data_type(Btype))
-    c_Carray = _s.Batch(Carray, "cublasGemmGroupedBatchedEx(Carray)", _s.typed_device, _math_rules.data_type(Ctype), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasGemmGroupedBatchedEx(Aarray)", "device", _math_rules.data_type(Atype))
+    c_Barray = _s.Batch(Barray, "cublasGemmGroupedBatchedEx(Barray)", "device", _math_rules.data_type(Btype))
+    c_Carray = _s.Batch(Carray, "cublasGemmGroupedBatchedEx(Carray)", "device", _math_rules.data_type(Ctype), writable=True)
     group_count = c_transa_array.count
     _s.require_length(c_transb_array, group_count, "cublasGemmGroupedBatchedEx(transb_array)")
     _s.require_length(c_m_array, group_count, "cublasGemmGroupedBatchedEx(m_array)")
@@ -2117,24 +2117,24 @@ def cublasGemmGroupedBatchedEx(
     _work = _s.order(_s.stream_of(handle, "cublasGemmGroupedBatchedEx(handle)"), "cublasGemmGroupedBatchedEx", reads=(*c_Aarray.targets(), *c_Barray.targets()), writes=(handle, *c_Carray.targets()))
     _status = _lib.cublasGemmGroupedBatchedEx(
         handle.raw,
-        c_transa_array.cdata,
-        c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
-        c_alpha_array.cdata,
-        c_Aarray.cdata,
+        c_transa_array.address,
+        c_transb_array.address,
+        c_m_array.address,
+        c_n_array.address,
+        c_k_array.address,
+        c_alpha_array.address,
+        c_Aarray.address,
         Atype,
-        c_lda_array.cdata,
-        c_Barray.cdata,
+        c_lda_array.address,
+        c_Barray.address,
         Btype,
-        c_ldb_array.cdata,
-        c_beta_array.cdata,
-        c_Carray.cdata,
+        c_ldb_array.address,
+        c_beta_array.address,
+        c_Carray.address,
         Ctype,
-        c_ldc_array.cdata,
+        c_ldc_array.address,
         group_count,
-        c_group_size.cdata,
+        c_group_size.address,
         computeType,
     )
     _work.queued()
@@ -2217,9 +2217,9 @@ def cublasGemmGroupedBatchedEx_64(
     c_ldc_array = _s.array(_s.INT64, ldc_array, "cublasGemmGroupedBatchedEx_64(ldc_array)")
     c_group_size = _s.array(_s.INT64, group_size, "cublasGemmGroupedBatchedEx_64(group_size)")
     computeType = _s.member(cublasComputeType_t, computeType, "cublasGemmGroupedBatchedEx_64(computeType)", _s.UINT32)
-    c_Aarray = _s.Batch(Aarray, "cublasGemmGroupedBatchedEx_64(Aarray)", _s.typed_device, _math_rules.data_type(Atype))
-    c_Barray = _s.Batch(Barray, "cublasGemmGroupedBatchedEx_64(Barray)", _s.typed_device, _math_rules.data_type(Btype))
-    c_Carray = _s.Batch(Carray, "cublasGemmGroupedBatchedEx_64(Carray)", _s.typed_device, _math_rules.data_type(Ctype), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cublasGemmGroupedBatchedEx_64(Aarray)", "device", _math_rules.data_type(Atype))
+    c_Barray = _s.Batch(Barray, "cublasGemmGroupedBatchedEx_64(Barray)", "device", _math_rules.data_type(Btype))
+    c_Carray = _s.Batch(Carray, "cublasGemmGroupedBatchedEx_64(Carray)", "device", _math_rules.data_type(Ctype), writable=True)
     group_count = c_transa_array.count
     _s.require_length(c_transb_array, group_count, "cublasGemmGroupedBatchedEx_64(transb_array)")
     _s.require_length(c_m_array, group_count, "cublasGemmGroupedBatchedEx_64(m_array)")
@@ -2239,24 +2239,24 @@ def cublasGemmGroupedBatchedEx_64(
     )
     _status = _lib.cublasGemmGroupedBatchedEx_64(
         handle.raw,
-        c_transa_array.cdata,
-        c_transb_array.cdata,
-        c_m_array.cdata,
-        c_n_array.cdata,
-        c_k_array.cdata,
-        c_alpha_array.cdata,
-        c_Aarray.cdata,
+        c_transa_array.address,
+        c_transb_array.address,
+        c_m_array.address,
+        c_n_array.address,
+        c_k_array.address,
+        c_alpha_array.address,
+        c_Aarray.address,
         Atype,
-        c_lda_array.cdata,
-        c_Barray.cdata,
+        c_lda_array.address,
+        c_Barray.address,
         Btype,
-        c_ldb_array.cdata,
-        c_beta_array.cdata,
-        c_Carray.cdata,
+        c_ldb_array.address,
+        c_beta_array.address,
+        c_Carray.address,
         Ctype,
-        c_ldc_array.cdata,
+        c_ldc_array.address,
         group_count,
-        c_group_size.cdata,
+        c_group_size.address,
         computeType,
     )
     _work.queued()

@@ -18,7 +18,7 @@ class __half_raw(_s.Struct, size=2, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
 
 
 class __half2_raw(_s.Struct, size=4, alignment=4):
@@ -30,8 +30,8 @@ class __half2_raw(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.UINT16)
 
 
 class __nv_bfloat16_raw(_s.Struct, size=2, alignment=2):
@@ -42,7 +42,7 @@ class __nv_bfloat16_raw(_s.Struct, size=2, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
 
 
 class __nv_bfloat162_raw(_s.Struct, size=4, alignment=4):
@@ -54,5 +54,5 @@ class __nv_bfloat162_raw(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.UINT16)

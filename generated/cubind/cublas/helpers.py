@@ -70,7 +70,7 @@ def cublasCreate() -> cublasHandle_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.expect(cublasHandle_t, _cublasCreate_cublasDestroy)
-    _status = _lib.cublasCreate_v2(_s.cell_of(handle))
+    _status = _lib.cublasCreate_v2(_s.cell_of(handle).address)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cublasCreate")
@@ -107,10 +107,10 @@ def cublasGetVersion(handle: cublasHandle_t | None) -> int:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetVersion(handle)", nullable=True)
-    c_version = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cublasGetVersion_v2(handle.raw, c_version):
+    c_version = _s.Cell(_s.INT32)
+    if _status := _lib.cublasGetVersion_v2(handle.raw, c_version.address):
         raise _library.error(_status, "cublasGetVersion")
-    version = c_version[0]
+    version = c_version.get()
     return version
 
 
@@ -125,10 +125,10 @@ def cublasGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     type = _s.member(libraryPropertyType, type, "cublasGetProperty(type)", _s.UINT32)
-    c_value = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cublasGetProperty(type, c_value):
+    c_value = _s.Cell(_s.INT32)
+    if _status := _lib.cublasGetProperty(type, c_value.address):
         raise _library.error(_status, "cublasGetProperty")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -153,7 +153,9 @@ def cublasSetWorkspace(handle: cublasHandle_t, workspace: DeviceMemory | None, w
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetWorkspace(handle)")
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cublasSetWorkspace(workspaceSizeInBytes)")
-    workspace = _s.typed_device(workspace, "cublasSetWorkspace(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    workspace = _s.typed_device(
+        workspace, "cublasSetWorkspace(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceSizeInBytes
+    )
     if _status := _lib.cublasSetWorkspace_v2(handle.raw, workspace.raw, workspaceSizeInBytes):
         raise _library.error(_status, "cublasSetWorkspace")
     _s.keep(handle, "workspace", workspace, replaces=True)
@@ -188,10 +190,10 @@ def cublasGetStream(handle: cublasHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetStream(handle)")
-    c_streamId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cublasGetStream_v2(handle.raw, c_streamId):
+    c_streamId = _s.Cell(_s.UINT64)
+    if _status := _lib.cublasGetStream_v2(handle.raw, c_streamId.address):
         raise _library.error(_status, "cublasGetStream")
-    streamId = _s.borrow(cudaStream_t, c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId.get())
     return streamId
 
 
@@ -206,10 +208,10 @@ def cublasGetPointerMode(handle: cublasHandle_t) -> cublasPointerMode_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetPointerMode(handle)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cublasGetPointerMode_v2(handle.raw, c_mode):
+    c_mode = _s.Cell(_s.UINT32)
+    if _status := _lib.cublasGetPointerMode_v2(handle.raw, c_mode.address):
         raise _library.error(_status, "cublasGetPointerMode")
-    mode = cublasPointerMode_t(c_mode[0])
+    mode = cublasPointerMode_t(c_mode.get())
     return mode
 
 
@@ -241,10 +243,10 @@ def cublasGetAtomicsMode(handle: cublasHandle_t) -> cublasAtomicsMode_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetAtomicsMode(handle)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cublasGetAtomicsMode(handle.raw, c_mode):
+    c_mode = _s.Cell(_s.UINT32)
+    if _status := _lib.cublasGetAtomicsMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cublasGetAtomicsMode")
-    mode = cublasAtomicsMode_t(c_mode[0])
+    mode = cublasAtomicsMode_t(c_mode.get())
     return mode
 
 
@@ -267,10 +269,10 @@ def cublasGetMathMode(handle: cublasHandle_t) -> cublasMath_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetMathMode(handle)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cublasGetMathMode(handle.raw, c_mode):
+    c_mode = _s.Cell(_s.UINT32)
+    if _status := _lib.cublasGetMathMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cublasGetMathMode")
-    mode = cublasMath_t(c_mode[0])
+    mode = cublasMath_t(c_mode.get())
     return mode
 
 
@@ -293,10 +295,10 @@ def cublasGetSmCountTarget(handle: cublasHandle_t) -> int:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetSmCountTarget(handle)")
-    c_smCountTarget = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cublasGetSmCountTarget(handle.raw, c_smCountTarget):
+    c_smCountTarget = _s.Cell(_s.INT32)
+    if _status := _lib.cublasGetSmCountTarget(handle.raw, c_smCountTarget.address):
         raise _library.error(_status, "cublasGetSmCountTarget")
-    smCountTarget = c_smCountTarget[0]
+    smCountTarget = c_smCountTarget.get()
     return smCountTarget
 
 
@@ -320,10 +322,10 @@ def cublasGetEmulationStrategy(handle: cublasHandle_t) -> cublasEmulationStrateg
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetEmulationStrategy(handle)")
-    c_emulationStrategy = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cublasGetEmulationStrategy(handle.raw, c_emulationStrategy):
+    c_emulationStrategy = _s.Cell(_s.UINT32)
+    if _status := _lib.cublasGetEmulationStrategy(handle.raw, c_emulationStrategy.address):
         raise _library.error(_status, "cublasGetEmulationStrategy")
-    emulationStrategy = cublasEmulationStrategy_t(c_emulationStrategy[0])
+    emulationStrategy = cublasEmulationStrategy_t(c_emulationStrategy.get())
     return emulationStrategy
 
 
@@ -348,10 +350,10 @@ def cublasGetEmulationSpecialValuesSupport(handle: cublasHandle_t) -> cudaEmulat
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetEmulationSpecialValuesSupport(handle)")
-    c_mask = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cublasGetEmulationSpecialValuesSupport(handle.raw, c_mask):
+    c_mask = _s.Cell(_s.UINT32)
+    if _status := _lib.cublasGetEmulationSpecialValuesSupport(handle.raw, c_mask.address):
         raise _library.error(_status, "cublasGetEmulationSpecialValuesSupport")
-    mask = cudaEmulationSpecialValuesSupport(c_mask[0])
+    mask = cudaEmulationSpecialValuesSupport(c_mask.get())
     return mask
 
 
@@ -376,10 +378,10 @@ def cublasGetFixedPointEmulationMantissaControl(handle: cublasHandle_t) -> cudaE
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaControl(handle)")
-    c_mantissaControl = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cublasGetFixedPointEmulationMantissaControl(handle.raw, c_mantissaControl):
+    c_mantissaControl = _s.Cell(_s.UINT32)
+    if _status := _lib.cublasGetFixedPointEmulationMantissaControl(handle.raw, c_mantissaControl.address):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaControl")
-    mantissaControl = cudaEmulationMantissaControl(c_mantissaControl[0])
+    mantissaControl = cudaEmulationMantissaControl(c_mantissaControl.get())
     return mantissaControl
 
 
@@ -404,10 +406,10 @@ def cublasGetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t) -> i
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMaxMantissaBitCount(handle)")
-    c_maxMantissaBitCount = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cublasGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_maxMantissaBitCount):
+    c_maxMantissaBitCount = _s.Cell(_s.INT32)
+    if _status := _lib.cublasGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_maxMantissaBitCount.address):
         raise _library.error(_status, "cublasGetFixedPointEmulationMaxMantissaBitCount")
-    maxMantissaBitCount = c_maxMantissaBitCount[0]
+    maxMantissaBitCount = c_maxMantissaBitCount.get()
     return maxMantissaBitCount
 
 
@@ -432,10 +434,10 @@ def cublasGetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t) -> int
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaBitOffset(handle)")
-    c_mantissaBitOffset = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cublasGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset):
+    c_mantissaBitOffset = _s.Cell(_s.INT32)
+    if _status := _lib.cublasGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset.address):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaBitOffset")
-    mantissaBitOffset = c_mantissaBitOffset[0]
+    mantissaBitOffset = c_mantissaBitOffset.get()
     return mantissaBitOffset
 
 
@@ -460,10 +462,10 @@ def cublasGetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t) 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaBitCountPointer(handle)")
-    c_mantissaBitCount = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cublasGetFixedPointEmulationMantissaBitCountPointer(handle.raw, c_mantissaBitCount):
+    c_mantissaBitCount = _s.Cell(_s.UINT64)
+    if _status := _lib.cublasGetFixedPointEmulationMantissaBitCountPointer(handle.raw, c_mantissaBitCount.address):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaBitCountPointer")
-    mantissaBitCount = _s.borrow(CUdeviceptr, c_mantissaBitCount[0]) if c_mantissaBitCount[0] else None
+    mantissaBitCount = _s.borrow(CUdeviceptr, c_mantissaBitCount.get()) if c_mantissaBitCount.get() else None
     return mantissaBitCount
 
 
@@ -477,7 +479,19 @@ def cublasSetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMantissaBitCountPointer(handle)")
-    mantissaBitCount = _s.typed_device(mantissaBitCount, "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)", "i4", nbytes=4, writable=True, nullable=True)
+    mantissaBitCount = _s.typed_device(
+        mantissaBitCount,
+        "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)",
+        "i4",
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=4,
+    )
     if _status := _lib.cublasSetFixedPointEmulationMantissaBitCountPointer(handle.raw, mantissaBitCount.raw):
         raise _library.error(_status, "cublasSetFixedPointEmulationMantissaBitCountPointer")
     _s.keep(handle, "mantissaBitCount", mantissaBitCount, replaces=True)
@@ -544,10 +558,10 @@ def cublasGetLoggerCallback() -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    c_userCallback = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cublasGetLoggerCallback(c_userCallback):
+    c_userCallback = _s.Cell(_s.UINT64)
+    if _status := _lib.cublasGetLoggerCallback(c_userCallback.address):
         raise _library.error(_status, "cublasGetLoggerCallback")
-    userCallback = c_userCallback[0]
+    userCallback = c_userCallback.get()
     return userCallback
 
 

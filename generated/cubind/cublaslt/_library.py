@@ -13,7 +13,6 @@ _library = _s.Library(
     pathfinder="cublasLt",
     installed=_s.Installed("cublasLtGetProperty", (0,), scale=1, major=13),
     install='Install it with cubind\'s extra, pip install ".[cublaslt]", or with the CUDA toolkit.',
-    compiled="cublaslt_6edf0c8e88008927",
     symbols={
         "cublasLtCreate": "",
         "cublasLtDestroy": "",

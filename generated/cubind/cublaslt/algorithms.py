@@ -462,10 +462,10 @@ class cublasLtMatmulHeuristicResult_t(_s.Struct, size=96, alignment=8):
 
     __slots__ = ()
 
-    algo: _s.Field[cublasLtMatmulAlgo_t, cublasLtMatmulAlgo_t] = _s.Field(0, _s.kind_of(cublasLtMatmulAlgo_t))
-    workspaceSize: _s.Field[int, int] = _s.Field(64, _s.UINT64)
-    state: _s.Field[cublasStatus_t, cublasStatus_t | int] = _s.Field(72, _s.Member(cublasStatus_t, _s.UINT32))
-    wavesCount: _s.Field[float, float] = _s.Field(76, _s.FLOAT32)
+    algo: _s.FieldOf[cublasLtMatmulAlgo_t, cublasLtMatmulAlgo_t] = _s.Field(0, _s.kind_of(cublasLtMatmulAlgo_t))
+    workspaceSize: _s.FieldOf[int, int] = _s.Field(64, _s.UINT64)
+    state: _s.FieldOf[cublasStatus_t, cublasStatus_t | int] = _s.Field(72, _s.Member(cublasStatus_t, _s.UINT32))
+    wavesCount: _s.FieldOf[float, float] = _s.Field(76, _s.FLOAT32)
 
 
 class cublasLtMatmulAlgoCapAttributes_t(_s.Choice):
@@ -2127,7 +2127,7 @@ def cublasLtMatmulPreferenceCreate() -> cublasLtMatmulPreference_t:
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     pref = _s.expect(cublasLtMatmulPreference_t, _cublasLtMatmulPreferenceCreate_cublasLtMatmulPreferenceDestroy)
-    _status = _lib.cublasLtMatmulPreferenceCreate(_s.cell_of(pref))
+    _status = _lib.cublasLtMatmulPreferenceCreate(_s.cell_of(pref).address)
     _s.created(pref, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatmulPreferenceCreate")
@@ -2161,7 +2161,7 @@ def cublasLtMatmulPreferenceSetAttribute(pref: cublasLtMatmulPreference_t, attr:
     pref = _s.handle(cublasLtMatmulPreference_t, pref, "cublasLtMatmulPreferenceSetAttribute(pref)")
     attr = _s.member(cublasLtMatmulPreferenceAttributes_t, attr, "cublasLtMatmulPreferenceSetAttribute(attr)", _s.UINT32)
     c_buf = _preferences.input(attr, buf, "cublasLtMatmulPreferenceSetAttribute(buf)")
-    if _status := _lib.cublasLtMatmulPreferenceSetAttribute(pref.raw, attr, c_buf.block.cdata, c_buf.size):
+    if _status := _lib.cublasLtMatmulPreferenceSetAttribute(pref.raw, attr, c_buf.block.address, c_buf.size):
         raise _library.error(_status, "cublasLtMatmulPreferenceSetAttribute")
 
 
@@ -2178,9 +2178,9 @@ def cublasLtMatmulPreferenceGetAttribute(pref: cublasLtMatmulPreference_t, attr:
     """
     pref = _s.handle(cublasLtMatmulPreference_t, pref, "cublasLtMatmulPreferenceGetAttribute(pref)")
     attr = _s.member(cublasLtMatmulPreferenceAttributes_t, attr, "cublasLtMatmulPreferenceGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.new_cell(_s.UINT64.cell)
+    c_sizeWritten = _s.Cell(_s.UINT64)
     c_buf = _preferences.output(attr, "cublasLtMatmulPreferenceGetAttribute(attr)")
-    if _status := _lib.cublasLtMatmulPreferenceGetAttribute(pref.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
+    if _status := _lib.cublasLtMatmulPreferenceGetAttribute(pref.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatmulPreferenceGetAttribute")
     buf = c_buf.load()
     return buf
@@ -2219,13 +2219,13 @@ def cublasLtMatmulAlgoGetHeuristic(
     Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmulAlgoGetHeuristic(Ddesc)")
     preference = _s.handle(cublasLtMatmulPreference_t, preference, "cublasLtMatmulAlgoGetHeuristic(preference)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetHeuristic(requestedAlgoCount)")
-    c_returnAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnAlgoCount = _s.Cell(_s.INT32)
     c_heuristicResultsArray = _s.output_array(_cublasLtMatmulAlgoGetHeuristic_heuristicResultsArray, requestedAlgoCount)
     if _status := _lib.cublasLtMatmulAlgoGetHeuristic(
-        lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, preference.raw, requestedAlgoCount, c_heuristicResultsArray.cdata, c_returnAlgoCount
+        lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, preference.raw, requestedAlgoCount, c_heuristicResultsArray.address, c_returnAlgoCount.address
     ):
         raise _library.error(_status, "cublasLtMatmulAlgoGetHeuristic")
-    heuristicResultsArray: list[cublasLtMatmulHeuristicResult_t] = _cublasLtMatmulAlgoGetHeuristic_heuristicResultsArray.unpack(c_heuristicResultsArray, c_returnAlgoCount[0])
+    heuristicResultsArray: list[cublasLtMatmulHeuristicResult_t] = _cublasLtMatmulAlgoGetHeuristic_heuristicResultsArray.unpack(c_heuristicResultsArray, c_returnAlgoCount.get())
     return heuristicResultsArray
 
 
@@ -2265,14 +2265,14 @@ def cublasLtMatmulAlgoGetHeuristicForStream(
     Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmulAlgoGetHeuristicForStream(Ddesc)")
     preference = _s.handle(cublasLtMatmulPreference_t, preference, "cublasLtMatmulAlgoGetHeuristicForStream(preference)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetHeuristicForStream(requestedAlgoCount)")
-    c_returnAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnAlgoCount = _s.Cell(_s.INT32)
     stream = _s.handle(cudaStream_t, stream, "cublasLtMatmulAlgoGetHeuristicForStream(stream)", nullable=True)
     c_heuristicResultsArray = _s.output_array(_cublasLtMatmulAlgoGetHeuristicForStream_heuristicResultsArray, requestedAlgoCount)
     if _status := _lib.cublasLtMatmulAlgoGetHeuristicForStream(
-        lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, preference.raw, requestedAlgoCount, c_heuristicResultsArray.cdata, c_returnAlgoCount, stream.raw
+        lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, preference.raw, requestedAlgoCount, c_heuristicResultsArray.address, c_returnAlgoCount.address, stream.raw
     ):
         raise _library.error(_status, "cublasLtMatmulAlgoGetHeuristicForStream")
-    heuristicResultsArray: list[cublasLtMatmulHeuristicResult_t] = _cublasLtMatmulAlgoGetHeuristicForStream_heuristicResultsArray.unpack(c_heuristicResultsArray, c_returnAlgoCount[0])
+    heuristicResultsArray: list[cublasLtMatmulHeuristicResult_t] = _cublasLtMatmulAlgoGetHeuristicForStream_heuristicResultsArray.unpack(c_heuristicResultsArray, c_returnAlgoCount.get())
     return heuristicResultsArray
 
 
@@ -2309,11 +2309,11 @@ def cublasLtMatmulAlgoGetIds(
     Ctype = _s.member(cudaDataType, Ctype, "cublasLtMatmulAlgoGetIds(Ctype)", _s.UINT32)
     Dtype = _s.member(cudaDataType, Dtype, "cublasLtMatmulAlgoGetIds(Dtype)", _s.UINT32)
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetIds(requestedAlgoCount)")
-    c_returnAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnAlgoCount = _s.Cell(_s.INT32)
     c_algoIdsArray = _s.output_array(_s.INT32, requestedAlgoCount)
-    if _status := _lib.cublasLtMatmulAlgoGetIds(lightHandle.raw, computeType, scaleType, Atype, Btype, Ctype, Dtype, requestedAlgoCount, c_algoIdsArray.cdata, c_returnAlgoCount):
+    if _status := _lib.cublasLtMatmulAlgoGetIds(lightHandle.raw, computeType, scaleType, Atype, Btype, Ctype, Dtype, requestedAlgoCount, c_algoIdsArray.address, c_returnAlgoCount.address):
         raise _library.error(_status, "cublasLtMatmulAlgoGetIds")
-    algoIdsArray: list[int] = _s.INT32.unpack(c_algoIdsArray, c_returnAlgoCount[0])
+    algoIdsArray: list[int] = _s.INT32.unpack(c_algoIdsArray, c_returnAlgoCount.get())
     return algoIdsArray
 
 
@@ -2450,9 +2450,9 @@ def cublasLtMatmulAlgoCapGetAttribute(algo: cublasLtMatmulAlgo_t, attr: cublasLt
     """
     algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoCapGetAttribute(algo)")
     attr = _s.member(cublasLtMatmulAlgoCapAttributes_t, attr, "cublasLtMatmulAlgoCapGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.new_cell(_s.UINT64.cell)
+    c_sizeWritten = _s.Cell(_s.UINT64)
     c_buf = _capabilities.output(attr, "cublasLtMatmulAlgoCapGetAttribute(attr)")
-    if _status := _lib.cublasLtMatmulAlgoCapGetAttribute(_s.bytes_of(algo), attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
+    if _status := _lib.cublasLtMatmulAlgoCapGetAttribute(_s.bytes_of(algo), attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatmulAlgoCapGetAttribute")
     buf = c_buf.load()
     return buf
@@ -2468,10 +2468,10 @@ def cublasLtMatmulAlgoConfigSetAttribute(algo: cublasLtMatmulAlgo_t, attr: cubla
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoConfigSetAttribute(algo)", updated=True)
+    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoConfigSetAttribute(algo)", nullable=False, updated=True)
     attr = _s.member(cublasLtMatmulAlgoConfigAttributes_t, attr, "cublasLtMatmulAlgoConfigSetAttribute(attr)", _s.UINT32)
     c_buf = _configuration.input(attr, buf, "cublasLtMatmulAlgoConfigSetAttribute(buf)")
-    if _status := _lib.cublasLtMatmulAlgoConfigSetAttribute(_s.bytes_of(algo), attr, c_buf.block.cdata, c_buf.size):
+    if _status := _lib.cublasLtMatmulAlgoConfigSetAttribute(_s.bytes_of(algo), attr, c_buf.block.address, c_buf.size):
         raise _library.error(_status, "cublasLtMatmulAlgoConfigSetAttribute")
     _s.adopt(algo, None, written=False)
 
@@ -2490,9 +2490,9 @@ def cublasLtMatmulAlgoConfigGetAttribute(algo: cublasLtMatmulAlgo_t, attr: cubla
     """
     algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoConfigGetAttribute(algo)")
     attr = _s.member(cublasLtMatmulAlgoConfigAttributes_t, attr, "cublasLtMatmulAlgoConfigGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.new_cell(_s.UINT64.cell)
+    c_sizeWritten = _s.Cell(_s.UINT64)
     c_buf = _configuration.output(attr, "cublasLtMatmulAlgoConfigGetAttribute(attr)")
-    if _status := _lib.cublasLtMatmulAlgoConfigGetAttribute(_s.bytes_of(algo), attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
+    if _status := _lib.cublasLtMatmulAlgoConfigGetAttribute(_s.bytes_of(algo), attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatmulAlgoConfigGetAttribute")
     buf = c_buf.load()
     return buf

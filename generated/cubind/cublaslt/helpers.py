@@ -45,7 +45,7 @@ def cublasLtCreate() -> cublasLtHandle_t:
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     lightHandle = _s.expect(cublasLtHandle_t, _cublasLtCreate_cublasLtDestroy)
-    _status = _lib.cublasLtCreate(_s.cell_of(lightHandle))
+    _status = _lib.cublasLtCreate(_s.cell_of(lightHandle).address)
     _s.created(lightHandle, _status)
     if _status:
         raise _library.error(_status, "cublasLtCreate")
@@ -117,10 +117,10 @@ def cublasLtGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     type = _s.member(libraryPropertyType, type, "cublasLtGetProperty(type)", _s.UINT32)
-    c_value = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cublasLtGetProperty(type, c_value):
+    c_value = _s.Cell(_s.INT32)
+    if _status := _lib.cublasLtGetProperty(type, c_value.address):
         raise _library.error(_status, "cublasLtGetProperty")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -131,10 +131,10 @@ def cublasLtHeuristicsCacheGetCapacity() -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_capacity = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cublasLtHeuristicsCacheGetCapacity(c_capacity):
+    c_capacity = _s.Cell(_s.UINT64)
+    if _status := _lib.cublasLtHeuristicsCacheGetCapacity(c_capacity.address):
         raise _library.error(_status, "cublasLtHeuristicsCacheGetCapacity")
-    capacity = c_capacity[0]
+    capacity = c_capacity.get()
     return capacity
 
 

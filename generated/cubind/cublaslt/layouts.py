@@ -176,7 +176,7 @@ def cublasLtMatrixLayoutCreate(type: cudaDataType | int, rows: int, cols: int, l
     cols = _s.UINT64.accept(cols, "cublasLtMatrixLayoutCreate(cols)")
     ld = _s.INT64.accept(ld, "cublasLtMatrixLayoutCreate(ld)")
     matLayout = _s.expect(cublasLtMatrixLayout_t, _cublasLtMatrixLayoutCreate_cublasLtMatrixLayoutDestroy)
-    _status = _lib.cublasLtMatrixLayoutCreate(_s.cell_of(matLayout), type, rows, cols, ld)
+    _status = _lib.cublasLtMatrixLayoutCreate(_s.cell_of(matLayout).address, type, rows, cols, ld)
     _s.created(matLayout, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatrixLayoutCreate")
@@ -205,7 +205,7 @@ def cublasLtGroupedMatrixLayoutCreate(type: cudaDataType | int, groupCount: int,
     cols_array = _s.typed_device(cols_array, "cublasLtGroupedMatrixLayoutCreate(cols_array)", None)
     ld_array = _s.typed_device(ld_array, "cublasLtGroupedMatrixLayoutCreate(ld_array)", None)
     matLayout = _s.expect(cublasLtMatrixLayout_t, _cublasLtGroupedMatrixLayoutCreate_cublasLtMatrixLayoutDestroy)
-    _status = _lib.cublasLtGroupedMatrixLayoutCreate(_s.cell_of(matLayout), type, groupCount, rows_array.raw, cols_array.raw, ld_array.raw)
+    _status = _lib.cublasLtGroupedMatrixLayoutCreate(_s.cell_of(matLayout).address, type, groupCount, rows_array.raw, cols_array.raw, ld_array.raw)
     _s.created(matLayout, _status)
     if _status:
         raise _library.error(_status, "cublasLtGroupedMatrixLayoutCreate")
@@ -240,7 +240,7 @@ def cublasLtMatrixLayoutSetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cu
     matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutSetAttribute(matLayout)")
     attr = _s.member(cublasLtMatrixLayoutAttribute_t, attr, "cublasLtMatrixLayoutSetAttribute(attr)", _s.UINT32)
     c_buf = _layout_attributes.input(attr, buf, "cublasLtMatrixLayoutSetAttribute(buf)")
-    if _status := _lib.cublasLtMatrixLayoutSetAttribute(matLayout.raw, attr, c_buf.block.cdata, c_buf.size):
+    if _status := _lib.cublasLtMatrixLayoutSetAttribute(matLayout.raw, attr, c_buf.block.address, c_buf.size):
         raise _library.error(_status, "cublasLtMatrixLayoutSetAttribute")
     _s.keep(matLayout, attr, *c_buf.block.targets(), replaces=True)
     _cublaslt_rules.lt_changed(matLayout)
@@ -258,9 +258,9 @@ def cublasLtMatrixLayoutGetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cu
     """
     matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutGetAttribute(matLayout)")
     attr = _s.member(cublasLtMatrixLayoutAttribute_t, attr, "cublasLtMatrixLayoutGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.new_cell(_s.UINT64.cell)
+    c_sizeWritten = _s.Cell(_s.UINT64)
     c_buf = _layout_attributes.output(attr, "cublasLtMatrixLayoutGetAttribute(attr)")
-    if _status := _lib.cublasLtMatrixLayoutGetAttribute(matLayout.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
+    if _status := _lib.cublasLtMatrixLayoutGetAttribute(matLayout.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatrixLayoutGetAttribute")
     buf = c_buf.load(owner=_s.resource_of(matLayout))
     return buf

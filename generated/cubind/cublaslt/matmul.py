@@ -355,11 +355,55 @@ def cublasLtMatmul(
     algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmul(algo)", nullable=True)
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cublasLtMatmul(workspaceSizeInBytes)")
     stream = _s.handle(cudaStream_t, stream, "cublasLtMatmul(stream)", nullable=True)
-    A = _s.typed_device(A, "cublasLtMatmul(A)", _cublaslt_rules.lt_element(Adesc), _cublaslt_rules.lt_elements(Adesc), layout=_cublaslt_rules.lt_strides(Adesc))
-    B = _s.typed_device(B, "cublasLtMatmul(B)", _cublaslt_rules.lt_element(Bdesc), _cublaslt_rules.lt_elements(Bdesc), layout=_cublaslt_rules.lt_strides(Bdesc))
-    C = _s.typed_device(C, "cublasLtMatmul(C)", _cublaslt_rules.lt_element(Cdesc), _cublaslt_rules.lt_elements(Cdesc), layout=_cublaslt_rules.lt_strides(Cdesc), nullable=True)
-    D = _s.typed_device(D, "cublasLtMatmul(D)", _cublaslt_rules.lt_element(Ddesc), _cublaslt_rules.lt_elements(Ddesc), layout=_cublaslt_rules.lt_strides(Ddesc), writable=True)
-    workspace = _s.typed_device(workspace, "cublasLtMatmul(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    A = _s.typed_device(
+        A,
+        "cublasLtMatmul(A)",
+        _cublaslt_rules.lt_element(Adesc),
+        _cublaslt_rules.lt_elements(Adesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cublaslt_rules.lt_strides(Adesc),
+    )
+    B = _s.typed_device(
+        B,
+        "cublasLtMatmul(B)",
+        _cublaslt_rules.lt_element(Bdesc),
+        _cublaslt_rules.lt_elements(Bdesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cublaslt_rules.lt_strides(Bdesc),
+    )
+    C = _s.typed_device(
+        C,
+        "cublasLtMatmul(C)",
+        _cublaslt_rules.lt_element(Cdesc),
+        _cublaslt_rules.lt_elements(Cdesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cublaslt_rules.lt_strides(Cdesc),
+    )
+    D = _s.typed_device(
+        D,
+        "cublasLtMatmul(D)",
+        _cublaslt_rules.lt_element(Ddesc),
+        _cublaslt_rules.lt_elements(Ddesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cublaslt_rules.lt_strides(Ddesc),
+    )
+    workspace = _s.typed_device(workspace, "cublasLtMatmul(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceSizeInBytes)
     c_alpha = _s.Scalar(alpha, "cublasLtMatmul(alpha)", _cublaslt_rules.lt_scale(computeDesc), _cublaslt_rules.lt_alpha_on_device(computeDesc))
     c_beta = _s.Scalar(beta, "cublasLtMatmul(beta)", _cublaslt_rules.lt_scale(computeDesc), _cublaslt_rules.lt_beta_on_device(computeDesc))
     _cublas_rules.operands_given(alpha, A, beta, C, "cublasLtMatmul")
@@ -368,12 +412,12 @@ def cublasLtMatmul(
     _status = _lib.cublasLtMatmul(
         lightHandle.raw,
         computeDesc.raw,
-        c_alpha.cdata,
+        c_alpha.address,
         A.raw,
         Adesc.raw,
         B.raw,
         Bdesc.raw,
-        c_beta.cdata,
+        c_beta.address,
         C.raw,
         Cdesc.raw,
         D.raw,
@@ -421,7 +465,7 @@ def cublasLtMatmulDescCreate(computeType: cublasComputeType_t | int, scaleType: 
     computeType = _s.member(cublasComputeType_t, computeType, "cublasLtMatmulDescCreate(computeType)", _s.UINT32)
     scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatmulDescCreate(scaleType)", _s.UINT32)
     matmulDesc = _s.expect(cublasLtMatmulDesc_t, _cublasLtMatmulDescCreate_cublasLtMatmulDescDestroy)
-    _status = _lib.cublasLtMatmulDescCreate(_s.cell_of(matmulDesc), computeType, scaleType)
+    _status = _lib.cublasLtMatmulDescCreate(_s.cell_of(matmulDesc).address, computeType, scaleType)
     _s.created(matmulDesc, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatmulDescCreate")
@@ -455,7 +499,7 @@ def cublasLtMatmulDescSetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cubla
     matmulDesc = _s.handle(cublasLtMatmulDesc_t, matmulDesc, "cublasLtMatmulDescSetAttribute(matmulDesc)")
     attr = _s.member(cublasLtMatmulDescAttributes_t, attr, "cublasLtMatmulDescSetAttribute(attr)", _s.UINT32)
     c_buf = _matmul_attributes.input(attr, buf, "cublasLtMatmulDescSetAttribute(buf)")
-    if _status := _lib.cublasLtMatmulDescSetAttribute(matmulDesc.raw, attr, c_buf.block.cdata, c_buf.size):
+    if _status := _lib.cublasLtMatmulDescSetAttribute(matmulDesc.raw, attr, c_buf.block.address, c_buf.size):
         raise _library.error(_status, "cublasLtMatmulDescSetAttribute")
     _s.keep(matmulDesc, attr, *c_buf.block.targets(), replaces=True)
     _cublaslt_rules.lt_attribute_set(matmulDesc, attr, buf)
@@ -473,9 +517,9 @@ def cublasLtMatmulDescGetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cubla
     """
     matmulDesc = _s.handle(cublasLtMatmulDesc_t, matmulDesc, "cublasLtMatmulDescGetAttribute(matmulDesc)")
     attr = _s.member(cublasLtMatmulDescAttributes_t, attr, "cublasLtMatmulDescGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.new_cell(_s.UINT64.cell)
+    c_sizeWritten = _s.Cell(_s.UINT64)
     c_buf = _matmul_attributes.output(attr, "cublasLtMatmulDescGetAttribute(attr)")
-    if _status := _lib.cublasLtMatmulDescGetAttribute(matmulDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
+    if _status := _lib.cublasLtMatmulDescGetAttribute(matmulDesc.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatmulDescGetAttribute")
     buf = c_buf.load(owner=_s.resource_of(matmulDesc))
     return buf
@@ -506,7 +550,7 @@ def cublasLtEmulationDescCreate() -> cublasLtEmulationDesc_t:
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     emulationDesc = _s.expect(cublasLtEmulationDesc_t, _cublasLtEmulationDescCreate_cublasLtEmulationDescDestroy)
-    _status = _lib.cublasLtEmulationDescCreate(_s.cell_of(emulationDesc))
+    _status = _lib.cublasLtEmulationDescCreate(_s.cell_of(emulationDesc).address)
     _s.created(emulationDesc, _status)
     if _status:
         raise _library.error(_status, "cublasLtEmulationDescCreate")
@@ -540,7 +584,7 @@ def cublasLtEmulationDescSetAttribute(emulationDesc: cublasLtEmulationDesc_t, at
     emulationDesc = _s.handle(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescSetAttribute(emulationDesc)")
     attr = _s.member(cublasLtEmulationDescAttributes_t, attr, "cublasLtEmulationDescSetAttribute(attr)", _s.UINT32)
     c_buf = _emulation_attributes.input(attr, buf, "cublasLtEmulationDescSetAttribute(buf)")
-    if _status := _lib.cublasLtEmulationDescSetAttribute(emulationDesc.raw, attr, c_buf.block.cdata, c_buf.size):
+    if _status := _lib.cublasLtEmulationDescSetAttribute(emulationDesc.raw, attr, c_buf.block.address, c_buf.size):
         raise _library.error(_status, "cublasLtEmulationDescSetAttribute")
     _s.keep(emulationDesc, attr, *c_buf.block.targets(), replaces=True)
 
@@ -558,9 +602,9 @@ def cublasLtEmulationDescGetAttribute(emulationDesc: cublasLtEmulationDesc_t, at
     """
     emulationDesc = _s.handle(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescGetAttribute(emulationDesc)")
     attr = _s.member(cublasLtEmulationDescAttributes_t, attr, "cublasLtEmulationDescGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.new_cell(_s.UINT64.cell)
+    c_sizeWritten = _s.Cell(_s.UINT64)
     c_buf = _emulation_attributes.output(attr, "cublasLtEmulationDescGetAttribute(attr)")
-    if _status := _lib.cublasLtEmulationDescGetAttribute(emulationDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
+    if _status := _lib.cublasLtEmulationDescGetAttribute(emulationDesc.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtEmulationDescGetAttribute")
     buf = c_buf.load(owner=_s.resource_of(emulationDesc))
     return buf

@@ -107,14 +107,47 @@ def cublasLtMatrixTransform(
     Bdesc = _s.handle(cublasLtMatrixLayout_t, Bdesc, "cublasLtMatrixTransform(Bdesc)", nullable=True)
     Cdesc = _s.handle(cublasLtMatrixLayout_t, Cdesc, "cublasLtMatrixTransform(Cdesc)")
     stream = _s.handle(cudaStream_t, stream, "cublasLtMatrixTransform(stream)", nullable=True)
-    A = _s.typed_device(A, "cublasLtMatrixTransform(A)", _cublaslt_rules.lt_element(Adesc), _cublaslt_rules.lt_elements(Adesc), layout=_cublaslt_rules.lt_strides(Adesc), nullable=True)
-    B = _s.typed_device(B, "cublasLtMatrixTransform(B)", _cublaslt_rules.lt_element(Bdesc), _cublaslt_rules.lt_elements(Bdesc), layout=_cublaslt_rules.lt_strides(Bdesc), nullable=True)
-    C = _s.typed_device(C, "cublasLtMatrixTransform(C)", _cublaslt_rules.lt_element(Cdesc), _cublaslt_rules.lt_elements(Cdesc), layout=_cublaslt_rules.lt_strides(Cdesc), writable=True)
+    A = _s.typed_device(
+        A,
+        "cublasLtMatrixTransform(A)",
+        _cublaslt_rules.lt_element(Adesc),
+        _cublaslt_rules.lt_elements(Adesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cublaslt_rules.lt_strides(Adesc),
+    )
+    B = _s.typed_device(
+        B,
+        "cublasLtMatrixTransform(B)",
+        _cublaslt_rules.lt_element(Bdesc),
+        _cublaslt_rules.lt_elements(Bdesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cublaslt_rules.lt_strides(Bdesc),
+    )
+    C = _s.typed_device(
+        C,
+        "cublasLtMatrixTransform(C)",
+        _cublaslt_rules.lt_element(Cdesc),
+        _cublaslt_rules.lt_elements(Cdesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cublaslt_rules.lt_strides(Cdesc),
+    )
     c_alpha = _s.Scalar(alpha, "cublasLtMatrixTransform(alpha)", _cublaslt_rules.lt_scale(transformDesc), _cublaslt_rules.lt_alpha_on_device(transformDesc))
     c_beta = _s.Scalar(beta, "cublasLtMatrixTransform(beta)", _cublaslt_rules.lt_scale(transformDesc), _cublaslt_rules.lt_alpha_on_device(transformDesc), nullable=True)
     _cublas_rules.operands_given(alpha, A, beta, B, "cublasLtMatrixTransform")
     _work = _s.order(stream, "cublasLtMatrixTransform", reads=(lightHandle, c_alpha.pointer, A, c_beta.pointer, B), writes=(transformDesc, Adesc, Bdesc, C, Cdesc))
-    _status = _lib.cublasLtMatrixTransform(lightHandle.raw, transformDesc.raw, c_alpha.cdata, A.raw, Adesc.raw, c_beta.cdata, B.raw, Bdesc.raw, C.raw, Cdesc.raw, stream.raw)
+    _status = _lib.cublasLtMatrixTransform(lightHandle.raw, transformDesc.raw, c_alpha.address, A.raw, Adesc.raw, c_beta.address, B.raw, Bdesc.raw, C.raw, Cdesc.raw, stream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransform")
@@ -148,7 +181,7 @@ def cublasLtMatrixTransformDescCreate(scaleType: cudaDataType | int) -> cublasLt
     """
     scaleType = _s.member(cudaDataType, scaleType, "cublasLtMatrixTransformDescCreate(scaleType)", _s.UINT32)
     transformDesc = _s.expect(cublasLtMatrixTransformDesc_t, _cublasLtMatrixTransformDescCreate_cublasLtMatrixTransformDescDestroy)
-    _status = _lib.cublasLtMatrixTransformDescCreate(_s.cell_of(transformDesc), scaleType)
+    _status = _lib.cublasLtMatrixTransformDescCreate(_s.cell_of(transformDesc).address, scaleType)
     _s.created(transformDesc, _status)
     if _status:
         raise _library.error(_status, "cublasLtMatrixTransformDescCreate")
@@ -183,7 +216,7 @@ def cublasLtMatrixTransformDescSetAttribute(transformDesc: cublasLtMatrixTransfo
     transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescSetAttribute(transformDesc)")
     attr = _s.member(cublasLtMatrixTransformDescAttributes_t, attr, "cublasLtMatrixTransformDescSetAttribute(attr)", _s.UINT32)
     c_buf = _transform_attributes.input(attr, buf, "cublasLtMatrixTransformDescSetAttribute(buf)")
-    if _status := _lib.cublasLtMatrixTransformDescSetAttribute(transformDesc.raw, attr, c_buf.block.cdata, c_buf.size):
+    if _status := _lib.cublasLtMatrixTransformDescSetAttribute(transformDesc.raw, attr, c_buf.block.address, c_buf.size):
         raise _library.error(_status, "cublasLtMatrixTransformDescSetAttribute")
     _cublaslt_rules.lt_changed(transformDesc)
 
@@ -201,9 +234,9 @@ def cublasLtMatrixTransformDescGetAttribute(transformDesc: cublasLtMatrixTransfo
     """
     transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescGetAttribute(transformDesc)")
     attr = _s.member(cublasLtMatrixTransformDescAttributes_t, attr, "cublasLtMatrixTransformDescGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.new_cell(_s.UINT64.cell)
+    c_sizeWritten = _s.Cell(_s.UINT64)
     c_buf = _transform_attributes.output(attr, "cublasLtMatrixTransformDescGetAttribute(attr)")
-    if _status := _lib.cublasLtMatrixTransformDescGetAttribute(transformDesc.raw, attr, c_buf.block.cdata, c_buf.size, c_sizeWritten):
+    if _status := _lib.cublasLtMatrixTransformDescGetAttribute(transformDesc.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatrixTransformDescGetAttribute")
     buf = c_buf.load()
     return buf

@@ -12,7 +12,6 @@ _library = _s.Library(
     pathfinder="cudnn",
     installed=_s.Installed("cudnnGetVersion", (), scale=10000, major=9),
     install='Install it with cubind\'s extra, pip install ".[cudnn]".',
-    compiled="cudnn_868f3d592c5060a5",
     symbols={
         "cudnnGetVersion": "",
         "cudnnGetMaxDeviceVersion": "",

@@ -112,7 +112,7 @@ def cudnnCreateSeqDataDescriptor() -> cudnnSeqDataDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     seqDataDesc = _s.expect(cudnnSeqDataDescriptor_t, _cudnnCreateSeqDataDescriptor_cudnnDestroySeqDataDescriptor)
-    _status = _lib.cudnnCreateSeqDataDescriptor(_s.cell_of(seqDataDesc))
+    _status = _lib.cudnnCreateSeqDataDescriptor(_s.cell_of(seqDataDesc).address)
     _s.created(seqDataDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateSeqDataDescriptor")
@@ -169,7 +169,7 @@ def cudnnSetSeqDataDescriptor(
     seqLengthArraySize = c_seqLengthArray.count
     _s.require_length(c_axes, nbDims, "cudnnSetSeqDataDescriptor(axes)")
     c_paddingFill = _s.Scalar(paddingFill, "cudnnSetSeqDataDescriptor(paddingFill)", _cudnn_rules.dnn_type(dataType), False, nullable=True)
-    if _status := _lib.cudnnSetSeqDataDescriptor(seqDataDesc.raw, dataType, nbDims, c_dimA.cdata, c_axes.cdata, seqLengthArraySize, c_seqLengthArray.cdata, c_paddingFill.cdata):
+    if _status := _lib.cudnnSetSeqDataDescriptor(seqDataDesc.raw, dataType, nbDims, c_dimA.address, c_axes.address, seqLengthArraySize, c_seqLengthArray.address, c_paddingFill.address):
         raise _library.error(_status, "cudnnSetSeqDataDescriptor")
     _cudnn_rules.dnn_sequences_described(seqDataDesc, dataType, c_dimA, seqLengthArraySize)
 
@@ -203,23 +203,32 @@ def cudnnGetSeqDataDescriptor(seqDataDesc: cudnnSeqDataDescriptor_t, nbDimsReque
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     seqDataDesc = _s.handle(cudnnSeqDataDescriptor_t, seqDataDesc, "cudnnGetSeqDataDescriptor(seqDataDesc)")
-    c_dataType = _s.new_cell(_s.UINT32.cell)
-    c_nbDims = _s.new_cell(_s.INT32.cell)
+    c_dataType = _s.Cell(_s.UINT32)
+    c_nbDims = _s.Cell(_s.INT32)
     nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetSeqDataDescriptor(nbDimsRequested)")
-    c_seqLengthArraySize = _s.new_cell(_s.UINT64.cell)
+    c_seqLengthArraySize = _s.Cell(_s.UINT64)
     seqLengthSizeRequested = _s.UINT64.accept(seqLengthSizeRequested, "cudnnGetSeqDataDescriptor(seqLengthSizeRequested)")
     c_dimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_axes = _s.output_array(_cudnnGetSeqDataDescriptor_axes, nbDimsRequested)
     c_seqLengthArray = _s.output_array(_s.INT32, seqLengthSizeRequested)
     c_paddingFill = _s.Scalar(paddingFill, "cudnnGetSeqDataDescriptor(paddingFill)", _cudnn_rules.dnn_element(seqDataDesc), False, direction="out")
     if _status := _lib.cudnnGetSeqDataDescriptor(
-        seqDataDesc.raw, c_dataType, c_nbDims, nbDimsRequested, c_dimA.cdata, c_axes.cdata, c_seqLengthArraySize, seqLengthSizeRequested, c_seqLengthArray.cdata, c_paddingFill.cdata
+        seqDataDesc.raw,
+        c_dataType.address,
+        c_nbDims.address,
+        nbDimsRequested,
+        c_dimA.address,
+        c_axes.address,
+        c_seqLengthArraySize.address,
+        seqLengthSizeRequested,
+        c_seqLengthArray.address,
+        c_paddingFill.address,
     ):
         raise _library.error(_status, "cudnnGetSeqDataDescriptor")
-    dataType = cudnnDataType_t(c_dataType[0])
-    dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims[0])
-    axes: list[cudnnSeqDataAxis_t] = _cudnnGetSeqDataDescriptor_axes.unpack(c_axes, c_nbDims[0])
-    seqLengthArray: list[int] = _s.INT32.unpack(c_seqLengthArray, c_seqLengthArraySize[0])
+    dataType = cudnnDataType_t(c_dataType.get())
+    dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims.get())
+    axes: list[cudnnSeqDataAxis_t] = _cudnnGetSeqDataDescriptor_axes.unpack(c_axes, c_nbDims.get())
+    seqLengthArray: list[int] = _s.INT32.unpack(c_seqLengthArray, c_seqLengthArraySize.get())
     return cudnnGetSeqDataDescriptorResult(dataType, dimA, axes, seqLengthArray, c_paddingFill.load())
 
 
@@ -236,7 +245,7 @@ def cudnnCreateAttnDescriptor() -> cudnnAttnDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     attnDesc = _s.expect(cudnnAttnDescriptor_t, _cudnnCreateAttnDescriptor_cudnnDestroyAttnDescriptor)
-    _status = _lib.cudnnCreateAttnDescriptor(_s.cell_of(attnDesc))
+    _status = _lib.cudnnCreateAttnDescriptor(_s.cell_of(attnDesc).address)
     _s.created(attnDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateAttnDescriptor")
@@ -395,67 +404,67 @@ def cudnnGetAttnDescriptor(attnDesc: cudnnAttnDescriptor_t) -> cudnnGetAttnDescr
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnGetAttnDescriptor(attnDesc)")
-    c_attnMode = _s.new_cell(_s.UINT32.cell)
-    c_nHeads = _s.new_cell(_s.INT32.cell)
-    c_smScaler = _s.new_cell(_s.FLOAT64.cell)
-    c_dataType = _s.new_cell(_s.UINT32.cell)
-    c_computePrec = _s.new_cell(_s.UINT32.cell)
-    c_mathType = _s.new_cell(_s.UINT32.cell)
-    c_attnDropoutDesc = _s.new_cell(_s.UINT64.cell)
-    c_postDropoutDesc = _s.new_cell(_s.UINT64.cell)
-    c_qSize = _s.new_cell(_s.INT32.cell)
-    c_kSize = _s.new_cell(_s.INT32.cell)
-    c_vSize = _s.new_cell(_s.INT32.cell)
-    c_qProjSize = _s.new_cell(_s.INT32.cell)
-    c_kProjSize = _s.new_cell(_s.INT32.cell)
-    c_vProjSize = _s.new_cell(_s.INT32.cell)
-    c_oProjSize = _s.new_cell(_s.INT32.cell)
-    c_qoMaxSeqLength = _s.new_cell(_s.INT32.cell)
-    c_kvMaxSeqLength = _s.new_cell(_s.INT32.cell)
-    c_maxBatchSize = _s.new_cell(_s.INT32.cell)
-    c_maxBeamSize = _s.new_cell(_s.INT32.cell)
+    c_attnMode = _s.Cell(_s.UINT32)
+    c_nHeads = _s.Cell(_s.INT32)
+    c_smScaler = _s.Cell(_s.FLOAT64)
+    c_dataType = _s.Cell(_s.UINT32)
+    c_computePrec = _s.Cell(_s.UINT32)
+    c_mathType = _s.Cell(_s.UINT32)
+    c_attnDropoutDesc = _s.Cell(_s.UINT64)
+    c_postDropoutDesc = _s.Cell(_s.UINT64)
+    c_qSize = _s.Cell(_s.INT32)
+    c_kSize = _s.Cell(_s.INT32)
+    c_vSize = _s.Cell(_s.INT32)
+    c_qProjSize = _s.Cell(_s.INT32)
+    c_kProjSize = _s.Cell(_s.INT32)
+    c_vProjSize = _s.Cell(_s.INT32)
+    c_oProjSize = _s.Cell(_s.INT32)
+    c_qoMaxSeqLength = _s.Cell(_s.INT32)
+    c_kvMaxSeqLength = _s.Cell(_s.INT32)
+    c_maxBatchSize = _s.Cell(_s.INT32)
+    c_maxBeamSize = _s.Cell(_s.INT32)
     if _status := _lib.cudnnGetAttnDescriptor(
         attnDesc.raw,
-        c_attnMode,
-        c_nHeads,
-        c_smScaler,
-        c_dataType,
-        c_computePrec,
-        c_mathType,
-        c_attnDropoutDesc,
-        c_postDropoutDesc,
-        c_qSize,
-        c_kSize,
-        c_vSize,
-        c_qProjSize,
-        c_kProjSize,
-        c_vProjSize,
-        c_oProjSize,
-        c_qoMaxSeqLength,
-        c_kvMaxSeqLength,
-        c_maxBatchSize,
-        c_maxBeamSize,
+        c_attnMode.address,
+        c_nHeads.address,
+        c_smScaler.address,
+        c_dataType.address,
+        c_computePrec.address,
+        c_mathType.address,
+        c_attnDropoutDesc.address,
+        c_postDropoutDesc.address,
+        c_qSize.address,
+        c_kSize.address,
+        c_vSize.address,
+        c_qProjSize.address,
+        c_kProjSize.address,
+        c_vProjSize.address,
+        c_oProjSize.address,
+        c_qoMaxSeqLength.address,
+        c_kvMaxSeqLength.address,
+        c_maxBatchSize.address,
+        c_maxBeamSize.address,
     ):
         raise _library.error(_status, "cudnnGetAttnDescriptor")
-    attnMode = cudnnAttn_flags(c_attnMode[0])
-    nHeads = c_nHeads[0]
-    smScaler = c_smScaler[0]
-    dataType = cudnnDataType_t(c_dataType[0])
-    computePrec = cudnnDataType_t(c_computePrec[0])
-    mathType = cudnnMathType_t(c_mathType[0])
-    attnDropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_attnDropoutDesc[0]) if c_attnDropoutDesc[0] else None
-    postDropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_postDropoutDesc[0]) if c_postDropoutDesc[0] else None
-    qSize = c_qSize[0]
-    kSize = c_kSize[0]
-    vSize = c_vSize[0]
-    qProjSize = c_qProjSize[0]
-    kProjSize = c_kProjSize[0]
-    vProjSize = c_vProjSize[0]
-    oProjSize = c_oProjSize[0]
-    qoMaxSeqLength = c_qoMaxSeqLength[0]
-    kvMaxSeqLength = c_kvMaxSeqLength[0]
-    maxBatchSize = c_maxBatchSize[0]
-    maxBeamSize = c_maxBeamSize[0]
+    attnMode = cudnnAttn_flags(c_attnMode.get())
+    nHeads = c_nHeads.get()
+    smScaler = c_smScaler.get()
+    dataType = cudnnDataType_t(c_dataType.get())
+    computePrec = cudnnDataType_t(c_computePrec.get())
+    mathType = cudnnMathType_t(c_mathType.get())
+    attnDropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_attnDropoutDesc.get()) if c_attnDropoutDesc.get() else None
+    postDropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_postDropoutDesc.get()) if c_postDropoutDesc.get() else None
+    qSize = c_qSize.get()
+    kSize = c_kSize.get()
+    vSize = c_vSize.get()
+    qProjSize = c_qProjSize.get()
+    kProjSize = c_kProjSize.get()
+    vProjSize = c_vProjSize.get()
+    oProjSize = c_oProjSize.get()
+    qoMaxSeqLength = c_qoMaxSeqLength.get()
+    kvMaxSeqLength = c_kvMaxSeqLength.get()
+    maxBatchSize = c_maxBatchSize.get()
+    maxBeamSize = c_maxBeamSize.get()
     return cudnnGetAttnDescriptorResult(
         attnMode,
         nHeads,
@@ -499,14 +508,14 @@ def cudnnGetMultiHeadAttnBuffers(handle: cudnnHandle_t, attnDesc: cudnnAttnDescr
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetMultiHeadAttnBuffers(handle)")
     attnDesc = _s.handle(cudnnAttnDescriptor_t, attnDesc, "cudnnGetMultiHeadAttnBuffers(attnDesc)")
-    c_weightSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_workSpaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    c_reserveSpaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetMultiHeadAttnBuffers(handle.raw, attnDesc.raw, c_weightSizeInBytes, c_workSpaceSizeInBytes, c_reserveSpaceSizeInBytes):
+    c_weightSizeInBytes = _s.Cell(_s.UINT64)
+    c_workSpaceSizeInBytes = _s.Cell(_s.UINT64)
+    c_reserveSpaceSizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetMultiHeadAttnBuffers(handle.raw, attnDesc.raw, c_weightSizeInBytes.address, c_workSpaceSizeInBytes.address, c_reserveSpaceSizeInBytes.address):
         raise _library.error(_status, "cudnnGetMultiHeadAttnBuffers")
-    weightSizeInBytes = c_weightSizeInBytes[0]
-    workSpaceSizeInBytes = c_workSpaceSizeInBytes[0]
-    reserveSpaceSizeInBytes = c_reserveSpaceSizeInBytes[0]
+    weightSizeInBytes = c_weightSizeInBytes.get()
+    workSpaceSizeInBytes = c_workSpaceSizeInBytes.get()
+    reserveSpaceSizeInBytes = c_reserveSpaceSizeInBytes.get()
     return cudnnGetMultiHeadAttnBuffersResult(weightSizeInBytes, workSpaceSizeInBytes, reserveSpaceSizeInBytes)
 
 
@@ -528,11 +537,13 @@ def cudnnGetMultiHeadAttnWeights(
     wKind = _s.member(cudnnMultiHeadAttnWeightKind_t, wKind, "cudnnGetMultiHeadAttnWeights(wKind)", _s.UINT32)
     weightSizeInBytes = _s.UINT64.accept(weightSizeInBytes, "cudnnGetMultiHeadAttnWeights(weightSizeInBytes)")
     wDesc = _s.handle(cudnnTensorDescriptor_t, wDesc, "cudnnGetMultiHeadAttnWeights(wDesc)")
-    c_wAddr = _s.new_cell(_s.UINT64.cell)
-    weights = _s.typed_device(weights, "cudnnGetMultiHeadAttnWeights(weights)", None, nbytes=weightSizeInBytes, nullable=True)
-    if _status := _lib.cudnnGetMultiHeadAttnWeights(handle.raw, attnDesc.raw, wKind, weightSizeInBytes, weights.raw, wDesc.raw, c_wAddr):
+    c_wAddr = _s.Cell(_s.UINT64)
+    weights = _s.typed_device(
+        weights, "cudnnGetMultiHeadAttnWeights(weights)", None, count=0, steps=(), empty=False, writable=False, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
+    )
+    if _status := _lib.cudnnGetMultiHeadAttnWeights(handle.raw, attnDesc.raw, wKind, weightSizeInBytes, weights.raw, wDesc.raw, c_wAddr.address):
         raise _library.error(_status, "cudnnGetMultiHeadAttnWeights")
-    wAddr = _s.borrow(CUdeviceptr, c_wAddr[0]) if c_wAddr[0] else None
+    wAddr = _s.borrow(CUdeviceptr, c_wAddr.get()) if c_wAddr.get() else None
     _cudnn_rules.dnn_changed(wDesc)
     _cudnn_rules.dnn_within(weights, wAddr)
     return wAddr
@@ -607,16 +618,75 @@ def cudnnMultiHeadAttnForward(
     hiWinIdx = _s.typed_host(hiWinIdx, "cudnnMultiHeadAttnForward(hiWinIdx)", "i4", _cudnn_rules.dnn_windows(qDesc, currIdx), empty=True)
     devSeqLengthsQO = _s.typed_device(devSeqLengthsQO, "cudnnMultiHeadAttnForward(devSeqLengthsQO)", "i4", _cudnn_rules.dnn_sequences(qDesc))
     devSeqLengthsKV = _s.typed_device(devSeqLengthsKV, "cudnnMultiHeadAttnForward(devSeqLengthsKV)", "i4", _cudnn_rules.dnn_sequences(kDesc))
-    queries = _s.typed_device(queries, "cudnnMultiHeadAttnForward(queries)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc))
-    residuals = _s.typed_device(
-        residuals, "cudnnMultiHeadAttnForward(residuals)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc), nullable=True
+    queries = _s.typed_device(
+        queries,
+        "cudnnMultiHeadAttnForward(queries)",
+        _cudnn_rules.dnn_element(qDesc),
+        _cudnn_rules.dnn_extent(qDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(qDesc),
     )
-    keys = _s.typed_device(keys, "cudnnMultiHeadAttnForward(keys)", _cudnn_rules.dnn_element(kDesc), _cudnn_rules.dnn_extent(kDesc), layout=_cudnn_rules.dnn_layout(kDesc))
-    values = _s.typed_device(values, "cudnnMultiHeadAttnForward(values)", _cudnn_rules.dnn_element(vDesc), _cudnn_rules.dnn_extent(vDesc), layout=_cudnn_rules.dnn_layout(vDesc))
-    out_ = _s.typed_device(out_, "cudnnMultiHeadAttnForward(out_)", _cudnn_rules.dnn_element(oDesc), _cudnn_rules.dnn_extent(oDesc), layout=_cudnn_rules.dnn_layout(oDesc), writable=True)
-    weights = _s.typed_device(weights, "cudnnMultiHeadAttnForward(weights)", None, nbytes=weightSizeInBytes, nullable=True)
-    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnForward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    residuals = _s.typed_device(
+        residuals,
+        "cudnnMultiHeadAttnForward(residuals)",
+        _cudnn_rules.dnn_element(qDesc),
+        _cudnn_rules.dnn_extent(qDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(qDesc),
+    )
+    keys = _s.typed_device(
+        keys,
+        "cudnnMultiHeadAttnForward(keys)",
+        _cudnn_rules.dnn_element(kDesc),
+        _cudnn_rules.dnn_extent(kDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(kDesc),
+    )
+    values = _s.typed_device(
+        values,
+        "cudnnMultiHeadAttnForward(values)",
+        _cudnn_rules.dnn_element(vDesc),
+        _cudnn_rules.dnn_extent(vDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(vDesc),
+    )
+    out_ = _s.typed_device(
+        out_,
+        "cudnnMultiHeadAttnForward(out_)",
+        _cudnn_rules.dnn_element(oDesc),
+        _cudnn_rules.dnn_extent(oDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(oDesc),
+    )
+    weights = _s.typed_device(
+        weights, "cudnnMultiHeadAttnForward(weights)", None, count=0, steps=(), empty=False, writable=False, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnMultiHeadAttnForward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace, "cudnnMultiHeadAttnForward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
+    )
     _work = _s.order(
         _s.stream_of(handle, "cudnnMultiHeadAttnForward(handle)"),
         "cudnnMultiHeadAttnForward",
@@ -725,20 +795,99 @@ def cudnnMultiHeadAttnBackwardData(
     hiWinIdx = _s.typed_host(hiWinIdx, "cudnnMultiHeadAttnBackwardData(hiWinIdx)", "i4", _cudnn_rules.dnn_windows(dqDesc))
     devSeqLengthsDQDO = _s.typed_device(devSeqLengthsDQDO, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDQDO)", "i4", _cudnn_rules.dnn_sequences(dqDesc))
     devSeqLengthsDKDV = _s.typed_device(devSeqLengthsDKDV, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDKDV)", "i4", _cudnn_rules.dnn_sequences(dkDesc))
-    dout = _s.typed_device(dout, "cudnnMultiHeadAttnBackwardData(dout)", _cudnn_rules.dnn_element(doDesc), _cudnn_rules.dnn_extent(doDesc), layout=_cudnn_rules.dnn_layout(doDesc))
+    dout = _s.typed_device(
+        dout,
+        "cudnnMultiHeadAttnBackwardData(dout)",
+        _cudnn_rules.dnn_element(doDesc),
+        _cudnn_rules.dnn_extent(doDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(doDesc),
+    )
     dqueries = _s.typed_device(
-        dqueries, "cudnnMultiHeadAttnBackwardData(dqueries)", _cudnn_rules.dnn_element(dqDesc), _cudnn_rules.dnn_extent(dqDesc), layout=_cudnn_rules.dnn_layout(dqDesc), writable=True
+        dqueries,
+        "cudnnMultiHeadAttnBackwardData(dqueries)",
+        _cudnn_rules.dnn_element(dqDesc),
+        _cudnn_rules.dnn_extent(dqDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dqDesc),
     )
-    queries = _s.typed_device(queries, "cudnnMultiHeadAttnBackwardData(queries)", _cudnn_rules.dnn_element(dqDesc), _cudnn_rules.dnn_extent(dqDesc), layout=_cudnn_rules.dnn_layout(dqDesc))
-    dkeys = _s.typed_device(dkeys, "cudnnMultiHeadAttnBackwardData(dkeys)", _cudnn_rules.dnn_element(dkDesc), _cudnn_rules.dnn_extent(dkDesc), layout=_cudnn_rules.dnn_layout(dkDesc), writable=True)
-    keys = _s.typed_device(keys, "cudnnMultiHeadAttnBackwardData(keys)", _cudnn_rules.dnn_element(dkDesc), _cudnn_rules.dnn_extent(dkDesc), layout=_cudnn_rules.dnn_layout(dkDesc))
+    queries = _s.typed_device(
+        queries,
+        "cudnnMultiHeadAttnBackwardData(queries)",
+        _cudnn_rules.dnn_element(dqDesc),
+        _cudnn_rules.dnn_extent(dqDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dqDesc),
+    )
+    dkeys = _s.typed_device(
+        dkeys,
+        "cudnnMultiHeadAttnBackwardData(dkeys)",
+        _cudnn_rules.dnn_element(dkDesc),
+        _cudnn_rules.dnn_extent(dkDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dkDesc),
+    )
+    keys = _s.typed_device(
+        keys,
+        "cudnnMultiHeadAttnBackwardData(keys)",
+        _cudnn_rules.dnn_element(dkDesc),
+        _cudnn_rules.dnn_extent(dkDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dkDesc),
+    )
     dvalues = _s.typed_device(
-        dvalues, "cudnnMultiHeadAttnBackwardData(dvalues)", _cudnn_rules.dnn_element(dvDesc), _cudnn_rules.dnn_extent(dvDesc), layout=_cudnn_rules.dnn_layout(dvDesc), writable=True
+        dvalues,
+        "cudnnMultiHeadAttnBackwardData(dvalues)",
+        _cudnn_rules.dnn_element(dvDesc),
+        _cudnn_rules.dnn_extent(dvDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dvDesc),
     )
-    values = _s.typed_device(values, "cudnnMultiHeadAttnBackwardData(values)", _cudnn_rules.dnn_element(dvDesc), _cudnn_rules.dnn_extent(dvDesc), layout=_cudnn_rules.dnn_layout(dvDesc))
-    weights = _s.typed_device(weights, "cudnnMultiHeadAttnBackwardData(weights)", None, nbytes=weightSizeInBytes, nullable=True)
-    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnBackwardData(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnBackwardData(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    values = _s.typed_device(
+        values,
+        "cudnnMultiHeadAttnBackwardData(values)",
+        _cudnn_rules.dnn_element(dvDesc),
+        _cudnn_rules.dnn_extent(dvDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dvDesc),
+    )
+    weights = _s.typed_device(
+        weights, "cudnnMultiHeadAttnBackwardData(weights)", None, count=0, steps=(), empty=False, writable=False, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnMultiHeadAttnBackwardData(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace, "cudnnMultiHeadAttnBackwardData(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
+    )
     _work = _s.order(
         _s.stream_of(handle, "cudnnMultiHeadAttnBackwardData(handle)"),
         "cudnnMultiHeadAttnBackwardData",
@@ -829,14 +978,76 @@ def cudnnMultiHeadAttnBackwardWeights(
     weightSizeInBytes = _s.UINT64.accept(weightSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(weightSizeInBytes)")
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(reserveSpaceSizeInBytes)")
-    queries = _s.typed_device(queries, "cudnnMultiHeadAttnBackwardWeights(queries)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc))
-    keys = _s.typed_device(keys, "cudnnMultiHeadAttnBackwardWeights(keys)", _cudnn_rules.dnn_element(kDesc), _cudnn_rules.dnn_extent(kDesc), layout=_cudnn_rules.dnn_layout(kDesc))
-    values = _s.typed_device(values, "cudnnMultiHeadAttnBackwardWeights(values)", _cudnn_rules.dnn_element(vDesc), _cudnn_rules.dnn_extent(vDesc), layout=_cudnn_rules.dnn_layout(vDesc))
-    dout = _s.typed_device(dout, "cudnnMultiHeadAttnBackwardWeights(dout)", _cudnn_rules.dnn_element(doDesc), _cudnn_rules.dnn_extent(doDesc), layout=_cudnn_rules.dnn_layout(doDesc))
-    weights = _s.typed_device(weights, "cudnnMultiHeadAttnBackwardWeights(weights)", None, nbytes=weightSizeInBytes, nullable=True)
-    dweights = _s.typed_device(dweights, "cudnnMultiHeadAttnBackwardWeights(dweights)", None, nbytes=weightSizeInBytes, writable=True, nullable=True)
-    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnBackwardWeights(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnBackwardWeights(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    queries = _s.typed_device(
+        queries,
+        "cudnnMultiHeadAttnBackwardWeights(queries)",
+        _cudnn_rules.dnn_element(qDesc),
+        _cudnn_rules.dnn_extent(qDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(qDesc),
+    )
+    keys = _s.typed_device(
+        keys,
+        "cudnnMultiHeadAttnBackwardWeights(keys)",
+        _cudnn_rules.dnn_element(kDesc),
+        _cudnn_rules.dnn_extent(kDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(kDesc),
+    )
+    values = _s.typed_device(
+        values,
+        "cudnnMultiHeadAttnBackwardWeights(values)",
+        _cudnn_rules.dnn_element(vDesc),
+        _cudnn_rules.dnn_extent(vDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(vDesc),
+    )
+    dout = _s.typed_device(
+        dout,
+        "cudnnMultiHeadAttnBackwardWeights(dout)",
+        _cudnn_rules.dnn_element(doDesc),
+        _cudnn_rules.dnn_extent(doDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(doDesc),
+    )
+    weights = _s.typed_device(
+        weights, "cudnnMultiHeadAttnBackwardWeights(weights)", None, count=0, steps=(), empty=False, writable=False, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
+    )
+    dweights = _s.typed_device(
+        dweights, "cudnnMultiHeadAttnBackwardWeights(dweights)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnMultiHeadAttnBackwardWeights(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace,
+        "cudnnMultiHeadAttnBackwardWeights(reserveSpace)",
+        None,
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=reserveSpaceSizeInBytes,
+    )
     _work = _s.order(
         _s.stream_of(handle, "cudnnMultiHeadAttnBackwardWeights(handle)"),
         "cudnnMultiHeadAttnBackwardWeights",

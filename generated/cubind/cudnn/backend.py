@@ -1268,8 +1268,8 @@ class cudnnFraction_t(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    numerator: _s.Field[int, int] = _s.Field(0, _s.INT64)
-    denominator: _s.Field[int, int] = _s.Field(8, _s.INT64)
+    numerator: _s.FieldOf[int, int] = _s.Field(0, _s.INT64)
+    denominator: _s.FieldOf[int, int] = _s.Field(8, _s.INT64)
 
 
 cudnnFractionStruct = cudnnFraction_t
@@ -1785,7 +1785,7 @@ def cudnnBackendCreateDescriptor(descriptorType: cudnnBackendDescriptorType_t | 
     """
     descriptorType = _s.member(cudnnBackendDescriptorType_t, descriptorType, "cudnnBackendCreateDescriptor(descriptorType)", _s.UINT32)
     descriptor = _s.expect(cudnnBackendDescriptor_t, _cudnnBackendCreateDescriptor_cudnnBackendDestroyDescriptor)
-    _status = _lib.cudnnBackendCreateDescriptor(descriptorType, _s.cell_of(descriptor))
+    _status = _lib.cudnnBackendCreateDescriptor(descriptorType, _s.cell_of(descriptor).address)
     _s.created(descriptor, _status)
     if _status:
         raise _library.error(_status, "cudnnBackendCreateDescriptor")
@@ -1843,7 +1843,7 @@ def cudnnBackendSetAttribute(descriptor: cudnnBackendDescriptor_t, attributeName
     attributeName = _s.member(cudnnBackendAttributeName_t, attributeName, "cudnnBackendSetAttribute(attributeName)", _s.UINT32)
     attributeType = _s.member(cudnnBackendAttributeType_t, attributeType, "cudnnBackendSetAttribute(attributeType)", _s.UINT32)
     c_arrayOfElements = _backend_values.inputs(attributeType, arrayOfElements, "cudnnBackendSetAttribute(arrayOfElements)")
-    if _status := _lib.cudnnBackendSetAttribute(descriptor.raw, attributeName, attributeType, c_arrayOfElements.block.count, c_arrayOfElements.block.cdata):
+    if _status := _lib.cudnnBackendSetAttribute(descriptor.raw, attributeName, attributeType, c_arrayOfElements.block.count, c_arrayOfElements.block.address):
         raise _library.error(_status, "cudnnBackendSetAttribute")
     _s.keep(descriptor, attributeName, *c_arrayOfElements.block.targets(), replaces=True)
     _cudnn_backend_rules.dnn_attribute_set(descriptor, attributeName, arrayOfElements)
@@ -1861,10 +1861,10 @@ def cudnnGetExecutionPlanWorkspaceSize(handle: cudnnHandle_t, executionPlan: cud
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetExecutionPlanWorkspaceSize(handle)")
     executionPlan = _s.handle(cudnnBackendDescriptor_t, executionPlan, "cudnnGetExecutionPlanWorkspaceSize(executionPlan)")
     variantPack = _s.handle(cudnnBackendDescriptor_t, variantPack, "cudnnGetExecutionPlanWorkspaceSize(variantPack)")
-    c_workspaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetExecutionPlanWorkspaceSize(handle.raw, executionPlan.raw, variantPack.raw, c_workspaceSizeInBytes):
+    c_workspaceSizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetExecutionPlanWorkspaceSize(handle.raw, executionPlan.raw, variantPack.raw, c_workspaceSizeInBytes.address):
         raise _library.error(_status, "cudnnGetExecutionPlanWorkspaceSize")
-    workspaceSizeInBytes = c_workspaceSizeInBytes[0]
+    workspaceSizeInBytes = c_workspaceSizeInBytes.get()
     return workspaceSizeInBytes
 
 
@@ -1880,7 +1880,7 @@ def cudnnBackendExecute(handle: cudnnHandle_t, executionPlan: cudnnBackendDescri
     executionPlan = _s.handle(cudnnBackendDescriptor_t, executionPlan, "cudnnBackendExecute(executionPlan)")
     variantPack = _s.handle(cudnnBackendDescriptor_t, variantPack, "cudnnBackendExecute(variantPack)")
     _cudnn_backend_rules.dnn_pack_fits(executionPlan, variantPack, "cudnnBackendExecute")
-    _work = _s.order(_s.stream_of(handle, "cudnnBackendExecute(handle)"), "cudnnBackendExecute", writes=(handle, executionPlan, variantPack))
+    _work = _s.order(_s.stream_of(handle, "cudnnBackendExecute(handle)"), "cudnnBackendExecute", reads=(), writes=(handle, executionPlan, variantPack))
     _status = _lib.cudnnBackendExecute(handle.raw, executionPlan.raw, variantPack.raw)
     _work.queued()
     if _status:

@@ -99,7 +99,7 @@ def cudnnGetLastErrorString() -> str:
     """
     max_size = 4096
     c_message = _s.output_array(_s.UINT8, max_size)
-    _lib.cudnnGetLastErrorString(c_message.cdata, max_size)
+    _lib.cudnnGetLastErrorString(c_message.address, max_size)
     message: str = _s.decode(bytes(c_message.data[:max_size]))
     return message
 
@@ -115,12 +115,12 @@ def cudnnQueryRuntimeError(handle: cudnnHandle_t, mode: cudnnErrQueryMode_t | in
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnQueryRuntimeError(handle)")
-    c_rstatus = _s.new_cell(_s.UINT32.cell)
+    c_rstatus = _s.Cell(_s.UINT32)
     mode = _s.member(cudnnErrQueryMode_t, mode, "cudnnQueryRuntimeError(mode)", _s.UINT32)
     tag = _s.UINT64.accept(tag, "cudnnQueryRuntimeError(tag)")
-    if _status := _lib.cudnnQueryRuntimeError(handle.raw, c_rstatus, mode, tag):
+    if _status := _lib.cudnnQueryRuntimeError(handle.raw, c_rstatus.address, mode, tag):
         raise _library.error(_status, "cudnnQueryRuntimeError")
-    rstatus = cudnnStatus_t(c_rstatus[0])
+    rstatus = cudnnStatus_t(c_rstatus.get())
     return rstatus
 
 
@@ -132,10 +132,10 @@ def cudnnGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     type = _s.member(libraryPropertyType, type, "cudnnGetProperty(type)", _s.UINT32)
-    c_value = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetProperty(type, c_value):
+    c_value = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetProperty(type, c_value.address):
         raise _library.error(_status, "cudnnGetProperty")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -151,7 +151,7 @@ def cudnnCreate() -> cudnnHandle_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.expect(cudnnHandle_t, _cudnnCreate_cudnnDestroy)
-    _status = _lib.cudnnCreate(_s.cell_of(handle))
+    _status = _lib.cudnnCreate(_s.cell_of(handle).address)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cudnnCreate")
@@ -195,10 +195,10 @@ def cudnnGetStream(handle: cudnnHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetStream(handle)")
-    c_streamId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetStream(handle.raw, c_streamId):
+    c_streamId = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetStream(handle.raw, c_streamId.address):
         raise _library.error(_status, "cudnnGetStream")
-    streamId = _s.borrow(cudaStream_t, c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId.get())
     return streamId
 
 
@@ -217,14 +217,14 @@ def cudnnGetCallback() -> cudnnGetCallbackResult:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_mask = _s.new_cell(_s.UINT32.cell)
-    c_udata = _s.new_cell(_s.UINT64.cell)
-    c_fptr = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetCallback(c_mask, c_udata, c_fptr):
+    c_mask = _s.Cell(_s.UINT32)
+    c_udata = _s.Cell(_s.UINT64)
+    c_fptr = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetCallback(c_mask.address, c_udata.address, c_fptr.address):
         raise _library.error(_status, "cudnnGetCallback")
-    mask = cudnnSeverity_flags(c_mask[0])
-    udata = c_udata[0]
-    fptr = c_fptr[0]
+    mask = cudnnSeverity_flags(c_mask.get())
+    udata = c_udata.get()
+    fptr = c_fptr.get()
     return cudnnGetCallbackResult(mask, udata, fptr)
 
 

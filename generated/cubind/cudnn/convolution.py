@@ -116,12 +116,12 @@ class cudnnConvolutionFwdAlgoPerf_t(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    algo: _s.Field[cudnnConvolutionFwdAlgo_t, cudnnConvolutionFwdAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionFwdAlgo_t, _s.UINT32))
-    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
-    time: _s.Field[float, float] = _s.Field(8, _s.FLOAT32)
-    memory: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
-    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
+    algo: _s.FieldOf[cudnnConvolutionFwdAlgo_t, cudnnConvolutionFwdAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionFwdAlgo_t, _s.UINT32))
+    status: _s.FieldOf[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
+    time: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT32)
+    memory: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    determinism: _s.FieldOf[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
+    mathType: _s.FieldOf[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
 
 
 cudnnConvolutionFwdAlgoPerfStruct = cudnnConvolutionFwdAlgoPerf_t
@@ -159,12 +159,12 @@ class cudnnConvolutionBwdDataAlgoPerf_t(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    algo: _s.Field[cudnnConvolutionBwdDataAlgo_t, cudnnConvolutionBwdDataAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionBwdDataAlgo_t, _s.UINT32))
-    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
-    time: _s.Field[float, float] = _s.Field(8, _s.FLOAT32)
-    memory: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
-    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
+    algo: _s.FieldOf[cudnnConvolutionBwdDataAlgo_t, cudnnConvolutionBwdDataAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionBwdDataAlgo_t, _s.UINT32))
+    status: _s.FieldOf[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
+    time: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT32)
+    memory: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    determinism: _s.FieldOf[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
+    mathType: _s.FieldOf[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
 
 
 cudnnConvolutionBwdDataAlgoPerfStruct = cudnnConvolutionBwdDataAlgoPerf_t
@@ -204,12 +204,12 @@ class cudnnConvolutionBwdFilterAlgoPerf_t(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    algo: _s.Field[cudnnConvolutionBwdFilterAlgo_t, cudnnConvolutionBwdFilterAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionBwdFilterAlgo_t, _s.UINT32))
-    status: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
-    time: _s.Field[float, float] = _s.Field(8, _s.FLOAT32)
-    memory: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    determinism: _s.Field[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
-    mathType: _s.Field[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
+    algo: _s.FieldOf[cudnnConvolutionBwdFilterAlgo_t, cudnnConvolutionBwdFilterAlgo_t | int] = _s.Field(0, _s.Member(cudnnConvolutionBwdFilterAlgo_t, _s.UINT32))
+    status: _s.FieldOf[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
+    time: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT32)
+    memory: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    determinism: _s.FieldOf[cudnnDeterminism_t, cudnnDeterminism_t | int] = _s.Field(24, _s.Member(cudnnDeterminism_t, _s.UINT32))
+    mathType: _s.FieldOf[cudnnMathType_t, cudnnMathType_t | int] = _s.Field(28, _s.Member(cudnnMathType_t, _s.UINT32))
 
 
 cudnnConvolutionBwdFilterAlgoPerfStruct = cudnnConvolutionBwdFilterAlgoPerf_t
@@ -227,7 +227,7 @@ def cudnnCreateConvolutionDescriptor() -> cudnnConvolutionDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.expect(cudnnConvolutionDescriptor_t, _cudnnCreateConvolutionDescriptor_cudnnDestroyConvolutionDescriptor)
-    _status = _lib.cudnnCreateConvolutionDescriptor(_s.cell_of(convDesc))
+    _status = _lib.cudnnCreateConvolutionDescriptor(_s.cell_of(convDesc).address)
     _s.created(convDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateConvolutionDescriptor")
@@ -273,10 +273,10 @@ def cudnnGetConvolutionMathType(convDesc: cudnnConvolutionDescriptor_t) -> cudnn
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionMathType(convDesc)")
-    c_mathType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cudnnGetConvolutionMathType(convDesc.raw, c_mathType):
+    c_mathType = _s.Cell(_s.UINT32)
+    if _status := _lib.cudnnGetConvolutionMathType(convDesc.raw, c_mathType.address):
         raise _library.error(_status, "cudnnGetConvolutionMathType")
-    mathType = cudnnMathType_t(c_mathType[0])
+    mathType = cudnnMathType_t(c_mathType.get())
     return mathType
 
 
@@ -303,10 +303,10 @@ def cudnnGetConvolutionGroupCount(convDesc: cudnnConvolutionDescriptor_t) -> int
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionGroupCount(convDesc)")
-    c_groupCount = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetConvolutionGroupCount(convDesc.raw, c_groupCount):
+    c_groupCount = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetConvolutionGroupCount(convDesc.raw, c_groupCount.address):
         raise _library.error(_status, "cudnnGetConvolutionGroupCount")
-    groupCount = c_groupCount[0]
+    groupCount = c_groupCount.get()
     return groupCount
 
 
@@ -333,10 +333,10 @@ def cudnnGetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t) -> cu
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionReorderType(convDesc)")
-    c_reorderType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cudnnGetConvolutionReorderType(convDesc.raw, c_reorderType):
+    c_reorderType = _s.Cell(_s.UINT32)
+    if _status := _lib.cudnnGetConvolutionReorderType(convDesc.raw, c_reorderType.address):
         raise _library.error(_status, "cudnnGetConvolutionReorderType")
-    reorderType = cudnnReorderType_t(c_reorderType[0])
+    reorderType = cudnnReorderType_t(c_reorderType.get())
     return reorderType
 
 
@@ -392,24 +392,26 @@ def cudnnGetConvolution2dDescriptor(convDesc: cudnnConvolutionDescriptor_t) -> c
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolution2dDescriptor(convDesc)")
-    c_pad_h = _s.new_cell(_s.INT32.cell)
-    c_pad_w = _s.new_cell(_s.INT32.cell)
-    c_u = _s.new_cell(_s.INT32.cell)
-    c_v = _s.new_cell(_s.INT32.cell)
-    c_dilation_h = _s.new_cell(_s.INT32.cell)
-    c_dilation_w = _s.new_cell(_s.INT32.cell)
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    c_computeType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cudnnGetConvolution2dDescriptor(convDesc.raw, c_pad_h, c_pad_w, c_u, c_v, c_dilation_h, c_dilation_w, c_mode, c_computeType):
+    c_pad_h = _s.Cell(_s.INT32)
+    c_pad_w = _s.Cell(_s.INT32)
+    c_u = _s.Cell(_s.INT32)
+    c_v = _s.Cell(_s.INT32)
+    c_dilation_h = _s.Cell(_s.INT32)
+    c_dilation_w = _s.Cell(_s.INT32)
+    c_mode = _s.Cell(_s.UINT32)
+    c_computeType = _s.Cell(_s.UINT32)
+    if _status := _lib.cudnnGetConvolution2dDescriptor(
+        convDesc.raw, c_pad_h.address, c_pad_w.address, c_u.address, c_v.address, c_dilation_h.address, c_dilation_w.address, c_mode.address, c_computeType.address
+    ):
         raise _library.error(_status, "cudnnGetConvolution2dDescriptor")
-    pad_h = c_pad_h[0]
-    pad_w = c_pad_w[0]
-    u = c_u[0]
-    v = c_v[0]
-    dilation_h = c_dilation_h[0]
-    dilation_w = c_dilation_w[0]
-    mode = cudnnConvolutionMode_t(c_mode[0])
-    computeType = cudnnDataType_t(c_computeType[0])
+    pad_h = c_pad_h.get()
+    pad_w = c_pad_w.get()
+    u = c_u.get()
+    v = c_v.get()
+    dilation_h = c_dilation_h.get()
+    dilation_w = c_dilation_w.get()
+    mode = cudnnConvolutionMode_t(c_mode.get())
+    computeType = cudnnDataType_t(c_computeType.get())
     return cudnnGetConvolution2dDescriptorResult(pad_h, pad_w, u, v, dilation_h, dilation_w, mode, computeType)
 
 
@@ -437,7 +439,7 @@ def cudnnSetConvolutionNdDescriptor(
     arrayLength = c_padA.count
     _s.require_length(c_filterStrideA, arrayLength, "cudnnSetConvolutionNdDescriptor(filterStrideA)")
     _s.require_length(c_dilationA, arrayLength, "cudnnSetConvolutionNdDescriptor(dilationA)")
-    if _status := _lib.cudnnSetConvolutionNdDescriptor(convDesc.raw, arrayLength, c_padA.cdata, c_filterStrideA.cdata, c_dilationA.cdata, mode, computeType):
+    if _status := _lib.cudnnSetConvolutionNdDescriptor(convDesc.raw, arrayLength, c_padA.address, c_filterStrideA.address, c_dilationA.address, mode, computeType):
         raise _library.error(_status, "cudnnSetConvolutionNdDescriptor")
 
 
@@ -467,19 +469,21 @@ def cudnnGetConvolutionNdDescriptor(convDesc: cudnnConvolutionDescriptor_t, arra
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionNdDescriptor(convDesc)")
     arrayLengthRequested = _s.INT32.accept(arrayLengthRequested, "cudnnGetConvolutionNdDescriptor(arrayLengthRequested)")
-    c_arrayLength = _s.new_cell(_s.INT32.cell)
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    c_computeType = _s.new_cell(_s.UINT32.cell)
+    c_arrayLength = _s.Cell(_s.INT32)
+    c_mode = _s.Cell(_s.UINT32)
+    c_computeType = _s.Cell(_s.UINT32)
     c_padA = _s.output_array(_s.INT32, arrayLengthRequested)
     c_strideA = _s.output_array(_s.INT32, arrayLengthRequested)
     c_dilationA = _s.output_array(_s.INT32, arrayLengthRequested)
-    if _status := _lib.cudnnGetConvolutionNdDescriptor(convDesc.raw, arrayLengthRequested, c_arrayLength, c_padA.cdata, c_strideA.cdata, c_dilationA.cdata, c_mode, c_computeType):
+    if _status := _lib.cudnnGetConvolutionNdDescriptor(
+        convDesc.raw, arrayLengthRequested, c_arrayLength.address, c_padA.address, c_strideA.address, c_dilationA.address, c_mode.address, c_computeType.address
+    ):
         raise _library.error(_status, "cudnnGetConvolutionNdDescriptor")
-    padA: list[int] = _s.INT32.unpack(c_padA, c_arrayLength[0])
-    strideA: list[int] = _s.INT32.unpack(c_strideA, c_arrayLength[0])
-    dilationA: list[int] = _s.INT32.unpack(c_dilationA, c_arrayLength[0])
-    mode = cudnnConvolutionMode_t(c_mode[0])
-    computeType = cudnnDataType_t(c_computeType[0])
+    padA: list[int] = _s.INT32.unpack(c_padA, c_arrayLength.get())
+    strideA: list[int] = _s.INT32.unpack(c_strideA, c_arrayLength.get())
+    dilationA: list[int] = _s.INT32.unpack(c_dilationA, c_arrayLength.get())
+    mode = cudnnConvolutionMode_t(c_mode.get())
+    computeType = cudnnDataType_t(c_computeType.get())
     return cudnnGetConvolutionNdDescriptorResult(padA, strideA, dilationA, mode, computeType)
 
 
@@ -508,16 +512,16 @@ def cudnnGetConvolution2dForwardOutputDim(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolution2dForwardOutputDim(convDesc)")
     inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetConvolution2dForwardOutputDim(inputTensorDesc)")
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetConvolution2dForwardOutputDim(filterDesc)")
-    c_n = _s.new_cell(_s.INT32.cell)
-    c_c = _s.new_cell(_s.INT32.cell)
-    c_h = _s.new_cell(_s.INT32.cell)
-    c_w = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetConvolution2dForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, c_n, c_c, c_h, c_w):
+    c_n = _s.Cell(_s.INT32)
+    c_c = _s.Cell(_s.INT32)
+    c_h = _s.Cell(_s.INT32)
+    c_w = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetConvolution2dForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, c_n.address, c_c.address, c_h.address, c_w.address):
         raise _library.error(_status, "cudnnGetConvolution2dForwardOutputDim")
-    n = c_n[0]
-    c = c_c[0]
-    h = c_h[0]
-    w = c_w[0]
+    n = c_n.get()
+    c = c_c.get()
+    h = c_h.get()
+    w = c_w.get()
     return cudnnGetConvolution2dForwardOutputDimResult(n, c, h, w)
 
 
@@ -537,7 +541,7 @@ def cudnnGetConvolutionNdForwardOutputDim(convDesc: cudnnConvolutionDescriptor_t
     nbDims = _s.INT32.accept(nbDims, "cudnnGetConvolutionNdForwardOutputDim(nbDims)")
     c_tensorOuputDimA = _s.output_array(_s.INT32, nbDims)
     _cudnn_rules.dnn_room_for_two(nbDims, "cudnnGetConvolutionNdForwardOutputDim")
-    if _status := _lib.cudnnGetConvolutionNdForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, nbDims, c_tensorOuputDimA.cdata):
+    if _status := _lib.cudnnGetConvolutionNdForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, nbDims, c_tensorOuputDimA.address):
         raise _library.error(_status, "cudnnGetConvolutionNdForwardOutputDim")
     tensorOuputDimA: list[int] = _s.INT32.unpack(c_tensorOuputDimA, nbDims)
     return tensorOuputDimA
@@ -552,10 +556,10 @@ def cudnnGetConvolutionForwardAlgorithmMaxCount(handle: cudnnHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionForwardAlgorithmMaxCount(handle)")
-    c_count = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetConvolutionForwardAlgorithmMaxCount(handle.raw, c_count):
+    c_count = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetConvolutionForwardAlgorithmMaxCount(handle.raw, c_count.address):
         raise _library.error(_status, "cudnnGetConvolutionForwardAlgorithmMaxCount")
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -582,11 +586,13 @@ def cudnnGetConvolutionForwardAlgorithm_v7(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionForwardAlgorithm_v7(convDesc)")
     destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnGetConvolutionForwardAlgorithm_v7(destDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionForwardAlgorithm_v7(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnGetConvolutionForwardAlgorithm_v7_perfResults, requestedAlgoCount)
-    if _status := _lib.cudnnGetConvolutionForwardAlgorithm_v7(handle.raw, srcDesc.raw, filterDesc.raw, convDesc.raw, destDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
+    if _status := _lib.cudnnGetConvolutionForwardAlgorithm_v7(
+        handle.raw, srcDesc.raw, filterDesc.raw, convDesc.raw, destDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address
+    ):
         raise _library.error(_status, "cudnnGetConvolutionForwardAlgorithm_v7")
-    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnGetConvolutionForwardAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnGetConvolutionForwardAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -613,11 +619,11 @@ def cudnnFindConvolutionForwardAlgorithm(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionForwardAlgorithm(convDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnFindConvolutionForwardAlgorithm(yDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithm(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnFindConvolutionForwardAlgorithm_perfResults, requestedAlgoCount)
-    if _status := _lib.cudnnFindConvolutionForwardAlgorithm(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
+    if _status := _lib.cudnnFindConvolutionForwardAlgorithm(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address):
         raise _library.error(_status, "cudnnFindConvolutionForwardAlgorithm")
-    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnFindConvolutionForwardAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnFindConvolutionForwardAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -663,23 +669,58 @@ def cudnnFindConvolutionForwardAlgorithmEx(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionForwardAlgorithmEx(convDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnFindConvolutionForwardAlgorithmEx(yDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithmEx(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionForwardAlgorithmEx(workSpaceSizeInBytes)")
-    x = _s.typed_device(x, "cudnnFindConvolutionForwardAlgorithmEx(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    w = _s.typed_device(w, "cudnnFindConvolutionForwardAlgorithmEx(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
-    y = _s.typed_device(y, "cudnnFindConvolutionForwardAlgorithmEx(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
-    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionForwardAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnFindConvolutionForwardAlgorithmEx(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    w = _s.typed_device(
+        w,
+        "cudnnFindConvolutionForwardAlgorithmEx(w)",
+        _cudnn_rules.dnn_element(wDesc),
+        _cudnn_rules.dnn_extent(wDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(wDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnFindConvolutionForwardAlgorithmEx(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnFindConvolutionForwardAlgorithmEx(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
     c_perfResults = _s.output_array(_cudnnFindConvolutionForwardAlgorithmEx_perfResults, requestedAlgoCount)
     _work = _s.order(
         _s.stream_of(handle, "cudnnFindConvolutionForwardAlgorithmEx(handle)"), "cudnnFindConvolutionForwardAlgorithmEx", reads=(x, w, convDesc), writes=(handle, xDesc, wDesc, yDesc, y, workSpace)
     )
     _status = _lib.cudnnFindConvolutionForwardAlgorithmEx(
-        handle.raw, xDesc.raw, x.raw, wDesc.raw, w.raw, convDesc.raw, yDesc.raw, y.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata, workSpace.raw, workSpaceSizeInBytes
+        handle.raw, xDesc.raw, x.raw, wDesc.raw, w.raw, convDesc.raw, yDesc.raw, y.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address, workSpace.raw, workSpaceSizeInBytes
     )
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionForwardAlgorithmEx")
-    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnFindConvolutionForwardAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionFwdAlgoPerf_t] = _cudnnFindConvolutionForwardAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -701,8 +742,19 @@ def cudnnIm2Col(handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, x: Device
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnIm2Col(xDesc)")
     wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnIm2Col(wDesc)")
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnIm2Col(convDesc)")
-    x = _s.typed_device(x, "cudnnIm2Col(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    colBuffer = _s.typed_device(colBuffer, "cudnnIm2Col(colBuffer)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_columns(xDesc, wDesc, convDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnIm2Col(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    colBuffer = _s.typed_device(colBuffer, "cudnnIm2Col(colBuffer)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_columns(xDesc, wDesc, convDesc), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cudnnIm2Col(handle)"), "cudnnIm2Col", reads=(x, convDesc), writes=(handle, xDesc, wDesc, colBuffer))
     _status = _lib.cudnnIm2Col(handle.raw, xDesc.raw, x.raw, wDesc.raw, convDesc.raw, colBuffer.raw)
     _work.queued()
@@ -742,18 +794,33 @@ def cudnnReorderFilterAndBias(
     reorderType = _s.member(cudnnReorderType_t, reorderType, "cudnnReorderFilterAndBias(reorderType)", _s.UINT32)
     reorderBias = _s.Boolean(_s.INT32).accept(reorderBias, "cudnnReorderFilterAndBias(reorderBias)")
     filterData = _s.typed_device(
-        filterData, "cudnnReorderFilterAndBias(filterData)", _cudnn_rules.dnn_element(filterDesc), _cudnn_rules.dnn_extent(filterDesc), layout=_cudnn_rules.dnn_layout(filterDesc)
+        filterData,
+        "cudnnReorderFilterAndBias(filterData)",
+        _cudnn_rules.dnn_element(filterDesc),
+        _cudnn_rules.dnn_extent(filterDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(filterDesc),
     )
     reorderedFilterData = _s.typed_device(
         reorderedFilterData,
         "cudnnReorderFilterAndBias(reorderedFilterData)",
         _cudnn_rules.dnn_element(filterDesc),
         _cudnn_rules.dnn_extent(filterDesc),
-        layout=_cudnn_rules.dnn_layout(filterDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(filterDesc),
     )
-    biasData = _s.typed_device(biasData, "cudnnReorderFilterAndBias(biasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), nullable=True)
-    reorderedBiasData = _s.typed_device(reorderedBiasData, "cudnnReorderFilterAndBias(reorderedBiasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), writable=True, nullable=True)
+    biasData = _s.typed_device(biasData, "cudnnReorderFilterAndBias(biasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    reorderedBiasData = _s.typed_device(
+        reorderedBiasData, "cudnnReorderFilterAndBias(reorderedBiasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), steps=(), empty=False, writable=True, increment=False, nullable=True
+    )
     _work = _s.order(
         _s.stream_of(handle, "cudnnReorderFilterAndBias(handle)"), "cudnnReorderFilterAndBias", reads=(filterData, biasData), writes=(handle, filterDesc, reorderedFilterData, reorderedBiasData)
     )
@@ -782,10 +849,10 @@ def cudnnGetConvolutionForwardWorkspaceSize(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionForwardWorkspaceSize(convDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetConvolutionForwardWorkspaceSize(yDesc)")
     algo = _s.member(cudnnConvolutionFwdAlgo_t, algo, "cudnnGetConvolutionForwardWorkspaceSize(algo)", _s.UINT32)
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetConvolutionForwardWorkspaceSize(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, algo, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetConvolutionForwardWorkspaceSize(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, algo, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetConvolutionForwardWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -831,14 +898,49 @@ def cudnnConvolutionForward(
     algo = _s.member(cudnnConvolutionFwdAlgo_t, algo, "cudnnConvolutionForward(algo)", _s.UINT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionForward(workSpaceSizeInBytes)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnConvolutionForward(yDesc)")
-    x = _s.typed_device(x, "cudnnConvolutionForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    w = _s.typed_device(w, "cudnnConvolutionForward(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
-    workSpace = _s.typed_device(workSpace, "cudnnConvolutionForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    y = _s.typed_device(y, "cudnnConvolutionForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnConvolutionForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    w = _s.typed_device(
+        w,
+        "cudnnConvolutionForward(w)",
+        _cudnn_rules.dnn_element(wDesc),
+        _cudnn_rules.dnn_extent(wDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(wDesc),
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnConvolutionForward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnConvolutionForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnConvolutionForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnConvolutionForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnConvolutionForward(handle)"), "cudnnConvolutionForward", reads=(x, w, convDesc), writes=(handle, xDesc, wDesc, workSpace, yDesc, y))
-    _status = _lib.cudnnConvolutionForward(handle.raw, c_alpha.cdata, xDesc.raw, x.raw, wDesc.raw, w.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.cdata, yDesc.raw, y.raw)
+    _status = _lib.cudnnConvolutionForward(handle.raw, c_alpha.address, xDesc.raw, x.raw, wDesc.raw, w.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.address, yDesc.raw, y.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnConvolutionForward")
@@ -900,12 +1002,69 @@ def cudnnConvolutionBiasActivationForward(
     biasDesc = _s.handle(cudnnTensorDescriptor_t, biasDesc, "cudnnConvolutionBiasActivationForward(biasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnConvolutionBiasActivationForward(activationDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnConvolutionBiasActivationForward(yDesc)")
-    x = _s.typed_device(x, "cudnnConvolutionBiasActivationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    w = _s.typed_device(w, "cudnnConvolutionBiasActivationForward(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
-    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBiasActivationForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    z = _s.typed_device(z, "cudnnConvolutionBiasActivationForward(z)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc))
-    bias = _s.typed_device(bias, "cudnnConvolutionBiasActivationForward(bias)", _cudnn_rules.dnn_element(biasDesc), _cudnn_rules.dnn_extent(biasDesc), layout=_cudnn_rules.dnn_layout(biasDesc))
-    y = _s.typed_device(y, "cudnnConvolutionBiasActivationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnConvolutionBiasActivationForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    w = _s.typed_device(
+        w,
+        "cudnnConvolutionBiasActivationForward(w)",
+        _cudnn_rules.dnn_element(wDesc),
+        _cudnn_rules.dnn_extent(wDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(wDesc),
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnConvolutionBiasActivationForward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    z = _s.typed_device(
+        z,
+        "cudnnConvolutionBiasActivationForward(z)",
+        _cudnn_rules.dnn_element(zDesc),
+        _cudnn_rules.dnn_extent(zDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(zDesc),
+    )
+    bias = _s.typed_device(
+        bias,
+        "cudnnConvolutionBiasActivationForward(bias)",
+        _cudnn_rules.dnn_element(biasDesc),
+        _cudnn_rules.dnn_extent(biasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(biasDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnConvolutionBiasActivationForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha1 = _s.Scalar(alpha1, "cudnnConvolutionBiasActivationForward(alpha1)", _cudnn_rules.dnn_factor(yDesc), False)
     c_alpha2 = _s.Scalar(alpha2, "cudnnConvolutionBiasActivationForward(alpha2)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(
@@ -916,7 +1075,7 @@ def cudnnConvolutionBiasActivationForward(
     )
     _status = _lib.cudnnConvolutionBiasActivationForward(
         handle.raw,
-        c_alpha1.cdata,
+        c_alpha1.address,
         xDesc.raw,
         x.raw,
         wDesc.raw,
@@ -925,7 +1084,7 @@ def cudnnConvolutionBiasActivationForward(
         algo,
         workSpace.raw,
         workSpaceSizeInBytes,
-        c_alpha2.cdata,
+        c_alpha2.address,
         zDesc.raw,
         z.raw,
         biasDesc.raw,
@@ -949,10 +1108,10 @@ def cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle: cudnnHandle_t) -> i
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle)")
-    c_count = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle.raw, c_count):
+    c_count = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle.raw, c_count.address):
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount")
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -980,11 +1139,11 @@ def cudnnFindConvolutionBackwardDataAlgorithm(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardDataAlgorithm(convDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnFindConvolutionBackwardDataAlgorithm(dxDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithm(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardDataAlgorithm_perfResults, requestedAlgoCount)
-    if _status := _lib.cudnnFindConvolutionBackwardDataAlgorithm(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
+    if _status := _lib.cudnnFindConvolutionBackwardDataAlgorithm(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address):
         raise _library.error(_status, "cudnnFindConvolutionBackwardDataAlgorithm")
-    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnFindConvolutionBackwardDataAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnFindConvolutionBackwardDataAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -1031,14 +1190,57 @@ def cudnnFindConvolutionBackwardDataAlgorithmEx(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(convDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(dxDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithmEx(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpaceSizeInBytes)")
-    w = _s.typed_device(w, "cudnnFindConvolutionBackwardDataAlgorithmEx(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
-    dy = _s.typed_device(dy, "cudnnFindConvolutionBackwardDataAlgorithmEx(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    dx = _s.typed_device(
-        dx, "cudnnFindConvolutionBackwardDataAlgorithmEx(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True
+    w = _s.typed_device(
+        w,
+        "cudnnFindConvolutionBackwardDataAlgorithmEx(w)",
+        _cudnn_rules.dnn_element(wDesc),
+        _cudnn_rules.dnn_extent(wDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(wDesc),
     )
-    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    dy = _s.typed_device(
+        dy,
+        "cudnnFindConvolutionBackwardDataAlgorithmEx(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnFindConvolutionBackwardDataAlgorithmEx(dx)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
+    workSpace = _s.typed_device(
+        workSpace,
+        "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpace)",
+        None,
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=workSpaceSizeInBytes,
+    )
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardDataAlgorithmEx_perfResults, requestedAlgoCount)
     _work = _s.order(
         _s.stream_of(handle, "cudnnFindConvolutionBackwardDataAlgorithmEx(handle)"),
@@ -1047,12 +1249,12 @@ def cudnnFindConvolutionBackwardDataAlgorithmEx(
         writes=(handle, wDesc, dyDesc, dxDesc, dx, workSpace),
     )
     _status = _lib.cudnnFindConvolutionBackwardDataAlgorithmEx(
-        handle.raw, wDesc.raw, w.raw, dyDesc.raw, dy.raw, convDesc.raw, dxDesc.raw, dx.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata, workSpace.raw, workSpaceSizeInBytes
+        handle.raw, wDesc.raw, w.raw, dyDesc.raw, dy.raw, convDesc.raw, dxDesc.raw, dx.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address, workSpace.raw, workSpaceSizeInBytes
     )
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionBackwardDataAlgorithmEx")
-    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnFindConvolutionBackwardDataAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnFindConvolutionBackwardDataAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -1080,11 +1282,13 @@ def cudnnGetConvolutionBackwardDataAlgorithm_v7(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(convDesc)")
     gradDesc = _s.handle(cudnnTensorDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(gradDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionBackwardDataAlgorithm_v7(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults, requestedAlgoCount)
-    if _status := _lib.cudnnGetConvolutionBackwardDataAlgorithm_v7(handle.raw, filterDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
+    if _status := _lib.cudnnGetConvolutionBackwardDataAlgorithm_v7(
+        handle.raw, filterDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address
+    ):
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataAlgorithm_v7")
-    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionBwdDataAlgoPerf_t] = _cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -1112,10 +1316,10 @@ def cudnnGetConvolutionBackwardDataWorkspaceSize(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(convDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(dxDesc)")
     algo = _s.member(cudnnConvolutionBwdDataAlgo_t, algo, "cudnnGetConvolutionBackwardDataWorkspaceSize(algo)", _s.UINT32)
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetConvolutionBackwardDataWorkspaceSize(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, algo, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetConvolutionBackwardDataWorkspaceSize(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, algo, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -1161,15 +1365,50 @@ def cudnnConvolutionBackwardData(
     algo = _s.member(cudnnConvolutionBwdDataAlgo_t, algo, "cudnnConvolutionBackwardData(algo)", _s.UINT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionBackwardData(workSpaceSizeInBytes)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnConvolutionBackwardData(dxDesc)")
-    w = _s.typed_device(w, "cudnnConvolutionBackwardData(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
-    dy = _s.typed_device(dy, "cudnnConvolutionBackwardData(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBackwardData(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    dx = _s.typed_device(dx, "cudnnConvolutionBackwardData(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    w = _s.typed_device(
+        w,
+        "cudnnConvolutionBackwardData(w)",
+        _cudnn_rules.dnn_element(wDesc),
+        _cudnn_rules.dnn_extent(wDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(wDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnConvolutionBackwardData(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnConvolutionBackwardData(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnConvolutionBackwardData(dx)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardData(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardData(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardData(handle)"), "cudnnConvolutionBackwardData", reads=(w, dy, convDesc), writes=(handle, wDesc, dyDesc, workSpace, dxDesc, dx))
     _status = _lib.cudnnConvolutionBackwardData(
-        handle.raw, c_alpha.cdata, wDesc.raw, w.raw, dyDesc.raw, dy.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.cdata, dxDesc.raw, dx.raw
+        handle.raw, c_alpha.address, wDesc.raw, w.raw, dyDesc.raw, dy.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.address, dxDesc.raw, dx.raw
     )
     _work.queued()
     if _status:
@@ -1249,10 +1488,10 @@ def cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle: cudnnHandle_t) ->
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle)")
-    c_count = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle.raw, c_count):
+    c_count = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle.raw, c_count.address):
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount")
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -1280,11 +1519,11 @@ def cudnnFindConvolutionBackwardFilterAlgorithm(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(convDesc)")
     dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(dwDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithm(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardFilterAlgorithm_perfResults, requestedAlgoCount)
-    if _status := _lib.cudnnFindConvolutionBackwardFilterAlgorithm(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, dwDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
+    if _status := _lib.cudnnFindConvolutionBackwardFilterAlgorithm(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, dwDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address):
         raise _library.error(_status, "cudnnFindConvolutionBackwardFilterAlgorithm")
-    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnFindConvolutionBackwardFilterAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnFindConvolutionBackwardFilterAlgorithm_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -1331,14 +1570,57 @@ def cudnnFindConvolutionBackwardFilterAlgorithmEx(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(convDesc)")
     dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dwDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithmEx(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpaceSizeInBytes)")
-    x = _s.typed_device(x, "cudnnFindConvolutionBackwardFilterAlgorithmEx(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnFindConvolutionBackwardFilterAlgorithmEx(y)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    dw = _s.typed_device(
-        dw, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dw)", _cudnn_rules.dnn_element(dwDesc), _cudnn_rules.dnn_extent(dwDesc), layout=_cudnn_rules.dnn_layout(dwDesc), writable=True
+    x = _s.typed_device(
+        x,
+        "cudnnFindConvolutionBackwardFilterAlgorithmEx(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
     )
-    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    y = _s.typed_device(
+        y,
+        "cudnnFindConvolutionBackwardFilterAlgorithmEx(y)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    dw = _s.typed_device(
+        dw,
+        "cudnnFindConvolutionBackwardFilterAlgorithmEx(dw)",
+        _cudnn_rules.dnn_element(dwDesc),
+        _cudnn_rules.dnn_extent(dwDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dwDesc),
+    )
+    workSpace = _s.typed_device(
+        workSpace,
+        "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpace)",
+        None,
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=workSpaceSizeInBytes,
+    )
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardFilterAlgorithmEx_perfResults, requestedAlgoCount)
     _work = _s.order(
         _s.stream_of(handle, "cudnnFindConvolutionBackwardFilterAlgorithmEx(handle)"),
@@ -1347,12 +1629,12 @@ def cudnnFindConvolutionBackwardFilterAlgorithmEx(
         writes=(handle, xDesc, dyDesc, dwDesc, dw, workSpace),
     )
     _status = _lib.cudnnFindConvolutionBackwardFilterAlgorithmEx(
-        handle.raw, xDesc.raw, x.raw, dyDesc.raw, y.raw, convDesc.raw, dwDesc.raw, dw.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata, workSpace.raw, workSpaceSizeInBytes
+        handle.raw, xDesc.raw, x.raw, dyDesc.raw, y.raw, convDesc.raw, dwDesc.raw, dw.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address, workSpace.raw, workSpaceSizeInBytes
     )
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnFindConvolutionBackwardFilterAlgorithmEx")
-    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnFindConvolutionBackwardFilterAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnFindConvolutionBackwardFilterAlgorithmEx_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -1380,11 +1662,13 @@ def cudnnGetConvolutionBackwardFilterAlgorithm_v7(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(convDesc)")
     gradDesc = _s.handle(cudnnFilterDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(gradDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.new_cell(_s.INT32.cell)
+    c_returnedAlgoCount = _s.Cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults, requestedAlgoCount)
-    if _status := _lib.cudnnGetConvolutionBackwardFilterAlgorithm_v7(handle.raw, srcDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount, c_perfResults.cdata):
+    if _status := _lib.cudnnGetConvolutionBackwardFilterAlgorithm_v7(
+        handle.raw, srcDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address
+    ):
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterAlgorithm_v7")
-    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount[0])
+    perfResults: list[cudnnConvolutionBwdFilterAlgoPerf_t] = _cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults.unpack(c_perfResults, c_returnedAlgoCount.get())
     return perfResults
 
 
@@ -1412,10 +1696,10 @@ def cudnnGetConvolutionBackwardFilterWorkspaceSize(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(convDesc)")
     gradDesc = _s.handle(cudnnFilterDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(gradDesc)")
     algo = _s.member(cudnnConvolutionBwdFilterAlgo_t, algo, "cudnnGetConvolutionBackwardFilterWorkspaceSize(algo)", _s.UINT32)
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetConvolutionBackwardFilterWorkspaceSize(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, gradDesc.raw, algo, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetConvolutionBackwardFilterWorkspaceSize(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, gradDesc.raw, algo, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -1461,15 +1745,50 @@ def cudnnConvolutionBackwardFilter(
     algo = _s.member(cudnnConvolutionBwdFilterAlgo_t, algo, "cudnnConvolutionBackwardFilter(algo)", _s.UINT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionBackwardFilter(workSpaceSizeInBytes)")
     dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnConvolutionBackwardFilter(dwDesc)")
-    x = _s.typed_device(x, "cudnnConvolutionBackwardFilter(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    dy = _s.typed_device(dy, "cudnnConvolutionBackwardFilter(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBackwardFilter(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    dw = _s.typed_device(dw, "cudnnConvolutionBackwardFilter(dw)", _cudnn_rules.dnn_element(dwDesc), _cudnn_rules.dnn_extent(dwDesc), layout=_cudnn_rules.dnn_layout(dwDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnConvolutionBackwardFilter(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnConvolutionBackwardFilter(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnConvolutionBackwardFilter(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    dw = _s.typed_device(
+        dw,
+        "cudnnConvolutionBackwardFilter(dw)",
+        _cudnn_rules.dnn_element(dwDesc),
+        _cudnn_rules.dnn_extent(dwDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dwDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardFilter(alpha)", _cudnn_rules.dnn_factor(dwDesc), False)
     c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardFilter(beta)", _cudnn_rules.dnn_factor(dwDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardFilter(handle)"), "cudnnConvolutionBackwardFilter", reads=(x, dy, convDesc), writes=(handle, xDesc, dyDesc, workSpace, dwDesc, dw))
     _status = _lib.cudnnConvolutionBackwardFilter(
-        handle.raw, c_alpha.cdata, xDesc.raw, x.raw, dyDesc.raw, dy.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.cdata, dwDesc.raw, dw.raw
+        handle.raw, c_alpha.address, xDesc.raw, x.raw, dyDesc.raw, dy.raw, convDesc.raw, algo, workSpace.raw, workSpaceSizeInBytes, c_beta.address, dwDesc.raw, dw.raw
     )
     _work.queued()
     if _status:
@@ -1495,12 +1814,34 @@ def cudnnConvolutionBackwardBias(handle: cudnnHandle_t, alpha: complex, dyDesc: 
     handle = _s.handle(cudnnHandle_t, handle, "cudnnConvolutionBackwardBias(handle)")
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnConvolutionBackwardBias(dyDesc)")
     dbDesc = _s.handle(cudnnTensorDescriptor_t, dbDesc, "cudnnConvolutionBackwardBias(dbDesc)")
-    dy = _s.typed_device(dy, "cudnnConvolutionBackwardBias(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    db = _s.typed_device(db, "cudnnConvolutionBackwardBias(db)", _cudnn_rules.dnn_element(dbDesc), _cudnn_rules.dnn_extent(dbDesc), layout=_cudnn_rules.dnn_layout(dbDesc), writable=True)
+    dy = _s.typed_device(
+        dy,
+        "cudnnConvolutionBackwardBias(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    db = _s.typed_device(
+        db,
+        "cudnnConvolutionBackwardBias(db)",
+        _cudnn_rules.dnn_element(dbDesc),
+        _cudnn_rules.dnn_extent(dbDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dbDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardBias(alpha)", _cudnn_rules.dnn_factor(dbDesc), False)
     c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardBias(beta)", _cudnn_rules.dnn_factor(dbDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardBias(handle)"), "cudnnConvolutionBackwardBias", reads=(dy,), writes=(handle, dyDesc, dbDesc, db))
-    _status = _lib.cudnnConvolutionBackwardBias(handle.raw, c_alpha.cdata, dyDesc.raw, dy.raw, c_beta.cdata, dbDesc.raw, db.raw)
+    _status = _lib.cudnnConvolutionBackwardBias(handle.raw, c_alpha.address, dyDesc.raw, dy.raw, c_beta.address, dbDesc.raw, db.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnConvolutionBackwardBias")

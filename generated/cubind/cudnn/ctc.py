@@ -72,7 +72,7 @@ def cudnnCreateCTCLossDescriptor() -> cudnnCTCLossDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.expect(cudnnCTCLossDescriptor_t, _cudnnCreateCTCLossDescriptor_cudnnDestroyCTCLossDescriptor)
-    _status = _lib.cudnnCreateCTCLossDescriptor(_s.cell_of(ctcLossDesc))
+    _status = _lib.cudnnCreateCTCLossDescriptor(_s.cell_of(ctcLossDesc).address)
     _s.created(ctcLossDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateCTCLossDescriptor")
@@ -155,10 +155,10 @@ def cudnnGetCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnDat
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor(ctcLossDesc)")
-    c_compType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cudnnGetCTCLossDescriptor(ctcLossDesc.raw, c_compType):
+    c_compType = _s.Cell(_s.UINT32)
+    if _status := _lib.cudnnGetCTCLossDescriptor(ctcLossDesc.raw, c_compType.address):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor")
-    compType = cudnnDataType_t(c_compType[0])
+    compType = cudnnDataType_t(c_compType.get())
     return compType
 
 
@@ -181,14 +181,14 @@ def cudnnGetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnG
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptorEx(ctcLossDesc)")
-    c_compType = _s.new_cell(_s.UINT32.cell)
-    c_normMode = _s.new_cell(_s.UINT32.cell)
-    c_gradMode = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cudnnGetCTCLossDescriptorEx(ctcLossDesc.raw, c_compType, c_normMode, c_gradMode):
+    c_compType = _s.Cell(_s.UINT32)
+    c_normMode = _s.Cell(_s.UINT32)
+    c_gradMode = _s.Cell(_s.UINT32)
+    if _status := _lib.cudnnGetCTCLossDescriptorEx(ctcLossDesc.raw, c_compType.address, c_normMode.address, c_gradMode.address):
         raise _library.error(_status, "cudnnGetCTCLossDescriptorEx")
-    compType = cudnnDataType_t(c_compType[0])
-    normMode = cudnnLossNormalizationMode_t(c_normMode[0])
-    gradMode = cudnnNanPropagation_t(c_gradMode[0])
+    compType = cudnnDataType_t(c_compType.get())
+    normMode = cudnnLossNormalizationMode_t(c_normMode.get())
+    gradMode = cudnnNanPropagation_t(c_gradMode.get())
     return cudnnGetCTCLossDescriptorExResult(compType, normMode, gradMode)
 
 
@@ -213,16 +213,16 @@ def cudnnGetCTCLossDescriptor_v8(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnn
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor_v8(ctcLossDesc)")
-    c_compType = _s.new_cell(_s.UINT32.cell)
-    c_normMode = _s.new_cell(_s.UINT32.cell)
-    c_gradMode = _s.new_cell(_s.UINT32.cell)
-    c_maxLabelLength = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetCTCLossDescriptor_v8(ctcLossDesc.raw, c_compType, c_normMode, c_gradMode, c_maxLabelLength):
+    c_compType = _s.Cell(_s.UINT32)
+    c_normMode = _s.Cell(_s.UINT32)
+    c_gradMode = _s.Cell(_s.UINT32)
+    c_maxLabelLength = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetCTCLossDescriptor_v8(ctcLossDesc.raw, c_compType.address, c_normMode.address, c_gradMode.address, c_maxLabelLength.address):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor_v8")
-    compType = cudnnDataType_t(c_compType[0])
-    normMode = cudnnLossNormalizationMode_t(c_normMode[0])
-    gradMode = cudnnNanPropagation_t(c_gradMode[0])
-    maxLabelLength = c_maxLabelLength[0]
+    compType = cudnnDataType_t(c_compType.get())
+    normMode = cudnnLossNormalizationMode_t(c_normMode.get())
+    gradMode = cudnnNanPropagation_t(c_gradMode.get())
+    maxLabelLength = c_maxLabelLength.get()
     return cudnnGetCTCLossDescriptor_v8Result(compType, normMode, gradMode, maxLabelLength)
 
 
@@ -246,16 +246,16 @@ def cudnnGetCTCLossDescriptor_v9(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnn
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor_v9(ctcLossDesc)")
-    c_compType = _s.new_cell(_s.UINT32.cell)
-    c_normMode = _s.new_cell(_s.UINT32.cell)
-    c_ctcGradMode = _s.new_cell(_s.UINT32.cell)
-    c_maxLabelLength = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetCTCLossDescriptor_v9(ctcLossDesc.raw, c_compType, c_normMode, c_ctcGradMode, c_maxLabelLength):
+    c_compType = _s.Cell(_s.UINT32)
+    c_normMode = _s.Cell(_s.UINT32)
+    c_ctcGradMode = _s.Cell(_s.UINT32)
+    c_maxLabelLength = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetCTCLossDescriptor_v9(ctcLossDesc.raw, c_compType.address, c_normMode.address, c_ctcGradMode.address, c_maxLabelLength.address):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor_v9")
-    compType = cudnnDataType_t(c_compType[0])
-    normMode = cudnnLossNormalizationMode_t(c_normMode[0])
-    ctcGradMode = cudnnCTCGradMode_t(c_ctcGradMode[0])
-    maxLabelLength = c_maxLabelLength[0]
+    compType = cudnnDataType_t(c_compType.get())
+    normMode = cudnnLossNormalizationMode_t(c_normMode.get())
+    ctcGradMode = cudnnCTCGradMode_t(c_ctcGradMode.get())
+    maxLabelLength = c_maxLabelLength.get()
     return cudnnGetCTCLossDescriptor_v9Result(compType, normMode, ctcGradMode, maxLabelLength)
 
 
@@ -316,20 +316,34 @@ def cudnnCTCLoss(
     algo = _s.member(cudnnCTCLossAlgo_t, algo, "cudnnCTCLoss(algo)", _s.UINT32)
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnCTCLoss(ctcLossDesc)")
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnCTCLoss(workSpaceSizeInBytes)")
-    probs = _s.typed_device(probs, "cudnnCTCLoss(probs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_extent(probsDesc), layout=_cudnn_rules.dnn_layout(probsDesc))
+    probs = _s.typed_device(
+        probs,
+        "cudnnCTCLoss(probs)",
+        _cudnn_rules.dnn_element(probsDesc),
+        _cudnn_rules.dnn_extent(probsDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(probsDesc),
+    )
     hostLabelLengths = _s.typed_host(hostLabelLengths, "cudnnCTCLoss(hostLabelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     hostInputLengths = _s.typed_host(hostInputLengths, "cudnnCTCLoss(hostInputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
-    costs = _s.typed_device(costs, "cudnnCTCLoss(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), writable=True)
+    costs = _s.typed_device(costs, "cudnnCTCLoss(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), steps=(), empty=False, writable=True)
     gradients = _s.typed_device(
         gradients,
         "cudnnCTCLoss(gradients)",
         _cudnn_rules.dnn_element(gradientsDesc),
         _cudnn_rules.dnn_extent(gradientsDesc),
-        layout=_cudnn_rules.dnn_layout(gradientsDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(gradientsDesc),
     )
-    workspace = _s.typed_device(workspace, "cudnnCTCLoss(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    workspace = _s.typed_device(workspace, "cudnnCTCLoss(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes)
     hostLabels = _s.typed_host(hostLabels, "cudnnCTCLoss(hostLabels)", "i4", _cudnn_rules.dnn_labels(probsDesc, hostLabelLengths))
     _work = _s.order(
         _s.stream_of(handle, "cudnnCTCLoss(handle)"),
@@ -399,21 +413,35 @@ def cudnnCTCLoss_v8(
     probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnCTCLoss_v8(probsDesc)")
     gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnCTCLoss_v8(gradientsDesc)", nullable=True)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnCTCLoss_v8(workSpaceSizeInBytes)")
-    probs = _s.typed_device(probs, "cudnnCTCLoss_v8(probs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_extent(probsDesc), layout=_cudnn_rules.dnn_layout(probsDesc))
+    probs = _s.typed_device(
+        probs,
+        "cudnnCTCLoss_v8(probs)",
+        _cudnn_rules.dnn_element(probsDesc),
+        _cudnn_rules.dnn_extent(probsDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(probsDesc),
+    )
     labels = _s.typed_device(labels, "cudnnCTCLoss_v8(labels)", "i4")
     labelLengths = _s.typed_device(labelLengths, "cudnnCTCLoss_v8(labelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     inputLengths = _s.typed_device(inputLengths, "cudnnCTCLoss_v8(inputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
-    costs = _s.typed_device(costs, "cudnnCTCLoss_v8(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), writable=True)
+    costs = _s.typed_device(costs, "cudnnCTCLoss_v8(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), steps=(), empty=False, writable=True)
     gradients = _s.typed_device(
         gradients,
         "cudnnCTCLoss_v8(gradients)",
         _cudnn_rules.dnn_element(gradientsDesc),
         _cudnn_rules.dnn_extent(gradientsDesc),
-        layout=_cudnn_rules.dnn_layout(gradientsDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(gradientsDesc),
     )
-    workspace = _s.typed_device(workspace, "cudnnCTCLoss_v8(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    workspace = _s.typed_device(workspace, "cudnnCTCLoss_v8(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes)
     _work = _s.order(
         _s.stream_of(handle, "cudnnCTCLoss_v8(handle)"),
         "cudnnCTCLoss_v8",
@@ -456,13 +484,13 @@ def cudnnGetCTCLossWorkspaceSize(
     gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnGetCTCLossWorkspaceSize(gradientsDesc)", nullable=True)
     algo = _s.member(cudnnCTCLossAlgo_t, algo, "cudnnGetCTCLossWorkspaceSize(algo)", _s.UINT32)
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossWorkspaceSize(ctcLossDesc)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
+    c_sizeInBytes = _s.Cell(_s.UINT64)
     labelLengths = _s.typed_host(labelLengths, "cudnnGetCTCLossWorkspaceSize(labelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     inputLengths = _s.typed_host(inputLengths, "cudnnGetCTCLossWorkspaceSize(inputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     labels = _s.typed_host(labels, "cudnnGetCTCLossWorkspaceSize(labels)", "i4", _cudnn_rules.dnn_labels(probsDesc, labelLengths))
-    if _status := _lib.cudnnGetCTCLossWorkspaceSize(handle.raw, probsDesc.raw, gradientsDesc.raw, labels.raw, labelLengths.raw, inputLengths.raw, algo, ctcLossDesc.raw, c_sizeInBytes):
+    if _status := _lib.cudnnGetCTCLossWorkspaceSize(handle.raw, probsDesc.raw, gradientsDesc.raw, labels.raw, labelLengths.raw, inputLengths.raw, algo, ctcLossDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetCTCLossWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -483,10 +511,10 @@ def cudnnGetCTCLossWorkspaceSize_v8(
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossWorkspaceSize_v8(ctcLossDesc)")
     probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnGetCTCLossWorkspaceSize_v8(probsDesc)")
     gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnGetCTCLossWorkspaceSize_v8(gradientsDesc)", nullable=True)
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetCTCLossWorkspaceSize_v8(handle.raw, algo, ctcLossDesc.raw, probsDesc.raw, gradientsDesc.raw, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetCTCLossWorkspaceSize_v8(handle.raw, algo, ctcLossDesc.raw, probsDesc.raw, gradientsDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetCTCLossWorkspaceSize_v8")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 

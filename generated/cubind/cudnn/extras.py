@@ -47,16 +47,16 @@ class cudnnDebug_t(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    cudnn_version: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    cudnnStatus: _s.Field[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
-    time_sec: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    time_usec: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    time_delta: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    handle: _s.Field[cudnnHandle_t | None, cudnnHandle_t | None] = _s.Field(24, _s.HandleKind(cudnnHandle_t))
-    stream: _s.Field[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(cudaStream_t))
-    pid: _s.Field[int, int] = _s.Field(40, _s.UINT64)
-    tid: _s.Field[int, int] = _s.Field(48, _s.UINT64)
-    cudaDeviceId: _s.Field[int, int] = _s.Field(56, _s.INT32)
+    cudnn_version: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    cudnnStatus: _s.FieldOf[cudnnStatus_t, cudnnStatus_t | int] = _s.Field(4, _s.Member(cudnnStatus_t, _s.UINT32))
+    time_sec: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    time_usec: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    time_delta: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    handle: _s.FieldOf[cudnnHandle_t | None, cudnnHandle_t | None] = _s.Field(24, _s.HandleKind(cudnnHandle_t))
+    stream: _s.FieldOf[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(cudaStream_t))
+    pid: _s.FieldOf[int, int] = _s.Field(40, _s.UINT64)
+    tid: _s.FieldOf[int, int] = _s.Field(48, _s.UINT64)
+    cudaDeviceId: _s.FieldOf[int, int] = _s.Field(56, _s.INT32)
 
 
 cudnnDebugStruct = cudnnDebug_t

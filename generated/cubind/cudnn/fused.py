@@ -354,7 +354,7 @@ def cudnnCreateFusedOpsConstParamPack(ops: cudnnFusedOps_t | int) -> cudnnFusedO
     """
     ops = _s.member(cudnnFusedOps_t, ops, "cudnnCreateFusedOpsConstParamPack(ops)", _s.UINT32)
     constPack = _s.expect(cudnnFusedOpsConstParamPack_t, _cudnnCreateFusedOpsConstParamPack_cudnnDestroyFusedOpsConstParamPack)
-    _status = _lib.cudnnCreateFusedOpsConstParamPack(_s.cell_of(constPack), ops)
+    _status = _lib.cudnnCreateFusedOpsConstParamPack(_s.cell_of(constPack).address, ops)
     _s.created(constPack, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateFusedOpsConstParamPack")
@@ -409,7 +409,7 @@ def cudnnCreateFusedOpsVariantParamPack(ops: cudnnFusedOps_t | int) -> cudnnFuse
     """
     ops = _s.member(cudnnFusedOps_t, ops, "cudnnCreateFusedOpsVariantParamPack(ops)", _s.UINT32)
     varPack = _s.expect(cudnnFusedOpsVariantParamPack_t, _cudnnCreateFusedOpsVariantParamPack_cudnnDestroyFusedOpsVariantParamPack)
-    _status = _lib.cudnnCreateFusedOpsVariantParamPack(_s.cell_of(varPack), ops)
+    _status = _lib.cudnnCreateFusedOpsVariantParamPack(_s.cell_of(varPack).address, ops)
     _s.created(varPack, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateFusedOpsVariantParamPack")
@@ -461,7 +461,7 @@ def cudnnGetFusedOpsVariantParamPackAttribute(varPack: cudnnFusedOpsVariantParam
     varPack = _s.handle(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnGetFusedOpsVariantParamPackAttribute(varPack)")
     paramLabel = _s.member(cudnnFusedOpsVariantParamLabel_t, paramLabel, "cudnnGetFusedOpsVariantParamPackAttribute(paramLabel)", _s.UINT32)
     c_ptr = _fused_variant_results.output(paramLabel, "cudnnGetFusedOpsVariantParamPackAttribute(paramLabel)")
-    if _status := _lib.cudnnGetFusedOpsVariantParamPackAttribute(varPack.raw, paramLabel, c_ptr.block.cdata):
+    if _status := _lib.cudnnGetFusedOpsVariantParamPackAttribute(varPack.raw, paramLabel, c_ptr.block.address):
         raise _library.error(_status, "cudnnGetFusedOpsVariantParamPackAttribute")
     ptr = c_ptr.load(owner=_s.resource_of(varPack))
     return ptr
@@ -480,7 +480,7 @@ def cudnnCreateFusedOpsPlan(ops: cudnnFusedOps_t | int) -> cudnnFusedOpsPlan_t:
     """
     ops = _s.member(cudnnFusedOps_t, ops, "cudnnCreateFusedOpsPlan(ops)", _s.UINT32)
     plan = _s.expect(cudnnFusedOpsPlan_t, _cudnnCreateFusedOpsPlan_cudnnDestroyFusedOpsPlan)
-    _status = _lib.cudnnCreateFusedOpsPlan(_s.cell_of(plan), ops)
+    _status = _lib.cudnnCreateFusedOpsPlan(_s.cell_of(plan).address, ops)
     _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateFusedOpsPlan")
@@ -515,10 +515,10 @@ def cudnnMakeFusedOpsPlan(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, cons
     handle = _s.handle(cudnnHandle_t, handle, "cudnnMakeFusedOpsPlan(handle)")
     plan = _s.handle(cudnnFusedOpsPlan_t, plan, "cudnnMakeFusedOpsPlan(plan)")
     constPack = _s.handle(cudnnFusedOpsConstParamPack_t, constPack, "cudnnMakeFusedOpsPlan(constPack)")
-    c_workspaceSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnMakeFusedOpsPlan(handle.raw, plan.raw, constPack.raw, c_workspaceSizeInBytes):
+    c_workspaceSizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnMakeFusedOpsPlan(handle.raw, plan.raw, constPack.raw, c_workspaceSizeInBytes.address):
         raise _library.error(_status, "cudnnMakeFusedOpsPlan")
-    workspaceSizeInBytes = c_workspaceSizeInBytes[0]
+    workspaceSizeInBytes = c_workspaceSizeInBytes.get()
     _cudnn_rules.dnn_fusion_planned(plan, constPack, workspaceSizeInBytes)
     return workspaceSizeInBytes
 
@@ -536,7 +536,7 @@ def cudnnFusedOpsExecute(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, varPa
     plan = _s.handle(cudnnFusedOpsPlan_t, plan, "cudnnFusedOpsExecute(plan)")
     varPack = _s.handle(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnFusedOpsExecute(varPack)")
     _cudnn_rules.dnn_variants_fit(plan, varPack, "cudnnFusedOpsExecute")
-    _work = _s.order(_s.stream_of(handle, "cudnnFusedOpsExecute(handle)"), "cudnnFusedOpsExecute", writes=(handle, plan, varPack))
+    _work = _s.order(_s.stream_of(handle, "cudnnFusedOpsExecute(handle)"), "cudnnFusedOpsExecute", reads=(), writes=(handle, plan, varPack))
     _status = _lib.cudnnFusedOpsExecute(handle.raw, plan.raw, varPack.raw)
     _work.queued()
     if _status:

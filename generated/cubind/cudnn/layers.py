@@ -154,12 +154,34 @@ def cudnnSoftmaxForward(
     mode = _s.member(cudnnSoftmaxMode_t, mode, "cudnnSoftmaxForward(mode)", _s.UINT32)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSoftmaxForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSoftmaxForward(yDesc)")
-    x = _s.typed_device(x, "cudnnSoftmaxForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnSoftmaxForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnSoftmaxForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnSoftmaxForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnSoftmaxForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnSoftmaxForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnSoftmaxForward(handle)"), "cudnnSoftmaxForward", reads=(x,), writes=(handle, xDesc, yDesc, y))
-    _status = _lib.cudnnSoftmaxForward(handle.raw, algo, mode, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _status = _lib.cudnnSoftmaxForward(handle.raw, algo, mode, c_alpha.address, xDesc.raw, x.raw, c_beta.address, yDesc.raw, y.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSoftmaxForward")
@@ -178,7 +200,7 @@ def cudnnCreatePoolingDescriptor() -> cudnnPoolingDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     poolingDesc = _s.expect(cudnnPoolingDescriptor_t, _cudnnCreatePoolingDescriptor_cudnnDestroyPoolingDescriptor)
-    _status = _lib.cudnnCreatePoolingDescriptor(_s.cell_of(poolingDesc))
+    _status = _lib.cudnnCreatePoolingDescriptor(_s.cell_of(poolingDesc).address)
     _s.created(poolingDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreatePoolingDescriptor")
@@ -247,26 +269,34 @@ def cudnnGetPooling2dDescriptor(poolingDesc: cudnnPoolingDescriptor_t) -> cudnnG
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPooling2dDescriptor(poolingDesc)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    c_maxpoolingNanOpt = _s.new_cell(_s.UINT32.cell)
-    c_windowHeight = _s.new_cell(_s.INT32.cell)
-    c_windowWidth = _s.new_cell(_s.INT32.cell)
-    c_verticalPadding = _s.new_cell(_s.INT32.cell)
-    c_horizontalPadding = _s.new_cell(_s.INT32.cell)
-    c_verticalStride = _s.new_cell(_s.INT32.cell)
-    c_horizontalStride = _s.new_cell(_s.INT32.cell)
+    c_mode = _s.Cell(_s.UINT32)
+    c_maxpoolingNanOpt = _s.Cell(_s.UINT32)
+    c_windowHeight = _s.Cell(_s.INT32)
+    c_windowWidth = _s.Cell(_s.INT32)
+    c_verticalPadding = _s.Cell(_s.INT32)
+    c_horizontalPadding = _s.Cell(_s.INT32)
+    c_verticalStride = _s.Cell(_s.INT32)
+    c_horizontalStride = _s.Cell(_s.INT32)
     if _status := _lib.cudnnGetPooling2dDescriptor(
-        poolingDesc.raw, c_mode, c_maxpoolingNanOpt, c_windowHeight, c_windowWidth, c_verticalPadding, c_horizontalPadding, c_verticalStride, c_horizontalStride
+        poolingDesc.raw,
+        c_mode.address,
+        c_maxpoolingNanOpt.address,
+        c_windowHeight.address,
+        c_windowWidth.address,
+        c_verticalPadding.address,
+        c_horizontalPadding.address,
+        c_verticalStride.address,
+        c_horizontalStride.address,
     ):
         raise _library.error(_status, "cudnnGetPooling2dDescriptor")
-    mode = cudnnPoolingMode_t(c_mode[0])
-    maxpoolingNanOpt = cudnnNanPropagation_t(c_maxpoolingNanOpt[0])
-    windowHeight = c_windowHeight[0]
-    windowWidth = c_windowWidth[0]
-    verticalPadding = c_verticalPadding[0]
-    horizontalPadding = c_horizontalPadding[0]
-    verticalStride = c_verticalStride[0]
-    horizontalStride = c_horizontalStride[0]
+    mode = cudnnPoolingMode_t(c_mode.get())
+    maxpoolingNanOpt = cudnnNanPropagation_t(c_maxpoolingNanOpt.get())
+    windowHeight = c_windowHeight.get()
+    windowWidth = c_windowWidth.get()
+    verticalPadding = c_verticalPadding.get()
+    horizontalPadding = c_horizontalPadding.get()
+    verticalStride = c_verticalStride.get()
+    horizontalStride = c_horizontalStride.get()
     return cudnnGetPooling2dDescriptorResult(mode, maxpoolingNanOpt, windowHeight, windowWidth, verticalPadding, horizontalPadding, verticalStride, horizontalStride)
 
 
@@ -294,7 +324,7 @@ def cudnnSetPoolingNdDescriptor(
     nbDims = c_windowDimA.count
     _s.require_length(c_paddingA, nbDims, "cudnnSetPoolingNdDescriptor(paddingA)")
     _s.require_length(c_strideA, nbDims, "cudnnSetPoolingNdDescriptor(strideA)")
-    if _status := _lib.cudnnSetPoolingNdDescriptor(poolingDesc.raw, mode, maxpoolingNanOpt, nbDims, c_windowDimA.cdata, c_paddingA.cdata, c_strideA.cdata):
+    if _status := _lib.cudnnSetPoolingNdDescriptor(poolingDesc.raw, mode, maxpoolingNanOpt, nbDims, c_windowDimA.address, c_paddingA.address, c_strideA.address):
         raise _library.error(_status, "cudnnSetPoolingNdDescriptor")
 
 
@@ -324,19 +354,21 @@ def cudnnGetPoolingNdDescriptor(poolingDesc: cudnnPoolingDescriptor_t, nbDimsReq
     """
     poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPoolingNdDescriptor(poolingDesc)")
     nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetPoolingNdDescriptor(nbDimsRequested)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    c_maxpoolingNanOpt = _s.new_cell(_s.UINT32.cell)
-    c_nbDims = _s.new_cell(_s.INT32.cell)
+    c_mode = _s.Cell(_s.UINT32)
+    c_maxpoolingNanOpt = _s.Cell(_s.UINT32)
+    c_nbDims = _s.Cell(_s.INT32)
     c_windowDimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_paddingA = _s.output_array(_s.INT32, nbDimsRequested)
     c_strideA = _s.output_array(_s.INT32, nbDimsRequested)
-    if _status := _lib.cudnnGetPoolingNdDescriptor(poolingDesc.raw, nbDimsRequested, c_mode, c_maxpoolingNanOpt, c_nbDims, c_windowDimA.cdata, c_paddingA.cdata, c_strideA.cdata):
+    if _status := _lib.cudnnGetPoolingNdDescriptor(
+        poolingDesc.raw, nbDimsRequested, c_mode.address, c_maxpoolingNanOpt.address, c_nbDims.address, c_windowDimA.address, c_paddingA.address, c_strideA.address
+    ):
         raise _library.error(_status, "cudnnGetPoolingNdDescriptor")
-    mode = cudnnPoolingMode_t(c_mode[0])
-    maxpoolingNanOpt = cudnnNanPropagation_t(c_maxpoolingNanOpt[0])
-    windowDimA: list[int] = _s.INT32.unpack(c_windowDimA, c_nbDims[0])
-    paddingA: list[int] = _s.INT32.unpack(c_paddingA, c_nbDims[0])
-    strideA: list[int] = _s.INT32.unpack(c_strideA, c_nbDims[0])
+    mode = cudnnPoolingMode_t(c_mode.get())
+    maxpoolingNanOpt = cudnnNanPropagation_t(c_maxpoolingNanOpt.get())
+    windowDimA: list[int] = _s.INT32.unpack(c_windowDimA, c_nbDims.get())
+    paddingA: list[int] = _s.INT32.unpack(c_paddingA, c_nbDims.get())
+    strideA: list[int] = _s.INT32.unpack(c_strideA, c_nbDims.get())
     return cudnnGetPoolingNdDescriptorResult(mode, maxpoolingNanOpt, windowDimA, paddingA, strideA)
 
 
@@ -353,7 +385,7 @@ def cudnnGetPoolingNdForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inp
     inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetPoolingNdForwardOutputDim(inputTensorDesc)")
     nbDims = _s.INT32.accept(nbDims, "cudnnGetPoolingNdForwardOutputDim(nbDims)")
     c_outputTensorDimA = _s.output_array(_s.INT32, nbDims)
-    if _status := _lib.cudnnGetPoolingNdForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, nbDims, c_outputTensorDimA.cdata):
+    if _status := _lib.cudnnGetPoolingNdForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, nbDims, c_outputTensorDimA.address):
         raise _library.error(_status, "cudnnGetPoolingNdForwardOutputDim")
     outputTensorDimA: list[int] = _s.INT32.unpack(c_outputTensorDimA, nbDims)
     return outputTensorDimA
@@ -380,16 +412,16 @@ def cudnnGetPooling2dForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inp
     """
     poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPooling2dForwardOutputDim(poolingDesc)")
     inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetPooling2dForwardOutputDim(inputTensorDesc)")
-    c_n = _s.new_cell(_s.INT32.cell)
-    c_c = _s.new_cell(_s.INT32.cell)
-    c_h = _s.new_cell(_s.INT32.cell)
-    c_w = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetPooling2dForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, c_n, c_c, c_h, c_w):
+    c_n = _s.Cell(_s.INT32)
+    c_c = _s.Cell(_s.INT32)
+    c_h = _s.Cell(_s.INT32)
+    c_w = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetPooling2dForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, c_n.address, c_c.address, c_h.address, c_w.address):
         raise _library.error(_status, "cudnnGetPooling2dForwardOutputDim")
-    n = c_n[0]
-    c = c_c[0]
-    h = c_h[0]
-    w = c_w[0]
+    n = c_n.get()
+    c = c_c.get()
+    h = c_h.get()
+    w = c_w.get()
     return cudnnGetPooling2dForwardOutputDimResult(n, c, h, w)
 
 
@@ -431,12 +463,34 @@ def cudnnPoolingForward(
     poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnPoolingForward(poolingDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnPoolingForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnPoolingForward(yDesc)")
-    x = _s.typed_device(x, "cudnnPoolingForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnPoolingForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnPoolingForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnPoolingForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnPoolingForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnPoolingForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnPoolingForward(handle)"), "cudnnPoolingForward", reads=(poolingDesc, x), writes=(handle, xDesc, yDesc, y))
-    _status = _lib.cudnnPoolingForward(handle.raw, poolingDesc.raw, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _status = _lib.cudnnPoolingForward(handle.raw, poolingDesc.raw, c_alpha.address, xDesc.raw, x.raw, c_beta.address, yDesc.raw, y.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnPoolingForward")
@@ -455,7 +509,7 @@ def cudnnCreateActivationDescriptor() -> cudnnActivationDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     activationDesc = _s.expect(cudnnActivationDescriptor_t, _cudnnCreateActivationDescriptor_cudnnDestroyActivationDescriptor)
-    _status = _lib.cudnnCreateActivationDescriptor(_s.cell_of(activationDesc))
+    _status = _lib.cudnnCreateActivationDescriptor(_s.cell_of(activationDesc).address)
     _s.created(activationDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateActivationDescriptor")
@@ -495,14 +549,14 @@ def cudnnGetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t) ->
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetActivationDescriptor(activationDesc)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    c_reluNanOpt = _s.new_cell(_s.UINT32.cell)
-    c_coef = _s.new_cell(_s.FLOAT64.cell)
-    if _status := _lib.cudnnGetActivationDescriptor(activationDesc.raw, c_mode, c_reluNanOpt, c_coef):
+    c_mode = _s.Cell(_s.UINT32)
+    c_reluNanOpt = _s.Cell(_s.UINT32)
+    c_coef = _s.Cell(_s.FLOAT64)
+    if _status := _lib.cudnnGetActivationDescriptor(activationDesc.raw, c_mode.address, c_reluNanOpt.address, c_coef.address):
         raise _library.error(_status, "cudnnGetActivationDescriptor")
-    mode = cudnnActivationMode_t(c_mode[0])
-    reluNanOpt = cudnnNanPropagation_t(c_reluNanOpt[0])
-    coef = c_coef[0]
+    mode = cudnnActivationMode_t(c_mode.get())
+    reluNanOpt = cudnnNanPropagation_t(c_reluNanOpt.get())
+    coef = c_coef.get()
     return cudnnGetActivationDescriptorResult(mode, reluNanOpt, coef)
 
 
@@ -529,10 +583,10 @@ def cudnnGetActivationDescriptorSwishBeta(activationDesc: cudnnActivationDescrip
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetActivationDescriptorSwishBeta(activationDesc)")
-    c_swish_beta = _s.new_cell(_s.FLOAT64.cell)
-    if _status := _lib.cudnnGetActivationDescriptorSwishBeta(activationDesc.raw, c_swish_beta):
+    c_swish_beta = _s.Cell(_s.FLOAT64)
+    if _status := _lib.cudnnGetActivationDescriptorSwishBeta(activationDesc.raw, c_swish_beta.address):
         raise _library.error(_status, "cudnnGetActivationDescriptorSwishBeta")
-    swish_beta = c_swish_beta[0]
+    swish_beta = c_swish_beta.get()
     return swish_beta
 
 
@@ -574,12 +628,34 @@ def cudnnActivationForward(
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnActivationForward(activationDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnActivationForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnActivationForward(yDesc)")
-    x = _s.typed_device(x, "cudnnActivationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnActivationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnActivationForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnActivationForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnActivationForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnActivationForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnActivationForward(handle)"), "cudnnActivationForward", reads=(activationDesc, x), writes=(handle, xDesc, yDesc, y))
-    _status = _lib.cudnnActivationForward(handle.raw, activationDesc.raw, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _status = _lib.cudnnActivationForward(handle.raw, activationDesc.raw, c_alpha.address, xDesc.raw, x.raw, c_beta.address, yDesc.raw, y.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnActivationForward")
@@ -597,7 +673,7 @@ def cudnnCreateLRNDescriptor() -> cudnnLRNDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     normDesc = _s.expect(cudnnLRNDescriptor_t, _cudnnCreateLRNDescriptor_cudnnDestroyLRNDescriptor)
-    _status = _lib.cudnnCreateLRNDescriptor(_s.cell_of(normDesc))
+    _status = _lib.cudnnCreateLRNDescriptor(_s.cell_of(normDesc).address)
     _s.created(normDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateLRNDescriptor")
@@ -638,16 +714,16 @@ def cudnnGetLRNDescriptor(normDesc: cudnnLRNDescriptor_t) -> cudnnGetLRNDescript
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnGetLRNDescriptor(normDesc)")
-    c_lrnN = _s.new_cell(_s.UINT32.cell)
-    c_lrnAlpha = _s.new_cell(_s.FLOAT64.cell)
-    c_lrnBeta = _s.new_cell(_s.FLOAT64.cell)
-    c_lrnK = _s.new_cell(_s.FLOAT64.cell)
-    if _status := _lib.cudnnGetLRNDescriptor(normDesc.raw, c_lrnN, c_lrnAlpha, c_lrnBeta, c_lrnK):
+    c_lrnN = _s.Cell(_s.UINT32)
+    c_lrnAlpha = _s.Cell(_s.FLOAT64)
+    c_lrnBeta = _s.Cell(_s.FLOAT64)
+    c_lrnK = _s.Cell(_s.FLOAT64)
+    if _status := _lib.cudnnGetLRNDescriptor(normDesc.raw, c_lrnN.address, c_lrnAlpha.address, c_lrnBeta.address, c_lrnK.address):
         raise _library.error(_status, "cudnnGetLRNDescriptor")
-    lrnN = c_lrnN[0]
-    lrnAlpha = c_lrnAlpha[0]
-    lrnBeta = c_lrnBeta[0]
-    lrnK = c_lrnK[0]
+    lrnN = c_lrnN.get()
+    lrnAlpha = c_lrnAlpha.get()
+    lrnBeta = c_lrnBeta.get()
+    lrnK = c_lrnK.get()
     return cudnnGetLRNDescriptorResult(lrnN, lrnAlpha, lrnBeta, lrnK)
 
 
@@ -696,12 +772,34 @@ def cudnnLRNCrossChannelForward(
     lrnMode = _s.member(cudnnLRNMode_t, lrnMode, "cudnnLRNCrossChannelForward(lrnMode)", _s.UINT32)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnLRNCrossChannelForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnLRNCrossChannelForward(yDesc)")
-    x = _s.typed_device(x, "cudnnLRNCrossChannelForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnLRNCrossChannelForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnLRNCrossChannelForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnLRNCrossChannelForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnLRNCrossChannelForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnLRNCrossChannelForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnLRNCrossChannelForward(handle)"), "cudnnLRNCrossChannelForward", reads=(normDesc, x), writes=(handle, xDesc, yDesc, y))
-    _status = _lib.cudnnLRNCrossChannelForward(handle.raw, normDesc.raw, lrnMode, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _status = _lib.cudnnLRNCrossChannelForward(handle.raw, normDesc.raw, lrnMode, c_alpha.address, xDesc.raw, x.raw, c_beta.address, yDesc.raw, y.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnLRNCrossChannelForward")
@@ -747,15 +845,70 @@ def cudnnDivisiveNormalizationForward(
     mode = _s.member(cudnnDivNormMode_t, mode, "cudnnDivisiveNormalizationForward(mode)", _s.UINT32)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDivisiveNormalizationForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnDivisiveNormalizationForward(yDesc)")
-    x = _s.typed_device(x, "cudnnDivisiveNormalizationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    means = _s.typed_device(means, "cudnnDivisiveNormalizationForward(means)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
-    temp = _s.typed_device(temp, "cudnnDivisiveNormalizationForward(temp)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
-    temp2 = _s.typed_device(temp2, "cudnnDivisiveNormalizationForward(temp2)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
-    y = _s.typed_device(y, "cudnnDivisiveNormalizationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnDivisiveNormalizationForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    means = _s.typed_device(
+        means,
+        "cudnnDivisiveNormalizationForward(means)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    temp = _s.typed_device(
+        temp,
+        "cudnnDivisiveNormalizationForward(temp)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    temp2 = _s.typed_device(
+        temp2,
+        "cudnnDivisiveNormalizationForward(temp2)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnDivisiveNormalizationForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnDivisiveNormalizationForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnDivisiveNormalizationForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnDivisiveNormalizationForward(handle)"), "cudnnDivisiveNormalizationForward", reads=(normDesc, x, means), writes=(handle, xDesc, temp, temp2, yDesc, y))
-    _status = _lib.cudnnDivisiveNormalizationForward(handle.raw, normDesc.raw, mode, c_alpha.cdata, xDesc.raw, x.raw, means.raw, temp.raw, temp2.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _status = _lib.cudnnDivisiveNormalizationForward(handle.raw, normDesc.raw, mode, c_alpha.address, xDesc.raw, x.raw, means.raw, temp.raw, temp2.raw, c_beta.address, yDesc.raw, y.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnDivisiveNormalizationForward")
@@ -774,7 +927,7 @@ def cudnnCreateSpatialTransformerDescriptor() -> cudnnSpatialTransformerDescript
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     stDesc = _s.expect(cudnnSpatialTransformerDescriptor_t, _cudnnCreateSpatialTransformerDescriptor_cudnnDestroySpatialTransformerDescriptor)
-    _status = _lib.cudnnCreateSpatialTransformerDescriptor(_s.cell_of(stDesc))
+    _status = _lib.cudnnCreateSpatialTransformerDescriptor(_s.cell_of(stDesc).address)
     _s.created(stDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateSpatialTransformerDescriptor")
@@ -796,7 +949,7 @@ def cudnnSetSpatialTransformerNdDescriptor(stDesc: cudnnSpatialTransformerDescri
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetSpatialTransformerNdDescriptor(dataType)", _s.UINT32)
     c_dimA = _s.array(_s.INT32, dimA, "cudnnSetSpatialTransformerNdDescriptor(dimA)")
     nbDims = c_dimA.count
-    if _status := _lib.cudnnSetSpatialTransformerNdDescriptor(stDesc.raw, samplerType, dataType, nbDims, c_dimA.cdata):
+    if _status := _lib.cudnnSetSpatialTransformerNdDescriptor(stDesc.raw, samplerType, dataType, nbDims, c_dimA.address):
         raise _library.error(_status, "cudnnSetSpatialTransformerNdDescriptor")
     _cudnn_rules.dnn_grid_described(stDesc, dataType, c_dimA)
 
@@ -831,8 +984,30 @@ def cudnnSpatialTfGridGeneratorForward(handle: cudnnHandle_t, stDesc: cudnnSpati
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnSpatialTfGridGeneratorForward(handle)")
     stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfGridGeneratorForward(stDesc)")
-    theta = _s.typed_device(theta, "cudnnSpatialTfGridGeneratorForward(theta)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_affine(stDesc), layout=_math_rules.row_major())
-    grid = _s.typed_device(grid, "cudnnSpatialTfGridGeneratorForward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major(), writable=True)
+    theta = _s.typed_device(
+        theta,
+        "cudnnSpatialTfGridGeneratorForward(theta)",
+        _cudnn_rules.dnn_element(stDesc),
+        _cudnn_rules.dnn_affine(stDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
+    grid = _s.typed_device(
+        grid,
+        "cudnnSpatialTfGridGeneratorForward(grid)",
+        _cudnn_rules.dnn_element(stDesc),
+        _cudnn_rules.dnn_extent(stDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfGridGeneratorForward(handle)"), "cudnnSpatialTfGridGeneratorForward", reads=(theta,), writes=(handle, stDesc, grid))
     _status = _lib.cudnnSpatialTfGridGeneratorForward(handle.raw, stDesc.raw, theta.raw, grid.raw)
     _work.queued()
@@ -872,13 +1047,46 @@ def cudnnSpatialTfSamplerForward(
     stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfSamplerForward(stDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSpatialTfSamplerForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSpatialTfSamplerForward(yDesc)")
-    x = _s.typed_device(x, "cudnnSpatialTfSamplerForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    grid = _s.typed_device(grid, "cudnnSpatialTfSamplerForward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
-    y = _s.typed_device(y, "cudnnSpatialTfSamplerForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnSpatialTfSamplerForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    grid = _s.typed_device(
+        grid,
+        "cudnnSpatialTfSamplerForward(grid)",
+        _cudnn_rules.dnn_element(stDesc),
+        _cudnn_rules.dnn_extent(stDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnSpatialTfSamplerForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnSpatialTfSamplerForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnSpatialTfSamplerForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfSamplerForward(handle)"), "cudnnSpatialTfSamplerForward", reads=(x, grid), writes=(handle, stDesc, xDesc, yDesc, y))
-    _status = _lib.cudnnSpatialTfSamplerForward(handle.raw, stDesc.raw, c_alpha.cdata, xDesc.raw, x.raw, grid.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _status = _lib.cudnnSpatialTfSamplerForward(handle.raw, stDesc.raw, c_alpha.address, xDesc.raw, x.raw, grid.raw, c_beta.address, yDesc.raw, y.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSpatialTfSamplerForward")
@@ -896,7 +1104,7 @@ def cudnnCreateDropoutDescriptor() -> cudnnDropoutDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     dropoutDesc = _s.expect(cudnnDropoutDescriptor_t, _cudnnCreateDropoutDescriptor_cudnnDestroyDropoutDescriptor)
-    _status = _lib.cudnnCreateDropoutDescriptor(_s.cell_of(dropoutDesc))
+    _status = _lib.cudnnCreateDropoutDescriptor(_s.cell_of(dropoutDesc).address)
     _s.created(dropoutDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateDropoutDescriptor")
@@ -926,10 +1134,10 @@ def cudnnDropoutGetStatesSize(handle: cudnnHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnDropoutGetStatesSize(handle)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnDropoutGetStatesSize(handle.raw, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnDropoutGetStatesSize(handle.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnDropoutGetStatesSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -942,10 +1150,10 @@ def cudnnDropoutGetReserveSpaceSize(xdesc: cudnnTensorDescriptor_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     xdesc = _s.handle(cudnnTensorDescriptor_t, xdesc, "cudnnDropoutGetReserveSpaceSize(xdesc)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnDropoutGetReserveSpaceSize(xdesc.raw, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnDropoutGetReserveSpaceSize(xdesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnDropoutGetReserveSpaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -964,8 +1172,8 @@ def cudnnSetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cud
     dropout = _s.FLOAT32.accept(dropout, "cudnnSetDropoutDescriptor(dropout)")
     stateSizeInBytes = _s.UINT64.accept(stateSizeInBytes, "cudnnSetDropoutDescriptor(stateSizeInBytes)")
     seed = _s.UINT64.accept(seed, "cudnnSetDropoutDescriptor(seed)")
-    states = _s.typed_device(states, "cudnnSetDropoutDescriptor(states)", None, nbytes=stateSizeInBytes, writable=True, nullable=True)
-    _work = _s.order(_s.stream_of(handle, "cudnnSetDropoutDescriptor(handle)"), "cudnnSetDropoutDescriptor", writes=(dropoutDesc, handle, states))
+    states = _s.typed_device(states, "cudnnSetDropoutDescriptor(states)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=stateSizeInBytes)
+    _work = _s.order(_s.stream_of(handle, "cudnnSetDropoutDescriptor(handle)"), "cudnnSetDropoutDescriptor", reads=(), writes=(dropoutDesc, handle, states))
     _status = _lib.cudnnSetDropoutDescriptor(dropoutDesc.raw, handle.raw, dropout, states.raw, stateSizeInBytes, seed)
     _work.queued()
     if _status:
@@ -989,8 +1197,8 @@ def cudnnRestoreDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle:
     dropout = _s.FLOAT32.accept(dropout, "cudnnRestoreDropoutDescriptor(dropout)")
     stateSizeInBytes = _s.UINT64.accept(stateSizeInBytes, "cudnnRestoreDropoutDescriptor(stateSizeInBytes)")
     seed = _s.UINT64.accept(seed, "cudnnRestoreDropoutDescriptor(seed)")
-    states = _s.typed_device(states, "cudnnRestoreDropoutDescriptor(states)", None, nbytes=stateSizeInBytes, writable=True, nullable=True)
-    _work = _s.order(_s.stream_of(handle, "cudnnRestoreDropoutDescriptor(handle)"), "cudnnRestoreDropoutDescriptor", writes=(dropoutDesc, handle, states))
+    states = _s.typed_device(states, "cudnnRestoreDropoutDescriptor(states)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=stateSizeInBytes)
+    _work = _s.order(_s.stream_of(handle, "cudnnRestoreDropoutDescriptor(handle)"), "cudnnRestoreDropoutDescriptor", reads=(), writes=(dropoutDesc, handle, states))
     _status = _lib.cudnnRestoreDropoutDescriptor(dropoutDesc.raw, handle.raw, dropout, states.raw, stateSizeInBytes, seed)
     _work.queued()
     if _status:
@@ -1016,14 +1224,14 @@ def cudnnGetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cud
     """
     dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnGetDropoutDescriptor(dropoutDesc)")
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetDropoutDescriptor(handle)")
-    c_dropout = _s.new_cell(_s.FLOAT32.cell)
-    c_states = _s.new_cell(_s.UINT64.cell)
-    c_seed = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetDropoutDescriptor(dropoutDesc.raw, handle.raw, c_dropout, c_states, c_seed):
+    c_dropout = _s.Cell(_s.FLOAT32)
+    c_states = _s.Cell(_s.UINT64)
+    c_seed = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetDropoutDescriptor(dropoutDesc.raw, handle.raw, c_dropout.address, c_states.address, c_seed.address):
         raise _library.error(_status, "cudnnGetDropoutDescriptor")
-    dropout = c_dropout[0]
-    states = _s.borrow(CUdeviceptr, c_states[0]) if c_states[0] else None
-    seed = c_seed[0]
+    dropout = c_dropout.get()
+    states = _s.borrow(CUdeviceptr, c_states.get()) if c_states.get() else None
+    seed = c_seed.get()
     _cudnn_rules.dnn_states_lent(dropoutDesc, states)
     return cudnnGetDropoutDescriptorResult(dropout, states, seed)
 
@@ -1057,9 +1265,33 @@ def cudnnDropoutForward(
     xdesc = _s.handle(cudnnTensorDescriptor_t, xdesc, "cudnnDropoutForward(xdesc)")
     ydesc = _s.handle(cudnnTensorDescriptor_t, ydesc, "cudnnDropoutForward(ydesc)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnDropoutForward(reserveSpaceSizeInBytes)")
-    x = _s.typed_device(x, "cudnnDropoutForward(x)", _cudnn_rules.dnn_element(xdesc), _cudnn_rules.dnn_extent(xdesc), layout=_cudnn_rules.dnn_layout(xdesc))
-    y = _s.typed_device(y, "cudnnDropoutForward(y)", _cudnn_rules.dnn_element(ydesc), _cudnn_rules.dnn_extent(ydesc), layout=_cudnn_rules.dnn_layout(ydesc), writable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnDropoutForward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnDropoutForward(x)",
+        _cudnn_rules.dnn_element(xdesc),
+        _cudnn_rules.dnn_extent(xdesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xdesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnDropoutForward(y)",
+        _cudnn_rules.dnn_element(ydesc),
+        _cudnn_rules.dnn_extent(ydesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(ydesc),
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace, "cudnnDropoutForward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
+    )
     _work = _s.order(_s.stream_of(handle, "cudnnDropoutForward(handle)"), "cudnnDropoutForward", reads=(x,), writes=(handle, dropoutDesc, xdesc, ydesc, y, reserveSpace))
     _status = _lib.cudnnDropoutForward(handle.raw, dropoutDesc.raw, xdesc.raw, x.raw, ydesc.raw, y.raw, reserveSpace.raw, reserveSpaceSizeInBytes)
     _work.queued()
@@ -1103,13 +1335,46 @@ def cudnnSoftmaxBackward(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSoftmaxBackward(yDesc)")
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnSoftmaxBackward(dyDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnSoftmaxBackward(dxDesc)")
-    y = _s.typed_device(y, "cudnnSoftmaxBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
-    dy = _s.typed_device(dy, "cudnnSoftmaxBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    dx = _s.typed_device(dx, "cudnnSoftmaxBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    y = _s.typed_device(
+        y,
+        "cudnnSoftmaxBackward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnSoftmaxBackward(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnSoftmaxBackward(dx)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnSoftmaxBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnSoftmaxBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnSoftmaxBackward(handle)"), "cudnnSoftmaxBackward", reads=(y, dy), writes=(handle, yDesc, dyDesc, dxDesc, dx))
-    _status = _lib.cudnnSoftmaxBackward(handle.raw, algo, mode, c_alpha.cdata, yDesc.raw, y.raw, dyDesc.raw, dy.raw, c_beta.cdata, dxDesc.raw, dx.raw)
+    _status = _lib.cudnnSoftmaxBackward(handle.raw, algo, mode, c_alpha.address, yDesc.raw, y.raw, dyDesc.raw, dy.raw, c_beta.address, dxDesc.raw, dx.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSoftmaxBackward")
@@ -1157,14 +1422,58 @@ def cudnnPoolingBackward(
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnPoolingBackward(dyDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnPoolingBackward(xDesc)", nullable=True)
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnPoolingBackward(dxDesc)")
-    y = _s.typed_device(y, "cudnnPoolingBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
-    dy = _s.typed_device(dy, "cudnnPoolingBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    x = _s.typed_device(x, "cudnnPoolingBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
-    dx = _s.typed_device(dx, "cudnnPoolingBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    y = _s.typed_device(
+        y,
+        "cudnnPoolingBackward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnPoolingBackward(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    x = _s.typed_device(
+        x,
+        "cudnnPoolingBackward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnPoolingBackward(dx)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnPoolingBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnPoolingBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnPoolingBackward(handle)"), "cudnnPoolingBackward", reads=(poolingDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
-    _status = _lib.cudnnPoolingBackward(handle.raw, poolingDesc.raw, c_alpha.cdata, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.cdata, dxDesc.raw, dx.raw)
+    _status = _lib.cudnnPoolingBackward(handle.raw, poolingDesc.raw, c_alpha.address, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.address, dxDesc.raw, dx.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnPoolingBackward")
@@ -1210,14 +1519,58 @@ def cudnnActivationBackward(
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnActivationBackward(dyDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnActivationBackward(xDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnActivationBackward(dxDesc)")
-    y = _s.typed_device(y, "cudnnActivationBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
-    dy = _s.typed_device(dy, "cudnnActivationBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    x = _s.typed_device(x, "cudnnActivationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    dx = _s.typed_device(dx, "cudnnActivationBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    y = _s.typed_device(
+        y,
+        "cudnnActivationBackward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnActivationBackward(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    x = _s.typed_device(
+        x,
+        "cudnnActivationBackward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnActivationBackward(dx)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnActivationBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnActivationBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnActivationBackward(handle)"), "cudnnActivationBackward", reads=(activationDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
-    _status = _lib.cudnnActivationBackward(handle.raw, activationDesc.raw, c_alpha.cdata, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.cdata, dxDesc.raw, dx.raw)
+    _status = _lib.cudnnActivationBackward(handle.raw, activationDesc.raw, c_alpha.address, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.address, dxDesc.raw, dx.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnActivationBackward")
@@ -1265,14 +1618,58 @@ def cudnnLRNCrossChannelBackward(
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnLRNCrossChannelBackward(dyDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnLRNCrossChannelBackward(xDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnLRNCrossChannelBackward(dxDesc)")
-    y = _s.typed_device(y, "cudnnLRNCrossChannelBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
-    dy = _s.typed_device(dy, "cudnnLRNCrossChannelBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    x = _s.typed_device(x, "cudnnLRNCrossChannelBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    dx = _s.typed_device(dx, "cudnnLRNCrossChannelBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    y = _s.typed_device(
+        y,
+        "cudnnLRNCrossChannelBackward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnLRNCrossChannelBackward(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    x = _s.typed_device(
+        x,
+        "cudnnLRNCrossChannelBackward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnLRNCrossChannelBackward(dx)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnLRNCrossChannelBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnLRNCrossChannelBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnLRNCrossChannelBackward(handle)"), "cudnnLRNCrossChannelBackward", reads=(normDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
-    _status = _lib.cudnnLRNCrossChannelBackward(handle.raw, normDesc.raw, lrnMode, c_alpha.cdata, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.cdata, dxDesc.raw, dx.raw)
+    _status = _lib.cudnnLRNCrossChannelBackward(handle.raw, normDesc.raw, lrnMode, c_alpha.address, yDesc.raw, y.raw, dyDesc.raw, dy.raw, xDesc.raw, x.raw, c_beta.address, dxDesc.raw, dx.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnLRNCrossChannelBackward")
@@ -1324,22 +1721,89 @@ def cudnnDivisiveNormalizationBackward(
     mode = _s.member(cudnnDivNormMode_t, mode, "cudnnDivisiveNormalizationBackward(mode)", _s.UINT32)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDivisiveNormalizationBackward(xDesc)")
     dXdMeansDesc = _s.handle(cudnnTensorDescriptor_t, dXdMeansDesc, "cudnnDivisiveNormalizationBackward(dXdMeansDesc)")
-    x = _s.typed_device(x, "cudnnDivisiveNormalizationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    means = _s.typed_device(means, "cudnnDivisiveNormalizationBackward(means)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
-    dy = _s.typed_device(dy, "cudnnDivisiveNormalizationBackward(dy)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    temp = _s.typed_device(temp, "cudnnDivisiveNormalizationBackward(temp)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
-    temp2 = _s.typed_device(temp2, "cudnnDivisiveNormalizationBackward(temp2)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnDivisiveNormalizationBackward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    means = _s.typed_device(
+        means,
+        "cudnnDivisiveNormalizationBackward(means)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnDivisiveNormalizationBackward(dy)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    temp = _s.typed_device(
+        temp,
+        "cudnnDivisiveNormalizationBackward(temp)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    temp2 = _s.typed_device(
+        temp2,
+        "cudnnDivisiveNormalizationBackward(temp2)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
     dx = _s.typed_device(
-        dx, "cudnnDivisiveNormalizationBackward(dx)", _cudnn_rules.dnn_element(dXdMeansDesc), _cudnn_rules.dnn_extent(dXdMeansDesc), layout=_cudnn_rules.dnn_layout(dXdMeansDesc), writable=True
+        dx,
+        "cudnnDivisiveNormalizationBackward(dx)",
+        _cudnn_rules.dnn_element(dXdMeansDesc),
+        _cudnn_rules.dnn_extent(dXdMeansDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dXdMeansDesc),
     )
     dMeans = _s.typed_device(
         dMeans,
         "cudnnDivisiveNormalizationBackward(dMeans)",
         _cudnn_rules.dnn_element(dXdMeansDesc),
         _cudnn_rules.dnn_extent(dXdMeansDesc),
-        layout=_cudnn_rules.dnn_layout(dXdMeansDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(dXdMeansDesc),
     )
     c_alpha = _s.Scalar(alpha, "cudnnDivisiveNormalizationBackward(alpha)", _cudnn_rules.dnn_factor(xDesc), False)
     c_beta = _s.Scalar(beta, "cudnnDivisiveNormalizationBackward(beta)", _cudnn_rules.dnn_factor(xDesc), False)
@@ -1350,7 +1814,7 @@ def cudnnDivisiveNormalizationBackward(
         writes=(handle, xDesc, temp, temp2, dXdMeansDesc, dx, dMeans),
     )
     _status = _lib.cudnnDivisiveNormalizationBackward(
-        handle.raw, normDesc.raw, mode, c_alpha.cdata, xDesc.raw, x.raw, means.raw, dy.raw, temp.raw, temp2.raw, c_beta.cdata, dXdMeansDesc.raw, dx.raw, dMeans.raw
+        handle.raw, normDesc.raw, mode, c_alpha.address, xDesc.raw, x.raw, means.raw, dy.raw, temp.raw, temp2.raw, c_beta.address, dXdMeansDesc.raw, dx.raw, dMeans.raw
     )
     _work.queued()
     if _status:
@@ -1371,8 +1835,30 @@ def cudnnSpatialTfGridGeneratorBackward(handle: cudnnHandle_t, stDesc: cudnnSpat
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnSpatialTfGridGeneratorBackward(handle)")
     stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfGridGeneratorBackward(stDesc)")
-    dgrid = _s.typed_device(dgrid, "cudnnSpatialTfGridGeneratorBackward(dgrid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
-    dtheta = _s.typed_device(dtheta, "cudnnSpatialTfGridGeneratorBackward(dtheta)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_affine(stDesc), layout=_math_rules.row_major(), writable=True)
+    dgrid = _s.typed_device(
+        dgrid,
+        "cudnnSpatialTfGridGeneratorBackward(dgrid)",
+        _cudnn_rules.dnn_element(stDesc),
+        _cudnn_rules.dnn_extent(stDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
+    dtheta = _s.typed_device(
+        dtheta,
+        "cudnnSpatialTfGridGeneratorBackward(dtheta)",
+        _cudnn_rules.dnn_element(stDesc),
+        _cudnn_rules.dnn_affine(stDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfGridGeneratorBackward(handle)"), "cudnnSpatialTfGridGeneratorBackward", reads=(dgrid,), writes=(handle, stDesc, dtheta))
     _status = _lib.cudnnSpatialTfGridGeneratorBackward(handle.raw, stDesc.raw, dgrid.raw, dtheta.raw)
     _work.queued()
@@ -1426,18 +1912,73 @@ def cudnnSpatialTfSamplerBackward(
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSpatialTfSamplerBackward(xDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnSpatialTfSamplerBackward(dxDesc)")
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnSpatialTfSamplerBackward(dyDesc)")
-    x = _s.typed_device(x, "cudnnSpatialTfSamplerBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    dx = _s.typed_device(dx, "cudnnSpatialTfSamplerBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
-    dy = _s.typed_device(dy, "cudnnSpatialTfSamplerBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    grid = _s.typed_device(grid, "cudnnSpatialTfSamplerBackward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
-    dgrid = _s.typed_device(dgrid, "cudnnSpatialTfSamplerBackward(dgrid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major(), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnSpatialTfSamplerBackward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnSpatialTfSamplerBackward(dx)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnSpatialTfSamplerBackward(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    grid = _s.typed_device(
+        grid,
+        "cudnnSpatialTfSamplerBackward(grid)",
+        _cudnn_rules.dnn_element(stDesc),
+        _cudnn_rules.dnn_extent(stDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
+    dgrid = _s.typed_device(
+        dgrid,
+        "cudnnSpatialTfSamplerBackward(dgrid)",
+        _cudnn_rules.dnn_element(stDesc),
+        _cudnn_rules.dnn_extent(stDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnSpatialTfSamplerBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnSpatialTfSamplerBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_alphaDgrid = _s.Scalar(alphaDgrid, "cudnnSpatialTfSamplerBackward(alphaDgrid)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_betaDgrid = _s.Scalar(betaDgrid, "cudnnSpatialTfSamplerBackward(betaDgrid)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfSamplerBackward(handle)"), "cudnnSpatialTfSamplerBackward", reads=(x, dy, grid), writes=(handle, stDesc, xDesc, dxDesc, dx, dyDesc, dgrid))
     _status = _lib.cudnnSpatialTfSamplerBackward(
-        handle.raw, stDesc.raw, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, dxDesc.raw, dx.raw, c_alphaDgrid.cdata, dyDesc.raw, dy.raw, grid.raw, c_betaDgrid.cdata, dgrid.raw
+        handle.raw, stDesc.raw, c_alpha.address, xDesc.raw, x.raw, c_beta.address, dxDesc.raw, dx.raw, c_alphaDgrid.address, dyDesc.raw, dy.raw, grid.raw, c_betaDgrid.address, dgrid.raw
     )
     _work.queued()
     if _status:
@@ -1473,9 +2014,33 @@ def cudnnDropoutBackward(
     dydesc = _s.handle(cudnnTensorDescriptor_t, dydesc, "cudnnDropoutBackward(dydesc)")
     dxdesc = _s.handle(cudnnTensorDescriptor_t, dxdesc, "cudnnDropoutBackward(dxdesc)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnDropoutBackward(reserveSpaceSizeInBytes)")
-    dy = _s.typed_device(dy, "cudnnDropoutBackward(dy)", _cudnn_rules.dnn_element(dydesc), _cudnn_rules.dnn_extent(dydesc), layout=_cudnn_rules.dnn_layout(dydesc))
-    dx = _s.typed_device(dx, "cudnnDropoutBackward(dx)", _cudnn_rules.dnn_element(dxdesc), _cudnn_rules.dnn_extent(dxdesc), layout=_cudnn_rules.dnn_layout(dxdesc), writable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnDropoutBackward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    dy = _s.typed_device(
+        dy,
+        "cudnnDropoutBackward(dy)",
+        _cudnn_rules.dnn_element(dydesc),
+        _cudnn_rules.dnn_extent(dydesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dydesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnDropoutBackward(dx)",
+        _cudnn_rules.dnn_element(dxdesc),
+        _cudnn_rules.dnn_extent(dxdesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxdesc),
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace, "cudnnDropoutBackward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
+    )
     _work = _s.order(_s.stream_of(handle, "cudnnDropoutBackward(handle)"), "cudnnDropoutBackward", reads=(dy,), writes=(handle, dropoutDesc, dydesc, dxdesc, dx, reserveSpace))
     _status = _lib.cudnnDropoutBackward(handle.raw, dropoutDesc.raw, dydesc.raw, dy.raw, dxdesc.raw, dx.raw, reserveSpace.raw, reserveSpaceSizeInBytes)
     _work.queued()

@@ -138,13 +138,40 @@ def cudnnBatchNormalizationForwardInference(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnBatchNormalizationForwardInference(yDesc)")
     bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardInference(bnScaleBiasMeanVarDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationForwardInference(epsilon)")
-    x = _s.typed_device(x, "cudnnBatchNormalizationForwardInference(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnBatchNormalizationForwardInference(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnBatchNormalizationForwardInference(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnBatchNormalizationForwardInference(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardInference(bnScale)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     bnBias = _s.typed_device(
@@ -152,6 +179,11 @@ def cudnnBatchNormalizationForwardInference(
         "cudnnBatchNormalizationForwardInference(bnBias)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     estimatedMean = _s.typed_device(
@@ -159,6 +191,11 @@ def cudnnBatchNormalizationForwardInference(
         "cudnnBatchNormalizationForwardInference(estimatedMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     estimatedVariance = _s.typed_device(
@@ -166,6 +203,11 @@ def cudnnBatchNormalizationForwardInference(
         "cudnnBatchNormalizationForwardInference(estimatedVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardInference(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
@@ -177,7 +219,7 @@ def cudnnBatchNormalizationForwardInference(
         writes=(handle, xDesc, yDesc, y, bnScaleBiasMeanVarDesc),
     )
     _status = _lib.cudnnBatchNormalizationForwardInference(
-        handle.raw, mode, c_alpha.cdata, c_beta.cdata, xDesc.raw, x.raw, yDesc.raw, y.raw, bnScaleBiasMeanVarDesc.raw, bnScale.raw, bnBias.raw, estimatedMean.raw, estimatedVariance.raw, epsilon
+        handle.raw, mode, c_alpha.address, c_beta.address, xDesc.raw, x.raw, yDesc.raw, y.raw, bnScaleBiasMeanVarDesc.raw, bnScale.raw, bnBias.raw, estimatedMean.raw, estimatedVariance.raw, epsilon
     )
     _work.queued()
     if _status:
@@ -271,12 +313,28 @@ def cudnnNormalizationForwardInference(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnNormalizationForwardInference(yDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnNormalizationForwardInference(epsilon)")
     groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationForwardInference(groupCnt)")
-    x = _s.typed_device(x, "cudnnNormalizationForwardInference(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    x = _s.typed_device(
+        x,
+        "cudnnNormalizationForwardInference(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
     normScale = _s.typed_device(
         normScale,
         "cudnnNormalizationForwardInference(normScale)",
         _cudnn_rules.dnn_element(normScaleBiasDesc),
         _cudnn_rules.dnn_extent(normScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
     normBias = _s.typed_device(
@@ -284,6 +342,11 @@ def cudnnNormalizationForwardInference(
         "cudnnNormalizationForwardInference(normBias)",
         _cudnn_rules.dnn_element(normScaleBiasDesc),
         _cudnn_rules.dnn_extent(normScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
     estimatedMean = _s.typed_device(
@@ -291,6 +354,11 @@ def cudnnNormalizationForwardInference(
         "cudnnNormalizationForwardInference(estimatedMean)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
     estimatedVariance = _s.typed_device(
@@ -298,10 +366,37 @@ def cudnnNormalizationForwardInference(
         "cudnnNormalizationForwardInference(estimatedVariance)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    z = _s.typed_device(z, "cudnnNormalizationForwardInference(z)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True)
-    y = _s.typed_device(y, "cudnnNormalizationForwardInference(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    z = _s.typed_device(
+        z,
+        "cudnnNormalizationForwardInference(z)",
+        _cudnn_rules.dnn_element(zDesc),
+        _cudnn_rules.dnn_extent(zDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(zDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnNormalizationForwardInference(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnNormalizationForwardInference(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnNormalizationForwardInference(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(
@@ -315,8 +410,8 @@ def cudnnNormalizationForwardInference(
         mode,
         normOps,
         algo,
-        c_alpha.cdata,
-        c_beta.cdata,
+        c_alpha.address,
+        c_beta.address,
         xDesc.raw,
         x.raw,
         normScaleBiasDesc.raw,
@@ -369,12 +464,12 @@ def cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(yDesc)")
     bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(bnScaleBiasMeanVarDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(activationDesc)", nullable=True)
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
+    c_sizeInBytes = _s.Cell(_s.UINT64)
     if _status := _lib.cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
-        handle.raw, mode, bnOps, xDesc.raw, zDesc.raw, yDesc.raw, bnScaleBiasMeanVarDesc.raw, activationDesc.raw, c_sizeInBytes
+        handle.raw, mode, bnOps, xDesc.raw, zDesc.raw, yDesc.raw, bnScaleBiasMeanVarDesc.raw, activationDesc.raw, c_sizeInBytes.address
     ):
         raise _library.error(_status, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -415,12 +510,12 @@ def cudnnGetBatchNormalizationBackwardExWorkspaceSize(
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dxDesc)")
     dBnScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dBnScaleBiasDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dBnScaleBiasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(activationDesc)", nullable=True)
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
+    c_sizeInBytes = _s.Cell(_s.UINT64)
     if _status := _lib.cudnnGetBatchNormalizationBackwardExWorkspaceSize(
-        handle.raw, mode, bnOps, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dBnScaleBiasDesc.raw, activationDesc.raw, c_sizeInBytes
+        handle.raw, mode, bnOps, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dBnScaleBiasDesc.raw, activationDesc.raw, c_sizeInBytes.address
     ):
         raise _library.error(_status, "cudnnGetBatchNormalizationBackwardExWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -442,10 +537,10 @@ def cudnnGetBatchNormalizationTrainingExReserveSpaceSize(
     bnOps = _s.member(cudnnBatchNormOps_t, bnOps, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(bnOps)", _s.UINT32)
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(activationDesc)", nullable=True)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(xDesc)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle.raw, mode, bnOps, activationDesc.raw, xDesc.raw, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle.raw, mode, bnOps, activationDesc.raw, xDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -509,13 +604,40 @@ def cudnnBatchNormalizationForwardTraining(
     bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardTraining(bnScaleBiasMeanVarDesc)")
     exponentialAverageFactor = _s.FLOAT64.accept(exponentialAverageFactor, "cudnnBatchNormalizationForwardTraining(exponentialAverageFactor)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationForwardTraining(epsilon)")
-    x = _s.typed_device(x, "cudnnBatchNormalizationForwardTraining(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnBatchNormalizationForwardTraining(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnBatchNormalizationForwardTraining(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnBatchNormalizationForwardTraining(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardTraining(bnScale)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     bnBias = _s.typed_device(
@@ -523,6 +645,11 @@ def cudnnBatchNormalizationForwardTraining(
         "cudnnBatchNormalizationForwardTraining(bnBias)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultRunningMean = _s.typed_device(
@@ -530,36 +657,48 @@ def cudnnBatchNormalizationForwardTraining(
         "cudnnBatchNormalizationForwardTraining(resultRunningMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnBatchNormalizationForwardTraining(resultRunningVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnBatchNormalizationForwardTraining(resultSaveMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnBatchNormalizationForwardTraining(resultSaveInvVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardTraining(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnBatchNormalizationForwardTraining(beta)", _cudnn_rules.dnn_factor(yDesc), False)
@@ -572,8 +711,8 @@ def cudnnBatchNormalizationForwardTraining(
     _status = _lib.cudnnBatchNormalizationForwardTraining(
         handle.raw,
         mode,
-        c_alpha.cdata,
-        c_beta.cdata,
+        c_alpha.address,
+        c_beta.address,
         xDesc.raw,
         x.raw,
         yDesc.raw,
@@ -675,18 +814,52 @@ def cudnnBatchNormalizationForwardTrainingEx(
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnBatchNormalizationForwardTrainingEx(activationDesc)", nullable=True)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnBatchNormalizationForwardTrainingEx(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnBatchNormalizationForwardTrainingEx(reserveSpaceSizeInBytes)")
-    xData = _s.typed_device(xData, "cudnnBatchNormalizationForwardTrainingEx(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    xData = _s.typed_device(
+        xData,
+        "cudnnBatchNormalizationForwardTrainingEx(xData)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
     zData = _s.typed_device(
-        zData, "cudnnBatchNormalizationForwardTrainingEx(zData)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True
+        zData,
+        "cudnnBatchNormalizationForwardTrainingEx(zData)",
+        _cudnn_rules.dnn_element(zDesc),
+        _cudnn_rules.dnn_extent(zDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(zDesc),
     )
     yData = _s.typed_device(
-        yData, "cudnnBatchNormalizationForwardTrainingEx(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True
+        yData,
+        "cudnnBatchNormalizationForwardTrainingEx(yData)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
     )
     bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardTrainingEx(bnScale)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     bnBias = _s.typed_device(
@@ -694,6 +867,11 @@ def cudnnBatchNormalizationForwardTrainingEx(
         "cudnnBatchNormalizationForwardTrainingEx(bnBias)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultRunningMean = _s.typed_device(
@@ -701,39 +879,65 @@ def cudnnBatchNormalizationForwardTrainingEx(
         "cudnnBatchNormalizationForwardTrainingEx(resultRunningMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnBatchNormalizationForwardTrainingEx(resultRunningVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnBatchNormalizationForwardTrainingEx(resultSaveMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnBatchNormalizationForwardTrainingEx(resultSaveInvVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
-    workspace = _s.typed_device(workspace, "cudnnBatchNormalizationForwardTrainingEx(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnBatchNormalizationForwardTrainingEx(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    workspace = _s.typed_device(
+        workspace, "cudnnBatchNormalizationForwardTrainingEx(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace,
+        "cudnnBatchNormalizationForwardTrainingEx(reserveSpace)",
+        None,
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=reserveSpaceSizeInBytes,
+    )
     c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardTrainingEx(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnBatchNormalizationForwardTrainingEx(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(
@@ -746,8 +950,8 @@ def cudnnBatchNormalizationForwardTrainingEx(
         handle.raw,
         mode,
         bnOps,
-        c_alpha.cdata,
-        c_beta.cdata,
+        c_alpha.address,
+        c_beta.address,
         xDesc.raw,
         xData.raw,
         zDesc.raw,
@@ -835,43 +1039,101 @@ def cudnnBatchNormalizationBackward(
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnBatchNormalizationBackward(dxDesc)")
     dBnScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dBnScaleBiasDesc, "cudnnBatchNormalizationBackward(dBnScaleBiasDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationBackward(epsilon)")
-    x = _s.typed_device(x, "cudnnBatchNormalizationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    dy = _s.typed_device(dy, "cudnnBatchNormalizationBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    dx = _s.typed_device(dx, "cudnnBatchNormalizationBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnBatchNormalizationBackward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnBatchNormalizationBackward(dy)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnBatchNormalizationBackward(dx)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
     bnScale = _s.typed_device(
-        bnScale, "cudnnBatchNormalizationBackward(bnScale)", _cudnn_rules.dnn_element(dBnScaleBiasDesc), _cudnn_rules.dnn_extent(dBnScaleBiasDesc), layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc)
+        bnScale,
+        "cudnnBatchNormalizationBackward(bnScale)",
+        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
+        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     dBnScaleResult = _s.typed_device(
         dBnScaleResult,
         "cudnnBatchNormalizationBackward(dBnScaleResult)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     dBnBiasResult = _s.typed_device(
         dBnBiasResult,
         "cudnnBatchNormalizationBackward(dBnBiasResult)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     savedMean = _s.typed_device(
         savedMean,
         "cudnnBatchNormalizationBackward(savedMean)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnBatchNormalizationBackward(savedInvVariance)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnBatchNormalizationBackward(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnBatchNormalizationBackward(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
@@ -886,10 +1148,10 @@ def cudnnBatchNormalizationBackward(
     _status = _lib.cudnnBatchNormalizationBackward(
         handle.raw,
         mode,
-        c_alphaDataDiff.cdata,
-        c_betaDataDiff.cdata,
-        c_alphaParamDiff.cdata,
-        c_betaParamDiff.cdata,
+        c_alphaDataDiff.address,
+        c_betaDataDiff.address,
+        c_alphaParamDiff.address,
+        c_betaParamDiff.address,
         xDesc.raw,
         x.raw,
         dyDesc.raw,
@@ -1001,20 +1263,76 @@ def cudnnBatchNormalizationBackwardEx(
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnBatchNormalizationBackwardEx(activationDesc)", nullable=True)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnBatchNormalizationBackwardEx(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnBatchNormalizationBackwardEx(reserveSpaceSizeInBytes)")
-    xData = _s.typed_device(xData, "cudnnBatchNormalizationBackwardEx(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    yData = _s.typed_device(yData, "cudnnBatchNormalizationBackwardEx(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
-    dyData = _s.typed_device(dyData, "cudnnBatchNormalizationBackwardEx(dyData)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    xData = _s.typed_device(
+        xData,
+        "cudnnBatchNormalizationBackwardEx(xData)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    yData = _s.typed_device(
+        yData,
+        "cudnnBatchNormalizationBackwardEx(yData)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dyData = _s.typed_device(
+        dyData,
+        "cudnnBatchNormalizationBackwardEx(dyData)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
     dzData = _s.typed_device(
-        dzData, "cudnnBatchNormalizationBackwardEx(dzData)", _cudnn_rules.dnn_element(dzDesc), _cudnn_rules.dnn_extent(dzDesc), layout=_cudnn_rules.dnn_layout(dzDesc), writable=True, nullable=True
+        dzData,
+        "cudnnBatchNormalizationBackwardEx(dzData)",
+        _cudnn_rules.dnn_element(dzDesc),
+        _cudnn_rules.dnn_extent(dzDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(dzDesc),
     )
     dxData = _s.typed_device(
-        dxData, "cudnnBatchNormalizationBackwardEx(dxData)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True
+        dxData,
+        "cudnnBatchNormalizationBackwardEx(dxData)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
     )
     bnScaleData = _s.typed_device(
         bnScaleData,
         "cudnnBatchNormalizationBackwardEx(bnScaleData)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     bnBiasData = _s.typed_device(
@@ -1022,43 +1340,77 @@ def cudnnBatchNormalizationBackwardEx(
         "cudnnBatchNormalizationBackwardEx(bnBiasData)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     dBnScaleData = _s.typed_device(
         dBnScaleData,
         "cudnnBatchNormalizationBackwardEx(dBnScaleData)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     dBnBiasData = _s.typed_device(
         dBnBiasData,
         "cudnnBatchNormalizationBackwardEx(dBnBiasData)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     savedMean = _s.typed_device(
         savedMean,
         "cudnnBatchNormalizationBackwardEx(savedMean)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnBatchNormalizationBackwardEx(savedInvVariance)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
-    workSpace = _s.typed_device(workSpace, "cudnnBatchNormalizationBackwardEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnBatchNormalizationBackwardEx(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    workSpace = _s.typed_device(
+        workSpace, "cudnnBatchNormalizationBackwardEx(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace,
+        "cudnnBatchNormalizationBackwardEx(reserveSpace)",
+        None,
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=reserveSpaceSizeInBytes,
+    )
     c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnBatchNormalizationBackwardEx(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnBatchNormalizationBackwardEx(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_alphaParamDiff = _s.Scalar(alphaParamDiff, "cudnnBatchNormalizationBackwardEx(alphaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
@@ -1073,10 +1425,10 @@ def cudnnBatchNormalizationBackwardEx(
         handle.raw,
         mode,
         bnOps,
-        c_alphaDataDiff.cdata,
-        c_betaDataDiff.cdata,
-        c_alphaParamDiff.cdata,
-        c_betaParamDiff.cdata,
+        c_alphaDataDiff.address,
+        c_betaDataDiff.address,
+        c_alphaParamDiff.address,
+        c_betaParamDiff.address,
         xDesc.raw,
         xData.raw,
         yDesc.raw,
@@ -1143,13 +1495,13 @@ def cudnnGetNormalizationForwardTrainingWorkspaceSize(
     normScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, normScaleBiasDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normScaleBiasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(activationDesc)", nullable=True)
     normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normMeanVarDesc)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
+    c_sizeInBytes = _s.Cell(_s.UINT64)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationForwardTrainingWorkspaceSize(groupCnt)")
     if _status := _lib.cudnnGetNormalizationForwardTrainingWorkspaceSize(
-        handle.raw, mode, normOps, algo, xDesc.raw, zDesc.raw, yDesc.raw, normScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes, groupCnt
+        handle.raw, mode, normOps, algo, xDesc.raw, zDesc.raw, yDesc.raw, normScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes.address, groupCnt
     ):
         raise _library.error(_status, "cudnnGetNormalizationForwardTrainingWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -1196,13 +1548,13 @@ def cudnnGetNormalizationBackwardWorkspaceSize(
     dNormScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dNormScaleBiasDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dNormScaleBiasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationBackwardWorkspaceSize(activationDesc)", nullable=True)
     normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnGetNormalizationBackwardWorkspaceSize(normMeanVarDesc)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
+    c_sizeInBytes = _s.Cell(_s.UINT64)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationBackwardWorkspaceSize(groupCnt)")
     if _status := _lib.cudnnGetNormalizationBackwardWorkspaceSize(
-        handle.raw, mode, normOps, algo, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dNormScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes, groupCnt
+        handle.raw, mode, normOps, algo, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dNormScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes.address, groupCnt
     ):
         raise _library.error(_status, "cudnnGetNormalizationBackwardWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -1232,11 +1584,11 @@ def cudnnGetNormalizationTrainingReserveSpaceSize(
     algo = _s.member(cudnnNormAlgo_t, algo, "cudnnGetNormalizationTrainingReserveSpaceSize(algo)", _s.UINT32)
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationTrainingReserveSpaceSize(activationDesc)", nullable=True)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetNormalizationTrainingReserveSpaceSize(xDesc)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
+    c_sizeInBytes = _s.Cell(_s.UINT64)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationTrainingReserveSpaceSize(groupCnt)")
-    if _status := _lib.cudnnGetNormalizationTrainingReserveSpaceSize(handle.raw, mode, normOps, algo, activationDesc.raw, xDesc.raw, c_sizeInBytes, groupCnt):
+    if _status := _lib.cudnnGetNormalizationTrainingReserveSpaceSize(handle.raw, mode, normOps, algo, activationDesc.raw, xDesc.raw, c_sizeInBytes.address, groupCnt):
         raise _library.error(_status, "cudnnGetNormalizationTrainingReserveSpaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -1325,12 +1677,28 @@ def cudnnNormalizationForwardTraining(
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnNormalizationForwardTraining(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnNormalizationForwardTraining(reserveSpaceSizeInBytes)")
     groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationForwardTraining(groupCnt)")
-    xData = _s.typed_device(xData, "cudnnNormalizationForwardTraining(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    xData = _s.typed_device(
+        xData,
+        "cudnnNormalizationForwardTraining(xData)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
     normScale = _s.typed_device(
         normScale,
         "cudnnNormalizationForwardTraining(normScale)",
         _cudnn_rules.dnn_element(normScaleBiasDesc),
         _cudnn_rules.dnn_extent(normScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
     normBias = _s.typed_device(
@@ -1338,6 +1706,11 @@ def cudnnNormalizationForwardTraining(
         "cudnnNormalizationForwardTraining(normBias)",
         _cudnn_rules.dnn_element(normScaleBiasDesc),
         _cudnn_rules.dnn_extent(normScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
     resultRunningMean = _s.typed_device(
@@ -1345,41 +1718,89 @@ def cudnnNormalizationForwardTraining(
         "cudnnNormalizationForwardTraining(resultRunningMean)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
     resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnNormalizationForwardTraining(resultRunningVariance)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
     resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnNormalizationForwardTraining(resultSaveMean)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
     resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnNormalizationForwardTraining(resultSaveInvVariance)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    zData = _s.typed_device(zData, "cudnnNormalizationForwardTraining(zData)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True)
-    yData = _s.typed_device(yData, "cudnnNormalizationForwardTraining(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
-    workspace = _s.typed_device(workspace, "cudnnNormalizationForwardTraining(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnNormalizationForwardTraining(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    zData = _s.typed_device(
+        zData,
+        "cudnnNormalizationForwardTraining(zData)",
+        _cudnn_rules.dnn_element(zDesc),
+        _cudnn_rules.dnn_extent(zDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(zDesc),
+    )
+    yData = _s.typed_device(
+        yData,
+        "cudnnNormalizationForwardTraining(yData)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    workspace = _s.typed_device(
+        workspace, "cudnnNormalizationForwardTraining(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace,
+        "cudnnNormalizationForwardTraining(reserveSpace)",
+        None,
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=reserveSpaceSizeInBytes,
+    )
     c_alpha = _s.Scalar(alpha, "cudnnNormalizationForwardTraining(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnNormalizationForwardTraining(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(
@@ -1393,8 +1814,8 @@ def cudnnNormalizationForwardTraining(
         mode,
         normOps,
         algo,
-        c_alpha.cdata,
-        c_beta.cdata,
+        c_alpha.address,
+        c_beta.address,
         xDesc.raw,
         xData.raw,
         normScaleBiasDesc.raw,
@@ -1522,18 +1943,76 @@ def cudnnNormalizationBackward(
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnNormalizationBackward(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnNormalizationBackward(reserveSpaceSizeInBytes)")
     groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationBackward(groupCnt)")
-    xData = _s.typed_device(xData, "cudnnNormalizationBackward(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    yData = _s.typed_device(yData, "cudnnNormalizationBackward(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
-    dyData = _s.typed_device(dyData, "cudnnNormalizationBackward(dyData)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
-    dzData = _s.typed_device(
-        dzData, "cudnnNormalizationBackward(dzData)", _cudnn_rules.dnn_element(dzDesc), _cudnn_rules.dnn_extent(dzDesc), layout=_cudnn_rules.dnn_layout(dzDesc), writable=True, nullable=True
+    xData = _s.typed_device(
+        xData,
+        "cudnnNormalizationBackward(xData)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
     )
-    dxData = _s.typed_device(dxData, "cudnnNormalizationBackward(dxData)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    yData = _s.typed_device(
+        yData,
+        "cudnnNormalizationBackward(yData)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dyData = _s.typed_device(
+        dyData,
+        "cudnnNormalizationBackward(dyData)",
+        _cudnn_rules.dnn_element(dyDesc),
+        _cudnn_rules.dnn_extent(dyDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dyDesc),
+    )
+    dzData = _s.typed_device(
+        dzData,
+        "cudnnNormalizationBackward(dzData)",
+        _cudnn_rules.dnn_element(dzDesc),
+        _cudnn_rules.dnn_extent(dzDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(dzDesc),
+    )
+    dxData = _s.typed_device(
+        dxData,
+        "cudnnNormalizationBackward(dxData)",
+        _cudnn_rules.dnn_element(dxDesc),
+        _cudnn_rules.dnn_extent(dxDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dxDesc),
+    )
     normScaleData = _s.typed_device(
         normScaleData,
         "cudnnNormalizationBackward(normScaleData)",
         _cudnn_rules.dnn_element(dNormScaleBiasDesc),
         _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
     )
     normBiasData = _s.typed_device(
@@ -1541,43 +2020,67 @@ def cudnnNormalizationBackward(
         "cudnnNormalizationBackward(normBiasData)",
         _cudnn_rules.dnn_element(dNormScaleBiasDesc),
         _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
     )
     dNormScaleData = _s.typed_device(
         dNormScaleData,
         "cudnnNormalizationBackward(dNormScaleData)",
         _cudnn_rules.dnn_element(dNormScaleBiasDesc),
         _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
     )
     dNormBiasData = _s.typed_device(
         dNormBiasData,
         "cudnnNormalizationBackward(dNormBiasData)",
         _cudnn_rules.dnn_element(dNormScaleBiasDesc),
         _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
-        layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        steps=(),
+        empty=False,
         writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
     )
     savedMean = _s.typed_device(
         savedMean,
         "cudnnNormalizationBackward(savedMean)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
     savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnNormalizationBackward(savedInvVariance)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    workSpace = _s.typed_device(workSpace, "cudnnNormalizationBackward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnNormalizationBackward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
+    workSpace = _s.typed_device(
+        workSpace, "cudnnNormalizationBackward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace, "cudnnNormalizationBackward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
+    )
     c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnNormalizationBackward(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnNormalizationBackward(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_alphaParamDiff = _s.Scalar(alphaParamDiff, "cudnnNormalizationBackward(alphaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
@@ -1593,10 +2096,10 @@ def cudnnNormalizationBackward(
         mode,
         normOps,
         algo,
-        c_alphaDataDiff.cdata,
-        c_betaDataDiff.cdata,
-        c_alphaParamDiff.cdata,
-        c_betaParamDiff.cdata,
+        c_alphaDataDiff.address,
+        c_betaDataDiff.address,
+        c_alphaParamDiff.address,
+        c_betaParamDiff.address,
         xDesc.raw,
         xData.raw,
         yDesc.raw,

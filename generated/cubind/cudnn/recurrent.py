@@ -145,7 +145,7 @@ def cudnnCreateRNNDescriptor() -> cudnnRNNDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDesc = _s.expect(cudnnRNNDescriptor_t, _cudnnCreateRNNDescriptor_cudnnDestroyRNNDescriptor)
-    _status = _lib.cudnnCreateRNNDescriptor(_s.cell_of(rnnDesc))
+    _status = _lib.cudnnCreateRNNDescriptor(_s.cell_of(rnnDesc).address)
     _s.created(rnnDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateRNNDescriptor")
@@ -259,38 +259,52 @@ def cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnGetRNNDescri
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNDescriptor_v8(rnnDesc)")
-    c_algo = _s.new_cell(_s.UINT32.cell)
-    c_cellMode = _s.new_cell(_s.UINT32.cell)
-    c_biasMode = _s.new_cell(_s.UINT32.cell)
-    c_dirMode = _s.new_cell(_s.UINT32.cell)
-    c_inputMode = _s.new_cell(_s.UINT32.cell)
-    c_dataType = _s.new_cell(_s.UINT32.cell)
-    c_mathPrec = _s.new_cell(_s.UINT32.cell)
-    c_mathType = _s.new_cell(_s.UINT32.cell)
-    c_inputSize = _s.new_cell(_s.INT32.cell)
-    c_hiddenSize = _s.new_cell(_s.INT32.cell)
-    c_projSize = _s.new_cell(_s.INT32.cell)
-    c_numLayers = _s.new_cell(_s.INT32.cell)
-    c_dropoutDesc = _s.new_cell(_s.UINT64.cell)
-    c_auxFlags = _s.new_cell(_s.UINT32.cell)
+    c_algo = _s.Cell(_s.UINT32)
+    c_cellMode = _s.Cell(_s.UINT32)
+    c_biasMode = _s.Cell(_s.UINT32)
+    c_dirMode = _s.Cell(_s.UINT32)
+    c_inputMode = _s.Cell(_s.UINT32)
+    c_dataType = _s.Cell(_s.UINT32)
+    c_mathPrec = _s.Cell(_s.UINT32)
+    c_mathType = _s.Cell(_s.UINT32)
+    c_inputSize = _s.Cell(_s.INT32)
+    c_hiddenSize = _s.Cell(_s.INT32)
+    c_projSize = _s.Cell(_s.INT32)
+    c_numLayers = _s.Cell(_s.INT32)
+    c_dropoutDesc = _s.Cell(_s.UINT64)
+    c_auxFlags = _s.Cell(_s.UINT32)
     if _status := _lib.cudnnGetRNNDescriptor_v8(
-        rnnDesc.raw, c_algo, c_cellMode, c_biasMode, c_dirMode, c_inputMode, c_dataType, c_mathPrec, c_mathType, c_inputSize, c_hiddenSize, c_projSize, c_numLayers, c_dropoutDesc, c_auxFlags
+        rnnDesc.raw,
+        c_algo.address,
+        c_cellMode.address,
+        c_biasMode.address,
+        c_dirMode.address,
+        c_inputMode.address,
+        c_dataType.address,
+        c_mathPrec.address,
+        c_mathType.address,
+        c_inputSize.address,
+        c_hiddenSize.address,
+        c_projSize.address,
+        c_numLayers.address,
+        c_dropoutDesc.address,
+        c_auxFlags.address,
     ):
         raise _library.error(_status, "cudnnGetRNNDescriptor_v8")
-    algo = cudnnRNNAlgo_t(c_algo[0])
-    cellMode = cudnnRNNMode_t(c_cellMode[0])
-    biasMode = cudnnRNNBiasMode_t(c_biasMode[0])
-    dirMode = cudnnDirectionMode_t(c_dirMode[0])
-    inputMode = cudnnRNNInputMode_t(c_inputMode[0])
-    dataType = cudnnDataType_t(c_dataType[0])
-    mathPrec = cudnnDataType_t(c_mathPrec[0])
-    mathType = cudnnMathType_t(c_mathType[0])
-    inputSize = c_inputSize[0]
-    hiddenSize = c_hiddenSize[0]
-    projSize = c_projSize[0]
-    numLayers = c_numLayers[0]
-    dropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_dropoutDesc[0]) if c_dropoutDesc[0] else None
-    auxFlags = cudnnRNN_flags(c_auxFlags[0])
+    algo = cudnnRNNAlgo_t(c_algo.get())
+    cellMode = cudnnRNNMode_t(c_cellMode.get())
+    biasMode = cudnnRNNBiasMode_t(c_biasMode.get())
+    dirMode = cudnnDirectionMode_t(c_dirMode.get())
+    inputMode = cudnnRNNInputMode_t(c_inputMode.get())
+    dataType = cudnnDataType_t(c_dataType.get())
+    mathPrec = cudnnDataType_t(c_mathPrec.get())
+    mathType = cudnnMathType_t(c_mathType.get())
+    inputSize = c_inputSize.get()
+    hiddenSize = c_hiddenSize.get()
+    projSize = c_projSize.get()
+    numLayers = c_numLayers.get()
+    dropoutDesc = _s.borrow(cudnnDropoutDescriptor_t, c_dropoutDesc.get()) if c_dropoutDesc.get() else None
+    auxFlags = cudnnRNN_flags(c_auxFlags.get())
     return cudnnGetRNNDescriptor_v8Result(algo, cellMode, biasMode, dirMode, inputMode, dataType, mathPrec, mathType, inputSize, hiddenSize, projSize, numLayers, dropoutDesc, auxFlags)
 
 
@@ -344,16 +358,16 @@ def cudnnRNNGetClip_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v8Resul
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNGetClip_v8(rnnDesc)")
-    c_clipMode = _s.new_cell(_s.UINT32.cell)
-    c_clipNanOpt = _s.new_cell(_s.UINT32.cell)
-    c_lclip = _s.new_cell(_s.FLOAT64.cell)
-    c_rclip = _s.new_cell(_s.FLOAT64.cell)
-    if _status := _lib.cudnnRNNGetClip_v8(rnnDesc.raw, c_clipMode, c_clipNanOpt, c_lclip, c_rclip):
+    c_clipMode = _s.Cell(_s.UINT32)
+    c_clipNanOpt = _s.Cell(_s.UINT32)
+    c_lclip = _s.Cell(_s.FLOAT64)
+    c_rclip = _s.Cell(_s.FLOAT64)
+    if _status := _lib.cudnnRNNGetClip_v8(rnnDesc.raw, c_clipMode.address, c_clipNanOpt.address, c_lclip.address, c_rclip.address):
         raise _library.error(_status, "cudnnRNNGetClip_v8")
-    clipMode = cudnnRNNClipMode_t(c_clipMode[0])
-    clipNanOpt = cudnnNanPropagation_t(c_clipNanOpt[0])
-    lclip = c_lclip[0]
-    rclip = c_rclip[0]
+    clipMode = cudnnRNNClipMode_t(c_clipMode.get())
+    clipNanOpt = cudnnNanPropagation_t(c_clipNanOpt.get())
+    lclip = c_lclip.get()
+    rclip = c_rclip.get()
     return cudnnRNNGetClip_v8Result(clipMode, clipNanOpt, lclip, rclip)
 
 
@@ -374,14 +388,14 @@ def cudnnRNNGetClip_v9(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v9Resul
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNGetClip_v9(rnnDesc)")
-    c_clipMode = _s.new_cell(_s.UINT32.cell)
-    c_lclip = _s.new_cell(_s.FLOAT64.cell)
-    c_rclip = _s.new_cell(_s.FLOAT64.cell)
-    if _status := _lib.cudnnRNNGetClip_v9(rnnDesc.raw, c_clipMode, c_lclip, c_rclip):
+    c_clipMode = _s.Cell(_s.UINT32)
+    c_lclip = _s.Cell(_s.FLOAT64)
+    c_rclip = _s.Cell(_s.FLOAT64)
+    if _status := _lib.cudnnRNNGetClip_v9(rnnDesc.raw, c_clipMode.address, c_lclip.address, c_rclip.address):
         raise _library.error(_status, "cudnnRNNGetClip_v9")
-    clipMode = cudnnRNNClipMode_t(c_clipMode[0])
-    lclip = c_lclip[0]
-    rclip = c_rclip[0]
+    clipMode = cudnnRNNClipMode_t(c_clipMode.get())
+    lclip = c_lclip.get()
+    rclip = c_rclip.get()
     return cudnnRNNGetClip_v9Result(clipMode, lclip, rclip)
 
 
@@ -417,12 +431,12 @@ def cudnnGetRNNTempSpaceSizes(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNTempSpaceSizes(rnnDesc)")
     fwdMode = _s.member(cudnnForwardMode_t, fwdMode, "cudnnGetRNNTempSpaceSizes(fwdMode)", _s.UINT32)
     xDesc = _s.handle(cudnnRNNDataDescriptor_t, xDesc, "cudnnGetRNNTempSpaceSizes(xDesc)")
-    c_workSpaceSize = _s.new_cell(_s.UINT64.cell)
-    c_reserveSpaceSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetRNNTempSpaceSizes(handle.raw, rnnDesc.raw, fwdMode, xDesc.raw, c_workSpaceSize, c_reserveSpaceSize):
+    c_workSpaceSize = _s.Cell(_s.UINT64)
+    c_reserveSpaceSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetRNNTempSpaceSizes(handle.raw, rnnDesc.raw, fwdMode, xDesc.raw, c_workSpaceSize.address, c_reserveSpaceSize.address):
         raise _library.error(_status, "cudnnGetRNNTempSpaceSizes")
-    workSpaceSize = c_workSpaceSize[0]
-    reserveSpaceSize = c_reserveSpaceSize[0]
+    workSpaceSize = c_workSpaceSize.get()
+    reserveSpaceSize = c_reserveSpaceSize.get()
     return cudnnGetRNNTempSpaceSizesResult(workSpaceSize, reserveSpaceSize)
 
 
@@ -436,10 +450,10 @@ def cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescripto
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetRNNWeightSpaceSize(handle)")
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNWeightSpaceSize(rnnDesc)")
-    c_weightSpaceSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetRNNWeightSpaceSize(handle.raw, rnnDesc.raw, c_weightSpaceSize):
+    c_weightSpaceSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetRNNWeightSpaceSize(handle.raw, rnnDesc.raw, c_weightSpaceSize.address):
         raise _library.error(_status, "cudnnGetRNNWeightSpaceSize")
-    weightSpaceSize = c_weightSpaceSize[0]
+    weightSpaceSize = c_weightSpaceSize.get()
     return weightSpaceSize
 
 
@@ -476,14 +490,16 @@ def cudnnGetRNNWeightParams(
     weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnGetRNNWeightParams(weightSpaceSize)")
     linLayerID = _s.INT32.accept(linLayerID, "cudnnGetRNNWeightParams(linLayerID)")
     mDesc = _s.handle(cudnnTensorDescriptor_t, mDesc, "cudnnGetRNNWeightParams(mDesc)", nullable=True)
-    c_mAddr = _s.new_cell(_s.UINT64.cell)
+    c_mAddr = _s.Cell(_s.UINT64)
     bDesc = _s.handle(cudnnTensorDescriptor_t, bDesc, "cudnnGetRNNWeightParams(bDesc)", nullable=True)
-    c_bAddr = _s.new_cell(_s.UINT64.cell)
-    weightSpace = _s.typed_device(weightSpace, "cudnnGetRNNWeightParams(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
-    if _status := _lib.cudnnGetRNNWeightParams(handle.raw, rnnDesc.raw, pseudoLayer, weightSpaceSize, weightSpace.raw, linLayerID, mDesc.raw, c_mAddr, bDesc.raw, c_bAddr):
+    c_bAddr = _s.Cell(_s.UINT64)
+    weightSpace = _s.typed_device(
+        weightSpace, "cudnnGetRNNWeightParams(weightSpace)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
+    )
+    if _status := _lib.cudnnGetRNNWeightParams(handle.raw, rnnDesc.raw, pseudoLayer, weightSpaceSize, weightSpace.raw, linLayerID, mDesc.raw, c_mAddr.address, bDesc.raw, c_bAddr.address):
         raise _library.error(_status, "cudnnGetRNNWeightParams")
-    mAddr = _s.borrow(CUdeviceptr, c_mAddr[0]) if c_mAddr[0] else None
-    bAddr = _s.borrow(CUdeviceptr, c_bAddr[0]) if c_bAddr[0] else None
+    mAddr = _s.borrow(CUdeviceptr, c_mAddr.get()) if c_mAddr.get() else None
+    bAddr = _s.borrow(CUdeviceptr, c_bAddr.get()) if c_bAddr.get() else None
     _cudnn_rules.dnn_changed(mDesc, bDesc)
     _cudnn_rules.dnn_within(weightSpace, mAddr, bAddr)
     return cudnnGetRNNWeightParamsResult(mAddr, bAddr)
@@ -501,7 +517,7 @@ def cudnnCreateRNNDataDescriptor() -> cudnnRNNDataDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDataDesc = _s.expect(cudnnRNNDataDescriptor_t, _cudnnCreateRNNDataDescriptor_cudnnDestroyRNNDataDescriptor)
-    _status = _lib.cudnnCreateRNNDataDescriptor(_s.cell_of(rnnDataDesc))
+    _status = _lib.cudnnCreateRNNDataDescriptor(_s.cell_of(rnnDataDesc).address)
     _s.created(rnnDataDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateRNNDataDescriptor")
@@ -550,7 +566,7 @@ def cudnnSetRNNDataDescriptor(
     c_seqLengthArray = _s.array(_s.INT32, seqLengthArray, "cudnnSetRNNDataDescriptor(seqLengthArray)")
     batchSize = c_seqLengthArray.count
     c_paddingFill = _s.Scalar(paddingFill, "cudnnSetRNNDataDescriptor(paddingFill)", _cudnn_rules.dnn_type(dataType), False, nullable=True)
-    if _status := _lib.cudnnSetRNNDataDescriptor(rnnDataDesc.raw, dataType, layout, maxSeqLength, batchSize, vectorSize, c_seqLengthArray.cdata, c_paddingFill.cdata):
+    if _status := _lib.cudnnSetRNNDataDescriptor(rnnDataDesc.raw, dataType, layout, maxSeqLength, batchSize, vectorSize, c_seqLengthArray.address, c_paddingFill.address):
         raise _library.error(_status, "cudnnSetRNNDataDescriptor")
     _cudnn_rules.dnn_steps_described(rnnDataDesc, dataType, layout, maxSeqLength, vectorSize, c_seqLengthArray)
 
@@ -581,21 +597,23 @@ def cudnnGetRNNDataDescriptor(rnnDataDesc: cudnnRNNDataDescriptor_t, arrayLength
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDataDesc = _s.handle(cudnnRNNDataDescriptor_t, rnnDataDesc, "cudnnGetRNNDataDescriptor(rnnDataDesc)")
-    c_dataType = _s.new_cell(_s.UINT32.cell)
-    c_layout = _s.new_cell(_s.UINT32.cell)
-    c_maxSeqLength = _s.new_cell(_s.INT32.cell)
-    c_batchSize = _s.new_cell(_s.INT32.cell)
-    c_vectorSize = _s.new_cell(_s.INT32.cell)
+    c_dataType = _s.Cell(_s.UINT32)
+    c_layout = _s.Cell(_s.UINT32)
+    c_maxSeqLength = _s.Cell(_s.INT32)
+    c_batchSize = _s.Cell(_s.INT32)
+    c_vectorSize = _s.Cell(_s.INT32)
     arrayLengthRequested = _s.INT32.accept(arrayLengthRequested, "cudnnGetRNNDataDescriptor(arrayLengthRequested)")
     c_seqLengthArray = _s.output_array(_s.INT32, arrayLengthRequested)
     c_paddingFill = _s.Scalar(paddingFill, "cudnnGetRNNDataDescriptor(paddingFill)", _cudnn_rules.dnn_element(rnnDataDesc), False, direction="out")
-    if _status := _lib.cudnnGetRNNDataDescriptor(rnnDataDesc.raw, c_dataType, c_layout, c_maxSeqLength, c_batchSize, c_vectorSize, arrayLengthRequested, c_seqLengthArray.cdata, c_paddingFill.cdata):
+    if _status := _lib.cudnnGetRNNDataDescriptor(
+        rnnDataDesc.raw, c_dataType.address, c_layout.address, c_maxSeqLength.address, c_batchSize.address, c_vectorSize.address, arrayLengthRequested, c_seqLengthArray.address, c_paddingFill.address
+    ):
         raise _library.error(_status, "cudnnGetRNNDataDescriptor")
-    dataType = cudnnDataType_t(c_dataType[0])
-    layout = cudnnRNNDataLayout_t(c_layout[0])
-    maxSeqLength = c_maxSeqLength[0]
-    batchSize = c_batchSize[0]
-    vectorSize = c_vectorSize[0]
+    dataType = cudnnDataType_t(c_dataType.get())
+    layout = cudnnRNNDataLayout_t(c_layout.get())
+    maxSeqLength = c_maxSeqLength.get()
+    batchSize = c_batchSize.get()
+    vectorSize = c_vectorSize.get()
     seqLengthArray: list[int] = _s.INT32.unpack(c_seqLengthArray, arrayLengthRequested)
     return cudnnGetRNNDataDescriptorResult(dataType, layout, maxSeqLength, batchSize, vectorSize, seqLengthArray, c_paddingFill.load())
 
@@ -660,16 +678,86 @@ def cudnnRNNForward(
     weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNForward(weightSpaceSize)")
     workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNForward(workSpaceSize)")
     reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNForward(reserveSpaceSize)")
-    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNForward(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
-    x = _s.typed_device(x, "cudnnRNNForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnRNNForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
-    hx = _s.typed_device(hx, "cudnnRNNForward(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
-    hy = _s.typed_device(hy, "cudnnRNNForward(hy)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), writable=True, nullable=True)
-    cx = _s.typed_device(cx, "cudnnRNNForward(cx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
-    cy = _s.typed_device(cy, "cudnnRNNForward(cy)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True, nullable=True)
-    weightSpace = _s.typed_device(weightSpace, "cudnnRNNForward(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
-    workSpace = _s.typed_device(workSpace, "cudnnRNNForward(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNForward(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
+    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNForward(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnRNNForward(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnRNNForward(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    hx = _s.typed_device(
+        hx,
+        "cudnnRNNForward(hx)",
+        _cudnn_rules.dnn_element(hDesc),
+        _cudnn_rules.dnn_extent(hDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(hDesc),
+    )
+    hy = _s.typed_device(
+        hy,
+        "cudnnRNNForward(hy)",
+        _cudnn_rules.dnn_element(hDesc),
+        _cudnn_rules.dnn_extent(hDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(hDesc),
+    )
+    cx = _s.typed_device(
+        cx,
+        "cudnnRNNForward(cx)",
+        _cudnn_rules.dnn_element(cDesc),
+        _cudnn_rules.dnn_extent(cDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(cDesc),
+    )
+    cy = _s.typed_device(
+        cy,
+        "cudnnRNNForward(cy)",
+        _cudnn_rules.dnn_element(cDesc),
+        _cudnn_rules.dnn_extent(cDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(cDesc),
+    )
+    weightSpace = _s.typed_device(
+        weightSpace, "cudnnRNNForward(weightSpace)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
+    )
+    workSpace = _s.typed_device(workSpace, "cudnnRNNForward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSize)
+    reserveSpace = _s.typed_device(
+        reserveSpace, "cudnnRNNForward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSize
+    )
     _work = _s.order(
         _s.stream_of(handle, "cudnnRNNForward(handle)"),
         "cudnnRNNForward",
@@ -770,19 +858,124 @@ def cudnnRNNBackwardData_v8(
     weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNBackwardData_v8(weightSpaceSize)")
     workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNBackwardData_v8(workSpaceSize)")
     reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNBackwardData_v8(reserveSpaceSize)")
-    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNBackwardData_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
-    y = _s.typed_device(y, "cudnnRNNBackwardData_v8(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
-    dy = _s.typed_device(dy, "cudnnRNNBackwardData_v8(dy)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
-    dx = _s.typed_device(dx, "cudnnRNNBackwardData_v8(dx)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
-    hx = _s.typed_device(hx, "cudnnRNNBackwardData_v8(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
-    dhy = _s.typed_device(dhy, "cudnnRNNBackwardData_v8(dhy)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
-    dhx = _s.typed_device(dhx, "cudnnRNNBackwardData_v8(dhx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), writable=True, nullable=True)
-    cx = _s.typed_device(cx, "cudnnRNNBackwardData_v8(cx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
-    dcy = _s.typed_device(dcy, "cudnnRNNBackwardData_v8(dcy)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
-    dcx = _s.typed_device(dcx, "cudnnRNNBackwardData_v8(dcx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True, nullable=True)
-    weightSpace = _s.typed_device(weightSpace, "cudnnRNNBackwardData_v8(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
-    workSpace = _s.typed_device(workSpace, "cudnnRNNBackwardData_v8(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNBackwardData_v8(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
+    devSeqLengths = _s.typed_device(
+        devSeqLengths, "cudnnRNNBackwardData_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnRNNBackwardData_v8(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dy = _s.typed_device(
+        dy,
+        "cudnnRNNBackwardData_v8(dy)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dx = _s.typed_device(
+        dx,
+        "cudnnRNNBackwardData_v8(dx)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    hx = _s.typed_device(
+        hx,
+        "cudnnRNNBackwardData_v8(hx)",
+        _cudnn_rules.dnn_element(hDesc),
+        _cudnn_rules.dnn_extent(hDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(hDesc),
+    )
+    dhy = _s.typed_device(
+        dhy,
+        "cudnnRNNBackwardData_v8(dhy)",
+        _cudnn_rules.dnn_element(hDesc),
+        _cudnn_rules.dnn_extent(hDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(hDesc),
+    )
+    dhx = _s.typed_device(
+        dhx,
+        "cudnnRNNBackwardData_v8(dhx)",
+        _cudnn_rules.dnn_element(hDesc),
+        _cudnn_rules.dnn_extent(hDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(hDesc),
+    )
+    cx = _s.typed_device(
+        cx,
+        "cudnnRNNBackwardData_v8(cx)",
+        _cudnn_rules.dnn_element(cDesc),
+        _cudnn_rules.dnn_extent(cDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(cDesc),
+    )
+    dcy = _s.typed_device(
+        dcy,
+        "cudnnRNNBackwardData_v8(dcy)",
+        _cudnn_rules.dnn_element(cDesc),
+        _cudnn_rules.dnn_extent(cDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(cDesc),
+    )
+    dcx = _s.typed_device(
+        dcx,
+        "cudnnRNNBackwardData_v8(dcx)",
+        _cudnn_rules.dnn_element(cDesc),
+        _cudnn_rules.dnn_extent(cDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(cDesc),
+    )
+    weightSpace = _s.typed_device(
+        weightSpace, "cudnnRNNBackwardData_v8(weightSpace)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
+    )
+    workSpace = _s.typed_device(workSpace, "cudnnRNNBackwardData_v8(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSize)
+    reserveSpace = _s.typed_device(
+        reserveSpace, "cudnnRNNBackwardData_v8(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSize
+    )
     _work = _s.order(
         _s.stream_of(handle, "cudnnRNNBackwardData_v8(handle)"),
         "cudnnRNNBackwardData_v8",
@@ -865,13 +1058,54 @@ def cudnnRNNBackwardWeights_v8(
     weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNBackwardWeights_v8(weightSpaceSize)")
     workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNBackwardWeights_v8(workSpaceSize)")
     reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNBackwardWeights_v8(reserveSpaceSize)")
-    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNBackwardWeights_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
-    x = _s.typed_device(x, "cudnnRNNBackwardWeights_v8(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    hx = _s.typed_device(hx, "cudnnRNNBackwardWeights_v8(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
-    y = _s.typed_device(y, "cudnnRNNBackwardWeights_v8(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
-    dweightSpace = _s.typed_device(dweightSpace, "cudnnRNNBackwardWeights_v8(dweightSpace)", None, nbytes=weightSpaceSize, writable=True, empty=True)
-    workSpace = _s.typed_device(workSpace, "cudnnRNNBackwardWeights_v8(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
-    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNBackwardWeights_v8(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
+    devSeqLengths = _s.typed_device(
+        devSeqLengths, "cudnnRNNBackwardWeights_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    x = _s.typed_device(
+        x,
+        "cudnnRNNBackwardWeights_v8(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    hx = _s.typed_device(
+        hx,
+        "cudnnRNNBackwardWeights_v8(hx)",
+        _cudnn_rules.dnn_element(hDesc),
+        _cudnn_rules.dnn_extent(hDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cudnn_rules.dnn_layout(hDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnRNNBackwardWeights_v8(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
+    dweightSpace = _s.typed_device(
+        dweightSpace, "cudnnRNNBackwardWeights_v8(dweightSpace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
+    )
+    workSpace = _s.typed_device(
+        workSpace, "cudnnRNNBackwardWeights_v8(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSize
+    )
+    reserveSpace = _s.typed_device(
+        reserveSpace, "cudnnRNNBackwardWeights_v8(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSize
+    )
     _work = _s.order(
         _s.stream_of(handle, "cudnnRNNBackwardWeights_v8(handle)"),
         "cudnnRNNBackwardWeights_v8",

@@ -134,7 +134,7 @@ def cudnnCreateTensorDescriptor() -> cudnnTensorDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     tensorDesc = _s.expect(cudnnTensorDescriptor_t, _cudnnCreateTensorDescriptor_cudnnDestroyTensorDescriptor)
-    _status = _lib.cudnnCreateTensorDescriptor(_s.cell_of(tensorDesc))
+    _status = _lib.cudnnCreateTensorDescriptor(_s.cell_of(tensorDesc).address)
     _s.created(tensorDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateTensorDescriptor")
@@ -210,26 +210,28 @@ def cudnnGetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t) -> cudnnGetT
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensor4dDescriptor(tensorDesc)")
-    c_dataType = _s.new_cell(_s.UINT32.cell)
-    c_n = _s.new_cell(_s.INT32.cell)
-    c_c = _s.new_cell(_s.INT32.cell)
-    c_h = _s.new_cell(_s.INT32.cell)
-    c_w = _s.new_cell(_s.INT32.cell)
-    c_nStride = _s.new_cell(_s.INT32.cell)
-    c_cStride = _s.new_cell(_s.INT32.cell)
-    c_hStride = _s.new_cell(_s.INT32.cell)
-    c_wStride = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetTensor4dDescriptor(tensorDesc.raw, c_dataType, c_n, c_c, c_h, c_w, c_nStride, c_cStride, c_hStride, c_wStride):
+    c_dataType = _s.Cell(_s.UINT32)
+    c_n = _s.Cell(_s.INT32)
+    c_c = _s.Cell(_s.INT32)
+    c_h = _s.Cell(_s.INT32)
+    c_w = _s.Cell(_s.INT32)
+    c_nStride = _s.Cell(_s.INT32)
+    c_cStride = _s.Cell(_s.INT32)
+    c_hStride = _s.Cell(_s.INT32)
+    c_wStride = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetTensor4dDescriptor(
+        tensorDesc.raw, c_dataType.address, c_n.address, c_c.address, c_h.address, c_w.address, c_nStride.address, c_cStride.address, c_hStride.address, c_wStride.address
+    ):
         raise _library.error(_status, "cudnnGetTensor4dDescriptor")
-    dataType = cudnnDataType_t(c_dataType[0])
-    n = c_n[0]
-    c = c_c[0]
-    h = c_h[0]
-    w = c_w[0]
-    nStride = c_nStride[0]
-    cStride = c_cStride[0]
-    hStride = c_hStride[0]
-    wStride = c_wStride[0]
+    dataType = cudnnDataType_t(c_dataType.get())
+    n = c_n.get()
+    c = c_c.get()
+    h = c_h.get()
+    w = c_w.get()
+    nStride = c_nStride.get()
+    cStride = c_cStride.get()
+    hStride = c_hStride.get()
+    wStride = c_wStride.get()
     return cudnnGetTensor4dDescriptorResult(dataType, n, c, h, w, nStride, cStride, hStride, wStride)
 
 
@@ -249,7 +251,7 @@ def cudnnSetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, dataType: cu
     c_strideA = _s.array(_s.INT32, strideA, "cudnnSetTensorNdDescriptor(strideA)")
     nbDims = c_dimA.count
     _s.require_length(c_strideA, nbDims, "cudnnSetTensorNdDescriptor(strideA)")
-    if _status := _lib.cudnnSetTensorNdDescriptor(tensorDesc.raw, dataType, nbDims, c_dimA.cdata, c_strideA.cdata):
+    if _status := _lib.cudnnSetTensorNdDescriptor(tensorDesc.raw, dataType, nbDims, c_dimA.address, c_strideA.address):
         raise _library.error(_status, "cudnnSetTensorNdDescriptor")
     _cudnn_rules.dnn_changed(tensorDesc)
 
@@ -268,7 +270,7 @@ def cudnnSetTensorNdDescriptorEx(tensorDesc: cudnnTensorDescriptor_t, format: cu
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnSetTensorNdDescriptorEx(dataType)", _s.UINT32)
     c_dimA = _s.array(_s.INT32, dimA, "cudnnSetTensorNdDescriptorEx(dimA)")
     nbDims = c_dimA.count
-    if _status := _lib.cudnnSetTensorNdDescriptorEx(tensorDesc.raw, format, dataType, nbDims, c_dimA.cdata):
+    if _status := _lib.cudnnSetTensorNdDescriptorEx(tensorDesc.raw, format, dataType, nbDims, c_dimA.address):
         raise _library.error(_status, "cudnnSetTensorNdDescriptorEx")
     _cudnn_rules.dnn_changed(tensorDesc)
 
@@ -293,15 +295,15 @@ def cudnnGetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, nbDimsReques
     """
     tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensorNdDescriptor(tensorDesc)")
     nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetTensorNdDescriptor(nbDimsRequested)")
-    c_dataType = _s.new_cell(_s.UINT32.cell)
-    c_nbDims = _s.new_cell(_s.INT32.cell)
+    c_dataType = _s.Cell(_s.UINT32)
+    c_nbDims = _s.Cell(_s.INT32)
     c_dimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_strideA = _s.output_array(_s.INT32, nbDimsRequested)
-    if _status := _lib.cudnnGetTensorNdDescriptor(tensorDesc.raw, nbDimsRequested, c_dataType, c_nbDims, c_dimA.cdata, c_strideA.cdata):
+    if _status := _lib.cudnnGetTensorNdDescriptor(tensorDesc.raw, nbDimsRequested, c_dataType.address, c_nbDims.address, c_dimA.address, c_strideA.address):
         raise _library.error(_status, "cudnnGetTensorNdDescriptor")
-    dataType = cudnnDataType_t(c_dataType[0])
-    dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims[0])
-    strideA: list[int] = _s.INT32.unpack(c_strideA, c_nbDims[0])
+    dataType = cudnnDataType_t(c_dataType.get())
+    dimA: list[int] = _s.INT32.unpack(c_dimA, c_nbDims.get())
+    strideA: list[int] = _s.INT32.unpack(c_strideA, c_nbDims.get())
     return cudnnGetTensorNdDescriptorResult(dataType, dimA, strideA)
 
 
@@ -314,10 +316,10 @@ def cudnnGetTensorSizeInBytes(tensorDesc: cudnnTensorDescriptor_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensorSizeInBytes(tensorDesc)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetTensorSizeInBytes(tensorDesc.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetTensorSizeInBytes(tensorDesc.raw, c_size.address):
         raise _library.error(_status, "cudnnGetTensorSizeInBytes")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -349,10 +351,10 @@ def cudnnInitTransformDest(transformDesc: cudnnTensorTransformDescriptor_t, srcD
     transformDesc = _s.handle(cudnnTensorTransformDescriptor_t, transformDesc, "cudnnInitTransformDest(transformDesc)")
     srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnInitTransformDest(srcDesc)")
     destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnInitTransformDest(destDesc)")
-    c_destSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnInitTransformDest(transformDesc.raw, srcDesc.raw, destDesc.raw, c_destSizeInBytes):
+    c_destSizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnInitTransformDest(transformDesc.raw, srcDesc.raw, destDesc.raw, c_destSizeInBytes.address):
         raise _library.error(_status, "cudnnInitTransformDest")
-    destSizeInBytes = c_destSizeInBytes[0]
+    destSizeInBytes = c_destSizeInBytes.get()
     _cudnn_rules.dnn_changed(destDesc)
     return destSizeInBytes
 
@@ -371,7 +373,7 @@ def cudnnCreateTensorTransformDescriptor() -> cudnnTensorTransformDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     transformDesc = _s.expect(cudnnTensorTransformDescriptor_t, _cudnnCreateTensorTransformDescriptor_cudnnDestroyTensorTransformDescriptor)
-    _status = _lib.cudnnCreateTensorTransformDescriptor(_s.cell_of(transformDesc))
+    _status = _lib.cudnnCreateTensorTransformDescriptor(_s.cell_of(transformDesc).address)
     _s.created(transformDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateTensorTransformDescriptor")
@@ -408,7 +410,7 @@ def cudnnSetTensorTransformDescriptor(
     nbDims = c_padBeforeA.count
     _s.require_length(c_padAfterA, nbDims, "cudnnSetTensorTransformDescriptor(padAfterA)")
     _s.require_length(c_foldA, nbDims - 2, "cudnnSetTensorTransformDescriptor(foldA)")
-    if _status := _lib.cudnnSetTensorTransformDescriptor(transformDesc.raw, nbDims, destFormat, c_padBeforeA.cdata, c_padAfterA.cdata, c_foldA.cdata, direction):
+    if _status := _lib.cudnnSetTensorTransformDescriptor(transformDesc.raw, nbDims, destFormat, c_padBeforeA.address, c_padAfterA.address, c_foldA.address, direction):
         raise _library.error(_status, "cudnnSetTensorTransformDescriptor")
 
 
@@ -436,18 +438,18 @@ def cudnnGetTensorTransformDescriptor(transformDesc: cudnnTensorTransformDescrip
     """
     transformDesc = _s.handle(cudnnTensorTransformDescriptor_t, transformDesc, "cudnnGetTensorTransformDescriptor(transformDesc)")
     nbDimsRequested = _s.UINT32.accept(nbDimsRequested, "cudnnGetTensorTransformDescriptor(nbDimsRequested)")
-    c_destFormat = _s.new_cell(_s.UINT32.cell)
-    c_direction = _s.new_cell(_s.UINT32.cell)
+    c_destFormat = _s.Cell(_s.UINT32)
+    c_direction = _s.Cell(_s.UINT32)
     c_padBeforeA = _s.output_array(_s.INT32, nbDimsRequested)
     c_padAfterA = _s.output_array(_s.INT32, nbDimsRequested)
     c_foldA = _s.output_array(_s.UINT32, nbDimsRequested)
-    if _status := _lib.cudnnGetTensorTransformDescriptor(transformDesc.raw, nbDimsRequested, c_destFormat, c_padBeforeA.cdata, c_padAfterA.cdata, c_foldA.cdata, c_direction):
+    if _status := _lib.cudnnGetTensorTransformDescriptor(transformDesc.raw, nbDimsRequested, c_destFormat.address, c_padBeforeA.address, c_padAfterA.address, c_foldA.address, c_direction.address):
         raise _library.error(_status, "cudnnGetTensorTransformDescriptor")
-    destFormat = cudnnTensorFormat_t(c_destFormat[0])
+    destFormat = cudnnTensorFormat_t(c_destFormat.get())
     padBeforeA: list[int] = _s.INT32.unpack(c_padBeforeA, nbDimsRequested)
     padAfterA: list[int] = _s.INT32.unpack(c_padAfterA, nbDimsRequested)
     foldA: list[int] = _s.UINT32.unpack(c_foldA, nbDimsRequested)
-    direction = cudnnFoldingDirection_t(c_direction[0])
+    direction = cudnnFoldingDirection_t(c_direction.get())
     return cudnnGetTensorTransformDescriptorResult(destFormat, padBeforeA, padAfterA, foldA, direction)
 
 
@@ -487,12 +489,34 @@ def cudnnTransformTensor(handle: cudnnHandle_t, alpha: complex, xDesc: cudnnTens
     handle = _s.handle(cudnnHandle_t, handle, "cudnnTransformTensor(handle)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnTransformTensor(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnTransformTensor(yDesc)")
-    x = _s.typed_device(x, "cudnnTransformTensor(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
-    y = _s.typed_device(y, "cudnnTransformTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    x = _s.typed_device(
+        x,
+        "cudnnTransformTensor(x)",
+        _cudnn_rules.dnn_element(xDesc),
+        _cudnn_rules.dnn_extent(xDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(xDesc),
+    )
+    y = _s.typed_device(
+        y,
+        "cudnnTransformTensor(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnTransformTensor(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnTransformTensor(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnTransformTensor(handle)"), "cudnnTransformTensor", reads=(x,), writes=(handle, xDesc, yDesc, y))
-    _status = _lib.cudnnTransformTensor(handle.raw, c_alpha.cdata, xDesc.raw, x.raw, c_beta.cdata, yDesc.raw, y.raw)
+    _status = _lib.cudnnTransformTensor(handle.raw, c_alpha.address, xDesc.raw, x.raw, c_beta.address, yDesc.raw, y.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnTransformTensor")
@@ -528,14 +552,34 @@ def cudnnTransformTensorEx(
     transDesc = _s.handle(cudnnTensorTransformDescriptor_t, transDesc, "cudnnTransformTensorEx(transDesc)")
     srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnTransformTensorEx(srcDesc)")
     destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnTransformTensorEx(destDesc)")
-    srcData = _s.typed_device(srcData, "cudnnTransformTensorEx(srcData)", _cudnn_rules.dnn_element(srcDesc), _cudnn_rules.dnn_extent(srcDesc), layout=_cudnn_rules.dnn_layout(srcDesc))
+    srcData = _s.typed_device(
+        srcData,
+        "cudnnTransformTensorEx(srcData)",
+        _cudnn_rules.dnn_element(srcDesc),
+        _cudnn_rules.dnn_extent(srcDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(srcDesc),
+    )
     destData = _s.typed_device(
-        destData, "cudnnTransformTensorEx(destData)", _cudnn_rules.dnn_element(destDesc), _cudnn_rules.dnn_extent(destDesc), layout=_cudnn_rules.dnn_layout(destDesc), writable=True
+        destData,
+        "cudnnTransformTensorEx(destData)",
+        _cudnn_rules.dnn_element(destDesc),
+        _cudnn_rules.dnn_extent(destDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(destDesc),
     )
     c_alpha = _s.Scalar(alpha, "cudnnTransformTensorEx(alpha)", _cudnn_rules.dnn_factor(destDesc), False)
     c_beta = _s.Scalar(beta, "cudnnTransformTensorEx(beta)", _cudnn_rules.dnn_factor(destDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnTransformTensorEx(handle)"), "cudnnTransformTensorEx", reads=(transDesc, srcData), writes=(handle, srcDesc, destDesc, destData))
-    _status = _lib.cudnnTransformTensorEx(handle.raw, transDesc.raw, c_alpha.cdata, srcDesc.raw, srcData.raw, c_beta.cdata, destDesc.raw, destData.raw)
+    _status = _lib.cudnnTransformTensorEx(handle.raw, transDesc.raw, c_alpha.address, srcDesc.raw, srcData.raw, c_beta.address, destDesc.raw, destData.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnTransformTensorEx")
@@ -560,12 +604,34 @@ def cudnnAddTensor(handle: cudnnHandle_t, alpha: complex, aDesc: cudnnTensorDesc
     handle = _s.handle(cudnnHandle_t, handle, "cudnnAddTensor(handle)")
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnAddTensor(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnAddTensor(cDesc)")
-    A = _s.typed_device(A, "cudnnAddTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
-    C = _s.typed_device(C, "cudnnAddTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
+    A = _s.typed_device(
+        A,
+        "cudnnAddTensor(A)",
+        _cudnn_rules.dnn_element(aDesc),
+        _cudnn_rules.dnn_extent(aDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(aDesc),
+    )
+    C = _s.typed_device(
+        C,
+        "cudnnAddTensor(C)",
+        _cudnn_rules.dnn_element(cDesc),
+        _cudnn_rules.dnn_extent(cDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(cDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnAddTensor(alpha)", _cudnn_rules.dnn_factor(cDesc), False)
     c_beta = _s.Scalar(beta, "cudnnAddTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnAddTensor(handle)"), "cudnnAddTensor", reads=(A,), writes=(handle, aDesc, cDesc, C))
-    _status = _lib.cudnnAddTensor(handle.raw, c_alpha.cdata, aDesc.raw, A.raw, c_beta.cdata, cDesc.raw, C.raw)
+    _status = _lib.cudnnAddTensor(handle.raw, c_alpha.address, aDesc.raw, A.raw, c_beta.address, cDesc.raw, C.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnAddTensor")
@@ -584,7 +650,7 @@ def cudnnCreateOpTensorDescriptor() -> cudnnOpTensorDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     opTensorDesc = _s.expect(cudnnOpTensorDescriptor_t, _cudnnCreateOpTensorDescriptor_cudnnDestroyOpTensorDescriptor)
-    _status = _lib.cudnnCreateOpTensorDescriptor(_s.cell_of(opTensorDesc))
+    _status = _lib.cudnnCreateOpTensorDescriptor(_s.cell_of(opTensorDesc).address)
     _s.created(opTensorDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateOpTensorDescriptor")
@@ -628,14 +694,14 @@ def cudnnGetOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t) -> cudnn
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     opTensorDesc = _s.handle(cudnnOpTensorDescriptor_t, opTensorDesc, "cudnnGetOpTensorDescriptor(opTensorDesc)")
-    c_opTensorOp = _s.new_cell(_s.UINT32.cell)
-    c_opTensorCompType = _s.new_cell(_s.UINT32.cell)
-    c_opTensorNanOpt = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cudnnGetOpTensorDescriptor(opTensorDesc.raw, c_opTensorOp, c_opTensorCompType, c_opTensorNanOpt):
+    c_opTensorOp = _s.Cell(_s.UINT32)
+    c_opTensorCompType = _s.Cell(_s.UINT32)
+    c_opTensorNanOpt = _s.Cell(_s.UINT32)
+    if _status := _lib.cudnnGetOpTensorDescriptor(opTensorDesc.raw, c_opTensorOp.address, c_opTensorCompType.address, c_opTensorNanOpt.address):
         raise _library.error(_status, "cudnnGetOpTensorDescriptor")
-    opTensorOp = cudnnOpTensorOp_t(c_opTensorOp[0])
-    opTensorCompType = cudnnDataType_t(c_opTensorCompType[0])
-    opTensorNanOpt = cudnnNanPropagation_t(c_opTensorNanOpt[0])
+    opTensorOp = cudnnOpTensorOp_t(c_opTensorOp.get())
+    opTensorCompType = cudnnDataType_t(c_opTensorCompType.get())
+    opTensorNanOpt = cudnnNanPropagation_t(c_opTensorNanOpt.get())
     return cudnnGetOpTensorDescriptorResult(opTensorOp, opTensorCompType, opTensorNanOpt)
 
 
@@ -692,14 +758,47 @@ def cudnnOpTensor(
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnOpTensor(aDesc)")
     bDesc = _s.handle(cudnnTensorDescriptor_t, bDesc, "cudnnOpTensor(bDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnOpTensor(cDesc)")
-    A = _s.typed_device(A, "cudnnOpTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
-    B = _s.typed_device(B, "cudnnOpTensor(B)", _cudnn_rules.dnn_element(bDesc), _cudnn_rules.dnn_extent(bDesc), layout=_cudnn_rules.dnn_layout(bDesc))
-    C = _s.typed_device(C, "cudnnOpTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
+    A = _s.typed_device(
+        A,
+        "cudnnOpTensor(A)",
+        _cudnn_rules.dnn_element(aDesc),
+        _cudnn_rules.dnn_extent(aDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(aDesc),
+    )
+    B = _s.typed_device(
+        B,
+        "cudnnOpTensor(B)",
+        _cudnn_rules.dnn_element(bDesc),
+        _cudnn_rules.dnn_extent(bDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(bDesc),
+    )
+    C = _s.typed_device(
+        C,
+        "cudnnOpTensor(C)",
+        _cudnn_rules.dnn_element(cDesc),
+        _cudnn_rules.dnn_extent(cDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(cDesc),
+    )
     c_alpha1 = _s.Scalar(alpha1, "cudnnOpTensor(alpha1)", _cudnn_rules.dnn_factor(cDesc), False)
     c_alpha2 = _s.Scalar(alpha2, "cudnnOpTensor(alpha2)", _cudnn_rules.dnn_factor(cDesc), False)
     c_beta = _s.Scalar(beta, "cudnnOpTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnOpTensor(handle)"), "cudnnOpTensor", reads=(opTensorDesc, A, B), writes=(handle, aDesc, bDesc, cDesc, C))
-    _status = _lib.cudnnOpTensor(handle.raw, opTensorDesc.raw, c_alpha1.cdata, aDesc.raw, A.raw, c_alpha2.cdata, bDesc.raw, B.raw, c_beta.cdata, cDesc.raw, C.raw)
+    _status = _lib.cudnnOpTensor(handle.raw, opTensorDesc.raw, c_alpha1.address, aDesc.raw, A.raw, c_alpha2.address, bDesc.raw, B.raw, c_beta.address, cDesc.raw, C.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnOpTensor")
@@ -719,7 +818,7 @@ def cudnnCreateReduceTensorDescriptor() -> cudnnReduceTensorDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     reduceTensorDesc = _s.expect(cudnnReduceTensorDescriptor_t, _cudnnCreateReduceTensorDescriptor_cudnnDestroyReduceTensorDescriptor)
-    _status = _lib.cudnnCreateReduceTensorDescriptor(_s.cell_of(reduceTensorDesc))
+    _status = _lib.cudnnCreateReduceTensorDescriptor(_s.cell_of(reduceTensorDesc).address)
     _s.created(reduceTensorDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateReduceTensorDescriptor")
@@ -777,18 +876,20 @@ def cudnnGetReduceTensorDescriptor(reduceTensorDesc: cudnnReduceTensorDescriptor
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReduceTensorDescriptor(reduceTensorDesc)")
-    c_reduceTensorOp = _s.new_cell(_s.UINT32.cell)
-    c_reduceTensorCompType = _s.new_cell(_s.UINT32.cell)
-    c_reduceTensorNanOpt = _s.new_cell(_s.UINT32.cell)
-    c_reduceTensorIndices = _s.new_cell(_s.UINT32.cell)
-    c_reduceTensorIndicesType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cudnnGetReduceTensorDescriptor(reduceTensorDesc.raw, c_reduceTensorOp, c_reduceTensorCompType, c_reduceTensorNanOpt, c_reduceTensorIndices, c_reduceTensorIndicesType):
+    c_reduceTensorOp = _s.Cell(_s.UINT32)
+    c_reduceTensorCompType = _s.Cell(_s.UINT32)
+    c_reduceTensorNanOpt = _s.Cell(_s.UINT32)
+    c_reduceTensorIndices = _s.Cell(_s.UINT32)
+    c_reduceTensorIndicesType = _s.Cell(_s.UINT32)
+    if _status := _lib.cudnnGetReduceTensorDescriptor(
+        reduceTensorDesc.raw, c_reduceTensorOp.address, c_reduceTensorCompType.address, c_reduceTensorNanOpt.address, c_reduceTensorIndices.address, c_reduceTensorIndicesType.address
+    ):
         raise _library.error(_status, "cudnnGetReduceTensorDescriptor")
-    reduceTensorOp = cudnnReduceTensorOp_t(c_reduceTensorOp[0])
-    reduceTensorCompType = cudnnDataType_t(c_reduceTensorCompType[0])
-    reduceTensorNanOpt = cudnnNanPropagation_t(c_reduceTensorNanOpt[0])
-    reduceTensorIndices = cudnnReduceTensorIndices_t(c_reduceTensorIndices[0])
-    reduceTensorIndicesType = cudnnIndicesType_t(c_reduceTensorIndicesType[0])
+    reduceTensorOp = cudnnReduceTensorOp_t(c_reduceTensorOp.get())
+    reduceTensorCompType = cudnnDataType_t(c_reduceTensorCompType.get())
+    reduceTensorNanOpt = cudnnNanPropagation_t(c_reduceTensorNanOpt.get())
+    reduceTensorIndices = cudnnReduceTensorIndices_t(c_reduceTensorIndices.get())
+    reduceTensorIndicesType = cudnnIndicesType_t(c_reduceTensorIndicesType.get())
     return cudnnGetReduceTensorDescriptorResult(reduceTensorOp, reduceTensorCompType, reduceTensorNanOpt, reduceTensorIndices, reduceTensorIndicesType)
 
 
@@ -823,10 +924,10 @@ def cudnnGetReductionIndicesSize(handle: cudnnHandle_t, reduceTensorDesc: cudnnR
     reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReductionIndicesSize(reduceTensorDesc)")
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnGetReductionIndicesSize(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnGetReductionIndicesSize(cDesc)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetReductionIndicesSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetReductionIndicesSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetReductionIndicesSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -844,10 +945,10 @@ def cudnnGetReductionWorkspaceSize(handle: cudnnHandle_t, reduceTensorDesc: cudn
     reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReductionWorkspaceSize(reduceTensorDesc)")
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnGetReductionWorkspaceSize(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnGetReductionWorkspaceSize(cDesc)")
-    c_sizeInBytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetReductionWorkspaceSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes):
+    c_sizeInBytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetReductionWorkspaceSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetReductionWorkspaceSize")
-    sizeInBytes = c_sizeInBytes[0]
+    sizeInBytes = c_sizeInBytes.get()
     return sizeInBytes
 
 
@@ -889,15 +990,39 @@ def cudnnReduceTensor(
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cudnnReduceTensor(workspaceSizeInBytes)")
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnReduceTensor(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnReduceTensor(cDesc)")
-    indices = _s.typed_device(indices, "cudnnReduceTensor(indices)", None, nbytes=indicesSizeInBytes, writable=True, nullable=True)
-    workspace = _s.typed_device(workspace, "cudnnReduceTensor(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
-    A = _s.typed_device(A, "cudnnReduceTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
-    C = _s.typed_device(C, "cudnnReduceTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
+    indices = _s.typed_device(indices, "cudnnReduceTensor(indices)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=indicesSizeInBytes)
+    workspace = _s.typed_device(
+        workspace, "cudnnReduceTensor(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceSizeInBytes
+    )
+    A = _s.typed_device(
+        A,
+        "cudnnReduceTensor(A)",
+        _cudnn_rules.dnn_element(aDesc),
+        _cudnn_rules.dnn_extent(aDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(aDesc),
+    )
+    C = _s.typed_device(
+        C,
+        "cudnnReduceTensor(C)",
+        _cudnn_rules.dnn_element(cDesc),
+        _cudnn_rules.dnn_extent(cDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(cDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnReduceTensor(alpha)", _cudnn_rules.dnn_factor(cDesc), False)
     c_beta = _s.Scalar(beta, "cudnnReduceTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnReduceTensor(handle)"), "cudnnReduceTensor", reads=(reduceTensorDesc, A), writes=(handle, indices, workspace, aDesc, cDesc, C))
     _status = _lib.cudnnReduceTensor(
-        handle.raw, reduceTensorDesc.raw, indices.raw, indicesSizeInBytes, workspace.raw, workspaceSizeInBytes, c_alpha.cdata, aDesc.raw, A.raw, c_beta.cdata, cDesc.raw, C.raw
+        handle.raw, reduceTensorDesc.raw, indices.raw, indicesSizeInBytes, workspace.raw, workspaceSizeInBytes, c_alpha.address, aDesc.raw, A.raw, c_beta.address, cDesc.raw, C.raw
     )
     _work.queued()
     if _status:
@@ -917,10 +1042,21 @@ def cudnnSetTensor(handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: Dev
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnSetTensor(handle)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSetTensor(yDesc)")
-    y = _s.typed_device(y, "cudnnSetTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    y = _s.typed_device(
+        y,
+        "cudnnSetTensor(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_valuePtr = _s.Scalar(valuePtr, "cudnnSetTensor(valuePtr)", _cudnn_rules.dnn_factor(yDesc), False)
-    _work = _s.order(_s.stream_of(handle, "cudnnSetTensor(handle)"), "cudnnSetTensor", writes=(handle, yDesc, y))
-    _status = _lib.cudnnSetTensor(handle.raw, yDesc.raw, y.raw, c_valuePtr.cdata)
+    _work = _s.order(_s.stream_of(handle, "cudnnSetTensor(handle)"), "cudnnSetTensor", reads=(), writes=(handle, yDesc, y))
+    _status = _lib.cudnnSetTensor(handle.raw, yDesc.raw, y.raw, c_valuePtr.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnSetTensor")
@@ -940,10 +1076,21 @@ def cudnnScaleTensor(handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: D
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnScaleTensor(handle)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnScaleTensor(yDesc)")
-    y = _s.typed_device(y, "cudnnScaleTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    y = _s.typed_device(
+        y,
+        "cudnnScaleTensor(y)",
+        _cudnn_rules.dnn_element(yDesc),
+        _cudnn_rules.dnn_extent(yDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(yDesc),
+    )
     c_alpha = _s.Scalar(alpha, "cudnnScaleTensor(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
-    _work = _s.order(_s.stream_of(handle, "cudnnScaleTensor(handle)"), "cudnnScaleTensor", writes=(handle, yDesc, y))
-    _status = _lib.cudnnScaleTensor(handle.raw, yDesc.raw, y.raw, c_alpha.cdata)
+    _work = _s.order(_s.stream_of(handle, "cudnnScaleTensor(handle)"), "cudnnScaleTensor", reads=(), writes=(handle, yDesc, y))
+    _status = _lib.cudnnScaleTensor(handle.raw, yDesc.raw, y.raw, c_alpha.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnScaleTensor")
@@ -962,7 +1109,7 @@ def cudnnCreateFilterDescriptor() -> cudnnFilterDescriptor_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     filterDesc = _s.expect(cudnnFilterDescriptor_t, _cudnnCreateFilterDescriptor_cudnnDestroyFilterDescriptor)
-    _status = _lib.cudnnCreateFilterDescriptor(_s.cell_of(filterDesc))
+    _status = _lib.cudnnCreateFilterDescriptor(_s.cell_of(filterDesc).address)
     _s.created(filterDesc, _status)
     if _status:
         raise _library.error(_status, "cudnnCreateFilterDescriptor")
@@ -1012,20 +1159,20 @@ def cudnnGetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t) -> cudnnGetF
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilter4dDescriptor(filterDesc)")
-    c_dataType = _s.new_cell(_s.UINT32.cell)
-    c_format = _s.new_cell(_s.UINT32.cell)
-    c_k = _s.new_cell(_s.INT32.cell)
-    c_c = _s.new_cell(_s.INT32.cell)
-    c_h = _s.new_cell(_s.INT32.cell)
-    c_w = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cudnnGetFilter4dDescriptor(filterDesc.raw, c_dataType, c_format, c_k, c_c, c_h, c_w):
+    c_dataType = _s.Cell(_s.UINT32)
+    c_format = _s.Cell(_s.UINT32)
+    c_k = _s.Cell(_s.INT32)
+    c_c = _s.Cell(_s.INT32)
+    c_h = _s.Cell(_s.INT32)
+    c_w = _s.Cell(_s.INT32)
+    if _status := _lib.cudnnGetFilter4dDescriptor(filterDesc.raw, c_dataType.address, c_format.address, c_k.address, c_c.address, c_h.address, c_w.address):
         raise _library.error(_status, "cudnnGetFilter4dDescriptor")
-    dataType = cudnnDataType_t(c_dataType[0])
-    format = cudnnTensorFormat_t(c_format[0])
-    k = c_k[0]
-    c = c_c[0]
-    h = c_h[0]
-    w = c_w[0]
+    dataType = cudnnDataType_t(c_dataType.get())
+    format = cudnnTensorFormat_t(c_format.get())
+    k = c_k.get()
+    c = c_c.get()
+    h = c_h.get()
+    w = c_w.get()
     return cudnnGetFilter4dDescriptorResult(dataType, format, k, c, h, w)
 
 
@@ -1044,7 +1191,7 @@ def cudnnSetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, dataType: cu
     format = _s.member(cudnnTensorFormat_t, format, "cudnnSetFilterNdDescriptor(format)", _s.UINT32)
     c_filterDimA = _s.array(_s.INT32, filterDimA, "cudnnSetFilterNdDescriptor(filterDimA)")
     nbDims = c_filterDimA.count
-    if _status := _lib.cudnnSetFilterNdDescriptor(filterDesc.raw, dataType, format, nbDims, c_filterDimA.cdata):
+    if _status := _lib.cudnnSetFilterNdDescriptor(filterDesc.raw, dataType, format, nbDims, c_filterDimA.address):
         raise _library.error(_status, "cudnnSetFilterNdDescriptor")
     _cudnn_rules.dnn_changed(filterDesc)
 
@@ -1071,15 +1218,15 @@ def cudnnGetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, nbDimsReques
     """
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilterNdDescriptor(filterDesc)")
     nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetFilterNdDescriptor(nbDimsRequested)")
-    c_dataType = _s.new_cell(_s.UINT32.cell)
-    c_format = _s.new_cell(_s.UINT32.cell)
-    c_nbDims = _s.new_cell(_s.INT32.cell)
+    c_dataType = _s.Cell(_s.UINT32)
+    c_format = _s.Cell(_s.UINT32)
+    c_nbDims = _s.Cell(_s.INT32)
     c_filterDimA = _s.output_array(_s.INT32, nbDimsRequested)
-    if _status := _lib.cudnnGetFilterNdDescriptor(filterDesc.raw, nbDimsRequested, c_dataType, c_format, c_nbDims, c_filterDimA.cdata):
+    if _status := _lib.cudnnGetFilterNdDescriptor(filterDesc.raw, nbDimsRequested, c_dataType.address, c_format.address, c_nbDims.address, c_filterDimA.address):
         raise _library.error(_status, "cudnnGetFilterNdDescriptor")
-    dataType = cudnnDataType_t(c_dataType[0])
-    format = cudnnTensorFormat_t(c_format[0])
-    filterDimA: list[int] = _s.INT32.unpack(c_filterDimA, c_nbDims[0])
+    dataType = cudnnDataType_t(c_dataType.get())
+    format = cudnnTensorFormat_t(c_format.get())
+    filterDimA: list[int] = _s.INT32.unpack(c_filterDimA, c_nbDims.get())
     return cudnnGetFilterNdDescriptorResult(dataType, format, filterDimA)
 
 
@@ -1093,10 +1240,10 @@ def cudnnGetFilterSizeInBytes(filterDesc: cudnnFilterDescriptor_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilterSizeInBytes(filterDesc)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudnnGetFilterSizeInBytes(filterDesc.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.cudnnGetFilterSizeInBytes(filterDesc.raw, c_size.address):
         raise _library.error(_status, "cudnnGetFilterSizeInBytes")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -1130,14 +1277,34 @@ def cudnnTransformFilter(
     transDesc = _s.handle(cudnnTensorTransformDescriptor_t, transDesc, "cudnnTransformFilter(transDesc)")
     srcDesc = _s.handle(cudnnFilterDescriptor_t, srcDesc, "cudnnTransformFilter(srcDesc)")
     destDesc = _s.handle(cudnnFilterDescriptor_t, destDesc, "cudnnTransformFilter(destDesc)")
-    srcData = _s.typed_device(srcData, "cudnnTransformFilter(srcData)", _cudnn_rules.dnn_element(srcDesc), _cudnn_rules.dnn_extent(srcDesc), layout=_cudnn_rules.dnn_layout(srcDesc))
+    srcData = _s.typed_device(
+        srcData,
+        "cudnnTransformFilter(srcData)",
+        _cudnn_rules.dnn_element(srcDesc),
+        _cudnn_rules.dnn_extent(srcDesc),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(srcDesc),
+    )
     destData = _s.typed_device(
-        destData, "cudnnTransformFilter(destData)", _cudnn_rules.dnn_element(destDesc), _cudnn_rules.dnn_extent(destDesc), layout=_cudnn_rules.dnn_layout(destDesc), writable=True
+        destData,
+        "cudnnTransformFilter(destData)",
+        _cudnn_rules.dnn_element(destDesc),
+        _cudnn_rules.dnn_extent(destDesc),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_cudnn_rules.dnn_layout(destDesc),
     )
     c_alpha = _s.Scalar(alpha, "cudnnTransformFilter(alpha)", _cudnn_rules.dnn_factor(destDesc), False)
     c_beta = _s.Scalar(beta, "cudnnTransformFilter(beta)", _cudnn_rules.dnn_factor(destDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnTransformFilter(handle)"), "cudnnTransformFilter", reads=(transDesc, srcData), writes=(handle, srcDesc, destDesc, destData))
-    _status = _lib.cudnnTransformFilter(handle.raw, transDesc.raw, c_alpha.cdata, srcDesc.raw, srcData.raw, c_beta.cdata, destDesc.raw, destData.raw)
+    _status = _lib.cudnnTransformFilter(handle.raw, transDesc.raw, c_alpha.address, srcDesc.raw, srcData.raw, c_beta.address, destDesc.raw, destData.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cudnnTransformFilter")

@@ -4,6 +4,8 @@
 Each name is imported from its module when it is first used.
 """
 
+import cubind._compiled  # noqa: F401
+
 TYPE_CHECKING = False
 
 RELEASE = ""

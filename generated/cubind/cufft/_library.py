@@ -12,7 +12,6 @@ _library = _s.Library(
     pathfinder="cufft",
     installed=_s.Installed("cufftGetVersion", (), scale=1000, major=12),
     install='Install it with cubind\'s extra, pip install ".[cufft]", or with the CUDA toolkit.',
-    compiled="cufft_7a96fe945b7f8524",
     symbols={
         "cufftPlan1d": "",
         "cufftPlan2d": "",

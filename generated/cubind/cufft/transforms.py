@@ -84,7 +84,7 @@ def cufftPlan1d(nx: int, type: cufftType | int, batch: int) -> cufftHandle:
     type = _s.member(cufftType, type, "cufftPlan1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftPlan1d(batch)")
     plan = _s.expect(cufftHandle, _cufftPlan1d_cufftDestroy)
-    _status = _lib.cufftPlan1d(_s.cell_of(plan), nx, type, batch)
+    _status = _lib.cufftPlan1d(_s.cell_of(plan).address, nx, type, batch)
     _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cufftPlan1d")
@@ -107,7 +107,7 @@ def cufftPlan2d(nx: int, ny: int, type: cufftType | int) -> cufftHandle:
     ny = _s.INT32.accept(ny, "cufftPlan2d(ny)")
     type = _s.member(cufftType, type, "cufftPlan2d(type)", _s.UINT32)
     plan = _s.expect(cufftHandle, _cufftPlan2d_cufftDestroy)
-    _status = _lib.cufftPlan2d(_s.cell_of(plan), nx, ny, type)
+    _status = _lib.cufftPlan2d(_s.cell_of(plan).address, nx, ny, type)
     _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cufftPlan2d")
@@ -131,7 +131,7 @@ def cufftPlan3d(nx: int, ny: int, nz: int, type: cufftType | int) -> cufftHandle
     nz = _s.INT32.accept(nz, "cufftPlan3d(nz)")
     type = _s.member(cufftType, type, "cufftPlan3d(type)", _s.UINT32)
     plan = _s.expect(cufftHandle, _cufftPlan3d_cufftDestroy)
-    _status = _lib.cufftPlan3d(_s.cell_of(plan), nx, ny, nz, type)
+    _status = _lib.cufftPlan3d(_s.cell_of(plan).address, nx, ny, nz, type)
     _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cufftPlan3d")
@@ -168,7 +168,7 @@ def cufftPlanMany(n: Sequence[int], inembed: Sequence[int] | None, istride: int,
     plan = _s.expect(cufftHandle, _cufftPlanMany_cufftDestroy)
     _s.require_length(c_inembed, rank, "cufftPlanMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftPlanMany(onembed)")
-    _status = _lib.cufftPlanMany(_s.cell_of(plan), rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch)
+    _status = _lib.cufftPlanMany(_s.cell_of(plan).address, rank, c_n.address, c_inembed.address, istride, idist, c_onembed.address, ostride, odist, type, batch)
     _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cufftPlanMany")
@@ -188,10 +188,10 @@ def cufftMakePlan1d(plan: cufftHandle, nx: int, type: cufftType | int, batch: in
     nx = _s.INT32.accept(nx, "cufftMakePlan1d(nx)")
     type = _s.member(cufftType, type, "cufftMakePlan1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftMakePlan1d(batch)")
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftMakePlan1d(plan.raw, nx, type, batch, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftMakePlan1d(plan.raw, nx, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftMakePlan1d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     _cufft_rules.fft_planned(plan, type, batch, nx)
     return workSize
 
@@ -208,10 +208,10 @@ def cufftMakePlan2d(plan: cufftHandle, nx: int, ny: int, type: cufftType | int) 
     nx = _s.INT32.accept(nx, "cufftMakePlan2d(nx)")
     ny = _s.INT32.accept(ny, "cufftMakePlan2d(ny)")
     type = _s.member(cufftType, type, "cufftMakePlan2d(type)", _s.UINT32)
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftMakePlan2d(plan.raw, nx, ny, type, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftMakePlan2d(plan.raw, nx, ny, type, c_workSize.address):
         raise _library.error(_status, "cufftMakePlan2d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     _cufft_rules.fft_planned(plan, type, 1, nx, ny)
     return workSize
 
@@ -229,10 +229,10 @@ def cufftMakePlan3d(plan: cufftHandle, nx: int, ny: int, nz: int, type: cufftTyp
     ny = _s.INT32.accept(ny, "cufftMakePlan3d(ny)")
     nz = _s.INT32.accept(nz, "cufftMakePlan3d(nz)")
     type = _s.member(cufftType, type, "cufftMakePlan3d(type)", _s.UINT32)
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftMakePlan3d(plan.raw, nx, ny, nz, type, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftMakePlan3d(plan.raw, nx, ny, nz, type, c_workSize.address):
         raise _library.error(_status, "cufftMakePlan3d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     _cufft_rules.fft_planned(plan, type, 1, nx, ny, nz)
     return workSize
 
@@ -262,13 +262,13 @@ def cufftMakePlanMany(
     odist = _s.INT32.accept(odist, "cufftMakePlanMany(odist)")
     type = _s.member(cufftType, type, "cufftMakePlanMany(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftMakePlanMany(batch)")
-    c_workSize = _s.new_cell(_s.UINT64.cell)
+    c_workSize = _s.Cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftMakePlanMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftMakePlanMany(onembed)")
-    if _status := _lib.cufftMakePlanMany(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize):
+    if _status := _lib.cufftMakePlanMany(plan.raw, rank, c_n.address, c_inembed.address, istride, idist, c_onembed.address, ostride, odist, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftMakePlanMany")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     _cufft_rules.fft_planned_many(plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist)
     return workSize
 
@@ -298,13 +298,13 @@ def cufftMakePlanMany64(
     odist = _s.INT64.accept(odist, "cufftMakePlanMany64(odist)")
     type = _s.member(cufftType, type, "cufftMakePlanMany64(type)", _s.UINT32)
     batch = _s.INT64.accept(batch, "cufftMakePlanMany64(batch)")
-    c_workSize = _s.new_cell(_s.UINT64.cell)
+    c_workSize = _s.Cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftMakePlanMany64(inembed)")
     _s.require_length(c_onembed, rank, "cufftMakePlanMany64(onembed)")
-    if _status := _lib.cufftMakePlanMany64(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize):
+    if _status := _lib.cufftMakePlanMany64(plan.raw, rank, c_n.address, c_inembed.address, istride, idist, c_onembed.address, ostride, odist, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftMakePlanMany64")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     _cufft_rules.fft_planned_many(plan, type, batch, c_n, c_inembed, istride, idist, c_onembed, ostride, odist)
     return workSize
 
@@ -334,13 +334,13 @@ def cufftGetSizeMany64(
     odist = _s.INT64.accept(odist, "cufftGetSizeMany64(odist)")
     type = _s.member(cufftType, type, "cufftGetSizeMany64(type)", _s.UINT32)
     batch = _s.INT64.accept(batch, "cufftGetSizeMany64(batch)")
-    c_workSize = _s.new_cell(_s.UINT64.cell)
+    c_workSize = _s.Cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftGetSizeMany64(inembed)")
     _s.require_length(c_onembed, rank, "cufftGetSizeMany64(onembed)")
-    if _status := _lib.cufftGetSizeMany64(plan.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize):
+    if _status := _lib.cufftGetSizeMany64(plan.raw, rank, c_n.address, c_inembed.address, istride, idist, c_onembed.address, ostride, odist, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftGetSizeMany64")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -354,10 +354,10 @@ def cufftEstimate1d(nx: int, type: cufftType | int, batch: int) -> int:
     nx = _s.INT32.accept(nx, "cufftEstimate1d(nx)")
     type = _s.member(cufftType, type, "cufftEstimate1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftEstimate1d(batch)")
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftEstimate1d(nx, type, batch, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftEstimate1d(nx, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftEstimate1d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -371,10 +371,10 @@ def cufftEstimate2d(nx: int, ny: int, type: cufftType | int) -> int:
     nx = _s.INT32.accept(nx, "cufftEstimate2d(nx)")
     ny = _s.INT32.accept(ny, "cufftEstimate2d(ny)")
     type = _s.member(cufftType, type, "cufftEstimate2d(type)", _s.UINT32)
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftEstimate2d(nx, ny, type, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftEstimate2d(nx, ny, type, c_workSize.address):
         raise _library.error(_status, "cufftEstimate2d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -389,10 +389,10 @@ def cufftEstimate3d(nx: int, ny: int, nz: int, type: cufftType | int) -> int:
     ny = _s.INT32.accept(ny, "cufftEstimate3d(ny)")
     nz = _s.INT32.accept(nz, "cufftEstimate3d(nz)")
     type = _s.member(cufftType, type, "cufftEstimate3d(type)", _s.UINT32)
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftEstimate3d(nx, ny, nz, type, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftEstimate3d(nx, ny, nz, type, c_workSize.address):
         raise _library.error(_status, "cufftEstimate3d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -417,13 +417,13 @@ def cufftEstimateMany(n: Sequence[int], inembed: Sequence[int] | None, istride: 
     odist = _s.INT32.accept(odist, "cufftEstimateMany(odist)")
     type = _s.member(cufftType, type, "cufftEstimateMany(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftEstimateMany(batch)")
-    c_workSize = _s.new_cell(_s.UINT64.cell)
+    c_workSize = _s.Cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftEstimateMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftEstimateMany(onembed)")
-    if _status := _lib.cufftEstimateMany(rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workSize):
+    if _status := _lib.cufftEstimateMany(rank, c_n.address, c_inembed.address, istride, idist, c_onembed.address, ostride, odist, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftEstimateMany")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -439,7 +439,7 @@ def cufftCreate() -> cufftHandle:
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     handle = _s.expect(cufftHandle, _cufftCreate_cufftDestroy)
-    _status = _lib.cufftCreate(_s.cell_of(handle))
+    _status = _lib.cufftCreate(_s.cell_of(handle).address)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cufftCreate")
@@ -458,10 +458,10 @@ def cufftGetSize1d(handle: cufftHandle, nx: int, type: cufftType | int, batch: i
     nx = _s.INT32.accept(nx, "cufftGetSize1d(nx)")
     type = _s.member(cufftType, type, "cufftGetSize1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftGetSize1d(batch)")
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftGetSize1d(handle.raw, nx, type, batch, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftGetSize1d(handle.raw, nx, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftGetSize1d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -477,10 +477,10 @@ def cufftGetSize2d(handle: cufftHandle, nx: int, ny: int, type: cufftType | int)
     nx = _s.INT32.accept(nx, "cufftGetSize2d(nx)")
     ny = _s.INT32.accept(ny, "cufftGetSize2d(ny)")
     type = _s.member(cufftType, type, "cufftGetSize2d(type)", _s.UINT32)
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftGetSize2d(handle.raw, nx, ny, type, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftGetSize2d(handle.raw, nx, ny, type, c_workSize.address):
         raise _library.error(_status, "cufftGetSize2d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -497,10 +497,10 @@ def cufftGetSize3d(handle: cufftHandle, nx: int, ny: int, nz: int, type: cufftTy
     ny = _s.INT32.accept(ny, "cufftGetSize3d(ny)")
     nz = _s.INT32.accept(nz, "cufftGetSize3d(nz)")
     type = _s.member(cufftType, type, "cufftGetSize3d(type)", _s.UINT32)
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftGetSize3d(handle.raw, nx, ny, nz, type, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftGetSize3d(handle.raw, nx, ny, nz, type, c_workSize.address):
         raise _library.error(_status, "cufftGetSize3d")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -529,13 +529,13 @@ def cufftGetSizeMany(
     odist = _s.INT32.accept(odist, "cufftGetSizeMany(odist)")
     type = _s.member(cufftType, type, "cufftGetSizeMany(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftGetSizeMany(batch)")
-    c_workArea = _s.new_cell(_s.UINT64.cell)
+    c_workArea = _s.Cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftGetSizeMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftGetSizeMany(onembed)")
-    if _status := _lib.cufftGetSizeMany(handle.raw, rank, c_n.cdata, c_inembed.cdata, istride, idist, c_onembed.cdata, ostride, odist, type, batch, c_workArea):
+    if _status := _lib.cufftGetSizeMany(handle.raw, rank, c_n.address, c_inembed.address, istride, idist, c_onembed.address, ostride, odist, type, batch, c_workArea.address):
         raise _library.error(_status, "cufftGetSizeMany")
-    workArea = c_workArea[0]
+    workArea = c_workArea.get()
     return workArea
 
 
@@ -547,10 +547,10 @@ def cufftGetSize(handle: cufftHandle) -> int:
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     handle = _s.handle(cufftHandle, handle, "cufftGetSize(handle)")
-    c_workSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cufftGetSize(handle.raw, c_workSize):
+    c_workSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cufftGetSize(handle.raw, c_workSize.address):
         raise _library.error(_status, "cufftGetSize")
-    workSize = c_workSize[0]
+    workSize = c_workSize.get()
     return workSize
 
 
@@ -562,7 +562,7 @@ def cufftSetWorkArea(plan: cufftHandle, workArea: DeviceMemory | None) -> None:
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftSetWorkArea(plan)")
-    workArea = _s.typed_device(workArea, "cufftSetWorkArea(workArea)", None, writable=True, nullable=True)
+    workArea = _s.typed_device(workArea, "cufftSetWorkArea(workArea)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     if _status := _lib.cufftSetWorkArea(plan.raw, workArea.raw):
         raise _library.error(_status, "cufftSetWorkArea")
     _s.keep(plan, "workArea", workArea, replaces=True)
@@ -597,8 +597,12 @@ def cufftExecC2C(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory, di
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecC2C(plan)")
     direction = _s.member(cufftDirection, direction, "cufftExecC2C(direction)", _s.INT32)
-    idata = _s.typed_device(idata, "cufftExecC2C(idata)", "c8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
-    odata = _s.typed_device(odata, "cufftExecC2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    idata = _s.typed_device(
+        idata, "cufftExecC2C(idata)", "c8", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=False, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
+    )
+    odata = _s.typed_device(
+        odata, "cufftExecC2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
+    )
     _cufft_rules.fft_executing(plan, 41, "cufftExecC2C")
     _work = _s.order(_s.stream_of(plan, "cufftExecC2C(plan)"), "cufftExecC2C", reads=(idata,), writes=(plan, odata))
     _status = _lib.cufftExecC2C(plan.raw, idata.raw, odata.raw, direction)
@@ -619,8 +623,12 @@ def cufftExecR2C(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecR2C(plan)")
-    idata = _s.typed_device(idata, "cufftExecR2C(idata)", "f4", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
-    odata = _s.typed_device(odata, "cufftExecR2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    idata = _s.typed_device(
+        idata, "cufftExecR2C(idata)", "f4", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=False, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
+    )
+    odata = _s.typed_device(
+        odata, "cufftExecR2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
+    )
     _cufft_rules.fft_executing(plan, 42, "cufftExecR2C")
     _work = _s.order(_s.stream_of(plan, "cufftExecR2C(plan)"), "cufftExecR2C", reads=(idata,), writes=(plan, odata))
     _status = _lib.cufftExecR2C(plan.raw, idata.raw, odata.raw)
@@ -641,10 +649,14 @@ def cufftExecC2R(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecC2R(plan)")
-    idata = _s.typed_device(idata, "cufftExecC2R(idata)", "c8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0), writable=True)
-    odata = _s.typed_device(odata, "cufftExecC2R(odata)", "f4", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    idata = _s.typed_device(
+        idata, "cufftExecC2R(idata)", "c8", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
+    )
+    odata = _s.typed_device(
+        odata, "cufftExecC2R(odata)", "f4", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
+    )
     _cufft_rules.fft_executing(plan, 44, "cufftExecC2R")
-    _work = _s.order(_s.stream_of(plan, "cufftExecC2R(plan)"), "cufftExecC2R", writes=(plan, idata, odata))
+    _work = _s.order(_s.stream_of(plan, "cufftExecC2R(plan)"), "cufftExecC2R", reads=(), writes=(plan, idata, odata))
     _status = _lib.cufftExecC2R(plan.raw, idata.raw, odata.raw)
     _work.queued()
     if _status:
@@ -666,8 +678,12 @@ def cufftExecZ2Z(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory, di
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecZ2Z(plan)")
     direction = _s.member(cufftDirection, direction, "cufftExecZ2Z(direction)", _s.INT32)
-    idata = _s.typed_device(idata, "cufftExecZ2Z(idata)", "c16", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
-    odata = _s.typed_device(odata, "cufftExecZ2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    idata = _s.typed_device(
+        idata, "cufftExecZ2Z(idata)", "c16", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=False, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
+    )
+    odata = _s.typed_device(
+        odata, "cufftExecZ2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
+    )
     _cufft_rules.fft_executing(plan, 105, "cufftExecZ2Z")
     _work = _s.order(_s.stream_of(plan, "cufftExecZ2Z(plan)"), "cufftExecZ2Z", reads=(idata,), writes=(plan, odata))
     _status = _lib.cufftExecZ2Z(plan.raw, idata.raw, odata.raw, direction)
@@ -688,8 +704,12 @@ def cufftExecD2Z(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecD2Z(plan)")
-    idata = _s.typed_device(idata, "cufftExecD2Z(idata)", "f8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
-    odata = _s.typed_device(odata, "cufftExecD2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    idata = _s.typed_device(
+        idata, "cufftExecD2Z(idata)", "f8", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=False, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
+    )
+    odata = _s.typed_device(
+        odata, "cufftExecD2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
+    )
     _cufft_rules.fft_executing(plan, 106, "cufftExecD2Z")
     _work = _s.order(_s.stream_of(plan, "cufftExecD2Z(plan)"), "cufftExecD2Z", reads=(idata,), writes=(plan, odata))
     _status = _lib.cufftExecD2Z(plan.raw, idata.raw, odata.raw)
@@ -710,10 +730,14 @@ def cufftExecZ2D(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecZ2D(plan)")
-    idata = _s.typed_device(idata, "cufftExecZ2D(idata)", "c16", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0), writable=True)
-    odata = _s.typed_device(odata, "cufftExecZ2D(odata)", "f8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
+    idata = _s.typed_device(
+        idata, "cufftExecZ2D(idata)", "c16", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
+    )
+    odata = _s.typed_device(
+        odata, "cufftExecZ2D(odata)", "f8", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
+    )
     _cufft_rules.fft_executing(plan, 108, "cufftExecZ2D")
-    _work = _s.order(_s.stream_of(plan, "cufftExecZ2D(plan)"), "cufftExecZ2D", writes=(plan, idata, odata))
+    _work = _s.order(_s.stream_of(plan, "cufftExecZ2D(plan)"), "cufftExecZ2D", reads=(), writes=(plan, idata, odata))
     _status = _lib.cufftExecZ2D(plan.raw, idata.raw, odata.raw)
     _work.queued()
     if _status:
@@ -756,10 +780,10 @@ def cufftGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    c_version = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cufftGetVersion(c_version):
+    c_version = _s.Cell(_s.INT32)
+    if _status := _lib.cufftGetVersion(c_version.address):
         raise _library.error(_status, "cufftGetVersion")
-    version = c_version[0]
+    version = c_version.get()
     return version
 
 
@@ -771,10 +795,10 @@ def cufftGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     type = _s.member(libraryPropertyType, type, "cufftGetProperty(type)", _s.UINT32)
-    c_value = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cufftGetProperty(type, c_value):
+    c_value = _s.Cell(_s.INT32)
+    if _status := _lib.cufftGetProperty(type, c_value.address):
         raise _library.error(_status, "cufftGetProperty")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -801,10 +825,10 @@ def cufftGetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty | int) 
     """
     plan = _s.handle(cufftHandle, plan, "cufftGetPlanPropertyInt64(plan)")
     property = _s.member(cufftProperty, property, "cufftGetPlanPropertyInt64(property)", _s.UINT32)
-    c_returnPtrValue = _s.new_cell(_s.INT64.cell)
-    if _status := _lib.cufftGetPlanPropertyInt64(plan.raw, property, c_returnPtrValue):
+    c_returnPtrValue = _s.Cell(_s.INT64)
+    if _status := _lib.cufftGetPlanPropertyInt64(plan.raw, property, c_returnPtrValue.address):
         raise _library.error(_status, "cufftGetPlanPropertyInt64")
-    returnPtrValue = c_returnPtrValue[0]
+    returnPtrValue = c_returnPtrValue.get()
     return returnPtrValue
 
 

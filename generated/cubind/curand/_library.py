@@ -12,7 +12,6 @@ _library = _s.Library(
     pathfinder="curand",
     installed=_s.Installed("curandGetVersion", (), scale=1000, major=10),
     install='Install it with cubind\'s extra, pip install ".[curand]", or with the CUDA toolkit.',
-    compiled="curand_25d3049f51089bdf",
     symbols={
         "curandCreateGenerator": "",
         "curandCreateGeneratorHost": "",

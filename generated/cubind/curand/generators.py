@@ -145,7 +145,7 @@ def curandCreateGenerator(rng_type: curandRngType_t | int) -> curandGenerator_t:
     """
     rng_type = _s.member(curandRngType_t, rng_type, "curandCreateGenerator(rng_type)", _s.UINT32)
     generator = _s.expect(curandGenerator_t, _curandCreateGenerator_curandDestroyGenerator)
-    _status = _lib.curandCreateGenerator(_s.cell_of(generator), rng_type)
+    _status = _lib.curandCreateGenerator(_s.cell_of(generator).address, rng_type)
     _s.created(generator, _status)
     if _status:
         raise _library.error(_status, "curandCreateGenerator")
@@ -166,7 +166,7 @@ def curandCreateGeneratorHost(rng_type: curandRngType_t | int) -> curandGenerato
     """
     rng_type = _s.member(curandRngType_t, rng_type, "curandCreateGeneratorHost(rng_type)", _s.UINT32)
     generator = _s.expect(curandGenerator_t, _curandCreateGeneratorHost_curandDestroyGenerator)
-    _status = _lib.curandCreateGeneratorHost(_s.cell_of(generator), rng_type)
+    _status = _lib.curandCreateGeneratorHost(_s.cell_of(generator).address, rng_type)
     _s.created(generator, _status)
     if _status:
         raise _library.error(_status, "curandCreateGeneratorHost")
@@ -196,10 +196,10 @@ def curandGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_version = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.curandGetVersion(c_version):
+    c_version = _s.Cell(_s.INT32)
+    if _status := _lib.curandGetVersion(c_version.address):
         raise _library.error(_status, "curandGetVersion")
-    version = c_version[0]
+    version = c_version.get()
     return version
 
 
@@ -211,10 +211,10 @@ def curandGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     type = _s.member(libraryPropertyType, type, "curandGetProperty(type)", _s.UINT32)
-    c_value = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.curandGetProperty(type, c_value):
+    c_value = _s.Cell(_s.INT32)
+    if _status := _lib.curandGetProperty(type, c_value.address):
         raise _library.error(_status, "curandGetProperty")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -292,7 +292,7 @@ def curandGenerate(generator: curandGenerator_t, outputPtr: HostMemory | DeviceM
     num = _s.UINT64.accept(num, "curandGenerate(num)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerate(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerate")
-    _work = _s.order(_s.stream_of(generator, "curandGenerate(generator)"), "curandGenerate", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerate(generator)"), "curandGenerate", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerate(generator.raw, outputPtr.raw, num)
     _work.queued()
     if _status:
@@ -312,7 +312,7 @@ def curandGenerateLongLong(generator: curandGenerator_t, outputPtr: HostMemory |
     num = _s.UINT64.accept(num, "curandGenerateLongLong(num)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateLongLong(outputPtr)", "u8", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLongLong")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateLongLong(generator)"), "curandGenerateLongLong", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLongLong(generator)"), "curandGenerateLongLong", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateLongLong(generator.raw, outputPtr.raw, num)
     _work.queued()
     if _status:
@@ -332,7 +332,7 @@ def curandGenerateUniform(generator: curandGenerator_t, outputPtr: HostMemory | 
     num = _s.UINT64.accept(num, "curandGenerateUniform(num)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateUniform(outputPtr)", "f4", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateUniform")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateUniform(generator)"), "curandGenerateUniform", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateUniform(generator)"), "curandGenerateUniform", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateUniform(generator.raw, outputPtr.raw, num)
     _work.queued()
     if _status:
@@ -352,7 +352,7 @@ def curandGenerateUniformDouble(generator: curandGenerator_t, outputPtr: HostMem
     num = _s.UINT64.accept(num, "curandGenerateUniformDouble(num)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateUniformDouble(outputPtr)", "f8", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateUniformDouble")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateUniformDouble(generator)"), "curandGenerateUniformDouble", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateUniformDouble(generator)"), "curandGenerateUniformDouble", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateUniformDouble(generator.raw, outputPtr.raw, num)
     _work.queued()
     if _status:
@@ -374,7 +374,7 @@ def curandGenerateNormal(generator: curandGenerator_t, outputPtr: HostMemory | D
     stddev = _s.FLOAT32.accept(stddev, "curandGenerateNormal(stddev)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateNormal(outputPtr)", "f4", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateNormal")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateNormal(generator)"), "curandGenerateNormal", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateNormal(generator)"), "curandGenerateNormal", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateNormal(generator.raw, outputPtr.raw, n, mean, stddev)
     _work.queued()
     if _status:
@@ -396,7 +396,7 @@ def curandGenerateNormalDouble(generator: curandGenerator_t, outputPtr: HostMemo
     stddev = _s.FLOAT64.accept(stddev, "curandGenerateNormalDouble(stddev)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateNormalDouble(outputPtr)", "f8", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateNormalDouble")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateNormalDouble(generator)"), "curandGenerateNormalDouble", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateNormalDouble(generator)"), "curandGenerateNormalDouble", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateNormalDouble(generator.raw, outputPtr.raw, n, mean, stddev)
     _work.queued()
     if _status:
@@ -418,7 +418,7 @@ def curandGenerateLogNormal(generator: curandGenerator_t, outputPtr: HostMemory 
     stddev = _s.FLOAT32.accept(stddev, "curandGenerateLogNormal(stddev)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateLogNormal(outputPtr)", "f4", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLogNormal")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormal(generator)"), "curandGenerateLogNormal", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormal(generator)"), "curandGenerateLogNormal", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateLogNormal(generator.raw, outputPtr.raw, n, mean, stddev)
     _work.queued()
     if _status:
@@ -440,7 +440,7 @@ def curandGenerateLogNormalDouble(generator: curandGenerator_t, outputPtr: HostM
     stddev = _s.FLOAT64.accept(stddev, "curandGenerateLogNormalDouble(stddev)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateLogNormalDouble(outputPtr)", "f8", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLogNormalDouble")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormalDouble(generator)"), "curandGenerateLogNormalDouble", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormalDouble(generator)"), "curandGenerateLogNormalDouble", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateLogNormalDouble(generator.raw, outputPtr.raw, n, mean, stddev)
     _work.queued()
     if _status:
@@ -461,7 +461,7 @@ def curandCreatePoissonDistribution(lambda_: float) -> curandDiscreteDistributio
     """
     lambda_ = _s.FLOAT64.accept(lambda_, "curandCreatePoissonDistribution(lambda_)")
     discrete_distribution = _s.expect(curandDiscreteDistribution_t, _curandCreatePoissonDistribution_curandDestroyDistribution)
-    _status = _lib.curandCreatePoissonDistribution(lambda_, _s.cell_of(discrete_distribution))
+    _status = _lib.curandCreatePoissonDistribution(lambda_, _s.cell_of(discrete_distribution).address)
     _s.created(discrete_distribution, _status)
     if _status:
         raise _library.error(_status, "curandCreatePoissonDistribution")
@@ -497,7 +497,7 @@ def curandGeneratePoisson(generator: curandGenerator_t, outputPtr: HostMemory | 
     lambda_ = _s.FLOAT64.accept(lambda_, "curandGeneratePoisson(lambda_)")
     outputPtr = _s.typed_either(outputPtr, "curandGeneratePoisson(outputPtr)", "u4", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGeneratePoisson")
-    _work = _s.order(_s.stream_of(generator, "curandGeneratePoisson(generator)"), "curandGeneratePoisson", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGeneratePoisson(generator)"), "curandGeneratePoisson", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGeneratePoisson(generator.raw, outputPtr.raw, n, lambda_)
     _work.queued()
     if _status:
@@ -519,7 +519,7 @@ def curandGeneratePoissonMethod(generator: curandGenerator_t, outputPtr: HostMem
     method = _s.member(curandMethod_t, method, "curandGeneratePoissonMethod(method)", _s.UINT32)
     outputPtr = _s.typed_either(outputPtr, "curandGeneratePoissonMethod(outputPtr)", "u4", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGeneratePoissonMethod")
-    _work = _s.order(_s.stream_of(generator, "curandGeneratePoissonMethod(generator)"), "curandGeneratePoissonMethod", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGeneratePoissonMethod(generator)"), "curandGeneratePoissonMethod", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGeneratePoissonMethod(generator.raw, outputPtr.raw, n, lambda_, method)
     _work.queued()
     if _status:
@@ -541,7 +541,7 @@ def curandGenerateBinomial(generator: curandGenerator_t, outputPtr: HostMemory |
     p = _s.FLOAT64.accept(p, "curandGenerateBinomial(p)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateBinomial(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateBinomial")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomial(generator)"), "curandGenerateBinomial", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomial(generator)"), "curandGenerateBinomial", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateBinomial(generator.raw, outputPtr.raw, num, n, p)
     _work.queued()
     if _status:
@@ -564,7 +564,7 @@ def curandGenerateBinomialMethod(generator: curandGenerator_t, outputPtr: HostMe
     method = _s.member(curandMethod_t, method, "curandGenerateBinomialMethod(method)", _s.UINT32)
     outputPtr = _s.typed_either(outputPtr, "curandGenerateBinomialMethod(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateBinomialMethod")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomialMethod(generator)"), "curandGenerateBinomialMethod", writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomialMethod(generator)"), "curandGenerateBinomialMethod", reads=(), writes=(generator, outputPtr))
     _status = _lib.curandGenerateBinomialMethod(generator.raw, outputPtr.raw, num, n, p, method)
     _work.queued()
     if _status:
@@ -579,7 +579,7 @@ def curandGenerateSeeds(generator: curandGenerator_t) -> None:
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     generator = _s.handle(curandGenerator_t, generator, "curandGenerateSeeds(generator)")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateSeeds(generator)"), "curandGenerateSeeds", writes=(generator,))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateSeeds(generator)"), "curandGenerateSeeds", reads=(), writes=(generator,))
     _status = _lib.curandGenerateSeeds(generator.raw)
     _work.queued()
     if _status:
@@ -594,11 +594,11 @@ def curandGetDirectionVectors32(set: curandDirectionVectorSet_t | int) -> HostPo
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_vectors = _s.new_cell(_s.UINT64.cell)
+    c_vectors = _s.Cell(_s.UINT64)
     set = _s.member(curandDirectionVectorSet_t, set, "curandGetDirectionVectors32(set)", _s.UINT32)
-    if _status := _lib.curandGetDirectionVectors32(c_vectors, set):
+    if _status := _lib.curandGetDirectionVectors32(c_vectors.address, set):
         raise _library.error(_status, "curandGetDirectionVectors32")
-    vectors = _s.sized(_s.borrow(HostPointer, c_vectors[0]), 2560000, visible=True)
+    vectors = _s.sized(_s.borrow(HostPointer, c_vectors.get()), 2560000, visible=True)
     _curand_rules.rand_table_lent(vectors)
     return vectors
 
@@ -610,10 +610,10 @@ def curandGetScrambleConstants32() -> HostPointer:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_constants = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.curandGetScrambleConstants32(c_constants):
+    c_constants = _s.Cell(_s.UINT64)
+    if _status := _lib.curandGetScrambleConstants32(c_constants.address):
         raise _library.error(_status, "curandGetScrambleConstants32")
-    constants = _s.sized(_s.borrow(HostPointer, c_constants[0]), 80000, visible=True)
+    constants = _s.sized(_s.borrow(HostPointer, c_constants.get()), 80000, visible=True)
     _curand_rules.rand_table_lent(constants)
     return constants
 
@@ -626,11 +626,11 @@ def curandGetDirectionVectors64(set: curandDirectionVectorSet_t | int) -> HostPo
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_vectors = _s.new_cell(_s.UINT64.cell)
+    c_vectors = _s.Cell(_s.UINT64)
     set = _s.member(curandDirectionVectorSet_t, set, "curandGetDirectionVectors64(set)", _s.UINT32)
-    if _status := _lib.curandGetDirectionVectors64(c_vectors, set):
+    if _status := _lib.curandGetDirectionVectors64(c_vectors.address, set):
         raise _library.error(_status, "curandGetDirectionVectors64")
-    vectors = _s.sized(_s.borrow(HostPointer, c_vectors[0]), 10240000, visible=True)
+    vectors = _s.sized(_s.borrow(HostPointer, c_vectors.get()), 10240000, visible=True)
     _curand_rules.rand_table_lent(vectors)
     return vectors
 
@@ -642,10 +642,10 @@ def curandGetScrambleConstants64() -> HostPointer:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_constants = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.curandGetScrambleConstants64(c_constants):
+    c_constants = _s.Cell(_s.UINT64)
+    if _status := _lib.curandGetScrambleConstants64(c_constants.address):
         raise _library.error(_status, "curandGetScrambleConstants64")
-    constants = _s.sized(_s.borrow(HostPointer, c_constants[0]), 160000, visible=True)
+    constants = _s.sized(_s.borrow(HostPointer, c_constants.get()), 160000, visible=True)
     _curand_rules.rand_table_lent(constants)
     return constants
 

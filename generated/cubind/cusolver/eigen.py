@@ -94,12 +94,12 @@ def cusolverDnSsyevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevd_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSsyevd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsyevd_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSsyevd_bufferSize(A)", "f4", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnSsyevd_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSsyevd_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevd_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnSsyevd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -118,12 +118,12 @@ def cusolverDnDsyevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevd_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDsyevd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsyevd_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDsyevd_bufferSize(A)", "f8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnDsyevd_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDsyevd_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevd_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsyevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnDsyevd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -143,12 +143,12 @@ def cusolverDnCheevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevd_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnCheevd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCheevd_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCheevd_bufferSize(A)", "c8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnCheevd_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCheevd_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnCheevd_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnCheevd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -168,12 +168,12 @@ def cusolverDnZheevd_bufferSize(handle: cusolverDnHandle_t, jobz: cusolverEigMod
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevd_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZheevd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZheevd_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZheevd_bufferSize(A)", "c16", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnZheevd_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZheevd_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZheevd_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZheevd_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnZheevd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -208,14 +208,14 @@ def cusolverDnSsyevd(
     n = _s.INT32.accept(n, "cusolverDnSsyevd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsyevd(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSsyevd(lwork)")
-    A = _s.typed_device(A, "cusolverDnSsyevd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnSsyevd(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSsyevd(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsyevd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSsyevd", _lib.cusolverDnSsyevd_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsyevd(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevd(handle)"), "cusolverDnSsyevd", writes=(handle, A, W, work, info))
+    A = _s.typed_device(A, "cusolverDnSsyevd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevd(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSsyevd(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsyevd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSsyevd", "cusolverDnSsyevd_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsyevd(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevd(handle)"), "cusolverDnSsyevd", reads=(), writes=(handle, A, W, work, info))
     _status = _lib.cusolverDnSsyevd(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -253,14 +253,14 @@ def cusolverDnDsyevd(
     n = _s.INT32.accept(n, "cusolverDnDsyevd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsyevd(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDsyevd(lwork)")
-    A = _s.typed_device(A, "cusolverDnDsyevd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnDsyevd(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDsyevd(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsyevd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDsyevd", _lib.cusolverDnDsyevd_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsyevd(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevd(handle)"), "cusolverDnDsyevd", writes=(handle, A, W, work, info))
+    A = _s.typed_device(A, "cusolverDnDsyevd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevd(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDsyevd(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsyevd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDsyevd", "cusolverDnDsyevd_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsyevd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevd(handle)"), "cusolverDnDsyevd", reads=(), writes=(handle, A, W, work, info))
     _status = _lib.cusolverDnDsyevd(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -298,14 +298,14 @@ def cusolverDnCheevd(
     n = _s.INT32.accept(n, "cusolverDnCheevd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCheevd(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCheevd(lwork)")
-    A = _s.typed_device(A, "cusolverDnCheevd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnCheevd(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCheevd(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCheevd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCheevd", _lib.cusolverDnCheevd_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCheevd(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevd(handle)"), "cusolverDnCheevd", writes=(handle, A, W, work, info))
+    A = _s.typed_device(A, "cusolverDnCheevd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnCheevd(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCheevd(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCheevd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCheevd", "cusolverDnCheevd_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCheevd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevd(handle)"), "cusolverDnCheevd", reads=(), writes=(handle, A, W, work, info))
     _status = _lib.cusolverDnCheevd(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -343,14 +343,14 @@ def cusolverDnZheevd(
     n = _s.INT32.accept(n, "cusolverDnZheevd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZheevd(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZheevd(lwork)")
-    A = _s.typed_device(A, "cusolverDnZheevd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnZheevd(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZheevd(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZheevd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZheevd", _lib.cusolverDnZheevd_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZheevd(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevd(handle)"), "cusolverDnZheevd", writes=(handle, A, W, work, info))
+    A = _s.typed_device(A, "cusolverDnZheevd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnZheevd(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZheevd(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZheevd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZheevd", "cusolverDnZheevd_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZheevd(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevd(handle)"), "cusolverDnZheevd", reads=(), writes=(handle, A, W, work, info))
     _status = _lib.cusolverDnZheevd(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -392,13 +392,13 @@ def cusolverDnSsyevdx_bufferSize(
     vu = _s.FLOAT32.accept(vu, "cusolverDnSsyevdx_bufferSize(vu)")
     il = _s.INT32.accept(il, "cusolverDnSsyevdx_bufferSize(il)")
     iu = _s.INT32.accept(iu, "cusolverDnSsyevdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSsyevdx_bufferSize(A)", "f4", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnSsyevdx_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork):
-        raise _library.error(_status, "cusolverDnSsyevdx_bufferSize", meig=c_meig[0])
-    lwork = c_lwork[0]
+    c_meig = _s.Cell(_s.INT32)
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSsyevdx_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevdx_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig.address, W.raw, c_lwork.address):
+        raise _library.error(_status, "cusolverDnSsyevdx_bufferSize", meig=c_meig.get())
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -437,13 +437,13 @@ def cusolverDnDsyevdx_bufferSize(
     vu = _s.FLOAT64.accept(vu, "cusolverDnDsyevdx_bufferSize(vu)")
     il = _s.INT32.accept(il, "cusolverDnDsyevdx_bufferSize(il)")
     iu = _s.INT32.accept(iu, "cusolverDnDsyevdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDsyevdx_bufferSize(A)", "f8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnDsyevdx_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork):
-        raise _library.error(_status, "cusolverDnDsyevdx_bufferSize", meig=c_meig[0])
-    lwork = c_lwork[0]
+    c_meig = _s.Cell(_s.INT32)
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDsyevdx_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevdx_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsyevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig.address, W.raw, c_lwork.address):
+        raise _library.error(_status, "cusolverDnDsyevdx_bufferSize", meig=c_meig.get())
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -482,13 +482,13 @@ def cusolverDnCheevdx_bufferSize(
     vu = _s.FLOAT32.accept(vu, "cusolverDnCheevdx_bufferSize(vu)")
     il = _s.INT32.accept(il, "cusolverDnCheevdx_bufferSize(il)")
     iu = _s.INT32.accept(iu, "cusolverDnCheevdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCheevdx_bufferSize(A)", "c8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnCheevdx_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork):
-        raise _library.error(_status, "cusolverDnCheevdx_bufferSize", meig=c_meig[0])
-    lwork = c_lwork[0]
+    c_meig = _s.Cell(_s.INT32)
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCheevdx_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnCheevdx_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig.address, W.raw, c_lwork.address):
+        raise _library.error(_status, "cusolverDnCheevdx_bufferSize", meig=c_meig.get())
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -527,13 +527,13 @@ def cusolverDnZheevdx_bufferSize(
     vu = _s.FLOAT64.accept(vu, "cusolverDnZheevdx_bufferSize(vu)")
     il = _s.INT32.accept(il, "cusolverDnZheevdx_bufferSize(il)")
     iu = _s.INT32.accept(iu, "cusolverDnZheevdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZheevdx_bufferSize(A)", "c16", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnZheevdx_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, c_lwork):
-        raise _library.error(_status, "cusolverDnZheevdx_bufferSize", meig=c_meig[0])
-    lwork = c_lwork[0]
+    c_meig = _s.Cell(_s.INT32)
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZheevdx_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZheevdx_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZheevdx_bufferSize(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig.address, W.raw, c_lwork.address):
+        raise _library.error(_status, "cusolverDnZheevdx_bufferSize", meig=c_meig.get())
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -578,22 +578,24 @@ def cusolverDnSsyevdx(
     vu = _s.FLOAT32.accept(vu, "cusolverDnSsyevdx(vu)")
     il = _s.INT32.accept(il, "cusolverDnSsyevdx(il)")
     iu = _s.INT32.accept(iu, "cusolverDnSsyevdx(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
+    c_meig = _s.Cell(_s.INT32)
     lwork = _s.INT32.accept(lwork, "cusolverDnSsyevdx(lwork)")
-    A = _s.typed_device(A, "cusolverDnSsyevdx(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnSsyevdx(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSsyevdx(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsyevdx(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_meig = _s.new_cell(_s.INT32.cell)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSsyevdx", _lib.cusolverDnSsyevdx_bufferSize, handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsyevdx(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevdx(handle)"), "cusolverDnSsyevdx", writes=(handle, A, W, work, info))
-    _status = _lib.cusolverDnSsyevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    A = _s.typed_device(A, "cusolverDnSsyevdx(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevdx(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSsyevdx(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsyevdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_meig = _s.Cell(_s.INT32)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSsyevdx", "cusolverDnSsyevdx_bufferSize", handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig.address, W.raw, _asked_lwork.address
+    )
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsyevdx(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevdx(handle)"), "cusolverDnSsyevdx", reads=(), writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnSsyevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig.address, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsyevdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -638,22 +640,24 @@ def cusolverDnDsyevdx(
     vu = _s.FLOAT64.accept(vu, "cusolverDnDsyevdx(vu)")
     il = _s.INT32.accept(il, "cusolverDnDsyevdx(il)")
     iu = _s.INT32.accept(iu, "cusolverDnDsyevdx(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
+    c_meig = _s.Cell(_s.INT32)
     lwork = _s.INT32.accept(lwork, "cusolverDnDsyevdx(lwork)")
-    A = _s.typed_device(A, "cusolverDnDsyevdx(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnDsyevdx(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDsyevdx(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsyevdx(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_meig = _s.new_cell(_s.INT32.cell)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDsyevdx", _lib.cusolverDnDsyevdx_bufferSize, handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsyevdx(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevdx(handle)"), "cusolverDnDsyevdx", writes=(handle, A, W, work, info))
-    _status = _lib.cusolverDnDsyevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    A = _s.typed_device(A, "cusolverDnDsyevdx(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevdx(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDsyevdx(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsyevdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_meig = _s.Cell(_s.INT32)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDsyevdx", "cusolverDnDsyevdx_bufferSize", handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig.address, W.raw, _asked_lwork.address
+    )
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsyevdx(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevdx(handle)"), "cusolverDnDsyevdx", reads=(), writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnDsyevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig.address, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsyevdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -698,22 +702,24 @@ def cusolverDnCheevdx(
     vu = _s.FLOAT32.accept(vu, "cusolverDnCheevdx(vu)")
     il = _s.INT32.accept(il, "cusolverDnCheevdx(il)")
     iu = _s.INT32.accept(iu, "cusolverDnCheevdx(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
+    c_meig = _s.Cell(_s.INT32)
     lwork = _s.INT32.accept(lwork, "cusolverDnCheevdx(lwork)")
-    A = _s.typed_device(A, "cusolverDnCheevdx(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnCheevdx(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCheevdx(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCheevdx(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_meig = _s.new_cell(_s.INT32.cell)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCheevdx", _lib.cusolverDnCheevdx_bufferSize, handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCheevdx(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevdx(handle)"), "cusolverDnCheevdx", writes=(handle, A, W, work, info))
-    _status = _lib.cusolverDnCheevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    A = _s.typed_device(A, "cusolverDnCheevdx(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnCheevdx(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCheevdx(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCheevdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_meig = _s.Cell(_s.INT32)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCheevdx", "cusolverDnCheevdx_bufferSize", handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig.address, W.raw, _asked_lwork.address
+    )
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCheevdx(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevdx(handle)"), "cusolverDnCheevdx", reads=(), writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnCheevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig.address, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCheevdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -759,22 +765,24 @@ def cusolverDnZheevdx(
     vu = _s.FLOAT64.accept(vu, "cusolverDnZheevdx(vu)")
     il = _s.INT32.accept(il, "cusolverDnZheevdx(il)")
     iu = _s.INT32.accept(iu, "cusolverDnZheevdx(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
+    c_meig = _s.Cell(_s.INT32)
     lwork = _s.INT32.accept(lwork, "cusolverDnZheevdx(lwork)")
-    A = _s.typed_device(A, "cusolverDnZheevdx(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnZheevdx(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZheevdx(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZheevdx(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_meig = _s.new_cell(_s.INT32.cell)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZheevdx", _lib.cusolverDnZheevdx_bufferSize, handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZheevdx(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevdx(handle)"), "cusolverDnZheevdx", writes=(handle, A, W, work, info))
-    _status = _lib.cusolverDnZheevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    A = _s.typed_device(A, "cusolverDnZheevdx(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnZheevdx(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZheevdx(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZheevdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_meig = _s.Cell(_s.INT32)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZheevdx", "cusolverDnZheevdx_bufferSize", handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, _asked_meig.address, W.raw, _asked_lwork.address
+    )
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZheevdx(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevdx(handle)"), "cusolverDnZheevdx", reads=(), writes=(handle, A, W, work, info))
+    _status = _lib.cusolverDnZheevdx(handle.raw, jobz, range, uplo, n, A.raw, lda, vl, vu, il, iu, c_meig.address, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZheevdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -820,14 +828,14 @@ def cusolverDnSsygvdx_bufferSize(
     vu = _s.FLOAT32.accept(vu, "cusolverDnSsygvdx_bufferSize(vu)")
     il = _s.INT32.accept(il, "cusolverDnSsygvdx_bufferSize(il)")
     iu = _s.INT32.accept(iu, "cusolverDnSsygvdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSsygvdx_bufferSize(A)", "f4", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnSsygvdx_bufferSize(B)", "f4", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnSsygvdx_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork):
-        raise _library.error(_status, "cusolverDnSsygvdx_bufferSize", meig=c_meig[0])
-    lwork = c_lwork[0]
+    c_meig = _s.Cell(_s.INT32)
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSsygvdx_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvdx_bufferSize(B)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvdx_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig.address, W.raw, c_lwork.address):
+        raise _library.error(_status, "cusolverDnSsygvdx_bufferSize", meig=c_meig.get())
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -873,14 +881,14 @@ def cusolverDnDsygvdx_bufferSize(
     vu = _s.FLOAT64.accept(vu, "cusolverDnDsygvdx_bufferSize(vu)")
     il = _s.INT32.accept(il, "cusolverDnDsygvdx_bufferSize(il)")
     iu = _s.INT32.accept(iu, "cusolverDnDsygvdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDsygvdx_bufferSize(A)", "f8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnDsygvdx_bufferSize(B)", "f8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnDsygvdx_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork):
-        raise _library.error(_status, "cusolverDnDsygvdx_bufferSize", meig=c_meig[0])
-    lwork = c_lwork[0]
+    c_meig = _s.Cell(_s.INT32)
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDsygvdx_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvdx_bufferSize(B)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvdx_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsygvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig.address, W.raw, c_lwork.address):
+        raise _library.error(_status, "cusolverDnDsygvdx_bufferSize", meig=c_meig.get())
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -926,14 +934,14 @@ def cusolverDnChegvdx_bufferSize(
     vu = _s.FLOAT32.accept(vu, "cusolverDnChegvdx_bufferSize(vu)")
     il = _s.INT32.accept(il, "cusolverDnChegvdx_bufferSize(il)")
     iu = _s.INT32.accept(iu, "cusolverDnChegvdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnChegvdx_bufferSize(A)", "c8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnChegvdx_bufferSize(B)", "c8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnChegvdx_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnChegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork):
-        raise _library.error(_status, "cusolverDnChegvdx_bufferSize", meig=c_meig[0])
-    lwork = c_lwork[0]
+    c_meig = _s.Cell(_s.INT32)
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnChegvdx_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnChegvdx_bufferSize(B)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnChegvdx_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnChegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig.address, W.raw, c_lwork.address):
+        raise _library.error(_status, "cusolverDnChegvdx_bufferSize", meig=c_meig.get())
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -979,14 +987,14 @@ def cusolverDnZhegvdx_bufferSize(
     vu = _s.FLOAT64.accept(vu, "cusolverDnZhegvdx_bufferSize(vu)")
     il = _s.INT32.accept(il, "cusolverDnZhegvdx_bufferSize(il)")
     iu = _s.INT32.accept(iu, "cusolverDnZhegvdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZhegvdx_bufferSize(A)", "c16", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnZhegvdx_bufferSize(B)", "c16", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnZhegvdx_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZhegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, c_lwork):
-        raise _library.error(_status, "cusolverDnZhegvdx_bufferSize", meig=c_meig[0])
-    lwork = c_lwork[0]
+    c_meig = _s.Cell(_s.INT32)
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZhegvdx_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvdx_bufferSize(B)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvdx_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZhegvdx_bufferSize(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig.address, W.raw, c_lwork.address):
+        raise _library.error(_status, "cusolverDnZhegvdx_bufferSize", meig=c_meig.get())
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1038,25 +1046,25 @@ def cusolverDnSsygvdx(
     vu = _s.FLOAT32.accept(vu, "cusolverDnSsygvdx(vu)")
     il = _s.INT32.accept(il, "cusolverDnSsygvdx(il)")
     iu = _s.INT32.accept(iu, "cusolverDnSsygvdx(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
+    c_meig = _s.Cell(_s.INT32)
     lwork = _s.INT32.accept(lwork, "cusolverDnSsygvdx(lwork)")
-    A = _s.typed_device(A, "cusolverDnSsygvdx(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnSsygvdx(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnSsygvdx(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSsygvdx(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsygvdx(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_meig = _s.new_cell(_s.INT32.cell)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    A = _s.typed_device(A, "cusolverDnSsygvdx(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvdx(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvdx(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSsygvdx(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsygvdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_meig = _s.Cell(_s.INT32)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnSsygvdx", _lib.cusolverDnSsygvdx_bufferSize, handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork
+        _library, "cusolverDnSsygvdx", "cusolverDnSsygvdx_bufferSize", handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig.address, W.raw, _asked_lwork.address
     )
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsygvdx(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvdx(handle)"), "cusolverDnSsygvdx", writes=(handle, A, B, W, work, info))
-    _status = _lib.cusolverDnSsygvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsygvdx(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvdx(handle)"), "cusolverDnSsygvdx", reads=(), writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnSsygvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig.address, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSsygvdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -1108,25 +1116,25 @@ def cusolverDnDsygvdx(
     vu = _s.FLOAT64.accept(vu, "cusolverDnDsygvdx(vu)")
     il = _s.INT32.accept(il, "cusolverDnDsygvdx(il)")
     iu = _s.INT32.accept(iu, "cusolverDnDsygvdx(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
+    c_meig = _s.Cell(_s.INT32)
     lwork = _s.INT32.accept(lwork, "cusolverDnDsygvdx(lwork)")
-    A = _s.typed_device(A, "cusolverDnDsygvdx(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnDsygvdx(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnDsygvdx(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDsygvdx(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsygvdx(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_meig = _s.new_cell(_s.INT32.cell)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    A = _s.typed_device(A, "cusolverDnDsygvdx(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvdx(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvdx(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDsygvdx(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsygvdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_meig = _s.Cell(_s.INT32)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnDsygvdx", _lib.cusolverDnDsygvdx_bufferSize, handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork
+        _library, "cusolverDnDsygvdx", "cusolverDnDsygvdx_bufferSize", handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig.address, W.raw, _asked_lwork.address
     )
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsygvdx(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvdx(handle)"), "cusolverDnDsygvdx", writes=(handle, A, B, W, work, info))
-    _status = _lib.cusolverDnDsygvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsygvdx(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvdx(handle)"), "cusolverDnDsygvdx", reads=(), writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnDsygvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig.address, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDsygvdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -1178,25 +1186,25 @@ def cusolverDnChegvdx(
     vu = _s.FLOAT32.accept(vu, "cusolverDnChegvdx(vu)")
     il = _s.INT32.accept(il, "cusolverDnChegvdx(il)")
     iu = _s.INT32.accept(iu, "cusolverDnChegvdx(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
+    c_meig = _s.Cell(_s.INT32)
     lwork = _s.INT32.accept(lwork, "cusolverDnChegvdx(lwork)")
-    A = _s.typed_device(A, "cusolverDnChegvdx(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnChegvdx(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnChegvdx(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnChegvdx(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnChegvdx(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_meig = _s.new_cell(_s.INT32.cell)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    A = _s.typed_device(A, "cusolverDnChegvdx(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnChegvdx(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnChegvdx(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnChegvdx(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnChegvdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_meig = _s.Cell(_s.INT32)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnChegvdx", _lib.cusolverDnChegvdx_bufferSize, handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork
+        _library, "cusolverDnChegvdx", "cusolverDnChegvdx_bufferSize", handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig.address, W.raw, _asked_lwork.address
     )
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnChegvdx(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvdx(handle)"), "cusolverDnChegvdx", writes=(handle, A, B, W, work, info))
-    _status = _lib.cusolverDnChegvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnChegvdx(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvdx(handle)"), "cusolverDnChegvdx", reads=(), writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnChegvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig.address, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnChegvdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -1248,25 +1256,25 @@ def cusolverDnZhegvdx(
     vu = _s.FLOAT64.accept(vu, "cusolverDnZhegvdx(vu)")
     il = _s.INT32.accept(il, "cusolverDnZhegvdx(il)")
     iu = _s.INT32.accept(iu, "cusolverDnZhegvdx(iu)")
-    c_meig = _s.new_cell(_s.INT32.cell)
+    c_meig = _s.Cell(_s.INT32)
     lwork = _s.INT32.accept(lwork, "cusolverDnZhegvdx(lwork)")
-    A = _s.typed_device(A, "cusolverDnZhegvdx(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnZhegvdx(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnZhegvdx(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZhegvdx(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZhegvdx(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_meig = _s.new_cell(_s.INT32.cell)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    A = _s.typed_device(A, "cusolverDnZhegvdx(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvdx(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvdx(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZhegvdx(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZhegvdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_meig = _s.Cell(_s.INT32)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnZhegvdx", _lib.cusolverDnZhegvdx_bufferSize, handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig, W.raw, _asked_lwork
+        _library, "cusolverDnZhegvdx", "cusolverDnZhegvdx_bufferSize", handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, _asked_meig.address, W.raw, _asked_lwork.address
     )
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZhegvdx(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvdx(handle)"), "cusolverDnZhegvdx", writes=(handle, A, B, W, work, info))
-    _status = _lib.cusolverDnZhegvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig, W.raw, work.raw, lwork, info.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZhegvdx(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvdx(handle)"), "cusolverDnZhegvdx", reads=(), writes=(handle, A, B, W, work, info))
+    _status = _lib.cusolverDnZhegvdx(handle.raw, itype, jobz, range, uplo, n, A.raw, lda, B.raw, ldb, vl, vu, il, iu, c_meig.address, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZhegvdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -1300,13 +1308,13 @@ def cusolverDnSsygvd_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnSsygvd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsygvd_bufferSize(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnSsygvd_bufferSize(ldb)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSsygvd_bufferSize(A)", "f4", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnSsygvd_bufferSize(B)", "f4", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnSsygvd_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSsygvd_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvd_bufferSize(B)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvd_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnSsygvd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1340,13 +1348,13 @@ def cusolverDnDsygvd_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnDsygvd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsygvd_bufferSize(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnDsygvd_bufferSize(ldb)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDsygvd_bufferSize(A)", "f8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnDsygvd_bufferSize(B)", "f8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnDsygvd_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDsygvd_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvd_bufferSize(B)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvd_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsygvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnDsygvd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1380,13 +1388,13 @@ def cusolverDnChegvd_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnChegvd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnChegvd_bufferSize(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnChegvd_bufferSize(ldb)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnChegvd_bufferSize(A)", "c8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnChegvd_bufferSize(B)", "c8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnChegvd_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnChegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnChegvd_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnChegvd_bufferSize(B)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnChegvd_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnChegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnChegvd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1420,13 +1428,13 @@ def cusolverDnZhegvd_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnZhegvd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZhegvd_bufferSize(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnZhegvd_bufferSize(ldb)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZhegvd_bufferSize(A)", "c16", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnZhegvd_bufferSize(B)", "c16", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnZhegvd_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZhegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZhegvd_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvd_bufferSize(B)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvd_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZhegvd_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnZhegvd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1467,15 +1475,15 @@ def cusolverDnSsygvd(
     lda = _s.INT32.accept(lda, "cusolverDnSsygvd(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnSsygvd(ldb)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSsygvd(lwork)")
-    A = _s.typed_device(A, "cusolverDnSsygvd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnSsygvd(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnSsygvd(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSsygvd(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsygvd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSsygvd", _lib.cusolverDnSsygvd_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsygvd(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvd(handle)"), "cusolverDnSsygvd", writes=(handle, A, B, W, work, info))
+    A = _s.typed_device(A, "cusolverDnSsygvd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvd(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvd(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSsygvd(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsygvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSsygvd", "cusolverDnSsygvd_bufferSize", handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsygvd(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvd(handle)"), "cusolverDnSsygvd", reads=(), writes=(handle, A, B, W, work, info))
     _status = _lib.cusolverDnSsygvd(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1519,15 +1527,15 @@ def cusolverDnDsygvd(
     lda = _s.INT32.accept(lda, "cusolverDnDsygvd(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnDsygvd(ldb)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDsygvd(lwork)")
-    A = _s.typed_device(A, "cusolverDnDsygvd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnDsygvd(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnDsygvd(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDsygvd(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsygvd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDsygvd", _lib.cusolverDnDsygvd_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsygvd(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvd(handle)"), "cusolverDnDsygvd", writes=(handle, A, B, W, work, info))
+    A = _s.typed_device(A, "cusolverDnDsygvd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvd(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvd(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDsygvd(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsygvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDsygvd", "cusolverDnDsygvd_bufferSize", handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsygvd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvd(handle)"), "cusolverDnDsygvd", reads=(), writes=(handle, A, B, W, work, info))
     _status = _lib.cusolverDnDsygvd(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1571,15 +1579,15 @@ def cusolverDnChegvd(
     lda = _s.INT32.accept(lda, "cusolverDnChegvd(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnChegvd(ldb)")
     lwork = _s.INT32.accept(lwork, "cusolverDnChegvd(lwork)")
-    A = _s.typed_device(A, "cusolverDnChegvd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnChegvd(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnChegvd(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnChegvd(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnChegvd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnChegvd", _lib.cusolverDnChegvd_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnChegvd(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvd(handle)"), "cusolverDnChegvd", writes=(handle, A, B, W, work, info))
+    A = _s.typed_device(A, "cusolverDnChegvd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnChegvd(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnChegvd(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnChegvd(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnChegvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnChegvd", "cusolverDnChegvd_bufferSize", handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnChegvd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvd(handle)"), "cusolverDnChegvd", reads=(), writes=(handle, A, B, W, work, info))
     _status = _lib.cusolverDnChegvd(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1623,15 +1631,15 @@ def cusolverDnZhegvd(
     lda = _s.INT32.accept(lda, "cusolverDnZhegvd(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnZhegvd(ldb)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZhegvd(lwork)")
-    A = _s.typed_device(A, "cusolverDnZhegvd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnZhegvd(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnZhegvd(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZhegvd(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZhegvd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZhegvd", _lib.cusolverDnZhegvd_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZhegvd(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvd(handle)"), "cusolverDnZhegvd", writes=(handle, A, B, W, work, info))
+    A = _s.typed_device(A, "cusolverDnZhegvd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvd(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvd(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZhegvd(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZhegvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZhegvd", "cusolverDnZhegvd_bufferSize", handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZhegvd(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvd(handle)"), "cusolverDnZhegvd", reads=(), writes=(handle, A, B, W, work, info))
     _status = _lib.cusolverDnZhegvd(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1687,17 +1695,33 @@ def cusolverDnXsygvd_bufferSize(
     ldb = _s.INT64.accept(ldb, "cusolverDnXsygvd_bufferSize(ldb)")
     dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvd_bufferSize(dataTypeW)", _s.UINT32)
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvd_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    d_A = _s.typed_device(d_A, "cusolverDnXsygvd_bufferSize(d_A)", None, steps=None, nullable=True)
-    d_B = _s.typed_device(d_B, "cusolverDnXsygvd_bufferSize(d_B)", None, steps=None, nullable=True)
-    d_W = _s.typed_device(d_W, "cusolverDnXsygvd_bufferSize(d_W)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    d_A = _s.typed_device(d_A, "cusolverDnXsygvd_bufferSize(d_A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_B = _s.typed_device(d_B, "cusolverDnXsygvd_bufferSize(d_B)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_W = _s.typed_device(d_W, "cusolverDnXsygvd_bufferSize(d_W)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXsygvd_bufferSize(
-        handle.raw, params.raw, itype, jobz, uplo, n, dataTypeA, d_A.raw, lda, dataTypeB, d_B.raw, ldb, dataTypeW, d_W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost
+        handle.raw,
+        params.raw,
+        itype,
+        jobz,
+        uplo,
+        n,
+        dataTypeA,
+        d_A.raw,
+        lda,
+        dataTypeB,
+        d_B.raw,
+        ldb,
+        dataTypeW,
+        d_W.raw,
+        computeType,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
         raise _library.error(_status, "cusolverDnXsygvd_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXsygvd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -1761,18 +1785,20 @@ def cusolverDnXsygvd(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvd(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsygvd(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsygvd(workspaceInBytesOnHost)")
-    d_A = _s.typed_device(d_A, "cusolverDnXsygvd(d_A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    d_B = _s.typed_device(d_B, "cusolverDnXsygvd(d_B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    d_W = _s.typed_device(d_W, "cusolverDnXsygvd(d_W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsygvd(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    d_A = _s.typed_device(d_A, "cusolverDnXsygvd(d_A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    d_B = _s.typed_device(d_B, "cusolverDnXsygvd(d_B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    d_W = _s.typed_device(d_W, "cusolverDnXsygvd(d_W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), steps=(), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXsygvd(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsygvd(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    d_info = _s.typed_device(d_info, "cusolverDnXsygvd(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    d_info = _s.typed_device(d_info, "cusolverDnXsygvd(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsygvd",
-        _lib.cusolverDnXsygvd_bufferSize,
+        "cusolverDnXsygvd_bufferSize",
         handle.raw,
         params.raw,
         itype,
@@ -1788,11 +1814,11 @@ def cusolverDnXsygvd(
         dataTypeW,
         d_W.raw,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsygvd(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsygvd(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXsygvd(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXsygvd(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXsygvd(handle)"), "cusolverDnXsygvd", reads=(params,), writes=(handle, d_A, d_B, d_W, bufferOnDevice, bufferOnHost, d_info))
     _status = _lib.cusolverDnXsygvd(
         handle.raw,
@@ -1879,11 +1905,11 @@ def cusolverDnXsygvStridedBatched_bufferSize(
     strideW = _s.INT64.accept(strideW, "cusolverDnXsygvStridedBatched_bufferSize(strideW)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvStridedBatched_bufferSize(computeType)", _s.UINT32)
     batchSize = _s.INT64.accept(batchSize, "cusolverDnXsygvStridedBatched_bufferSize(batchSize)")
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXsygvStridedBatched_bufferSize(A)", None, steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnXsygvStridedBatched_bufferSize(B)", None, steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnXsygvStridedBatched_bufferSize(W)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXsygvStridedBatched_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXsygvStridedBatched_bufferSize(B)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsygvStridedBatched_bufferSize(W)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXsygvStridedBatched_bufferSize(
         handle.raw,
         params.raw,
@@ -1904,12 +1930,12 @@ def cusolverDnXsygvStridedBatched_bufferSize(
         strideW,
         computeType,
         batchSize,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
         raise _library.error(_status, "cusolverDnXsygvStridedBatched_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXsygvStridedBatched_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -1983,21 +2009,33 @@ def cusolverDnXsygvStridedBatched(
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsygvStridedBatched(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsygvStridedBatched(workspaceInBytesOnHost)")
     A = _s.typed_device(
-        A, "cusolverDnXsygvStridedBatched(A)", _math_rules.data_type(dataTypeA), _cublas_rules.strided_matrices(0, n, n, lda, strideA, batchSize), steps=(lda, strideA), writable=True, empty=True
+        A, "cusolverDnXsygvStridedBatched(A)", _math_rules.data_type(dataTypeA), _cublas_rules.strided_matrices(0, n, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True, writable=True
     )
     B = _s.typed_device(
-        B, "cusolverDnXsygvStridedBatched(B)", _math_rules.data_type(dataTypeB), _cublas_rules.strided_matrices(0, n, n, ldb, strideB, batchSize), steps=(ldb, strideB), writable=True, empty=True
+        B, "cusolverDnXsygvStridedBatched(B)", _math_rules.data_type(dataTypeB), _cublas_rules.strided_matrices(0, n, n, ldb, strideB, batchSize), steps=(ldb, strideB), empty=True, writable=True
     )
-    W = _s.typed_device(W, "cusolverDnXsygvStridedBatched(W)", _math_rules.data_type(dataTypeW), _math_rules.repeated(n, strideW, batchSize), steps=(strideW,), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsygvStridedBatched(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsygvStridedBatched(W)", _math_rules.data_type(dataTypeW), _math_rules.repeated(n, strideW, batchSize), steps=(strideW,), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice,
+        "cusolverDnXsygvStridedBatched(bufferOnDevice)",
+        None,
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=workspaceInBytesOnDevice,
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsygvStridedBatched(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXsygvStridedBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXsygvStridedBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsygvStridedBatched",
-        _lib.cusolverDnXsygvStridedBatched_bufferSize,
+        "cusolverDnXsygvStridedBatched_bufferSize",
         handle.raw,
         params.raw,
         itype,
@@ -2017,11 +2055,11 @@ def cusolverDnXsygvStridedBatched(
         strideW,
         computeType,
         batchSize,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsygvStridedBatched(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsygvStridedBatched(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXsygvStridedBatched(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXsygvStridedBatched(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXsygvStridedBatched(handle)"), "cusolverDnXsygvStridedBatched", reads=(params,), writes=(handle, A, B, W, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsygvStridedBatched(
         handle.raw,
@@ -2111,14 +2149,14 @@ def cusolverDnXsygvdx_bufferSize(
     ldb = _s.INT64.accept(ldb, "cusolverDnXsygvdx_bufferSize(ldb)")
     il = _s.INT64.accept(il, "cusolverDnXsygvdx_bufferSize(il)")
     iu = _s.INT64.accept(iu, "cusolverDnXsygvdx_bufferSize(iu)")
-    c_meig = _s.new_cell(_s.INT64.cell)
+    c_meig = _s.Cell(_s.INT64)
     dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvdx_bufferSize(dataTypeW)", _s.UINT32)
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvdx_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    d_A = _s.typed_device(d_A, "cusolverDnXsygvdx_bufferSize(d_A)", None, steps=None, nullable=True)
-    d_B = _s.typed_device(d_B, "cusolverDnXsygvdx_bufferSize(d_B)", None, steps=None, nullable=True)
-    d_W = _s.typed_device(d_W, "cusolverDnXsygvdx_bufferSize(d_W)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    d_A = _s.typed_device(d_A, "cusolverDnXsygvdx_bufferSize(d_A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_B = _s.typed_device(d_B, "cusolverDnXsygvdx_bufferSize(d_B)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_W = _s.typed_device(d_W, "cusolverDnXsygvdx_bufferSize(d_W)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     c_vl = _s.Scalar(vl, "cusolverDnXsygvdx_bufferSize(vl)", _math_rules.data_type(dataTypeW), False)
     c_vu = _s.Scalar(vu, "cusolverDnXsygvdx_bufferSize(vu)", _math_rules.data_type(dataTypeW), False)
     if _status := _lib.cusolverDnXsygvdx_bufferSize(
@@ -2134,20 +2172,20 @@ def cusolverDnXsygvdx_bufferSize(
         dataTypeB,
         d_B.raw,
         ldb,
-        c_vl.cdata,
-        c_vu.cdata,
+        c_vl.address,
+        c_vu.address,
         il,
         iu,
-        c_meig,
+        c_meig.address,
         dataTypeW,
         d_W.raw,
         computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
-        raise _library.error(_status, "cusolverDnXsygvdx_bufferSize", meig=c_meig[0])
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+        raise _library.error(_status, "cusolverDnXsygvdx_bufferSize", meig=c_meig.get())
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXsygvdx_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2219,26 +2257,28 @@ def cusolverDnXsygvdx(
     ldb = _s.INT64.accept(ldb, "cusolverDnXsygvdx(ldb)")
     il = _s.INT64.accept(il, "cusolverDnXsygvdx(il)")
     iu = _s.INT64.accept(iu, "cusolverDnXsygvdx(iu)")
-    c_meig = _s.new_cell(_s.INT64.cell)
+    c_meig = _s.Cell(_s.INT64)
     dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsygvdx(dataTypeW)", _s.UINT32)
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsygvdx(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsygvdx(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsygvdx(workspaceInBytesOnHost)")
-    d_A = _s.typed_device(d_A, "cusolverDnXsygvdx(d_A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    d_B = _s.typed_device(d_B, "cusolverDnXsygvdx(d_B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    d_W = _s.typed_device(d_W, "cusolverDnXsygvdx(d_W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsygvdx(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    d_A = _s.typed_device(d_A, "cusolverDnXsygvdx(d_A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    d_B = _s.typed_device(d_B, "cusolverDnXsygvdx(d_B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    d_W = _s.typed_device(d_W, "cusolverDnXsygvdx(d_W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), steps=(), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXsygvdx(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsygvdx(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    d_info = _s.typed_device(d_info, "cusolverDnXsygvdx(d_info)", "i4", _math_rules.vector(1), writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnXsygvdx(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     c_vl = _s.Scalar(vl, "cusolverDnXsygvdx(vl)", _math_rules.data_type(dataTypeW), False)
     c_vu = _s.Scalar(vu, "cusolverDnXsygvdx(vu)", _math_rules.data_type(dataTypeW), False)
-    _asked_meig = _s.new_cell(_s.INT64.cell)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _asked_meig = _s.Cell(_s.INT64)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsygvdx",
-        _lib.cusolverDnXsygvdx_bufferSize,
+        "cusolverDnXsygvdx_bufferSize",
         handle.raw,
         params.raw,
         itype,
@@ -2251,19 +2291,19 @@ def cusolverDnXsygvdx(
         dataTypeB,
         d_B.raw,
         ldb,
-        c_vl.cdata,
-        c_vu.cdata,
+        c_vl.address,
+        c_vu.address,
         il,
         iu,
-        _asked_meig,
+        _asked_meig.address,
         dataTypeW,
         d_W.raw,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsygvdx(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsygvdx(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXsygvdx(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXsygvdx(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXsygvdx(handle)"), "cusolverDnXsygvdx", reads=(params,), writes=(handle, d_A, d_B, d_W, bufferOnDevice, bufferOnHost, d_info))
     _status = _lib.cusolverDnXsygvdx(
         handle.raw,
@@ -2279,11 +2319,11 @@ def cusolverDnXsygvdx(
         dataTypeB,
         d_B.raw,
         ldb,
-        c_vl.cdata,
-        c_vu.cdata,
+        c_vl.address,
+        c_vu.address,
         il,
         iu,
-        c_meig,
+        c_meig.address,
         dataTypeW,
         d_W.raw,
         computeType,
@@ -2296,7 +2336,7 @@ def cusolverDnXsygvdx(
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsygvdx")
-    meig = c_meig[0]
+    meig = c_meig.get()
     return meig
 
 
@@ -2318,14 +2358,14 @@ def cusolverDnSsyevjBatched_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevjBatched_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSsyevjBatched_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsyevjBatched_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSsyevjBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnSsyevjBatched_bufferSize(A)", "f4", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnSsyevjBatched_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize):
+    A = _s.typed_device(A, "cusolverDnSsyevjBatched_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevjBatched_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnSsyevjBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2347,14 +2387,14 @@ def cusolverDnDsyevjBatched_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevjBatched_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDsyevjBatched_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsyevjBatched_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDsyevjBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnDsyevjBatched_bufferSize(A)", "f8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnDsyevjBatched_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize):
+    A = _s.typed_device(A, "cusolverDnDsyevjBatched_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevjBatched_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsyevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnDsyevjBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2376,14 +2416,14 @@ def cusolverDnCheevjBatched_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevjBatched_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnCheevjBatched_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCheevjBatched_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnCheevjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCheevjBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnCheevjBatched_bufferSize(A)", "c8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnCheevjBatched_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize):
+    A = _s.typed_device(A, "cusolverDnCheevjBatched_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnCheevjBatched_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnCheevjBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2405,14 +2445,14 @@ def cusolverDnZheevjBatched_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevjBatched_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZheevjBatched_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZheevjBatched_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnZheevjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZheevjBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnZheevjBatched_bufferSize(A)", "c16", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnZheevjBatched_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw, batchSize):
+    A = _s.typed_device(A, "cusolverDnZheevjBatched_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZheevjBatched_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZheevjBatched_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnZheevjBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2452,14 +2492,14 @@ def cusolverDnSsyevjBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnSsyevjBatched(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevjBatched(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSsyevjBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnSsyevjBatched(A)", "f4", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnSsyevjBatched(W)", "f4", _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSsyevjBatched(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsyevjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSsyevjBatched", _lib.cusolverDnSsyevjBatched_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw, batchSize)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsyevjBatched(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevjBatched(handle)"), "cusolverDnSsyevjBatched", writes=(handle, A, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnSsyevjBatched(A)", "f4", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevjBatched(W)", "f4", _math_rules.matrix(n, batchSize, n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSsyevjBatched(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsyevjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSsyevjBatched", "cusolverDnSsyevjBatched_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address, params.raw, batchSize)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsyevjBatched(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevjBatched(handle)"), "cusolverDnSsyevjBatched", reads=(), writes=(handle, A, W, work, info, params))
     _status = _lib.cusolverDnSsyevjBatched(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw, batchSize)
     _work.queued()
     if _status:
@@ -2502,14 +2542,14 @@ def cusolverDnDsyevjBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnDsyevjBatched(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevjBatched(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDsyevjBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnDsyevjBatched(A)", "f8", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnDsyevjBatched(W)", "f8", _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDsyevjBatched(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsyevjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDsyevjBatched", _lib.cusolverDnDsyevjBatched_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw, batchSize)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsyevjBatched(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevjBatched(handle)"), "cusolverDnDsyevjBatched", writes=(handle, A, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnDsyevjBatched(A)", "f8", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevjBatched(W)", "f8", _math_rules.matrix(n, batchSize, n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDsyevjBatched(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsyevjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDsyevjBatched", "cusolverDnDsyevjBatched_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address, params.raw, batchSize)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsyevjBatched(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevjBatched(handle)"), "cusolverDnDsyevjBatched", reads=(), writes=(handle, A, W, work, info, params))
     _status = _lib.cusolverDnDsyevjBatched(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw, batchSize)
     _work.queued()
     if _status:
@@ -2552,14 +2592,14 @@ def cusolverDnCheevjBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnCheevjBatched(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnCheevjBatched(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCheevjBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnCheevjBatched(A)", "c8", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnCheevjBatched(W)", "f4", _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCheevjBatched(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCheevjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCheevjBatched", _lib.cusolverDnCheevjBatched_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw, batchSize)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCheevjBatched(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevjBatched(handle)"), "cusolverDnCheevjBatched", writes=(handle, A, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnCheevjBatched(A)", "c8", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnCheevjBatched(W)", "f4", _math_rules.matrix(n, batchSize, n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCheevjBatched(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCheevjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCheevjBatched", "cusolverDnCheevjBatched_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address, params.raw, batchSize)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCheevjBatched(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevjBatched(handle)"), "cusolverDnCheevjBatched", reads=(), writes=(handle, A, W, work, info, params))
     _status = _lib.cusolverDnCheevjBatched(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw, batchSize)
     _work.queued()
     if _status:
@@ -2602,14 +2642,14 @@ def cusolverDnZheevjBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnZheevjBatched(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnZheevjBatched(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZheevjBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnZheevjBatched(A)", "c16", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnZheevjBatched(W)", "f8", _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZheevjBatched(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZheevjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZheevjBatched", _lib.cusolverDnZheevjBatched_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw, batchSize)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZheevjBatched(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevjBatched(handle)"), "cusolverDnZheevjBatched", writes=(handle, A, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnZheevjBatched(A)", "c16", _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnZheevjBatched(W)", "f8", _math_rules.matrix(n, batchSize, n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZheevjBatched(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZheevjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZheevjBatched", "cusolverDnZheevjBatched_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address, params.raw, batchSize)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZheevjBatched(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevjBatched(handle)"), "cusolverDnZheevjBatched", reads=(), writes=(handle, A, W, work, info, params))
     _status = _lib.cusolverDnZheevjBatched(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw, batchSize)
     _work.queued()
     if _status:
@@ -2634,13 +2674,13 @@ def cusolverDnSsyevj_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsyevj_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSsyevj_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsyevj_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnSsyevj_bufferSize(A)", "f4", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnSsyevj_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnSsyevj_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevj_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnSsyevj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2662,13 +2702,13 @@ def cusolverDnDsyevj_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsyevj_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDsyevj_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsyevj_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnDsyevj_bufferSize(A)", "f8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnDsyevj_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnDsyevj_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevj_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsyevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnDsyevj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2690,13 +2730,13 @@ def cusolverDnCheevj_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCheevj_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnCheevj_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCheevj_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnCheevj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnCheevj_bufferSize(A)", "c8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnCheevj_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnCheevj_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnCheevj_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnCheevj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2718,13 +2758,13 @@ def cusolverDnZheevj_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZheevj_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZheevj_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZheevj_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnZheevj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnZheevj_bufferSize(A)", "c16", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnZheevj_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnZheevj_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZheevj_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZheevj_bufferSize(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnZheevj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2761,14 +2801,14 @@ def cusolverDnSsyevj(
     lda = _s.INT32.accept(lda, "cusolverDnSsyevj(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSsyevj(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnSsyevj(params)")
-    A = _s.typed_device(A, "cusolverDnSsyevj(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnSsyevj(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSsyevj(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsyevj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSsyevj", _lib.cusolverDnSsyevj_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsyevj(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevj(handle)"), "cusolverDnSsyevj", writes=(handle, A, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnSsyevj(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnSsyevj(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSsyevj(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsyevj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSsyevj", "cusolverDnSsyevj_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsyevj(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsyevj(handle)"), "cusolverDnSsyevj", reads=(), writes=(handle, A, W, work, info, params))
     _status = _lib.cusolverDnSsyevj(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -2809,14 +2849,14 @@ def cusolverDnDsyevj(
     lda = _s.INT32.accept(lda, "cusolverDnDsyevj(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDsyevj(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnDsyevj(params)")
-    A = _s.typed_device(A, "cusolverDnDsyevj(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnDsyevj(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDsyevj(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsyevj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDsyevj", _lib.cusolverDnDsyevj_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsyevj(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevj(handle)"), "cusolverDnDsyevj", writes=(handle, A, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnDsyevj(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnDsyevj(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDsyevj(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsyevj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDsyevj", "cusolverDnDsyevj_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsyevj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsyevj(handle)"), "cusolverDnDsyevj", reads=(), writes=(handle, A, W, work, info, params))
     _status = _lib.cusolverDnDsyevj(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -2857,14 +2897,14 @@ def cusolverDnCheevj(
     lda = _s.INT32.accept(lda, "cusolverDnCheevj(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCheevj(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnCheevj(params)")
-    A = _s.typed_device(A, "cusolverDnCheevj(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnCheevj(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCheevj(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCheevj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCheevj", _lib.cusolverDnCheevj_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCheevj(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevj(handle)"), "cusolverDnCheevj", writes=(handle, A, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnCheevj(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnCheevj(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCheevj(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCheevj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCheevj", "cusolverDnCheevj_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCheevj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCheevj(handle)"), "cusolverDnCheevj", reads=(), writes=(handle, A, W, work, info, params))
     _status = _lib.cusolverDnCheevj(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -2905,14 +2945,14 @@ def cusolverDnZheevj(
     lda = _s.INT32.accept(lda, "cusolverDnZheevj(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZheevj(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnZheevj(params)")
-    A = _s.typed_device(A, "cusolverDnZheevj(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnZheevj(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZheevj(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZheevj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZheevj", _lib.cusolverDnZheevj_bufferSize, handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZheevj(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevj(handle)"), "cusolverDnZheevj", writes=(handle, A, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnZheevj(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnZheevj(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZheevj(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZheevj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZheevj", "cusolverDnZheevj_bufferSize", handle.raw, jobz, uplo, n, A.raw, lda, W.raw, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZheevj(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZheevj(handle)"), "cusolverDnZheevj", reads=(), writes=(handle, A, W, work, info, params))
     _status = _lib.cusolverDnZheevj(handle.raw, jobz, uplo, n, A.raw, lda, W.raw, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -2951,14 +2991,14 @@ def cusolverDnSsygvj_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnSsygvj_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsygvj_bufferSize(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnSsygvj_bufferSize(ldb)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnSsygvj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnSsygvj_bufferSize(A)", "f4", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnSsygvj_bufferSize(B)", "f4", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnSsygvj_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnSsygvj_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvj_bufferSize(B)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvj_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnSsygvj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2993,14 +3033,14 @@ def cusolverDnDsygvj_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnDsygvj_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsygvj_bufferSize(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnDsygvj_bufferSize(ldb)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnDsygvj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnDsygvj_bufferSize(A)", "f8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnDsygvj_bufferSize(B)", "f8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnDsygvj_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnDsygvj_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvj_bufferSize(B)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvj_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsygvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnDsygvj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -3035,14 +3075,14 @@ def cusolverDnChegvj_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnChegvj_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnChegvj_bufferSize(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnChegvj_bufferSize(ldb)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnChegvj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnChegvj_bufferSize(A)", "c8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnChegvj_bufferSize(B)", "c8", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnChegvj_bufferSize(W)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnChegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnChegvj_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnChegvj_bufferSize(B)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnChegvj_bufferSize(W)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnChegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnChegvj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -3077,14 +3117,14 @@ def cusolverDnZhegvj_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnZhegvj_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZhegvj_bufferSize(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnZhegvj_bufferSize(ldb)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(syevjInfo_t, params, "cusolverDnZhegvj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnZhegvj_bufferSize(A)", "c16", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnZhegvj_bufferSize(B)", "c16", steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnZhegvj_bufferSize(W)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZhegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnZhegvj_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvj_bufferSize(B)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvj_bufferSize(W)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZhegvj_bufferSize(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnZhegvj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -3127,15 +3167,15 @@ def cusolverDnSsygvj(
     ldb = _s.INT32.accept(ldb, "cusolverDnSsygvj(ldb)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSsygvj(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnSsygvj(params)")
-    A = _s.typed_device(A, "cusolverDnSsygvj(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnSsygvj(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnSsygvj(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSsygvj(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsygvj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSsygvj", _lib.cusolverDnSsygvj_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsygvj(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvj(handle)"), "cusolverDnSsygvj", writes=(handle, A, B, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnSsygvj(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnSsygvj(B)", "f4", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnSsygvj(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSsygvj(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsygvj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSsygvj", "cusolverDnSsygvj_bufferSize", handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsygvj(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsygvj(handle)"), "cusolverDnSsygvj", reads=(), writes=(handle, A, B, W, work, info, params))
     _status = _lib.cusolverDnSsygvj(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -3182,15 +3222,15 @@ def cusolverDnDsygvj(
     ldb = _s.INT32.accept(ldb, "cusolverDnDsygvj(ldb)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDsygvj(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnDsygvj(params)")
-    A = _s.typed_device(A, "cusolverDnDsygvj(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnDsygvj(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnDsygvj(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDsygvj(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsygvj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDsygvj", _lib.cusolverDnDsygvj_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsygvj(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvj(handle)"), "cusolverDnDsygvj", writes=(handle, A, B, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnDsygvj(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnDsygvj(B)", "f8", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnDsygvj(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDsygvj(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsygvj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDsygvj", "cusolverDnDsygvj_bufferSize", handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsygvj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsygvj(handle)"), "cusolverDnDsygvj", reads=(), writes=(handle, A, B, W, work, info, params))
     _status = _lib.cusolverDnDsygvj(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -3237,15 +3277,15 @@ def cusolverDnChegvj(
     ldb = _s.INT32.accept(ldb, "cusolverDnChegvj(ldb)")
     lwork = _s.INT32.accept(lwork, "cusolverDnChegvj(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnChegvj(params)")
-    A = _s.typed_device(A, "cusolverDnChegvj(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnChegvj(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnChegvj(W)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnChegvj(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnChegvj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnChegvj", _lib.cusolverDnChegvj_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnChegvj(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvj(handle)"), "cusolverDnChegvj", writes=(handle, A, B, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnChegvj(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnChegvj(B)", "c8", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnChegvj(W)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnChegvj(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnChegvj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnChegvj", "cusolverDnChegvj_bufferSize", handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnChegvj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnChegvj(handle)"), "cusolverDnChegvj", reads=(), writes=(handle, A, B, W, work, info, params))
     _status = _lib.cusolverDnChegvj(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -3293,15 +3333,15 @@ def cusolverDnZhegvj(
     ldb = _s.INT32.accept(ldb, "cusolverDnZhegvj(ldb)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZhegvj(lwork)")
     params = _s.handle(syevjInfo_t, params, "cusolverDnZhegvj(params)")
-    A = _s.typed_device(A, "cusolverDnZhegvj(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    B = _s.typed_device(B, "cusolverDnZhegvj(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnZhegvj(W)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZhegvj(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZhegvj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZhegvj", _lib.cusolverDnZhegvj_bufferSize, handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZhegvj(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvj(handle)"), "cusolverDnZhegvj", writes=(handle, A, B, W, work, info, params))
+    A = _s.typed_device(A, "cusolverDnZhegvj(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    B = _s.typed_device(B, "cusolverDnZhegvj(B)", "c16", _math_rules.matrix(n, n, ldb), steps=(ldb,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnZhegvj(W)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZhegvj(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZhegvj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZhegvj", "cusolverDnZhegvj_bufferSize", handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZhegvj(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZhegvj(handle)"), "cusolverDnZhegvj", reads=(), writes=(handle, A, B, W, work, info, params))
     _status = _lib.cusolverDnZhegvj(handle.raw, itype, jobz, uplo, n, A.raw, lda, B.raw, ldb, W.raw, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -3349,14 +3389,16 @@ def cusolverDnXsyevd_bufferSize(
     lda = _s.INT64.accept(lda, "cusolverDnXsyevd_bufferSize(lda)")
     dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevd_bufferSize(dataTypeW)", _s.UINT32)
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevd_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXsyevd_bufferSize(A)", None, steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnXsyevd_bufferSize(W)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnXsyevd_bufferSize(handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXsyevd_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevd_bufferSize(W)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXsyevd_bufferSize(
+        handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address
+    ):
         raise _library.error(_status, "cusolverDnXsyevd_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXsyevd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -3410,17 +3452,19 @@ def cusolverDnXsyevd(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevd(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsyevd(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsyevd(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXsyevd(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnXsyevd(W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsyevd(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXsyevd(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevd(W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), steps=(), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXsyevd(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsyevd(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXsyevd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXsyevd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsyevd",
-        _lib.cusolverDnXsyevd_bufferSize,
+        "cusolverDnXsyevd_bufferSize",
         handle.raw,
         params.raw,
         jobz,
@@ -3432,11 +3476,11 @@ def cusolverDnXsyevd(
         dataTypeW,
         W.raw,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsyevd(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsyevd(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXsyevd(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXsyevd(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXsyevd(handle)"), "cusolverDnXsyevd", reads=(params,), writes=(handle, A, W, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsyevd(
         handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -3486,17 +3530,17 @@ def cusolverDnXstedc_bufferSize(
     dataTypeZ = _s.member(cudaDataType, dataTypeZ, "cusolverDnXstedc_bufferSize(dataTypeZ)", _s.UINT32)
     ldz = _s.INT64.accept(ldz, "cusolverDnXstedc_bufferSize(ldz)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXstedc_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    D = _s.typed_device(D, "cusolverDnXstedc_bufferSize(D)", None, steps=None, nullable=True)
-    E = _s.typed_device(E, "cusolverDnXstedc_bufferSize(E)", None, steps=None, nullable=True)
-    Z = _s.typed_device(Z, "cusolverDnXstedc_bufferSize(Z)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    D = _s.typed_device(D, "cusolverDnXstedc_bufferSize(D)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    E = _s.typed_device(E, "cusolverDnXstedc_bufferSize(E)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    Z = _s.typed_device(Z, "cusolverDnXstedc_bufferSize(Z)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXstedc_bufferSize(
-        handle.raw, params.raw, compz, n, dataTypeDE, D.raw, E.raw, dataTypeZ, Z.raw, ldz, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost
+        handle.raw, params.raw, compz, n, dataTypeDE, D.raw, E.raw, dataTypeZ, Z.raw, ldz, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address
     ):
         raise _library.error(_status, "cusolverDnXstedc_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXstedc_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -3550,19 +3594,23 @@ def cusolverDnXstedc(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXstedc(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXstedc(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXstedc(workspaceInBytesOnHost)")
-    D = _s.typed_device(D, "cusolverDnXstedc(D)", _math_rules.data_type(dataTypeDE), _math_rules.vector(n), writable=True, empty=True)
-    E = _s.typed_device(E, "cusolverDnXstedc(E)", _math_rules.data_type(dataTypeDE), _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    Z = _s.typed_device(Z, "cusolverDnXstedc(Z)", _math_rules.data_type(dataTypeZ), _cusolver_rules.la_tridiagonal_vectors(compz, n, ldz), steps=(ldz,), writable=True, nullable=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXstedc(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    D = _s.typed_device(D, "cusolverDnXstedc(D)", _math_rules.data_type(dataTypeDE), _math_rules.vector(n), steps=(), empty=True, writable=True)
+    E = _s.typed_device(E, "cusolverDnXstedc(E)", _math_rules.data_type(dataTypeDE), _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    Z = _s.typed_device(
+        Z, "cusolverDnXstedc(Z)", _math_rules.data_type(dataTypeZ), _cusolver_rules.la_tridiagonal_vectors(compz, n, ldz), steps=(ldz,), empty=False, writable=True, increment=False, nullable=True
+    )
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXstedc(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXstedc(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXstedc(info)", "i4", _math_rules.vector(1), writable=True)
+    info = _s.typed_device(info, "cusolverDnXstedc(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_tridiagonal_vectors_given(Z, compz, "cusolverDnXstedc")
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXstedc",
-        _lib.cusolverDnXstedc_bufferSize,
+        "cusolverDnXstedc_bufferSize",
         handle.raw,
         params.raw,
         compz,
@@ -3574,11 +3622,11 @@ def cusolverDnXstedc(
         Z.raw,
         ldz,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXstedc(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXstedc(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXstedc(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXstedc(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXstedc(handle)"), "cusolverDnXstedc", reads=(params,), writes=(handle, D, E, Z, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXstedc(
         handle.raw, params.raw, compz, n, dataTypeDE, D.raw, E.raw, dataTypeZ, Z.raw, ldz, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -3630,17 +3678,17 @@ def cusolverDnXsyevBatched_bufferSize(
     lda = _s.INT64.accept(lda, "cusolverDnXsyevBatched_bufferSize(lda)")
     dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevBatched_bufferSize(dataTypeW)", _s.UINT32)
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevBatched_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     batchSize = _s.INT64.accept(batchSize, "cusolverDnXsyevBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnXsyevBatched_bufferSize(A)", None, steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnXsyevBatched_bufferSize(W)", None, steps=None, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXsyevBatched_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevBatched_bufferSize(W)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXsyevBatched_bufferSize(
-        handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost, batchSize
+        handle.raw, params.raw, jobz, uplo, n, dataTypeA, A.raw, lda, dataTypeW, W.raw, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address, batchSize
     ):
         raise _library.error(_status, "cusolverDnXsyevBatched_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXsyevBatched_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -3697,17 +3745,19 @@ def cusolverDnXsyevBatched(
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsyevBatched(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsyevBatched(workspaceInBytesOnHost)")
     batchSize = _s.INT64.accept(batchSize, "cusolverDnXsyevBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnXsyevBatched(A)", _math_rules.data_type(dataTypeA), _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnXsyevBatched(W)", _math_rules.data_type(dataTypeW), _math_rules.matrix(n, batchSize, n), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsyevBatched(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXsyevBatched(A)", _math_rules.data_type(dataTypeA), _cusolver_rules.la_stacked(n, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevBatched(W)", _math_rules.data_type(dataTypeW), _math_rules.matrix(n, batchSize, n), steps=(), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXsyevBatched(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsyevBatched(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXsyevBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXsyevBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsyevBatched",
-        _lib.cusolverDnXsyevBatched_bufferSize,
+        "cusolverDnXsyevBatched_bufferSize",
         handle.raw,
         params.raw,
         jobz,
@@ -3719,12 +3769,12 @@ def cusolverDnXsyevBatched(
         dataTypeW,
         W.raw,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
         batchSize,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsyevBatched(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsyevBatched(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXsyevBatched(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXsyevBatched(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXsyevBatched(handle)"), "cusolverDnXsyevBatched", reads=(params,), writes=(handle, A, W, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsyevBatched(
         handle.raw,
@@ -3801,13 +3851,13 @@ def cusolverDnXsyevdx_bufferSize(
     lda = _s.INT64.accept(lda, "cusolverDnXsyevdx_bufferSize(lda)")
     il = _s.INT64.accept(il, "cusolverDnXsyevdx_bufferSize(il)")
     iu = _s.INT64.accept(iu, "cusolverDnXsyevdx_bufferSize(iu)")
-    c_h_meig = _s.new_cell(_s.INT64.cell)
+    c_h_meig = _s.Cell(_s.INT64)
     dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevdx_bufferSize(dataTypeW)", _s.UINT32)
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevdx_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXsyevdx_bufferSize(A)", None, steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnXsyevdx_bufferSize(W)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXsyevdx_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevdx_bufferSize(W)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     c_vl = _s.Scalar(vl, "cusolverDnXsyevdx_bufferSize(vl)", _math_rules.data_type(dataTypeW), False)
     c_vu = _s.Scalar(vu, "cusolverDnXsyevdx_bufferSize(vu)", _math_rules.data_type(dataTypeW), False)
     if _status := _lib.cusolverDnXsyevdx_bufferSize(
@@ -3820,20 +3870,20 @@ def cusolverDnXsyevdx_bufferSize(
         dataTypeA,
         A.raw,
         lda,
-        c_vl.cdata,
-        c_vu.cdata,
+        c_vl.address,
+        c_vu.address,
         il,
         iu,
-        c_h_meig,
+        c_h_meig.address,
         dataTypeW,
         W.raw,
         computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
-        raise _library.error(_status, "cusolverDnXsyevdx_bufferSize", h_meig=c_h_meig[0])
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+        raise _library.error(_status, "cusolverDnXsyevdx_bufferSize", h_meig=c_h_meig.get())
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXsyevdx_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -3895,25 +3945,27 @@ def cusolverDnXsyevdx(
     lda = _s.INT64.accept(lda, "cusolverDnXsyevdx(lda)")
     il = _s.INT64.accept(il, "cusolverDnXsyevdx(il)")
     iu = _s.INT64.accept(iu, "cusolverDnXsyevdx(iu)")
-    c_meig64 = _s.new_cell(_s.INT64.cell)
+    c_meig64 = _s.Cell(_s.INT64)
     dataTypeW = _s.member(cudaDataType, dataTypeW, "cusolverDnXsyevdx(dataTypeW)", _s.UINT32)
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsyevdx(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsyevdx(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsyevdx(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXsyevdx(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnXsyevdx(W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsyevdx(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXsyevdx(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnXsyevdx(W)", _math_rules.data_type(dataTypeW), _math_rules.vector(n), steps=(), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXsyevdx(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsyevdx(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXsyevdx(info)", "i4", _math_rules.vector(1), writable=True)
+    info = _s.typed_device(info, "cusolverDnXsyevdx(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     c_vl = _s.Scalar(vl, "cusolverDnXsyevdx(vl)", _math_rules.data_type(dataTypeW), False)
     c_vu = _s.Scalar(vu, "cusolverDnXsyevdx(vu)", _math_rules.data_type(dataTypeW), False)
-    _asked_h_meig = _s.new_cell(_s.INT64.cell)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _asked_h_meig = _s.Cell(_s.INT64)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsyevdx",
-        _lib.cusolverDnXsyevdx_bufferSize,
+        "cusolverDnXsyevdx_bufferSize",
         handle.raw,
         params.raw,
         jobz,
@@ -3923,19 +3975,19 @@ def cusolverDnXsyevdx(
         dataTypeA,
         A.raw,
         lda,
-        c_vl.cdata,
-        c_vu.cdata,
+        c_vl.address,
+        c_vu.address,
         il,
         iu,
-        _asked_h_meig,
+        _asked_h_meig.address,
         dataTypeW,
         W.raw,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsyevdx(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsyevdx(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXsyevdx(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXsyevdx(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXsyevdx(handle)"), "cusolverDnXsyevdx", reads=(params,), writes=(handle, A, W, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsyevdx(
         handle.raw,
@@ -3947,11 +3999,11 @@ def cusolverDnXsyevdx(
         dataTypeA,
         A.raw,
         lda,
-        c_vl.cdata,
-        c_vu.cdata,
+        c_vl.address,
+        c_vu.address,
         il,
         iu,
-        c_meig64,
+        c_meig64.address,
         dataTypeW,
         W.raw,
         computeType,
@@ -3964,7 +4016,7 @@ def cusolverDnXsyevdx(
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXsyevdx")
-    meig64 = c_meig64[0]
+    meig64 = c_meig64.get()
     return meig64
 
 
@@ -4022,12 +4074,12 @@ def cusolverDnXgeev_bufferSize(
     dataTypeVR = _s.member(cudaDataType, dataTypeVR, "cusolverDnXgeev_bufferSize(dataTypeVR)", _s.UINT32)
     ldvr = _s.INT64.accept(ldvr, "cusolverDnXgeev_bufferSize(ldvr)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgeev_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXgeev_bufferSize(A)", None, steps=None, nullable=True)
-    W = _s.typed_device(W, "cusolverDnXgeev_bufferSize(W)", None, steps=None, nullable=True)
-    VL = _s.typed_device(VL, "cusolverDnXgeev_bufferSize(VL)", None, steps=None, nullable=True)
-    VR = _s.typed_device(VR, "cusolverDnXgeev_bufferSize(VR)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXgeev_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    W = _s.typed_device(W, "cusolverDnXgeev_bufferSize(W)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    VL = _s.typed_device(VL, "cusolverDnXgeev_bufferSize(VL)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    VR = _s.typed_device(VR, "cusolverDnXgeev_bufferSize(VR)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXgeev_bufferSize(
         handle.raw,
         params.raw,
@@ -4046,12 +4098,12 @@ def cusolverDnXgeev_bufferSize(
         VR.raw,
         ldvr,
         computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
         raise _library.error(_status, "cusolverDnXgeev_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXgeev_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -4121,20 +4173,26 @@ def cusolverDnXgeev(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgeev(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgeev(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgeev(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXgeev(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    W = _s.typed_device(W, "cusolverDnXgeev(W)", _math_rules.data_type(dataTypeW), _cusolver_rules.la_general_eigenvalues(dataTypeW, n), writable=True, empty=True)
-    VL = _s.typed_device(VL, "cusolverDnXgeev(VL)", _math_rules.data_type(dataTypeVL), _cusolver_rules.la_vectors(jobvl, n, n, ldvl), steps=(ldvl,), writable=True, nullable=True)
-    VR = _s.typed_device(VR, "cusolverDnXgeev(VR)", _math_rules.data_type(dataTypeVR), _cusolver_rules.la_vectors(jobvr, n, n, ldvr), steps=(ldvr,), writable=True, nullable=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgeev(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXgeev(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    W = _s.typed_device(W, "cusolverDnXgeev(W)", _math_rules.data_type(dataTypeW), _cusolver_rules.la_general_eigenvalues(dataTypeW, n), steps=(), empty=True, writable=True)
+    VL = _s.typed_device(
+        VL, "cusolverDnXgeev(VL)", _math_rules.data_type(dataTypeVL), _cusolver_rules.la_vectors(jobvl, n, n, ldvl), steps=(ldvl,), empty=False, writable=True, increment=False, nullable=True
+    )
+    VR = _s.typed_device(
+        VR, "cusolverDnXgeev(VR)", _math_rules.data_type(dataTypeVR), _cusolver_rules.la_vectors(jobvr, n, n, ldvr), steps=(ldvr,), empty=False, writable=True, increment=False, nullable=True
+    )
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXgeev(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgeev(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXgeev(info)", "i4", _math_rules.vector(1), writable=True)
+    info = _s.typed_device(info, "cusolverDnXgeev(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _workspaces_rules.buffer_given(VL, jobvl, VR, jobvr, "cusolverDnXgeev")
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgeev",
-        _lib.cusolverDnXgeev_bufferSize,
+        "cusolverDnXgeev_bufferSize",
         handle.raw,
         params.raw,
         jobvl,
@@ -4152,11 +4210,11 @@ def cusolverDnXgeev(
         VR.raw,
         ldvr,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgeev(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgeev(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXgeev(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXgeev(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXgeev(handle)"), "cusolverDnXgeev", reads=(params,), writes=(handle, A, W, VL, VR, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXgeev(
         handle.raw,

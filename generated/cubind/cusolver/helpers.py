@@ -117,10 +117,10 @@ def cusolverGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     type = _s.member(libraryPropertyType, type, "cusolverGetProperty(type)", _s.UINT32)
-    c_value = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverGetProperty(type, c_value):
+    c_value = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverGetProperty(type, c_value.address):
         raise _library.error(_status, "cusolverGetProperty")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -131,10 +131,10 @@ def cusolverGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_version = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverGetVersion(c_version):
+    c_version = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverGetVersion(c_version.address):
         raise _library.error(_status, "cusolverGetVersion")
-    version = c_version[0]
+    version = c_version.get()
     return version
 
 
@@ -150,7 +150,7 @@ def cusolverDnCreate() -> cusolverDnHandle_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.expect(cusolverDnHandle_t, _cusolverDnCreate_cusolverDnDestroy)
-    _status = _lib.cusolverDnCreate(_s.cell_of(handle))
+    _status = _lib.cusolverDnCreate(_s.cell_of(handle).address)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cusolverDnCreate")
@@ -194,10 +194,10 @@ def cusolverDnGetStream(handle: cusolverDnHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetStream(handle)")
-    c_streamId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusolverDnGetStream(handle.raw, c_streamId):
+    c_streamId = _s.Cell(_s.UINT64)
+    if _status := _lib.cusolverDnGetStream(handle.raw, c_streamId.address):
         raise _library.error(_status, "cusolverDnGetStream")
-    streamId = _s.borrow(cudaStream_t, c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId.get())
     return streamId
 
 
@@ -222,10 +222,10 @@ def cusolverDnGetDeterministicMode(handle: cusolverDnHandle_t) -> cusolverDeterm
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetDeterministicMode(handle)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusolverDnGetDeterministicMode(handle.raw, c_mode):
+    c_mode = _s.Cell(_s.UINT32)
+    if _status := _lib.cusolverDnGetDeterministicMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cusolverDnGetDeterministicMode")
-    mode = cusolverDeterministicMode_t(c_mode[0])
+    mode = cusolverDeterministicMode_t(c_mode.get())
     return mode
 
 
@@ -248,10 +248,10 @@ def cusolverDnGetMathMode(handle: cusolverDnHandle_t) -> cusolverMathMode_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetMathMode(handle)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusolverDnGetMathMode(handle.raw, c_mode):
+    c_mode = _s.Cell(_s.UINT32)
+    if _status := _lib.cusolverDnGetMathMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cusolverDnGetMathMode")
-    mode = cusolverMathMode_t(c_mode[0])
+    mode = cusolverMathMode_t(c_mode.get())
     return mode
 
 
@@ -278,10 +278,10 @@ def cusolverDnGetEmulationStrategy(handle: cusolverDnHandle_t) -> cudaEmulationS
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetEmulationStrategy(handle)")
-    c_strategy = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusolverDnGetEmulationStrategy(handle.raw, c_strategy):
+    c_strategy = _s.Cell(_s.UINT32)
+    if _status := _lib.cusolverDnGetEmulationStrategy(handle.raw, c_strategy.address):
         raise _library.error(_status, "cusolverDnGetEmulationStrategy")
-    strategy = cudaEmulationStrategy(c_strategy[0])
+    strategy = cudaEmulationStrategy(c_strategy.get())
     return strategy
 
 
@@ -308,10 +308,10 @@ def cusolverDnGetFixedPointEmulationMantissaControl(handle: cusolverDnHandle_t) 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMantissaControl(handle)")
-    c_control = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusolverDnGetFixedPointEmulationMantissaControl(handle.raw, c_control):
+    c_control = _s.Cell(_s.UINT32)
+    if _status := _lib.cusolverDnGetFixedPointEmulationMantissaControl(handle.raw, c_control.address):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMantissaControl")
-    control = cudaEmulationMantissaControl(c_control[0])
+    control = cudaEmulationMantissaControl(c_control.get())
     return control
 
 
@@ -336,10 +336,10 @@ def cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle: cusolverDnHandle
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle)")
-    c_mantissaBitCount = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_mantissaBitCount):
+    c_mantissaBitCount = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_mantissaBitCount.address):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount")
-    mantissaBitCount = c_mantissaBitCount[0]
+    mantissaBitCount = c_mantissaBitCount.get()
     return mantissaBitCount
 
 
@@ -364,10 +364,10 @@ def cusolverDnGetFixedPointEmulationMantissaBitOffset(handle: cusolverDnHandle_t
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMantissaBitOffset(handle)")
-    c_mantissaBitOffset = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset):
+    c_mantissaBitOffset = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset.address):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMantissaBitOffset")
-    mantissaBitOffset = c_mantissaBitOffset[0]
+    mantissaBitOffset = c_mantissaBitOffset.get()
     return mantissaBitOffset
 
 
@@ -394,10 +394,10 @@ def cusolverDnGetEmulationSpecialValuesSupport(handle: cusolverDnHandle_t) -> cu
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetEmulationSpecialValuesSupport(handle)")
-    c_mask = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusolverDnGetEmulationSpecialValuesSupport(handle.raw, c_mask):
+    c_mask = _s.Cell(_s.UINT32)
+    if _status := _lib.cusolverDnGetEmulationSpecialValuesSupport(handle.raw, c_mask.address):
         raise _library.error(_status, "cusolverDnGetEmulationSpecialValuesSupport")
-    mask = cudaEmulationSpecialValuesSupport(c_mask[0])
+    mask = cudaEmulationSpecialValuesSupport(c_mask.get())
     return mask
 
 
@@ -412,7 +412,7 @@ def cusolverDnCreateSyevjInfo() -> syevjInfo_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.expect(syevjInfo_t, _cusolverDnCreateSyevjInfo_cusolverDnDestroySyevjInfo)
-    _status = _lib.cusolverDnCreateSyevjInfo(_s.cell_of(info))
+    _status = _lib.cusolverDnCreateSyevjInfo(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusolverDnCreateSyevjInfo")
@@ -479,10 +479,10 @@ def cusolverDnXsyevjGetResidual(handle: cusolverDnHandle_t, info: syevjInfo_t) -
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevjGetResidual(handle)")
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjGetResidual(info)")
-    c_residual = _s.new_cell(_s.FLOAT64.cell)
-    if _status := _lib.cusolverDnXsyevjGetResidual(handle.raw, info.raw, c_residual):
+    c_residual = _s.Cell(_s.FLOAT64)
+    if _status := _lib.cusolverDnXsyevjGetResidual(handle.raw, info.raw, c_residual.address):
         raise _library.error(_status, "cusolverDnXsyevjGetResidual")
-    residual = c_residual[0]
+    residual = c_residual.get()
     return residual
 
 
@@ -496,10 +496,10 @@ def cusolverDnXsyevjGetSweeps(handle: cusolverDnHandle_t, info: syevjInfo_t) -> 
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevjGetSweeps(handle)")
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjGetSweeps(info)")
-    c_executed_sweeps = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnXsyevjGetSweeps(handle.raw, info.raw, c_executed_sweeps):
+    c_executed_sweeps = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnXsyevjGetSweeps(handle.raw, info.raw, c_executed_sweeps.address):
         raise _library.error(_status, "cusolverDnXsyevjGetSweeps")
-    executed_sweeps = c_executed_sweeps[0]
+    executed_sweeps = c_executed_sweeps.get()
     return executed_sweeps
 
 
@@ -514,7 +514,7 @@ def cusolverDnCreateGesvdjInfo() -> gesvdjInfo_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.expect(gesvdjInfo_t, _cusolverDnCreateGesvdjInfo_cusolverDnDestroyGesvdjInfo)
-    _status = _lib.cusolverDnCreateGesvdjInfo(_s.cell_of(info))
+    _status = _lib.cusolverDnCreateGesvdjInfo(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusolverDnCreateGesvdjInfo")
@@ -581,10 +581,10 @@ def cusolverDnXgesvdjGetResidual(handle: cusolverDnHandle_t, info: gesvdjInfo_t)
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdjGetResidual(handle)")
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjGetResidual(info)")
-    c_residual = _s.new_cell(_s.FLOAT64.cell)
-    if _status := _lib.cusolverDnXgesvdjGetResidual(handle.raw, info.raw, c_residual):
+    c_residual = _s.Cell(_s.FLOAT64)
+    if _status := _lib.cusolverDnXgesvdjGetResidual(handle.raw, info.raw, c_residual.address):
         raise _library.error(_status, "cusolverDnXgesvdjGetResidual")
-    residual = c_residual[0]
+    residual = c_residual.get()
     return residual
 
 
@@ -598,10 +598,10 @@ def cusolverDnXgesvdjGetSweeps(handle: cusolverDnHandle_t, info: gesvdjInfo_t) -
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdjGetSweeps(handle)")
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjGetSweeps(info)")
-    c_executed_sweeps = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnXgesvdjGetSweeps(handle.raw, info.raw, c_executed_sweeps):
+    c_executed_sweeps = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnXgesvdjGetSweeps(handle.raw, info.raw, c_executed_sweeps.address):
         raise _library.error(_status, "cusolverDnXgesvdjGetSweeps")
-    executed_sweeps = c_executed_sweeps[0]
+    executed_sweeps = c_executed_sweeps.get()
     return executed_sweeps
 
 
@@ -616,7 +616,7 @@ def cusolverDnCreateParams() -> cusolverDnParams_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.expect(cusolverDnParams_t, _cusolverDnCreateParams_cusolverDnDestroyParams)
-    _status = _lib.cusolverDnCreateParams(_s.cell_of(params))
+    _status = _lib.cusolverDnCreateParams(_s.cell_of(params).address)
     _s.created(params, _status)
     if _status:
         raise _library.error(_status, "cusolverDnCreateParams")
@@ -730,7 +730,7 @@ def cusolverSpCreate() -> cusolverSpHandle_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.expect(cusolverSpHandle_t, _cusolverSpCreate_cusolverSpDestroy)
-    _status = _lib.cusolverSpCreate(_s.cell_of(handle))
+    _status = _lib.cusolverSpCreate(_s.cell_of(handle).address)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cusolverSpCreate")
@@ -777,10 +777,10 @@ def cusolverSpGetStream(handle: cusolverSpHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpGetStream(handle)")
-    c_streamId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusolverSpGetStream(handle.raw, c_streamId):
+    c_streamId = _s.Cell(_s.UINT64)
+    if _status := _lib.cusolverSpGetStream(handle.raw, c_streamId.address):
         raise _library.error(_status, "cusolverSpGetStream")
-    streamId = _s.borrow(cudaStream_t, c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId.get())
     return streamId
 
 

@@ -58,11 +58,11 @@ def cusolverDnSpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotrf_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSpotrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSpotrf_bufferSize(lda)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSpotrf_bufferSize(A)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSpotrf_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork.address):
         raise _library.error(_status, "cusolverDnSpotrf_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -79,11 +79,11 @@ def cusolverDnDpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotrf_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDpotrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDpotrf_bufferSize(lda)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDpotrf_bufferSize(A)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDpotrf_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork.address):
         raise _library.error(_status, "cusolverDnDpotrf_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -100,11 +100,11 @@ def cusolverDnCpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotrf_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnCpotrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCpotrf_bufferSize(lda)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCpotrf_bufferSize(A)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCpotrf_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork.address):
         raise _library.error(_status, "cusolverDnCpotrf_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -121,11 +121,11 @@ def cusolverDnZpotrf_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotrf_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZpotrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZpotrf_bufferSize(lda)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZpotrf_bufferSize(A)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZpotrf_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZpotrf_bufferSize(handle.raw, uplo, n, A.raw, lda, c_Lwork.address):
         raise _library.error(_status, "cusolverDnZpotrf_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -146,13 +146,13 @@ def cusolverDnSpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnSpotrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSpotrf(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnSpotrf(Lwork)")
-    A = _s.typed_device(A, "cusolverDnSpotrf(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnSpotrf(Workspace)", "f4", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSpotrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSpotrf", _lib.cusolverDnSpotrf_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_Lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnSpotrf(Workspace)", unit=4, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrf(handle)"), "cusolverDnSpotrf", writes=(handle, A, Workspace, devInfo))
+    A = _s.typed_device(A, "cusolverDnSpotrf(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnSpotrf(Workspace)", "f4", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSpotrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSpotrf", "cusolverDnSpotrf_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork.get(), "cusolverDnSpotrf(Workspace)", unit=4, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrf(handle)"), "cusolverDnSpotrf", reads=(), writes=(handle, A, Workspace, devInfo))
     _status = _lib.cusolverDnSpotrf(handle.raw, uplo, n, A.raw, lda, Workspace.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -176,13 +176,13 @@ def cusolverDnDpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnDpotrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDpotrf(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnDpotrf(Lwork)")
-    A = _s.typed_device(A, "cusolverDnDpotrf(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnDpotrf(Workspace)", "f8", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDpotrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDpotrf", _lib.cusolverDnDpotrf_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_Lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnDpotrf(Workspace)", unit=8, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrf(handle)"), "cusolverDnDpotrf", writes=(handle, A, Workspace, devInfo))
+    A = _s.typed_device(A, "cusolverDnDpotrf(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnDpotrf(Workspace)", "f8", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDpotrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDpotrf", "cusolverDnDpotrf_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork.get(), "cusolverDnDpotrf(Workspace)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrf(handle)"), "cusolverDnDpotrf", reads=(), writes=(handle, A, Workspace, devInfo))
     _status = _lib.cusolverDnDpotrf(handle.raw, uplo, n, A.raw, lda, Workspace.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -206,13 +206,13 @@ def cusolverDnCpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnCpotrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCpotrf(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnCpotrf(Lwork)")
-    A = _s.typed_device(A, "cusolverDnCpotrf(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnCpotrf(Workspace)", "c8", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnCpotrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCpotrf", _lib.cusolverDnCpotrf_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_Lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnCpotrf(Workspace)", unit=8, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrf(handle)"), "cusolverDnCpotrf", writes=(handle, A, Workspace, devInfo))
+    A = _s.typed_device(A, "cusolverDnCpotrf(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnCpotrf(Workspace)", "c8", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCpotrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCpotrf", "cusolverDnCpotrf_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork.get(), "cusolverDnCpotrf(Workspace)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrf(handle)"), "cusolverDnCpotrf", reads=(), writes=(handle, A, Workspace, devInfo))
     _status = _lib.cusolverDnCpotrf(handle.raw, uplo, n, A.raw, lda, Workspace.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -236,13 +236,13 @@ def cusolverDnZpotrf(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnZpotrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZpotrf(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnZpotrf(Lwork)")
-    A = _s.typed_device(A, "cusolverDnZpotrf(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnZpotrf(Workspace)", "c16", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZpotrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZpotrf", _lib.cusolverDnZpotrf_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_Lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnZpotrf(Workspace)", unit=16, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrf(handle)"), "cusolverDnZpotrf", writes=(handle, A, Workspace, devInfo))
+    A = _s.typed_device(A, "cusolverDnZpotrf(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnZpotrf(Workspace)", "c16", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZpotrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZpotrf", "cusolverDnZpotrf_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork.get(), "cusolverDnZpotrf(Workspace)", unit=16, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrf(handle)"), "cusolverDnZpotrf", reads=(), writes=(handle, A, Workspace, devInfo))
     _status = _lib.cusolverDnZpotrf(handle.raw, uplo, n, A.raw, lda, Workspace.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -268,8 +268,8 @@ def cusolverDnSpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     lda = _s.INT32.accept(lda, "cusolverDnSpotrs(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnSpotrs(ldb)")
     A = _s.typed_device(A, "cusolverDnSpotrs(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    B = _s.typed_device(B, "cusolverDnSpotrs(B)", "f4", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSpotrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    B = _s.typed_device(B, "cusolverDnSpotrs(B)", "f4", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSpotrs(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrs(handle)"), "cusolverDnSpotrs", reads=(A,), writes=(handle, B, devInfo))
     _status = _lib.cusolverDnSpotrs(handle.raw, uplo, n, nrhs, A.raw, lda, B.raw, ldb, devInfo.raw)
     _work.queued()
@@ -296,8 +296,8 @@ def cusolverDnDpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     lda = _s.INT32.accept(lda, "cusolverDnDpotrs(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnDpotrs(ldb)")
     A = _s.typed_device(A, "cusolverDnDpotrs(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    B = _s.typed_device(B, "cusolverDnDpotrs(B)", "f8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDpotrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    B = _s.typed_device(B, "cusolverDnDpotrs(B)", "f8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDpotrs(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrs(handle)"), "cusolverDnDpotrs", reads=(A,), writes=(handle, B, devInfo))
     _status = _lib.cusolverDnDpotrs(handle.raw, uplo, n, nrhs, A.raw, lda, B.raw, ldb, devInfo.raw)
     _work.queued()
@@ -324,8 +324,8 @@ def cusolverDnCpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     lda = _s.INT32.accept(lda, "cusolverDnCpotrs(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnCpotrs(ldb)")
     A = _s.typed_device(A, "cusolverDnCpotrs(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    B = _s.typed_device(B, "cusolverDnCpotrs(B)", "c8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnCpotrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    B = _s.typed_device(B, "cusolverDnCpotrs(B)", "c8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCpotrs(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrs(handle)"), "cusolverDnCpotrs", reads=(A,), writes=(handle, B, devInfo))
     _status = _lib.cusolverDnCpotrs(handle.raw, uplo, n, nrhs, A.raw, lda, B.raw, ldb, devInfo.raw)
     _work.queued()
@@ -352,8 +352,8 @@ def cusolverDnZpotrs(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     lda = _s.INT32.accept(lda, "cusolverDnZpotrs(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnZpotrs(ldb)")
     A = _s.typed_device(A, "cusolverDnZpotrs(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    B = _s.typed_device(B, "cusolverDnZpotrs(B)", "c16", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZpotrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    B = _s.typed_device(B, "cusolverDnZpotrs(B)", "c16", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZpotrs(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrs(handle)"), "cusolverDnZpotrs", reads=(A,), writes=(handle, B, devInfo))
     _status = _lib.cusolverDnZpotrs(handle.raw, uplo, n, nrhs, A.raw, lda, B.raw, ldb, devInfo.raw)
     _work.queued()
@@ -377,12 +377,12 @@ def cusolverDnSpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t |
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotrfBatched(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSpotrfBatched(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSpotrfBatched(lda)")
-    c_Aarray = _s.Batch(Aarray, "cusolverDnSpotrfBatched(Aarray)", _s.typed_device, "f4", steps=(lda,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cusolverDnSpotrfBatched(Aarray)", "device", "f4", steps=(lda,), writable=True)
     batchSize = c_Aarray.count
-    infoArray = _s.typed_device(infoArray, "cusolverDnSpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), writable=True)
+    infoArray = _s.typed_device(infoArray, "cusolverDnSpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), steps=(), empty=False, writable=True)
     c_Aarray.require(None, _math_rules.matrix(n, n, lda))
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrfBatched(handle)"), "cusolverDnSpotrfBatched", writes=(handle, *c_Aarray.targets(), infoArray))
-    _status = _lib.cusolverDnSpotrfBatched(handle.raw, uplo, n, c_Aarray.cdata, lda, infoArray.raw, batchSize)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrfBatched(handle)"), "cusolverDnSpotrfBatched", reads=(), writes=(handle, *c_Aarray.targets(), infoArray))
+    _status = _lib.cusolverDnSpotrfBatched(handle.raw, uplo, n, c_Aarray.address, lda, infoArray.raw, batchSize)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSpotrfBatched")
@@ -404,12 +404,12 @@ def cusolverDnDpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t |
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotrfBatched(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDpotrfBatched(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDpotrfBatched(lda)")
-    c_Aarray = _s.Batch(Aarray, "cusolverDnDpotrfBatched(Aarray)", _s.typed_device, "f8", steps=(lda,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cusolverDnDpotrfBatched(Aarray)", "device", "f8", steps=(lda,), writable=True)
     batchSize = c_Aarray.count
-    infoArray = _s.typed_device(infoArray, "cusolverDnDpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), writable=True)
+    infoArray = _s.typed_device(infoArray, "cusolverDnDpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), steps=(), empty=False, writable=True)
     c_Aarray.require(None, _math_rules.matrix(n, n, lda))
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrfBatched(handle)"), "cusolverDnDpotrfBatched", writes=(handle, *c_Aarray.targets(), infoArray))
-    _status = _lib.cusolverDnDpotrfBatched(handle.raw, uplo, n, c_Aarray.cdata, lda, infoArray.raw, batchSize)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrfBatched(handle)"), "cusolverDnDpotrfBatched", reads=(), writes=(handle, *c_Aarray.targets(), infoArray))
+    _status = _lib.cusolverDnDpotrfBatched(handle.raw, uplo, n, c_Aarray.address, lda, infoArray.raw, batchSize)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDpotrfBatched")
@@ -431,12 +431,12 @@ def cusolverDnCpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t |
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotrfBatched(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnCpotrfBatched(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCpotrfBatched(lda)")
-    c_Aarray = _s.Batch(Aarray, "cusolverDnCpotrfBatched(Aarray)", _s.typed_device, "c8", steps=(lda,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cusolverDnCpotrfBatched(Aarray)", "device", "c8", steps=(lda,), writable=True)
     batchSize = c_Aarray.count
-    infoArray = _s.typed_device(infoArray, "cusolverDnCpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), writable=True)
+    infoArray = _s.typed_device(infoArray, "cusolverDnCpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), steps=(), empty=False, writable=True)
     c_Aarray.require(None, _math_rules.matrix(n, n, lda))
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrfBatched(handle)"), "cusolverDnCpotrfBatched", writes=(handle, *c_Aarray.targets(), infoArray))
-    _status = _lib.cusolverDnCpotrfBatched(handle.raw, uplo, n, c_Aarray.cdata, lda, infoArray.raw, batchSize)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrfBatched(handle)"), "cusolverDnCpotrfBatched", reads=(), writes=(handle, *c_Aarray.targets(), infoArray))
+    _status = _lib.cusolverDnCpotrfBatched(handle.raw, uplo, n, c_Aarray.address, lda, infoArray.raw, batchSize)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCpotrfBatched")
@@ -458,12 +458,12 @@ def cusolverDnZpotrfBatched(handle: cusolverDnHandle_t, uplo: cublasFillMode_t |
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotrfBatched(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZpotrfBatched(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZpotrfBatched(lda)")
-    c_Aarray = _s.Batch(Aarray, "cusolverDnZpotrfBatched(Aarray)", _s.typed_device, "c16", steps=(lda,), writable=True)
+    c_Aarray = _s.Batch(Aarray, "cusolverDnZpotrfBatched(Aarray)", "device", "c16", steps=(lda,), writable=True)
     batchSize = c_Aarray.count
-    infoArray = _s.typed_device(infoArray, "cusolverDnZpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), writable=True)
+    infoArray = _s.typed_device(infoArray, "cusolverDnZpotrfBatched(infoArray)", "i4", _math_rules.vector(batchSize), steps=(), empty=False, writable=True)
     c_Aarray.require(None, _math_rules.matrix(n, n, lda))
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrfBatched(handle)"), "cusolverDnZpotrfBatched", writes=(handle, *c_Aarray.targets(), infoArray))
-    _status = _lib.cusolverDnZpotrfBatched(handle.raw, uplo, n, c_Aarray.cdata, lda, infoArray.raw, batchSize)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrfBatched(handle)"), "cusolverDnZpotrfBatched", reads=(), writes=(handle, *c_Aarray.targets(), infoArray))
+    _status = _lib.cusolverDnZpotrfBatched(handle.raw, uplo, n, c_Aarray.address, lda, infoArray.raw, batchSize)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZpotrfBatched")
@@ -499,14 +499,14 @@ def cusolverDnSpotrsBatched(
     nrhs = _s.INT32.accept(nrhs, "cusolverDnSpotrsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cusolverDnSpotrsBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnSpotrsBatched(ldb)")
-    c_A = _s.Batch(A, "cusolverDnSpotrsBatched(A)", _s.typed_device, "f4", steps=(lda,))
-    c_B = _s.Batch(B, "cusolverDnSpotrsBatched(B)", _s.typed_device, "f4", steps=(ldb,), writable=True)
+    c_A = _s.Batch(A, "cusolverDnSpotrsBatched(A)", "device", "f4", steps=(lda,))
+    c_B = _s.Batch(B, "cusolverDnSpotrsBatched(B)", "device", "f4", steps=(ldb,), writable=True)
     batchSize = c_A.count
-    d_info = _s.typed_device(d_info, "cusolverDnSpotrsBatched(d_info)", "i4", _math_rules.vector(1), writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSpotrsBatched(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     c_A.require(None, _math_rules.matrix(n, n, lda))
     c_B.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
     _work = _s.order(_s.stream_of(handle, "cusolverDnSpotrsBatched(handle)"), "cusolverDnSpotrsBatched", reads=(*c_A.targets(),), writes=(handle, *c_B.targets(), d_info))
-    _status = _lib.cusolverDnSpotrsBatched(handle.raw, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, d_info.raw, batchSize)
+    _status = _lib.cusolverDnSpotrsBatched(handle.raw, uplo, n, nrhs, c_A.address, lda, c_B.address, ldb, d_info.raw, batchSize)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSpotrsBatched")
@@ -542,14 +542,14 @@ def cusolverDnDpotrsBatched(
     nrhs = _s.INT32.accept(nrhs, "cusolverDnDpotrsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cusolverDnDpotrsBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnDpotrsBatched(ldb)")
-    c_A = _s.Batch(A, "cusolverDnDpotrsBatched(A)", _s.typed_device, "f8", steps=(lda,))
-    c_B = _s.Batch(B, "cusolverDnDpotrsBatched(B)", _s.typed_device, "f8", steps=(ldb,), writable=True)
+    c_A = _s.Batch(A, "cusolverDnDpotrsBatched(A)", "device", "f8", steps=(lda,))
+    c_B = _s.Batch(B, "cusolverDnDpotrsBatched(B)", "device", "f8", steps=(ldb,), writable=True)
     batchSize = c_A.count
-    d_info = _s.typed_device(d_info, "cusolverDnDpotrsBatched(d_info)", "i4", _math_rules.vector(1), writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDpotrsBatched(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     c_A.require(None, _math_rules.matrix(n, n, lda))
     c_B.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
     _work = _s.order(_s.stream_of(handle, "cusolverDnDpotrsBatched(handle)"), "cusolverDnDpotrsBatched", reads=(*c_A.targets(),), writes=(handle, *c_B.targets(), d_info))
-    _status = _lib.cusolverDnDpotrsBatched(handle.raw, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, d_info.raw, batchSize)
+    _status = _lib.cusolverDnDpotrsBatched(handle.raw, uplo, n, nrhs, c_A.address, lda, c_B.address, ldb, d_info.raw, batchSize)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDpotrsBatched")
@@ -585,14 +585,14 @@ def cusolverDnCpotrsBatched(
     nrhs = _s.INT32.accept(nrhs, "cusolverDnCpotrsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cusolverDnCpotrsBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnCpotrsBatched(ldb)")
-    c_A = _s.Batch(A, "cusolverDnCpotrsBatched(A)", _s.typed_device, "c8", steps=(lda,))
-    c_B = _s.Batch(B, "cusolverDnCpotrsBatched(B)", _s.typed_device, "c8", steps=(ldb,), writable=True)
+    c_A = _s.Batch(A, "cusolverDnCpotrsBatched(A)", "device", "c8", steps=(lda,))
+    c_B = _s.Batch(B, "cusolverDnCpotrsBatched(B)", "device", "c8", steps=(ldb,), writable=True)
     batchSize = c_A.count
-    d_info = _s.typed_device(d_info, "cusolverDnCpotrsBatched(d_info)", "i4", _math_rules.vector(1), writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCpotrsBatched(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     c_A.require(None, _math_rules.matrix(n, n, lda))
     c_B.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
     _work = _s.order(_s.stream_of(handle, "cusolverDnCpotrsBatched(handle)"), "cusolverDnCpotrsBatched", reads=(*c_A.targets(),), writes=(handle, *c_B.targets(), d_info))
-    _status = _lib.cusolverDnCpotrsBatched(handle.raw, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, d_info.raw, batchSize)
+    _status = _lib.cusolverDnCpotrsBatched(handle.raw, uplo, n, nrhs, c_A.address, lda, c_B.address, ldb, d_info.raw, batchSize)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCpotrsBatched")
@@ -629,14 +629,14 @@ def cusolverDnZpotrsBatched(
     nrhs = _s.INT32.accept(nrhs, "cusolverDnZpotrsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cusolverDnZpotrsBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnZpotrsBatched(ldb)")
-    c_A = _s.Batch(A, "cusolverDnZpotrsBatched(A)", _s.typed_device, "c16", steps=(lda,))
-    c_B = _s.Batch(B, "cusolverDnZpotrsBatched(B)", _s.typed_device, "c16", steps=(ldb,), writable=True)
+    c_A = _s.Batch(A, "cusolverDnZpotrsBatched(A)", "device", "c16", steps=(lda,))
+    c_B = _s.Batch(B, "cusolverDnZpotrsBatched(B)", "device", "c16", steps=(ldb,), writable=True)
     batchSize = c_A.count
-    d_info = _s.typed_device(d_info, "cusolverDnZpotrsBatched(d_info)", "i4", _math_rules.vector(1), writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZpotrsBatched(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     c_A.require(None, _math_rules.matrix(n, n, lda))
     c_B.require(batchSize, _math_rules.matrix(n, nrhs, ldb))
     _work = _s.order(_s.stream_of(handle, "cusolverDnZpotrsBatched(handle)"), "cusolverDnZpotrsBatched", reads=(*c_A.targets(),), writes=(handle, *c_B.targets(), d_info))
-    _status = _lib.cusolverDnZpotrsBatched(handle.raw, uplo, n, nrhs, c_A.cdata, lda, c_B.cdata, ldb, d_info.raw, batchSize)
+    _status = _lib.cusolverDnZpotrsBatched(handle.raw, uplo, n, nrhs, c_A.address, lda, c_B.address, ldb, d_info.raw, batchSize)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZpotrsBatched")
@@ -655,11 +655,11 @@ def cusolverDnSpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSpotri_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSpotri_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSpotri_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSpotri_bufferSize(A)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSpotri_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnSpotri_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -676,11 +676,11 @@ def cusolverDnDpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDpotri_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDpotri_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDpotri_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDpotri_bufferSize(A)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDpotri_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnDpotri_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -697,11 +697,11 @@ def cusolverDnCpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCpotri_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnCpotri_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCpotri_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCpotri_bufferSize(A)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCpotri_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnCpotri_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -718,11 +718,11 @@ def cusolverDnZpotri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZpotri_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZpotri_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZpotri_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZpotri_bufferSize(A)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZpotri_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZpotri_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnZpotri_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -743,13 +743,13 @@ def cusolverDnSpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnSpotri(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSpotri(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSpotri(lwork)")
-    A = _s.typed_device(A, "cusolverDnSpotri(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSpotri(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSpotri(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSpotri", _lib.cusolverDnSpotri_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSpotri(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotri(handle)"), "cusolverDnSpotri", writes=(handle, A, work, devInfo))
+    A = _s.typed_device(A, "cusolverDnSpotri(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSpotri(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSpotri(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSpotri", "cusolverDnSpotri_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSpotri(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSpotri(handle)"), "cusolverDnSpotri", reads=(), writes=(handle, A, work, devInfo))
     _status = _lib.cusolverDnSpotri(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -773,13 +773,13 @@ def cusolverDnDpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnDpotri(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDpotri(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDpotri(lwork)")
-    A = _s.typed_device(A, "cusolverDnDpotri(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDpotri(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDpotri(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDpotri", _lib.cusolverDnDpotri_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDpotri(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotri(handle)"), "cusolverDnDpotri", writes=(handle, A, work, devInfo))
+    A = _s.typed_device(A, "cusolverDnDpotri(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDpotri(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDpotri(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDpotri", "cusolverDnDpotri_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDpotri(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDpotri(handle)"), "cusolverDnDpotri", reads=(), writes=(handle, A, work, devInfo))
     _status = _lib.cusolverDnDpotri(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -803,13 +803,13 @@ def cusolverDnCpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnCpotri(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCpotri(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCpotri(lwork)")
-    A = _s.typed_device(A, "cusolverDnCpotri(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCpotri(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnCpotri(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCpotri", _lib.cusolverDnCpotri_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCpotri(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotri(handle)"), "cusolverDnCpotri", writes=(handle, A, work, devInfo))
+    A = _s.typed_device(A, "cusolverDnCpotri(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCpotri(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCpotri(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCpotri", "cusolverDnCpotri_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCpotri(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCpotri(handle)"), "cusolverDnCpotri", reads=(), writes=(handle, A, work, devInfo))
     _status = _lib.cusolverDnCpotri(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -833,13 +833,13 @@ def cusolverDnZpotri(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnZpotri(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZpotri(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZpotri(lwork)")
-    A = _s.typed_device(A, "cusolverDnZpotri(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZpotri(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZpotri(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZpotri", _lib.cusolverDnZpotri_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZpotri(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotri(handle)"), "cusolverDnZpotri", writes=(handle, A, work, devInfo))
+    A = _s.typed_device(A, "cusolverDnZpotri(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZpotri(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZpotri(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZpotri", "cusolverDnZpotri_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZpotri(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZpotri(handle)"), "cusolverDnZpotri", reads=(), writes=(handle, A, work, devInfo))
     _status = _lib.cusolverDnZpotri(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -870,13 +870,13 @@ def cusolverDnXtrtri_bufferSize(
     n = _s.INT64.accept(n, "cusolverDnXtrtri_bufferSize(n)")
     dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXtrtri_bufferSize(dataTypeA)", _s.UINT32)
     lda = _s.INT64.accept(lda, "cusolverDnXtrtri_bufferSize(lda)")
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXtrtri_bufferSize(A)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnXtrtri_bufferSize(handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXtrtri_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXtrtri_bufferSize(handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address):
         raise _library.error(_status, "cusolverDnXtrtri_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXtrtri_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -920,18 +920,20 @@ def cusolverDnXtrtri(
     lda = _s.INT64.accept(lda, "cusolverDnXtrtri(lda)")
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXtrtri(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXtrtri(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXtrtri(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXtrtri(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
-    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXtrtri(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnXtrtri(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(
-        _library, "cusolverDnXtrtri", _lib.cusolverDnXtrtri_bufferSize, handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, _asked_workspaceInBytesOnDevice, _asked_workspaceInBytesOnHost
+    A = _s.typed_device(A, "cusolverDnXtrtri(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXtrtri(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXtrtri(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXtrtri(bufferOnHost)", told=workspaceInBytesOnHost)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnXtrtri(handle)"), "cusolverDnXtrtri", writes=(handle, A, bufferOnDevice, bufferOnHost, devInfo))
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXtrtri(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnXtrtri(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnXtrtri", "cusolverDnXtrtri_bufferSize", handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, _asked_workspaceInBytesOnDevice.address, _asked_workspaceInBytesOnHost.address
+    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXtrtri(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXtrtri(bufferOnHost)", told=workspaceInBytesOnHost)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnXtrtri(handle)"), "cusolverDnXtrtri", reads=(), writes=(handle, A, bufferOnDevice, bufferOnHost, devInfo))
     _status = _lib.cusolverDnXtrtri(handle.raw, uplo, diag, n, dataTypeA, A.raw, lda, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, devInfo.raw)
     _work.queued()
     if _status:
@@ -951,11 +953,11 @@ def cusolverDnSlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSlauum_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSlauum_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSlauum_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSlauum_bufferSize(A)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSlauum_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnSlauum_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -972,11 +974,11 @@ def cusolverDnDlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDlauum_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDlauum_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDlauum_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDlauum_bufferSize(A)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDlauum_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnDlauum_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -993,11 +995,11 @@ def cusolverDnClauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnClauum_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnClauum_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnClauum_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnClauum_bufferSize(A)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnClauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnClauum_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnClauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnClauum_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1014,11 +1016,11 @@ def cusolverDnZlauum_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZlauum_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZlauum_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZlauum_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZlauum_bufferSize(A)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZlauum_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZlauum_bufferSize(handle.raw, uplo, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnZlauum_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1039,13 +1041,13 @@ def cusolverDnSlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnSlauum(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSlauum(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSlauum(lwork)")
-    A = _s.typed_device(A, "cusolverDnSlauum(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSlauum(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSlauum(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSlauum", _lib.cusolverDnSlauum_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSlauum(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSlauum(handle)"), "cusolverDnSlauum", writes=(handle, A, work, devInfo))
+    A = _s.typed_device(A, "cusolverDnSlauum(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSlauum(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSlauum(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSlauum", "cusolverDnSlauum_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSlauum(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSlauum(handle)"), "cusolverDnSlauum", reads=(), writes=(handle, A, work, devInfo))
     _status = _lib.cusolverDnSlauum(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -1069,13 +1071,13 @@ def cusolverDnDlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnDlauum(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDlauum(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDlauum(lwork)")
-    A = _s.typed_device(A, "cusolverDnDlauum(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDlauum(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDlauum(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDlauum", _lib.cusolverDnDlauum_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDlauum(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDlauum(handle)"), "cusolverDnDlauum", writes=(handle, A, work, devInfo))
+    A = _s.typed_device(A, "cusolverDnDlauum(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDlauum(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDlauum(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDlauum", "cusolverDnDlauum_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDlauum(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDlauum(handle)"), "cusolverDnDlauum", reads=(), writes=(handle, A, work, devInfo))
     _status = _lib.cusolverDnDlauum(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -1099,13 +1101,13 @@ def cusolverDnClauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnClauum(n)")
     lda = _s.INT32.accept(lda, "cusolverDnClauum(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnClauum(lwork)")
-    A = _s.typed_device(A, "cusolverDnClauum(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnClauum(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnClauum(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnClauum", _lib.cusolverDnClauum_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnClauum(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnClauum(handle)"), "cusolverDnClauum", writes=(handle, A, work, devInfo))
+    A = _s.typed_device(A, "cusolverDnClauum(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnClauum(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnClauum(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnClauum", "cusolverDnClauum_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnClauum(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnClauum(handle)"), "cusolverDnClauum", reads=(), writes=(handle, A, work, devInfo))
     _status = _lib.cusolverDnClauum(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -1129,13 +1131,13 @@ def cusolverDnZlauum(handle: cusolverDnHandle_t, uplo: cublasFillMode_t | int, n
     n = _s.INT32.accept(n, "cusolverDnZlauum(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZlauum(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZlauum(lwork)")
-    A = _s.typed_device(A, "cusolverDnZlauum(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZlauum(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZlauum(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZlauum", _lib.cusolverDnZlauum_bufferSize, handle.raw, uplo, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZlauum(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZlauum(handle)"), "cusolverDnZlauum", writes=(handle, A, work, devInfo))
+    A = _s.typed_device(A, "cusolverDnZlauum(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZlauum(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZlauum(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZlauum", "cusolverDnZlauum_bufferSize", handle.raw, uplo, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZlauum(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZlauum(handle)"), "cusolverDnZlauum", reads=(), writes=(handle, A, work, devInfo))
     _status = _lib.cusolverDnZlauum(handle.raw, uplo, n, A.raw, lda, work.raw, lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -1155,11 +1157,11 @@ def cusolverDnSgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     m = _s.INT32.accept(m, "cusolverDnSgetrf_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnSgetrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSgetrf_bufferSize(lda)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSgetrf_bufferSize(A)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSgetrf_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork.address):
         raise _library.error(_status, "cusolverDnSgetrf_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -1176,11 +1178,11 @@ def cusolverDnDgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     m = _s.INT32.accept(m, "cusolverDnDgetrf_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnDgetrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDgetrf_bufferSize(lda)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDgetrf_bufferSize(A)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDgetrf_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork.address):
         raise _library.error(_status, "cusolverDnDgetrf_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -1197,11 +1199,11 @@ def cusolverDnCgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     m = _s.INT32.accept(m, "cusolverDnCgetrf_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnCgetrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCgetrf_bufferSize(lda)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCgetrf_bufferSize(A)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCgetrf_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork.address):
         raise _library.error(_status, "cusolverDnCgetrf_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -1218,11 +1220,11 @@ def cusolverDnZgetrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     m = _s.INT32.accept(m, "cusolverDnZgetrf_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnZgetrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZgetrf_bufferSize(lda)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZgetrf_bufferSize(A)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZgetrf_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZgetrf_bufferSize(handle.raw, m, n, A.raw, lda, c_Lwork.address):
         raise _library.error(_status, "cusolverDnZgetrf_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -1242,14 +1244,14 @@ def cusolverDnSgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
     m = _s.INT32.accept(m, "cusolverDnSgetrf(m)")
     n = _s.INT32.accept(n, "cusolverDnSgetrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSgetrf(lda)")
-    A = _s.typed_device(A, "cusolverDnSgetrf(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnSgetrf(Workspace)", "f4", writable=True)
-    devIpiv = _s.typed_device(devIpiv, "cusolverDnSgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSgetrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSgetrf", _lib.cusolverDnSgetrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_Lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnSgetrf(Workspace)", unit=4)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSgetrf(handle)"), "cusolverDnSgetrf", writes=(handle, A, Workspace, devIpiv, devInfo))
+    A = _s.typed_device(A, "cusolverDnSgetrf(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnSgetrf(Workspace)", "f4", count=0, steps=(), empty=False, writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnSgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSgetrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSgetrf", "cusolverDnSgetrf_bufferSize", handle.raw, m, n, A.raw, lda, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork.get(), "cusolverDnSgetrf(Workspace)", unit=4)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgetrf(handle)"), "cusolverDnSgetrf", reads=(), writes=(handle, A, Workspace, devIpiv, devInfo))
     _status = _lib.cusolverDnSgetrf(handle.raw, m, n, A.raw, lda, Workspace.raw, devIpiv.raw, devInfo.raw)
     _work.queued()
     if _status:
@@ -1272,14 +1274,14 @@ def cusolverDnDgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
     m = _s.INT32.accept(m, "cusolverDnDgetrf(m)")
     n = _s.INT32.accept(n, "cusolverDnDgetrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDgetrf(lda)")
-    A = _s.typed_device(A, "cusolverDnDgetrf(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnDgetrf(Workspace)", "f8", writable=True)
-    devIpiv = _s.typed_device(devIpiv, "cusolverDnDgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDgetrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDgetrf", _lib.cusolverDnDgetrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_Lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnDgetrf(Workspace)", unit=8)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDgetrf(handle)"), "cusolverDnDgetrf", writes=(handle, A, Workspace, devIpiv, devInfo))
+    A = _s.typed_device(A, "cusolverDnDgetrf(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnDgetrf(Workspace)", "f8", count=0, steps=(), empty=False, writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnDgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDgetrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDgetrf", "cusolverDnDgetrf_bufferSize", handle.raw, m, n, A.raw, lda, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork.get(), "cusolverDnDgetrf(Workspace)", unit=8)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgetrf(handle)"), "cusolverDnDgetrf", reads=(), writes=(handle, A, Workspace, devIpiv, devInfo))
     _status = _lib.cusolverDnDgetrf(handle.raw, m, n, A.raw, lda, Workspace.raw, devIpiv.raw, devInfo.raw)
     _work.queued()
     if _status:
@@ -1302,14 +1304,14 @@ def cusolverDnCgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
     m = _s.INT32.accept(m, "cusolverDnCgetrf(m)")
     n = _s.INT32.accept(n, "cusolverDnCgetrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCgetrf(lda)")
-    A = _s.typed_device(A, "cusolverDnCgetrf(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnCgetrf(Workspace)", "c8", writable=True)
-    devIpiv = _s.typed_device(devIpiv, "cusolverDnCgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnCgetrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCgetrf", _lib.cusolverDnCgetrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_Lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnCgetrf(Workspace)", unit=8)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCgetrf(handle)"), "cusolverDnCgetrf", writes=(handle, A, Workspace, devIpiv, devInfo))
+    A = _s.typed_device(A, "cusolverDnCgetrf(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnCgetrf(Workspace)", "c8", count=0, steps=(), empty=False, writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnCgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCgetrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCgetrf", "cusolverDnCgetrf_bufferSize", handle.raw, m, n, A.raw, lda, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork.get(), "cusolverDnCgetrf(Workspace)", unit=8)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgetrf(handle)"), "cusolverDnCgetrf", reads=(), writes=(handle, A, Workspace, devIpiv, devInfo))
     _status = _lib.cusolverDnCgetrf(handle.raw, m, n, A.raw, lda, Workspace.raw, devIpiv.raw, devInfo.raw)
     _work.queued()
     if _status:
@@ -1332,14 +1334,14 @@ def cusolverDnZgetrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
     m = _s.INT32.accept(m, "cusolverDnZgetrf(m)")
     n = _s.INT32.accept(n, "cusolverDnZgetrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZgetrf(lda)")
-    A = _s.typed_device(A, "cusolverDnZgetrf(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnZgetrf(Workspace)", "c16", writable=True)
-    devIpiv = _s.typed_device(devIpiv, "cusolverDnZgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZgetrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZgetrf", _lib.cusolverDnZgetrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_Lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_Lwork[0], "cusolverDnZgetrf(Workspace)", unit=16)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZgetrf(handle)"), "cusolverDnZgetrf", writes=(handle, A, Workspace, devIpiv, devInfo))
+    A = _s.typed_device(A, "cusolverDnZgetrf(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnZgetrf(Workspace)", "c16", count=0, steps=(), empty=False, writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnZgetrf(devIpiv)", "i4", _cublas_rules.reflector_scales(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZgetrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZgetrf", "cusolverDnZgetrf_bufferSize", handle.raw, m, n, A.raw, lda, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_Lwork.get(), "cusolverDnZgetrf(Workspace)", unit=16)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgetrf(handle)"), "cusolverDnZgetrf", reads=(), writes=(handle, A, Workspace, devIpiv, devInfo))
     _status = _lib.cusolverDnZgetrf(handle.raw, m, n, A.raw, lda, Workspace.raw, devIpiv.raw, devInfo.raw)
     _work.queued()
     if _status:
@@ -1363,7 +1365,7 @@ def cusolverDnSlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None,
     k1 = _s.INT32.accept(k1, "cusolverDnSlaswp(k1)")
     k2 = _s.INT32.accept(k2, "cusolverDnSlaswp(k2)")
     incx = _s.INT32.accept(incx, "cusolverDnSlaswp(incx)")
-    A = _s.typed_device(A, "cusolverDnSlaswp(A)", "f4", _math_rules.matrix(k2, n, lda), steps=(lda,), writable=True, empty=True)
+    A = _s.typed_device(A, "cusolverDnSlaswp(A)", "f4", _math_rules.matrix(k2, n, lda), steps=(lda,), empty=True, writable=True)
     devIpiv = _s.typed_device(devIpiv, "cusolverDnSlaswp(devIpiv)", "i4", _cusolver_rules.la_swap_pivots(k1, k2, incx), steps=(incx,), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSlaswp(handle)"), "cusolverDnSlaswp", reads=(devIpiv,), writes=(handle, A))
     _status = _lib.cusolverDnSlaswp(handle.raw, n, A.raw, lda, k1, k2, devIpiv.raw, incx)
@@ -1389,7 +1391,7 @@ def cusolverDnDlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None,
     k1 = _s.INT32.accept(k1, "cusolverDnDlaswp(k1)")
     k2 = _s.INT32.accept(k2, "cusolverDnDlaswp(k2)")
     incx = _s.INT32.accept(incx, "cusolverDnDlaswp(incx)")
-    A = _s.typed_device(A, "cusolverDnDlaswp(A)", "f8", _math_rules.matrix(k2, n, lda), steps=(lda,), writable=True, empty=True)
+    A = _s.typed_device(A, "cusolverDnDlaswp(A)", "f8", _math_rules.matrix(k2, n, lda), steps=(lda,), empty=True, writable=True)
     devIpiv = _s.typed_device(devIpiv, "cusolverDnDlaswp(devIpiv)", "i4", _cusolver_rules.la_swap_pivots(k1, k2, incx), steps=(incx,), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDlaswp(handle)"), "cusolverDnDlaswp", reads=(devIpiv,), writes=(handle, A))
     _status = _lib.cusolverDnDlaswp(handle.raw, n, A.raw, lda, k1, k2, devIpiv.raw, incx)
@@ -1415,7 +1417,7 @@ def cusolverDnClaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None,
     k1 = _s.INT32.accept(k1, "cusolverDnClaswp(k1)")
     k2 = _s.INT32.accept(k2, "cusolverDnClaswp(k2)")
     incx = _s.INT32.accept(incx, "cusolverDnClaswp(incx)")
-    A = _s.typed_device(A, "cusolverDnClaswp(A)", "c8", _math_rules.matrix(k2, n, lda), steps=(lda,), writable=True, empty=True)
+    A = _s.typed_device(A, "cusolverDnClaswp(A)", "c8", _math_rules.matrix(k2, n, lda), steps=(lda,), empty=True, writable=True)
     devIpiv = _s.typed_device(devIpiv, "cusolverDnClaswp(devIpiv)", "i4", _cusolver_rules.la_swap_pivots(k1, k2, incx), steps=(incx,), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnClaswp(handle)"), "cusolverDnClaswp", reads=(devIpiv,), writes=(handle, A))
     _status = _lib.cusolverDnClaswp(handle.raw, n, A.raw, lda, k1, k2, devIpiv.raw, incx)
@@ -1442,7 +1444,7 @@ def cusolverDnZlaswp(handle: cusolverDnHandle_t, n: int, A: DeviceMemory | None,
     k1 = _s.INT32.accept(k1, "cusolverDnZlaswp(k1)")
     k2 = _s.INT32.accept(k2, "cusolverDnZlaswp(k2)")
     incx = _s.INT32.accept(incx, "cusolverDnZlaswp(incx)")
-    A = _s.typed_device(A, "cusolverDnZlaswp(A)", "c16", _math_rules.matrix(k2, n, lda), steps=(lda,), writable=True, empty=True)
+    A = _s.typed_device(A, "cusolverDnZlaswp(A)", "c16", _math_rules.matrix(k2, n, lda), steps=(lda,), empty=True, writable=True)
     devIpiv = _s.typed_device(devIpiv, "cusolverDnZlaswp(devIpiv)", "i4", _cusolver_rules.la_swap_pivots(k1, k2, incx), steps=(incx,), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZlaswp(handle)"), "cusolverDnZlaswp", reads=(devIpiv,), writes=(handle, A))
     _status = _lib.cusolverDnZlaswp(handle.raw, n, A.raw, lda, k1, k2, devIpiv.raw, incx)
@@ -1482,9 +1484,9 @@ def cusolverDnSgetrs(
     lda = _s.INT32.accept(lda, "cusolverDnSgetrs(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnSgetrs(ldb)")
     A = _s.typed_device(A, "cusolverDnSgetrs(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    devIpiv = _s.typed_device(devIpiv, "cusolverDnSgetrs(devIpiv)", "i4", _math_rules.vector(n), nullable=True)
-    B = _s.typed_device(B, "cusolverDnSgetrs(B)", "f4", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSgetrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnSgetrs(devIpiv)", "i4", _math_rules.vector(n), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnSgetrs(B)", "f4", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSgetrs(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSgetrs(handle)"), "cusolverDnSgetrs", reads=(A, devIpiv), writes=(handle, B, devInfo))
     _status = _lib.cusolverDnSgetrs(handle.raw, trans, n, nrhs, A.raw, lda, devIpiv.raw, B.raw, ldb, devInfo.raw)
     _work.queued()
@@ -1523,9 +1525,9 @@ def cusolverDnDgetrs(
     lda = _s.INT32.accept(lda, "cusolverDnDgetrs(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnDgetrs(ldb)")
     A = _s.typed_device(A, "cusolverDnDgetrs(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    devIpiv = _s.typed_device(devIpiv, "cusolverDnDgetrs(devIpiv)", "i4", _math_rules.vector(n), nullable=True)
-    B = _s.typed_device(B, "cusolverDnDgetrs(B)", "f8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDgetrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnDgetrs(devIpiv)", "i4", _math_rules.vector(n), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnDgetrs(B)", "f8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDgetrs(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDgetrs(handle)"), "cusolverDnDgetrs", reads=(A, devIpiv), writes=(handle, B, devInfo))
     _status = _lib.cusolverDnDgetrs(handle.raw, trans, n, nrhs, A.raw, lda, devIpiv.raw, B.raw, ldb, devInfo.raw)
     _work.queued()
@@ -1565,9 +1567,9 @@ def cusolverDnCgetrs(
     lda = _s.INT32.accept(lda, "cusolverDnCgetrs(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnCgetrs(ldb)")
     A = _s.typed_device(A, "cusolverDnCgetrs(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    devIpiv = _s.typed_device(devIpiv, "cusolverDnCgetrs(devIpiv)", "i4", _math_rules.vector(n), nullable=True)
-    B = _s.typed_device(B, "cusolverDnCgetrs(B)", "c8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnCgetrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnCgetrs(devIpiv)", "i4", _math_rules.vector(n), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnCgetrs(B)", "c8", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCgetrs(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCgetrs(handle)"), "cusolverDnCgetrs", reads=(A, devIpiv), writes=(handle, B, devInfo))
     _status = _lib.cusolverDnCgetrs(handle.raw, trans, n, nrhs, A.raw, lda, devIpiv.raw, B.raw, ldb, devInfo.raw)
     _work.queued()
@@ -1607,9 +1609,9 @@ def cusolverDnZgetrs(
     lda = _s.INT32.accept(lda, "cusolverDnZgetrs(lda)")
     ldb = _s.INT32.accept(ldb, "cusolverDnZgetrs(ldb)")
     A = _s.typed_device(A, "cusolverDnZgetrs(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    devIpiv = _s.typed_device(devIpiv, "cusolverDnZgetrs(devIpiv)", "i4", _math_rules.vector(n), nullable=True)
-    B = _s.typed_device(B, "cusolverDnZgetrs(B)", "c16", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZgetrs(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    devIpiv = _s.typed_device(devIpiv, "cusolverDnZgetrs(devIpiv)", "i4", _math_rules.vector(n), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnZgetrs(B)", "c16", _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZgetrs(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZgetrs(handle)"), "cusolverDnZgetrs", reads=(A, devIpiv), writes=(handle, B, devInfo))
     _status = _lib.cusolverDnZgetrs(handle.raw, trans, n, nrhs, A.raw, lda, devIpiv.raw, B.raw, ldb, devInfo.raw)
     _work.queued()
@@ -1629,11 +1631,11 @@ def cusolverDnSsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSsytrf_bufferSize(handle)")
     n = _s.INT32.accept(n, "cusolverDnSsytrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsytrf_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSsytrf_bufferSize(A)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSsytrf_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnSsytrf_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1649,11 +1651,11 @@ def cusolverDnDsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDsytrf_bufferSize(handle)")
     n = _s.INT32.accept(n, "cusolverDnDsytrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsytrf_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDsytrf_bufferSize(A)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDsytrf_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnDsytrf_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1669,11 +1671,11 @@ def cusolverDnCsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCsytrf_bufferSize(handle)")
     n = _s.INT32.accept(n, "cusolverDnCsytrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCsytrf_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCsytrf_bufferSize(A)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCsytrf_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnCsytrf_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1689,11 +1691,11 @@ def cusolverDnZsytrf_bufferSize(handle: cusolverDnHandle_t, n: int, A: DeviceMem
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZsytrf_bufferSize(handle)")
     n = _s.INT32.accept(n, "cusolverDnZsytrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZsytrf_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZsytrf_bufferSize(A)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZsytrf_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZsytrf_bufferSize(handle.raw, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnZsytrf_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1717,14 +1719,14 @@ def cusolverDnSsytrf(
     n = _s.INT32.accept(n, "cusolverDnSsytrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsytrf(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSsytrf(lwork)")
-    A = _s.typed_device(A, "cusolverDnSsytrf(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnSsytrf(ipiv)", "i4", _math_rules.vector(n), writable=True, nullable=True)
-    work = _s.typed_device(work, "cusolverDnSsytrf(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsytrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSsytrf", _lib.cusolverDnSsytrf_bufferSize, handle.raw, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsytrf(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsytrf(handle)"), "cusolverDnSsytrf", writes=(handle, A, ipiv, work, info))
+    A = _s.typed_device(A, "cusolverDnSsytrf(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnSsytrf(ipiv)", "i4", _math_rules.vector(n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    work = _s.typed_device(work, "cusolverDnSsytrf(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsytrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSsytrf", "cusolverDnSsytrf_bufferSize", handle.raw, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsytrf(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsytrf(handle)"), "cusolverDnSsytrf", reads=(), writes=(handle, A, ipiv, work, info))
     _status = _lib.cusolverDnSsytrf(handle.raw, uplo, n, A.raw, lda, ipiv.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1751,14 +1753,14 @@ def cusolverDnDsytrf(
     n = _s.INT32.accept(n, "cusolverDnDsytrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsytrf(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDsytrf(lwork)")
-    A = _s.typed_device(A, "cusolverDnDsytrf(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnDsytrf(ipiv)", "i4", _math_rules.vector(n), writable=True, nullable=True)
-    work = _s.typed_device(work, "cusolverDnDsytrf(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsytrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDsytrf", _lib.cusolverDnDsytrf_bufferSize, handle.raw, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsytrf(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsytrf(handle)"), "cusolverDnDsytrf", writes=(handle, A, ipiv, work, info))
+    A = _s.typed_device(A, "cusolverDnDsytrf(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnDsytrf(ipiv)", "i4", _math_rules.vector(n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    work = _s.typed_device(work, "cusolverDnDsytrf(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsytrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDsytrf", "cusolverDnDsytrf_bufferSize", handle.raw, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsytrf(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsytrf(handle)"), "cusolverDnDsytrf", reads=(), writes=(handle, A, ipiv, work, info))
     _status = _lib.cusolverDnDsytrf(handle.raw, uplo, n, A.raw, lda, ipiv.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1785,14 +1787,14 @@ def cusolverDnCsytrf(
     n = _s.INT32.accept(n, "cusolverDnCsytrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCsytrf(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCsytrf(lwork)")
-    A = _s.typed_device(A, "cusolverDnCsytrf(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnCsytrf(ipiv)", "i4", _math_rules.vector(n), writable=True, nullable=True)
-    work = _s.typed_device(work, "cusolverDnCsytrf(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCsytrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCsytrf", _lib.cusolverDnCsytrf_bufferSize, handle.raw, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCsytrf(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCsytrf(handle)"), "cusolverDnCsytrf", writes=(handle, A, ipiv, work, info))
+    A = _s.typed_device(A, "cusolverDnCsytrf(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnCsytrf(ipiv)", "i4", _math_rules.vector(n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    work = _s.typed_device(work, "cusolverDnCsytrf(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCsytrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCsytrf", "cusolverDnCsytrf_bufferSize", handle.raw, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCsytrf(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCsytrf(handle)"), "cusolverDnCsytrf", reads=(), writes=(handle, A, ipiv, work, info))
     _status = _lib.cusolverDnCsytrf(handle.raw, uplo, n, A.raw, lda, ipiv.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1819,14 +1821,14 @@ def cusolverDnZsytrf(
     n = _s.INT32.accept(n, "cusolverDnZsytrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZsytrf(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZsytrf(lwork)")
-    A = _s.typed_device(A, "cusolverDnZsytrf(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnZsytrf(ipiv)", "i4", _math_rules.vector(n), writable=True, nullable=True)
-    work = _s.typed_device(work, "cusolverDnZsytrf(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZsytrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZsytrf", _lib.cusolverDnZsytrf_bufferSize, handle.raw, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZsytrf(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZsytrf(handle)"), "cusolverDnZsytrf", writes=(handle, A, ipiv, work, info))
+    A = _s.typed_device(A, "cusolverDnZsytrf(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnZsytrf(ipiv)", "i4", _math_rules.vector(n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    work = _s.typed_device(work, "cusolverDnZsytrf(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZsytrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZsytrf", "cusolverDnZsytrf_bufferSize", handle.raw, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZsytrf(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZsytrf(handle)"), "cusolverDnZsytrf", reads=(), writes=(handle, A, ipiv, work, info))
     _status = _lib.cusolverDnZsytrf(handle.raw, uplo, n, A.raw, lda, ipiv.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1869,14 +1871,14 @@ def cusolverDnXsytrf_bufferSize(
     dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXsytrf_bufferSize(dataTypeA)", _s.UINT32)
     lda = _s.INT64.accept(lda, "cusolverDnXsytrf_bufferSize(lda)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsytrf_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXsytrf_bufferSize(A)", None, steps=None, nullable=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrf_bufferSize(ipiv)", "i8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnXsytrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXsytrf_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrf_bufferSize(ipiv)", "i8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXsytrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address):
         raise _library.error(_status, "cusolverDnXsytrf_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXsytrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -1925,17 +1927,19 @@ def cusolverDnXsytrf(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXsytrf(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsytrf(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsytrf(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXsytrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrf(ipiv)", "i8", _math_rules.vector(n), writable=True, nullable=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsytrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXsytrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrf(ipiv)", "i8", _math_rules.vector(n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXsytrf(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsytrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXsytrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXsytrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsytrf",
-        _lib.cusolverDnXsytrf_bufferSize,
+        "cusolverDnXsytrf_bufferSize",
         handle.raw,
         params.raw,
         uplo,
@@ -1945,11 +1949,11 @@ def cusolverDnXsytrf(
         lda,
         ipiv.raw,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsytrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsytrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXsytrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXsytrf(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXsytrf(handle)"), "cusolverDnXsytrf", reads=(params,), writes=(handle, A, ipiv, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsytrf(
         handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -1995,14 +1999,14 @@ def cusolverDnXhetrf_bufferSize(
     dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXhetrf_bufferSize(dataTypeA)", _s.UINT32)
     lda = _s.INT64.accept(lda, "cusolverDnXhetrf_bufferSize(lda)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXhetrf_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXhetrf_bufferSize(A)", None, steps=None, nullable=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrf_bufferSize(ipiv)", "i8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnXhetrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXhetrf_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrf_bufferSize(ipiv)", "i8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXhetrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address):
         raise _library.error(_status, "cusolverDnXhetrf_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXhetrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2051,17 +2055,19 @@ def cusolverDnXhetrf(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXhetrf(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXhetrf(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXhetrf(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXhetrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrf(ipiv)", "i8", _math_rules.vector(n), writable=True, nullable=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXhetrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXhetrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrf(ipiv)", "i8", _math_rules.vector(n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXhetrf(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXhetrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXhetrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXhetrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXhetrf",
-        _lib.cusolverDnXhetrf_bufferSize,
+        "cusolverDnXhetrf_bufferSize",
         handle.raw,
         params.raw,
         uplo,
@@ -2071,11 +2077,11 @@ def cusolverDnXhetrf(
         lda,
         ipiv.raw,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXhetrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXhetrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXhetrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXhetrf(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXhetrf(handle)"), "cusolverDnXhetrf", reads=(params,), writes=(handle, A, ipiv, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXhetrf(
         handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -2124,15 +2130,17 @@ def cusolverDnXsytrs_bufferSize(
     lda = _s.INT64.accept(lda, "cusolverDnXsytrs_bufferSize(lda)")
     dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXsytrs_bufferSize(dataTypeB)", _s.UINT32)
     ldb = _s.INT64.accept(ldb, "cusolverDnXsytrs_bufferSize(ldb)")
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXsytrs_bufferSize(A)", None, steps=None, nullable=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrs_bufferSize(ipiv)", "i8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnXsytrs_bufferSize(B)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnXsytrs_bufferSize(handle.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXsytrs_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrs_bufferSize(ipiv)", "i8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXsytrs_bufferSize(B)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXsytrs_bufferSize(
+        handle.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address
+    ):
         raise _library.error(_status, "cusolverDnXsytrs_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXsytrs_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2186,17 +2194,19 @@ def cusolverDnXsytrs(
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXsytrs(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXsytrs(workspaceInBytesOnHost)")
     A = _s.typed_device(A, "cusolverDnXsytrs(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrs(ipiv)", "i8", _math_rules.vector(n), nullable=True)
-    B = _s.typed_device(B, "cusolverDnXsytrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXsytrs(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXsytrs(ipiv)", "i8", _math_rules.vector(n), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXsytrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXsytrs(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXsytrs(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXsytrs(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXsytrs(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXsytrs",
-        _lib.cusolverDnXsytrs_bufferSize,
+        "cusolverDnXsytrs_bufferSize",
         handle.raw,
         uplo,
         n,
@@ -2208,11 +2218,11 @@ def cusolverDnXsytrs(
         dataTypeB,
         B.raw,
         ldb,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXsytrs(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXsytrs(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXsytrs(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXsytrs(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXsytrs(handle)"), "cusolverDnXsytrs", reads=(A, ipiv), writes=(handle, B, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXsytrs(
         handle.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -2264,15 +2274,17 @@ def cusolverDnXhetrs_bufferSize(
     lda = _s.INT64.accept(lda, "cusolverDnXhetrs_bufferSize(lda)")
     dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXhetrs_bufferSize(dataTypeB)", _s.UINT32)
     ldb = _s.INT64.accept(ldb, "cusolverDnXhetrs_bufferSize(ldb)")
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXhetrs_bufferSize(A)", None, steps=None, nullable=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrs_bufferSize(ipiv)", "i8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusolverDnXhetrs_bufferSize(B)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnXhetrs_bufferSize(handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXhetrs_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrs_bufferSize(ipiv)", "i8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXhetrs_bufferSize(B)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXhetrs_bufferSize(
+        handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address
+    ):
         raise _library.error(_status, "cusolverDnXhetrs_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXhetrs_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2330,17 +2342,19 @@ def cusolverDnXhetrs(
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXhetrs(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXhetrs(workspaceInBytesOnHost)")
     A = _s.typed_device(A, "cusolverDnXhetrs(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrs(ipiv)", "i8", _math_rules.vector(n), nullable=True)
-    B = _s.typed_device(B, "cusolverDnXhetrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXhetrs(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXhetrs(ipiv)", "i8", _math_rules.vector(n), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXhetrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXhetrs(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXhetrs(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXhetrs(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXhetrs(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXhetrs",
-        _lib.cusolverDnXhetrs_bufferSize,
+        "cusolverDnXhetrs_bufferSize",
         handle.raw,
         params.raw,
         uplo,
@@ -2353,11 +2367,11 @@ def cusolverDnXhetrs(
         dataTypeB,
         B.raw,
         ldb,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXhetrs(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXhetrs(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXhetrs(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXhetrs(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXhetrs(handle)"), "cusolverDnXhetrs", reads=(params, A, ipiv), writes=(handle, B, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXhetrs(
         handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -2381,12 +2395,12 @@ def cusolverDnSsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsytri_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSsytri_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsytri_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSsytri_bufferSize(A)", "f4", steps=None, nullable=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnSsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSsytri_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnSsytri_bufferSize(ipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnSsytri_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2404,12 +2418,12 @@ def cusolverDnDsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsytri_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDsytri_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsytri_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDsytri_bufferSize(A)", "f8", steps=None, nullable=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnDsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDsytri_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnDsytri_bufferSize(ipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnDsytri_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2427,12 +2441,12 @@ def cusolverDnCsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCsytri_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnCsytri_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCsytri_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCsytri_bufferSize(A)", "c8", steps=None, nullable=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnCsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCsytri_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnCsytri_bufferSize(ipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnCsytri_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2450,12 +2464,12 @@ def cusolverDnZsytri_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZsytri_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZsytri_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZsytri_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZsytri_bufferSize(A)", "c16", steps=None, nullable=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnZsytri_bufferSize(ipiv)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZsytri_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnZsytri_bufferSize(ipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZsytri_bufferSize(handle.raw, uplo, n, A.raw, lda, ipiv.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnZsytri_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2502,13 +2516,13 @@ def cusolverDnXpotrf_bufferSize(
     dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXpotrf_bufferSize(dataTypeA)", _s.UINT32)
     lda = _s.INT64.accept(lda, "cusolverDnXpotrf_bufferSize(lda)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXpotrf_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXpotrf_bufferSize(A)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnXpotrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXpotrf_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXpotrf_bufferSize(handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address):
         raise _library.error(_status, "cusolverDnXpotrf_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXpotrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2555,16 +2569,18 @@ def cusolverDnXpotrf(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXpotrf(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXpotrf(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXpotrf(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXpotrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXpotrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXpotrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXpotrf(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXpotrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXpotrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXpotrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXpotrf",
-        _lib.cusolverDnXpotrf_bufferSize,
+        "cusolverDnXpotrf_bufferSize",
         handle.raw,
         params.raw,
         uplo,
@@ -2573,11 +2589,11 @@ def cusolverDnXpotrf(
         A.raw,
         lda,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXpotrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXpotrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXpotrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXpotrf(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXpotrf(handle)"), "cusolverDnXpotrf", reads=(params,), writes=(handle, A, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXpotrf(
         handle.raw, params.raw, uplo, n, dataTypeA, A.raw, lda, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -2625,8 +2641,8 @@ def cusolverDnXpotrs(
     dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXpotrs(dataTypeB)", _s.UINT32)
     ldb = _s.INT64.accept(ldb, "cusolverDnXpotrs(ldb)")
     A = _s.typed_device(A, "cusolverDnXpotrs(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    B = _s.typed_device(B, "cusolverDnXpotrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnXpotrs(info)", "i4", _math_rules.vector(1), writable=True)
+    B = _s.typed_device(B, "cusolverDnXpotrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnXpotrs(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXpotrs(handle)"), "cusolverDnXpotrs", reads=(params, A), writes=(handle, B, info))
     _status = _lib.cusolverDnXpotrs(handle.raw, params.raw, uplo, n, nrhs, dataTypeA, A.raw, lda, dataTypeB, B.raw, ldb, info.raw)
     _work.queued()
@@ -2661,13 +2677,13 @@ def cusolverDnXgetrf_bufferSize(
     dataTypeA = _s.member(cudaDataType, dataTypeA, "cusolverDnXgetrf_bufferSize(dataTypeA)", _s.UINT32)
     lda = _s.INT64.accept(lda, "cusolverDnXgetrf_bufferSize(lda)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgetrf_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXgetrf_bufferSize(A)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnXgetrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXgetrf_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXgetrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address):
         raise _library.error(_status, "cusolverDnXgetrf_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXgetrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2716,18 +2732,32 @@ def cusolverDnXgetrf(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgetrf(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgetrf(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgetrf(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXgetrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXgetrf(ipiv)", "i8", _cublas_rules.reflector_scales(m, n), writable=True, nullable=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgetrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
-    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgetrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXgetrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(
-        _library, "cusolverDnXgetrf", _lib.cusolverDnXgetrf_bufferSize, handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, computeType, _asked_workspaceInBytesOnDevice, _asked_workspaceInBytesOnHost
+    A = _s.typed_device(A, "cusolverDnXgetrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXgetrf(ipiv)", "i8", _cublas_rules.reflector_scales(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXgetrf(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgetrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgetrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgetrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
+    info = _s.typed_device(info, "cusolverDnXgetrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library,
+        "cusolverDnXgetrf",
+        "cusolverDnXgetrf_bufferSize",
+        handle.raw,
+        params.raw,
+        m,
+        n,
+        dataTypeA,
+        A.raw,
+        lda,
+        computeType,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
+    )
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXgetrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXgetrf(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXgetrf(handle)"), "cusolverDnXgetrf", reads=(params,), writes=(handle, A, ipiv, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXgetrf(
         handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, ipiv.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -2777,9 +2807,9 @@ def cusolverDnXgetrs(
     dataTypeB = _s.member(cudaDataType, dataTypeB, "cusolverDnXgetrs(dataTypeB)", _s.UINT32)
     ldb = _s.INT64.accept(ldb, "cusolverDnXgetrs(ldb)")
     A = _s.typed_device(A, "cusolverDnXgetrs(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(n, n, lda), steps=(lda,), empty=True)
-    ipiv = _s.typed_device(ipiv, "cusolverDnXgetrs(ipiv)", "i8", _math_rules.vector(n), nullable=True)
-    B = _s.typed_device(B, "cusolverDnXgetrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnXgetrs(info)", "i4", _math_rules.vector(1), writable=True)
+    ipiv = _s.typed_device(ipiv, "cusolverDnXgetrs(ipiv)", "i8", _math_rules.vector(n), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusolverDnXgetrs(B)", _math_rules.data_type(dataTypeB), _math_rules.matrix(n, nrhs, ldb), steps=(ldb,), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnXgetrs(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXgetrs(handle)"), "cusolverDnXgetrs", reads=(params, A, ipiv), writes=(handle, B, info))
     _status = _lib.cusolverDnXgetrs(handle.raw, params.raw, trans, n, nrhs, dataTypeA, A.raw, lda, ipiv.raw, dataTypeB, B.raw, ldb, info.raw)
     _work.queued()

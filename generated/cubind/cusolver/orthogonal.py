@@ -71,11 +71,11 @@ def cusolverDnSgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     m = _s.INT32.accept(m, "cusolverDnSgeqrf_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnSgeqrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSgeqrf_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSgeqrf_bufferSize(A)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSgeqrf_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnSgeqrf_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -92,11 +92,11 @@ def cusolverDnDgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     m = _s.INT32.accept(m, "cusolverDnDgeqrf_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnDgeqrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDgeqrf_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDgeqrf_bufferSize(A)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDgeqrf_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnDgeqrf_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -113,11 +113,11 @@ def cusolverDnCgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     m = _s.INT32.accept(m, "cusolverDnCgeqrf_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnCgeqrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCgeqrf_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCgeqrf_bufferSize(A)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCgeqrf_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnCgeqrf_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -134,11 +134,11 @@ def cusolverDnZgeqrf_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, A: D
     m = _s.INT32.accept(m, "cusolverDnZgeqrf_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnZgeqrf_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZgeqrf_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZgeqrf_bufferSize(A)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZgeqrf_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZgeqrf_bufferSize(handle.raw, m, n, A.raw, lda, c_lwork.address):
         raise _library.error(_status, "cusolverDnZgeqrf_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -160,14 +160,14 @@ def cusolverDnSgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
     n = _s.INT32.accept(n, "cusolverDnSgeqrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSgeqrf(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnSgeqrf(Lwork)")
-    A = _s.typed_device(A, "cusolverDnSgeqrf(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    TAU = _s.typed_device(TAU, "cusolverDnSgeqrf(TAU)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnSgeqrf(Workspace)", "f4", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSgeqrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSgeqrf", _lib.cusolverDnSgeqrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_lwork[0], "cusolverDnSgeqrf(Workspace)", unit=4, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSgeqrf(handle)"), "cusolverDnSgeqrf", writes=(handle, A, TAU, Workspace, devInfo))
+    A = _s.typed_device(A, "cusolverDnSgeqrf(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    TAU = _s.typed_device(TAU, "cusolverDnSgeqrf(TAU)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnSgeqrf(Workspace)", "f4", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSgeqrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSgeqrf", "cusolverDnSgeqrf_bufferSize", handle.raw, m, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_lwork.get(), "cusolverDnSgeqrf(Workspace)", unit=4, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgeqrf(handle)"), "cusolverDnSgeqrf", reads=(), writes=(handle, A, TAU, Workspace, devInfo))
     _status = _lib.cusolverDnSgeqrf(handle.raw, m, n, A.raw, lda, TAU.raw, Workspace.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -192,14 +192,14 @@ def cusolverDnDgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
     n = _s.INT32.accept(n, "cusolverDnDgeqrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDgeqrf(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnDgeqrf(Lwork)")
-    A = _s.typed_device(A, "cusolverDnDgeqrf(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    TAU = _s.typed_device(TAU, "cusolverDnDgeqrf(TAU)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnDgeqrf(Workspace)", "f8", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDgeqrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDgeqrf", _lib.cusolverDnDgeqrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_lwork[0], "cusolverDnDgeqrf(Workspace)", unit=8, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDgeqrf(handle)"), "cusolverDnDgeqrf", writes=(handle, A, TAU, Workspace, devInfo))
+    A = _s.typed_device(A, "cusolverDnDgeqrf(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    TAU = _s.typed_device(TAU, "cusolverDnDgeqrf(TAU)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnDgeqrf(Workspace)", "f8", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDgeqrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDgeqrf", "cusolverDnDgeqrf_bufferSize", handle.raw, m, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_lwork.get(), "cusolverDnDgeqrf(Workspace)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgeqrf(handle)"), "cusolverDnDgeqrf", reads=(), writes=(handle, A, TAU, Workspace, devInfo))
     _status = _lib.cusolverDnDgeqrf(handle.raw, m, n, A.raw, lda, TAU.raw, Workspace.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -224,14 +224,14 @@ def cusolverDnCgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
     n = _s.INT32.accept(n, "cusolverDnCgeqrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCgeqrf(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnCgeqrf(Lwork)")
-    A = _s.typed_device(A, "cusolverDnCgeqrf(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    TAU = _s.typed_device(TAU, "cusolverDnCgeqrf(TAU)", "c8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnCgeqrf(Workspace)", "c8", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnCgeqrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCgeqrf", _lib.cusolverDnCgeqrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_lwork[0], "cusolverDnCgeqrf(Workspace)", unit=8, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCgeqrf(handle)"), "cusolverDnCgeqrf", writes=(handle, A, TAU, Workspace, devInfo))
+    A = _s.typed_device(A, "cusolverDnCgeqrf(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    TAU = _s.typed_device(TAU, "cusolverDnCgeqrf(TAU)", "c8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnCgeqrf(Workspace)", "c8", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCgeqrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCgeqrf", "cusolverDnCgeqrf_bufferSize", handle.raw, m, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_lwork.get(), "cusolverDnCgeqrf(Workspace)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgeqrf(handle)"), "cusolverDnCgeqrf", reads=(), writes=(handle, A, TAU, Workspace, devInfo))
     _status = _lib.cusolverDnCgeqrf(handle.raw, m, n, A.raw, lda, TAU.raw, Workspace.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -256,14 +256,14 @@ def cusolverDnZgeqrf(handle: cusolverDnHandle_t, m: int, n: int, A: DeviceMemory
     n = _s.INT32.accept(n, "cusolverDnZgeqrf(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZgeqrf(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnZgeqrf(Lwork)")
-    A = _s.typed_device(A, "cusolverDnZgeqrf(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    TAU = _s.typed_device(TAU, "cusolverDnZgeqrf(TAU)", "c16", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    Workspace = _s.typed_device(Workspace, "cusolverDnZgeqrf(Workspace)", "c16", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZgeqrf(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZgeqrf", _lib.cusolverDnZgeqrf_bufferSize, handle.raw, m, n, A.raw, lda, _asked_lwork)
-    _workspaces_rules.require_workspace(Workspace, _asked_lwork[0], "cusolverDnZgeqrf(Workspace)", unit=16, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZgeqrf(handle)"), "cusolverDnZgeqrf", writes=(handle, A, TAU, Workspace, devInfo))
+    A = _s.typed_device(A, "cusolverDnZgeqrf(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    TAU = _s.typed_device(TAU, "cusolverDnZgeqrf(TAU)", "c16", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    Workspace = _s.typed_device(Workspace, "cusolverDnZgeqrf(Workspace)", "c16", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZgeqrf(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZgeqrf", "cusolverDnZgeqrf_bufferSize", handle.raw, m, n, A.raw, lda, _asked_lwork.address)
+    _workspaces_rules.require_workspace(Workspace, _asked_lwork.get(), "cusolverDnZgeqrf(Workspace)", unit=16, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgeqrf(handle)"), "cusolverDnZgeqrf", reads=(), writes=(handle, A, TAU, Workspace, devInfo))
     _status = _lib.cusolverDnZgeqrf(handle.raw, m, n, A.raw, lda, TAU.raw, Workspace.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -285,12 +285,12 @@ def cusolverDnSorgqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     n = _s.INT32.accept(n, "cusolverDnSorgqr_bufferSize(n)")
     k = _s.INT32.accept(k, "cusolverDnSorgqr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnSorgqr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSorgqr_bufferSize(A)", "f4", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnSorgqr_bufferSize(tau)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSorgqr_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgqr_bufferSize(tau)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnSorgqr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -309,12 +309,12 @@ def cusolverDnDorgqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     n = _s.INT32.accept(n, "cusolverDnDorgqr_bufferSize(n)")
     k = _s.INT32.accept(k, "cusolverDnDorgqr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnDorgqr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDorgqr_bufferSize(A)", "f8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnDorgqr_bufferSize(tau)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDorgqr_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgqr_bufferSize(tau)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDorgqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnDorgqr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -333,12 +333,12 @@ def cusolverDnCungqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     n = _s.INT32.accept(n, "cusolverDnCungqr_bufferSize(n)")
     k = _s.INT32.accept(k, "cusolverDnCungqr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnCungqr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCungqr_bufferSize(A)", "c8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnCungqr_bufferSize(tau)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCungqr_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungqr_bufferSize(tau)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnCungqr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -357,12 +357,12 @@ def cusolverDnZungqr_bufferSize(handle: cusolverDnHandle_t, m: int, n: int, k: i
     n = _s.INT32.accept(n, "cusolverDnZungqr_bufferSize(n)")
     k = _s.INT32.accept(k, "cusolverDnZungqr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnZungqr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZungqr_bufferSize(A)", "c16", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnZungqr_bufferSize(tau)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZungqr_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungqr_bufferSize(tau)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZungqr_bufferSize(handle.raw, m, n, k, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnZungqr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -385,13 +385,13 @@ def cusolverDnSorgqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: Devi
     k = _s.INT32.accept(k, "cusolverDnSorgqr(k)")
     lda = _s.INT32.accept(lda, "cusolverDnSorgqr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSorgqr(lwork)")
-    A = _s.typed_device(A, "cusolverDnSorgqr(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnSorgqr(tau)", "f4", _math_rules.vector(k), empty=True)
-    work = _s.typed_device(work, "cusolverDnSorgqr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSorgqr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSorgqr", _lib.cusolverDnSorgqr_bufferSize, handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSorgqr(work)", unit=4, told=lwork)
+    A = _s.typed_device(A, "cusolverDnSorgqr(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgqr(tau)", "f4", _math_rules.vector(k), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnSorgqr(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSorgqr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSorgqr", "cusolverDnSorgqr_bufferSize", handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSorgqr(work)", unit=4, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSorgqr(handle)"), "cusolverDnSorgqr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnSorgqr(handle.raw, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -418,13 +418,13 @@ def cusolverDnDorgqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: Devi
     k = _s.INT32.accept(k, "cusolverDnDorgqr(k)")
     lda = _s.INT32.accept(lda, "cusolverDnDorgqr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDorgqr(lwork)")
-    A = _s.typed_device(A, "cusolverDnDorgqr(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnDorgqr(tau)", "f8", _math_rules.vector(k), empty=True)
-    work = _s.typed_device(work, "cusolverDnDorgqr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDorgqr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDorgqr", _lib.cusolverDnDorgqr_bufferSize, handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDorgqr(work)", unit=8, told=lwork)
+    A = _s.typed_device(A, "cusolverDnDorgqr(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgqr(tau)", "f8", _math_rules.vector(k), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnDorgqr(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDorgqr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDorgqr", "cusolverDnDorgqr_bufferSize", handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDorgqr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDorgqr(handle)"), "cusolverDnDorgqr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnDorgqr(handle.raw, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -451,13 +451,13 @@ def cusolverDnCungqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: Devi
     k = _s.INT32.accept(k, "cusolverDnCungqr(k)")
     lda = _s.INT32.accept(lda, "cusolverDnCungqr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCungqr(lwork)")
-    A = _s.typed_device(A, "cusolverDnCungqr(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnCungqr(tau)", "c8", _math_rules.vector(k), empty=True)
-    work = _s.typed_device(work, "cusolverDnCungqr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCungqr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCungqr", _lib.cusolverDnCungqr_bufferSize, handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCungqr(work)", unit=8, told=lwork)
+    A = _s.typed_device(A, "cusolverDnCungqr(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungqr(tau)", "c8", _math_rules.vector(k), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnCungqr(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCungqr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCungqr", "cusolverDnCungqr_bufferSize", handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCungqr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCungqr(handle)"), "cusolverDnCungqr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnCungqr(handle.raw, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -485,13 +485,13 @@ def cusolverDnZungqr(handle: cusolverDnHandle_t, m: int, n: int, k: int, A: Devi
     k = _s.INT32.accept(k, "cusolverDnZungqr(k)")
     lda = _s.INT32.accept(lda, "cusolverDnZungqr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZungqr(lwork)")
-    A = _s.typed_device(A, "cusolverDnZungqr(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnZungqr(tau)", "c16", _math_rules.vector(k), empty=True)
-    work = _s.typed_device(work, "cusolverDnZungqr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZungqr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZungqr", _lib.cusolverDnZungqr_bufferSize, handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZungqr(work)", unit=16, told=lwork)
+    A = _s.typed_device(A, "cusolverDnZungqr(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungqr(tau)", "c16", _math_rules.vector(k), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnZungqr(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZungqr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZungqr", "cusolverDnZungqr_bufferSize", handle.raw, m, n, k, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZungqr(work)", unit=16, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZungqr(handle)"), "cusolverDnZungqr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnZungqr(handle.raw, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -531,13 +531,13 @@ def cusolverDnSormqr_bufferSize(
     k = _s.INT32.accept(k, "cusolverDnSormqr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnSormqr_bufferSize(lda)")
     ldc = _s.INT32.accept(ldc, "cusolverDnSormqr_bufferSize(ldc)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSormqr_bufferSize(A)", "f4", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnSormqr_bufferSize(tau)", "f4", steps=None, nullable=True)
-    C = _s.typed_device(C, "cusolverDnSormqr_bufferSize(C)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSormqr_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSormqr_bufferSize(tau)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    C = _s.typed_device(C, "cusolverDnSormqr_bufferSize(C)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork.address):
         raise _library.error(_status, "cusolverDnSormqr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -573,13 +573,13 @@ def cusolverDnDormqr_bufferSize(
     k = _s.INT32.accept(k, "cusolverDnDormqr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnDormqr_bufferSize(lda)")
     ldc = _s.INT32.accept(ldc, "cusolverDnDormqr_bufferSize(ldc)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDormqr_bufferSize(A)", "f8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnDormqr_bufferSize(tau)", "f8", steps=None, nullable=True)
-    C = _s.typed_device(C, "cusolverDnDormqr_bufferSize(C)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDormqr_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDormqr_bufferSize(tau)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    C = _s.typed_device(C, "cusolverDnDormqr_bufferSize(C)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDormqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork.address):
         raise _library.error(_status, "cusolverDnDormqr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -615,13 +615,13 @@ def cusolverDnCunmqr_bufferSize(
     k = _s.INT32.accept(k, "cusolverDnCunmqr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnCunmqr_bufferSize(lda)")
     ldc = _s.INT32.accept(ldc, "cusolverDnCunmqr_bufferSize(ldc)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCunmqr_bufferSize(A)", "c8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnCunmqr_bufferSize(tau)", "c8", steps=None, nullable=True)
-    C = _s.typed_device(C, "cusolverDnCunmqr_bufferSize(C)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCunmqr_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCunmqr_bufferSize(tau)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    C = _s.typed_device(C, "cusolverDnCunmqr_bufferSize(C)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork.address):
         raise _library.error(_status, "cusolverDnCunmqr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -657,13 +657,13 @@ def cusolverDnZunmqr_bufferSize(
     k = _s.INT32.accept(k, "cusolverDnZunmqr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnZunmqr_bufferSize(lda)")
     ldc = _s.INT32.accept(ldc, "cusolverDnZunmqr_bufferSize(ldc)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZunmqr_bufferSize(A)", "c16", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnZunmqr_bufferSize(tau)", "c16", steps=None, nullable=True)
-    C = _s.typed_device(C, "cusolverDnZunmqr_bufferSize(C)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZunmqr_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZunmqr_bufferSize(tau)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    C = _s.typed_device(C, "cusolverDnZunmqr_bufferSize(C)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZunmqr_bufferSize(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, c_lwork.address):
         raise _library.error(_status, "cusolverDnZunmqr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -708,13 +708,13 @@ def cusolverDnSormqr(
     ldc = _s.INT32.accept(ldc, "cusolverDnSormqr(ldc)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSormqr(lwork)")
     A = _s.typed_device(A, "cusolverDnSormqr(A)", "f4", _cusolver_rules.la_reflectors(side, m, n, k, lda), steps=(lda,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnSormqr(tau)", "f4", _math_rules.vector(k), empty=True)
-    C = _s.typed_device(C, "cusolverDnSormqr(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSormqr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSormqr(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSormqr", _lib.cusolverDnSormqr_bufferSize, handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSormqr(work)", unit=4, told=lwork)
+    tau = _s.typed_device(tau, "cusolverDnSormqr(tau)", "f4", _math_rules.vector(k), steps=(), empty=True)
+    C = _s.typed_device(C, "cusolverDnSormqr(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSormqr(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSormqr(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSormqr", "cusolverDnSormqr_bufferSize", handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSormqr(work)", unit=4, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSormqr(handle)"), "cusolverDnSormqr", reads=(A, tau), writes=(handle, C, work, devInfo))
     _status = _lib.cusolverDnSormqr(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, devInfo.raw)
     _work.queued()
@@ -763,13 +763,13 @@ def cusolverDnDormqr(
     ldc = _s.INT32.accept(ldc, "cusolverDnDormqr(ldc)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDormqr(lwork)")
     A = _s.typed_device(A, "cusolverDnDormqr(A)", "f8", _cusolver_rules.la_reflectors(side, m, n, k, lda), steps=(lda,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnDormqr(tau)", "f8", _math_rules.vector(k), empty=True)
-    C = _s.typed_device(C, "cusolverDnDormqr(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDormqr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDormqr(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDormqr", _lib.cusolverDnDormqr_bufferSize, handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDormqr(work)", unit=8, told=lwork)
+    tau = _s.typed_device(tau, "cusolverDnDormqr(tau)", "f8", _math_rules.vector(k), steps=(), empty=True)
+    C = _s.typed_device(C, "cusolverDnDormqr(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDormqr(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDormqr(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDormqr", "cusolverDnDormqr_bufferSize", handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDormqr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDormqr(handle)"), "cusolverDnDormqr", reads=(A, tau), writes=(handle, C, work, devInfo))
     _status = _lib.cusolverDnDormqr(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, devInfo.raw)
     _work.queued()
@@ -818,13 +818,13 @@ def cusolverDnCunmqr(
     ldc = _s.INT32.accept(ldc, "cusolverDnCunmqr(ldc)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCunmqr(lwork)")
     A = _s.typed_device(A, "cusolverDnCunmqr(A)", "c8", _cusolver_rules.la_reflectors(side, m, n, k, lda), steps=(lda,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnCunmqr(tau)", "c8", _math_rules.vector(k), empty=True)
-    C = _s.typed_device(C, "cusolverDnCunmqr(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCunmqr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnCunmqr(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCunmqr", _lib.cusolverDnCunmqr_bufferSize, handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCunmqr(work)", unit=8, told=lwork)
+    tau = _s.typed_device(tau, "cusolverDnCunmqr(tau)", "c8", _math_rules.vector(k), steps=(), empty=True)
+    C = _s.typed_device(C, "cusolverDnCunmqr(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCunmqr(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCunmqr(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCunmqr", "cusolverDnCunmqr_bufferSize", handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCunmqr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCunmqr(handle)"), "cusolverDnCunmqr", reads=(A, tau), writes=(handle, C, work, devInfo))
     _status = _lib.cusolverDnCunmqr(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, devInfo.raw)
     _work.queued()
@@ -874,13 +874,13 @@ def cusolverDnZunmqr(
     ldc = _s.INT32.accept(ldc, "cusolverDnZunmqr(ldc)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZunmqr(lwork)")
     A = _s.typed_device(A, "cusolverDnZunmqr(A)", "c16", _cusolver_rules.la_reflectors(side, m, n, k, lda), steps=(lda,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnZunmqr(tau)", "c16", _math_rules.vector(k), empty=True)
-    C = _s.typed_device(C, "cusolverDnZunmqr(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZunmqr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZunmqr(devInfo)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZunmqr", _lib.cusolverDnZunmqr_bufferSize, handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZunmqr(work)", unit=16, told=lwork)
+    tau = _s.typed_device(tau, "cusolverDnZunmqr(tau)", "c16", _math_rules.vector(k), steps=(), empty=True)
+    C = _s.typed_device(C, "cusolverDnZunmqr(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZunmqr(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZunmqr(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZunmqr", "cusolverDnZunmqr_bufferSize", handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZunmqr(work)", unit=16, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZunmqr(handle)"), "cusolverDnZunmqr", reads=(A, tau), writes=(handle, C, work, devInfo))
     _status = _lib.cusolverDnZunmqr(handle.raw, side, trans, m, n, k, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, devInfo.raw)
     _work.queued()
@@ -899,10 +899,10 @@ def cusolverDnSgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgebrd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnSgebrd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnSgebrd_bufferSize(n)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnSgebrd_bufferSize(handle.raw, m, n, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnSgebrd_bufferSize(handle.raw, m, n, c_Lwork.address):
         raise _library.error(_status, "cusolverDnSgebrd_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -917,10 +917,10 @@ def cusolverDnDgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgebrd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnDgebrd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnDgebrd_bufferSize(n)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnDgebrd_bufferSize(handle.raw, m, n, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnDgebrd_bufferSize(handle.raw, m, n, c_Lwork.address):
         raise _library.error(_status, "cusolverDnDgebrd_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -935,10 +935,10 @@ def cusolverDnCgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgebrd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnCgebrd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnCgebrd_bufferSize(n)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnCgebrd_bufferSize(handle.raw, m, n, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnCgebrd_bufferSize(handle.raw, m, n, c_Lwork.address):
         raise _library.error(_status, "cusolverDnCgebrd_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -953,10 +953,10 @@ def cusolverDnZgebrd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgebrd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnZgebrd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnZgebrd_bufferSize(n)")
-    c_Lwork = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnZgebrd_bufferSize(handle.raw, m, n, c_Lwork):
+    c_Lwork = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnZgebrd_bufferSize(handle.raw, m, n, c_Lwork.address):
         raise _library.error(_status, "cusolverDnZgebrd_bufferSize")
-    Lwork = c_Lwork[0]
+    Lwork = c_Lwork.get()
     return Lwork
 
 
@@ -994,18 +994,18 @@ def cusolverDnSgebrd(
     n = _s.INT32.accept(n, "cusolverDnSgebrd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSgebrd(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnSgebrd(Lwork)")
-    A = _s.typed_device(A, "cusolverDnSgebrd(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    D = _s.typed_device(D, "cusolverDnSgebrd(D)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    E = _s.typed_device(E, "cusolverDnSgebrd(E)", "f4", _cusolver_rules.la_off_diagonal(m, n), writable=True, empty=True)
-    TAUQ = _s.typed_device(TAUQ, "cusolverDnSgebrd(TAUQ)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    TAUP = _s.typed_device(TAUP, "cusolverDnSgebrd(TAUP)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    Work = _s.typed_device(Work, "cusolverDnSgebrd(Work)", "f4", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnSgebrd(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    A = _s.typed_device(A, "cusolverDnSgebrd(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    D = _s.typed_device(D, "cusolverDnSgebrd(D)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    E = _s.typed_device(E, "cusolverDnSgebrd(E)", "f4", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=True, writable=True)
+    TAUQ = _s.typed_device(TAUQ, "cusolverDnSgebrd(TAUQ)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    TAUP = _s.typed_device(TAUP, "cusolverDnSgebrd(TAUP)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    Work = _s.typed_device(Work, "cusolverDnSgebrd(Work)", "f4", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnSgebrd(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_not_empty(m, n, "cusolverDnSgebrd")
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSgebrd", _lib.cusolverDnSgebrd_bufferSize, handle.raw, m, n, _asked_Lwork)
-    _workspaces_rules.require_workspace(Work, _asked_Lwork[0], "cusolverDnSgebrd(Work)", unit=4, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSgebrd(handle)"), "cusolverDnSgebrd", writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSgebrd", "cusolverDnSgebrd_bufferSize", handle.raw, m, n, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Work, _asked_Lwork.get(), "cusolverDnSgebrd(Work)", unit=4, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgebrd(handle)"), "cusolverDnSgebrd", reads=(), writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
     _status = _lib.cusolverDnSgebrd(handle.raw, m, n, A.raw, lda, D.raw, E.raw, TAUQ.raw, TAUP.raw, Work.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -1046,18 +1046,18 @@ def cusolverDnDgebrd(
     n = _s.INT32.accept(n, "cusolverDnDgebrd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDgebrd(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnDgebrd(Lwork)")
-    A = _s.typed_device(A, "cusolverDnDgebrd(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    D = _s.typed_device(D, "cusolverDnDgebrd(D)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    E = _s.typed_device(E, "cusolverDnDgebrd(E)", "f8", _cusolver_rules.la_off_diagonal(m, n), writable=True, empty=True)
-    TAUQ = _s.typed_device(TAUQ, "cusolverDnDgebrd(TAUQ)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    TAUP = _s.typed_device(TAUP, "cusolverDnDgebrd(TAUP)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    Work = _s.typed_device(Work, "cusolverDnDgebrd(Work)", "f8", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnDgebrd(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    A = _s.typed_device(A, "cusolverDnDgebrd(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    D = _s.typed_device(D, "cusolverDnDgebrd(D)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    E = _s.typed_device(E, "cusolverDnDgebrd(E)", "f8", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=True, writable=True)
+    TAUQ = _s.typed_device(TAUQ, "cusolverDnDgebrd(TAUQ)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    TAUP = _s.typed_device(TAUP, "cusolverDnDgebrd(TAUP)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    Work = _s.typed_device(Work, "cusolverDnDgebrd(Work)", "f8", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnDgebrd(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_not_empty(m, n, "cusolverDnDgebrd")
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDgebrd", _lib.cusolverDnDgebrd_bufferSize, handle.raw, m, n, _asked_Lwork)
-    _workspaces_rules.require_workspace(Work, _asked_Lwork[0], "cusolverDnDgebrd(Work)", unit=8, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDgebrd(handle)"), "cusolverDnDgebrd", writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDgebrd", "cusolverDnDgebrd_bufferSize", handle.raw, m, n, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Work, _asked_Lwork.get(), "cusolverDnDgebrd(Work)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgebrd(handle)"), "cusolverDnDgebrd", reads=(), writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
     _status = _lib.cusolverDnDgebrd(handle.raw, m, n, A.raw, lda, D.raw, E.raw, TAUQ.raw, TAUP.raw, Work.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -1099,18 +1099,18 @@ def cusolverDnCgebrd(
     n = _s.INT32.accept(n, "cusolverDnCgebrd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCgebrd(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnCgebrd(Lwork)")
-    A = _s.typed_device(A, "cusolverDnCgebrd(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    D = _s.typed_device(D, "cusolverDnCgebrd(D)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    E = _s.typed_device(E, "cusolverDnCgebrd(E)", "f4", _cusolver_rules.la_off_diagonal(m, n), writable=True, empty=True)
-    TAUQ = _s.typed_device(TAUQ, "cusolverDnCgebrd(TAUQ)", "c8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    TAUP = _s.typed_device(TAUP, "cusolverDnCgebrd(TAUP)", "c8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    Work = _s.typed_device(Work, "cusolverDnCgebrd(Work)", "c8", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnCgebrd(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    A = _s.typed_device(A, "cusolverDnCgebrd(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    D = _s.typed_device(D, "cusolverDnCgebrd(D)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    E = _s.typed_device(E, "cusolverDnCgebrd(E)", "f4", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=True, writable=True)
+    TAUQ = _s.typed_device(TAUQ, "cusolverDnCgebrd(TAUQ)", "c8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    TAUP = _s.typed_device(TAUP, "cusolverDnCgebrd(TAUP)", "c8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    Work = _s.typed_device(Work, "cusolverDnCgebrd(Work)", "c8", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnCgebrd(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_not_empty(m, n, "cusolverDnCgebrd")
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCgebrd", _lib.cusolverDnCgebrd_bufferSize, handle.raw, m, n, _asked_Lwork)
-    _workspaces_rules.require_workspace(Work, _asked_Lwork[0], "cusolverDnCgebrd(Work)", unit=8, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCgebrd(handle)"), "cusolverDnCgebrd", writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCgebrd", "cusolverDnCgebrd_bufferSize", handle.raw, m, n, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Work, _asked_Lwork.get(), "cusolverDnCgebrd(Work)", unit=8, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgebrd(handle)"), "cusolverDnCgebrd", reads=(), writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
     _status = _lib.cusolverDnCgebrd(handle.raw, m, n, A.raw, lda, D.raw, E.raw, TAUQ.raw, TAUP.raw, Work.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -1152,18 +1152,18 @@ def cusolverDnZgebrd(
     n = _s.INT32.accept(n, "cusolverDnZgebrd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZgebrd(lda)")
     Lwork = _s.INT32.accept(Lwork, "cusolverDnZgebrd(Lwork)")
-    A = _s.typed_device(A, "cusolverDnZgebrd(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    D = _s.typed_device(D, "cusolverDnZgebrd(D)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    E = _s.typed_device(E, "cusolverDnZgebrd(E)", "f8", _cusolver_rules.la_off_diagonal(m, n), writable=True, empty=True)
-    TAUQ = _s.typed_device(TAUQ, "cusolverDnZgebrd(TAUQ)", "c16", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    TAUP = _s.typed_device(TAUP, "cusolverDnZgebrd(TAUP)", "c16", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    Work = _s.typed_device(Work, "cusolverDnZgebrd(Work)", "c16", _math_rules.vector(Lwork), writable=True, empty=True)
-    devInfo = _s.typed_device(devInfo, "cusolverDnZgebrd(devInfo)", "i4", _math_rules.vector(1), writable=True)
+    A = _s.typed_device(A, "cusolverDnZgebrd(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    D = _s.typed_device(D, "cusolverDnZgebrd(D)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    E = _s.typed_device(E, "cusolverDnZgebrd(E)", "f8", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=True, writable=True)
+    TAUQ = _s.typed_device(TAUQ, "cusolverDnZgebrd(TAUQ)", "c16", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    TAUP = _s.typed_device(TAUP, "cusolverDnZgebrd(TAUP)", "c16", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    Work = _s.typed_device(Work, "cusolverDnZgebrd(Work)", "c16", _math_rules.vector(Lwork), steps=(), empty=True, writable=True)
+    devInfo = _s.typed_device(devInfo, "cusolverDnZgebrd(devInfo)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_not_empty(m, n, "cusolverDnZgebrd")
-    _asked_Lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZgebrd", _lib.cusolverDnZgebrd_bufferSize, handle.raw, m, n, _asked_Lwork)
-    _workspaces_rules.require_workspace(Work, _asked_Lwork[0], "cusolverDnZgebrd(Work)", unit=16, told=Lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZgebrd(handle)"), "cusolverDnZgebrd", writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
+    _asked_Lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZgebrd", "cusolverDnZgebrd_bufferSize", handle.raw, m, n, _asked_Lwork.address)
+    _workspaces_rules.require_workspace(Work, _asked_Lwork.get(), "cusolverDnZgebrd(Work)", unit=16, told=Lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgebrd(handle)"), "cusolverDnZgebrd", reads=(), writes=(handle, A, D, E, TAUQ, TAUP, Work, devInfo))
     _status = _lib.cusolverDnZgebrd(handle.raw, m, n, A.raw, lda, D.raw, E.raw, TAUQ.raw, TAUP.raw, Work.raw, Lwork, devInfo.raw)
     _work.queued()
     if _status:
@@ -1186,12 +1186,12 @@ def cusolverDnSorgbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     n = _s.INT32.accept(n, "cusolverDnSorgbr_bufferSize(n)")
     k = _s.INT32.accept(k, "cusolverDnSorgbr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnSorgbr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSorgbr_bufferSize(A)", "f4", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnSorgbr_bufferSize(tau)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSorgbr_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgbr_bufferSize(tau)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnSorgbr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1211,12 +1211,12 @@ def cusolverDnDorgbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     n = _s.INT32.accept(n, "cusolverDnDorgbr_bufferSize(n)")
     k = _s.INT32.accept(k, "cusolverDnDorgbr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnDorgbr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDorgbr_bufferSize(A)", "f8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnDorgbr_bufferSize(tau)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDorgbr_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgbr_bufferSize(tau)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDorgbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnDorgbr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1236,12 +1236,12 @@ def cusolverDnCungbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     n = _s.INT32.accept(n, "cusolverDnCungbr_bufferSize(n)")
     k = _s.INT32.accept(k, "cusolverDnCungbr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnCungbr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCungbr_bufferSize(A)", "c8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnCungbr_bufferSize(tau)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCungbr_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungbr_bufferSize(tau)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnCungbr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1262,12 +1262,12 @@ def cusolverDnZungbr_bufferSize(handle: cusolverDnHandle_t, side: cublasSideMode
     n = _s.INT32.accept(n, "cusolverDnZungbr_bufferSize(n)")
     k = _s.INT32.accept(k, "cusolverDnZungbr_bufferSize(k)")
     lda = _s.INT32.accept(lda, "cusolverDnZungbr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZungbr_bufferSize(A)", "c16", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnZungbr_bufferSize(tau)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZungbr_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungbr_bufferSize(tau)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZungbr_bufferSize(handle.raw, side, m, n, k, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnZungbr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1303,13 +1303,13 @@ def cusolverDnSorgbr(
     k = _s.INT32.accept(k, "cusolverDnSorgbr(k)")
     lda = _s.INT32.accept(lda, "cusolverDnSorgbr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSorgbr(lwork)")
-    A = _s.typed_device(A, "cusolverDnSorgbr(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnSorgbr(tau)", "f4", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), empty=True)
-    work = _s.typed_device(work, "cusolverDnSorgbr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSorgbr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSorgbr", _lib.cusolverDnSorgbr_bufferSize, handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSorgbr(work)", unit=4, told=lwork)
+    A = _s.typed_device(A, "cusolverDnSorgbr(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgbr(tau)", "f4", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnSorgbr(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSorgbr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSorgbr", "cusolverDnSorgbr_bufferSize", handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSorgbr(work)", unit=4, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSorgbr(handle)"), "cusolverDnSorgbr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnSorgbr(handle.raw, side, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -1349,13 +1349,13 @@ def cusolverDnDorgbr(
     k = _s.INT32.accept(k, "cusolverDnDorgbr(k)")
     lda = _s.INT32.accept(lda, "cusolverDnDorgbr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDorgbr(lwork)")
-    A = _s.typed_device(A, "cusolverDnDorgbr(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnDorgbr(tau)", "f8", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), empty=True)
-    work = _s.typed_device(work, "cusolverDnDorgbr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDorgbr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDorgbr", _lib.cusolverDnDorgbr_bufferSize, handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDorgbr(work)", unit=8, told=lwork)
+    A = _s.typed_device(A, "cusolverDnDorgbr(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgbr(tau)", "f8", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnDorgbr(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDorgbr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDorgbr", "cusolverDnDorgbr_bufferSize", handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDorgbr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDorgbr(handle)"), "cusolverDnDorgbr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnDorgbr(handle.raw, side, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -1396,13 +1396,13 @@ def cusolverDnCungbr(
     k = _s.INT32.accept(k, "cusolverDnCungbr(k)")
     lda = _s.INT32.accept(lda, "cusolverDnCungbr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCungbr(lwork)")
-    A = _s.typed_device(A, "cusolverDnCungbr(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnCungbr(tau)", "c8", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), empty=True)
-    work = _s.typed_device(work, "cusolverDnCungbr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCungbr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCungbr", _lib.cusolverDnCungbr_bufferSize, handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCungbr(work)", unit=8, told=lwork)
+    A = _s.typed_device(A, "cusolverDnCungbr(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungbr(tau)", "c8", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnCungbr(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCungbr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCungbr", "cusolverDnCungbr_bufferSize", handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCungbr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCungbr(handle)"), "cusolverDnCungbr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnCungbr(handle.raw, side, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -1443,13 +1443,13 @@ def cusolverDnZungbr(
     k = _s.INT32.accept(k, "cusolverDnZungbr(k)")
     lda = _s.INT32.accept(lda, "cusolverDnZungbr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZungbr(lwork)")
-    A = _s.typed_device(A, "cusolverDnZungbr(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnZungbr(tau)", "c16", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), empty=True)
-    work = _s.typed_device(work, "cusolverDnZungbr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZungbr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZungbr", _lib.cusolverDnZungbr_bufferSize, handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZungbr(work)", unit=16, told=lwork)
+    A = _s.typed_device(A, "cusolverDnZungbr(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungbr(tau)", "c16", _cusolver_rules.la_bidiagonal_scales(side, m, n, k), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnZungbr(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZungbr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZungbr", "cusolverDnZungbr_bufferSize", handle.raw, side, m, n, k, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZungbr(work)", unit=16, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZungbr(handle)"), "cusolverDnZungbr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnZungbr(handle.raw, side, m, n, k, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -1476,14 +1476,14 @@ def cusolverDnSsytrd_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSsytrd_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSsytrd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsytrd_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSsytrd_bufferSize(A)", "f4", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusolverDnSsytrd_bufferSize(d)", "f4", steps=None, nullable=True)
-    e = _s.typed_device(e, "cusolverDnSsytrd_bufferSize(e)", "f4", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnSsytrd_bufferSize(tau)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSsytrd_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusolverDnSsytrd_bufferSize(d)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    e = _s.typed_device(e, "cusolverDnSsytrd_bufferSize(e)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSsytrd_bufferSize(tau)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnSsytrd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1506,14 +1506,14 @@ def cusolverDnDsytrd_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDsytrd_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDsytrd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsytrd_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDsytrd_bufferSize(A)", "f8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusolverDnDsytrd_bufferSize(d)", "f8", steps=None, nullable=True)
-    e = _s.typed_device(e, "cusolverDnDsytrd_bufferSize(e)", "f8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnDsytrd_bufferSize(tau)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDsytrd_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusolverDnDsytrd_bufferSize(d)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    e = _s.typed_device(e, "cusolverDnDsytrd_bufferSize(e)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDsytrd_bufferSize(tau)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDsytrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnDsytrd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1536,14 +1536,14 @@ def cusolverDnChetrd_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnChetrd_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnChetrd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnChetrd_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnChetrd_bufferSize(A)", "c8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusolverDnChetrd_bufferSize(d)", "f4", steps=None, nullable=True)
-    e = _s.typed_device(e, "cusolverDnChetrd_bufferSize(e)", "f4", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnChetrd_bufferSize(tau)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnChetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnChetrd_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusolverDnChetrd_bufferSize(d)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    e = _s.typed_device(e, "cusolverDnChetrd_bufferSize(e)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnChetrd_bufferSize(tau)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnChetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnChetrd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1566,14 +1566,14 @@ def cusolverDnZhetrd_bufferSize(
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZhetrd_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZhetrd_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZhetrd_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZhetrd_bufferSize(A)", "c16", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusolverDnZhetrd_bufferSize(d)", "f8", steps=None, nullable=True)
-    e = _s.typed_device(e, "cusolverDnZhetrd_bufferSize(e)", "f8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnZhetrd_bufferSize(tau)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZhetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZhetrd_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusolverDnZhetrd_bufferSize(d)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    e = _s.typed_device(e, "cusolverDnZhetrd_bufferSize(e)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZhetrd_bufferSize(tau)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZhetrd_bufferSize(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnZhetrd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1609,16 +1609,16 @@ def cusolverDnSsytrd(
     n = _s.INT32.accept(n, "cusolverDnSsytrd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSsytrd(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSsytrd(lwork)")
-    A = _s.typed_device(A, "cusolverDnSsytrd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    d = _s.typed_device(d, "cusolverDnSsytrd(d)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    e = _s.typed_device(e, "cusolverDnSsytrd(e)", "f4", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnSsytrd(tau)", "f4", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSsytrd(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSsytrd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSsytrd", _lib.cusolverDnSsytrd_bufferSize, handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSsytrd(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSsytrd(handle)"), "cusolverDnSsytrd", writes=(handle, A, d, e, tau, work, info))
+    A = _s.typed_device(A, "cusolverDnSsytrd(A)", "f4", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    d = _s.typed_device(d, "cusolverDnSsytrd(d)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    e = _s.typed_device(e, "cusolverDnSsytrd(e)", "f4", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnSsytrd(tau)", "f4", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSsytrd(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSsytrd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSsytrd", "cusolverDnSsytrd_bufferSize", handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSsytrd(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSsytrd(handle)"), "cusolverDnSsytrd", reads=(), writes=(handle, A, d, e, tau, work, info))
     _status = _lib.cusolverDnSsytrd(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1657,16 +1657,16 @@ def cusolverDnDsytrd(
     n = _s.INT32.accept(n, "cusolverDnDsytrd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDsytrd(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDsytrd(lwork)")
-    A = _s.typed_device(A, "cusolverDnDsytrd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    d = _s.typed_device(d, "cusolverDnDsytrd(d)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    e = _s.typed_device(e, "cusolverDnDsytrd(e)", "f8", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnDsytrd(tau)", "f8", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDsytrd(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDsytrd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDsytrd", _lib.cusolverDnDsytrd_bufferSize, handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDsytrd(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDsytrd(handle)"), "cusolverDnDsytrd", writes=(handle, A, d, e, tau, work, info))
+    A = _s.typed_device(A, "cusolverDnDsytrd(A)", "f8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    d = _s.typed_device(d, "cusolverDnDsytrd(d)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    e = _s.typed_device(e, "cusolverDnDsytrd(e)", "f8", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnDsytrd(tau)", "f8", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDsytrd(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDsytrd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDsytrd", "cusolverDnDsytrd_bufferSize", handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDsytrd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDsytrd(handle)"), "cusolverDnDsytrd", reads=(), writes=(handle, A, d, e, tau, work, info))
     _status = _lib.cusolverDnDsytrd(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1706,16 +1706,16 @@ def cusolverDnChetrd(
     n = _s.INT32.accept(n, "cusolverDnChetrd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnChetrd(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnChetrd(lwork)")
-    A = _s.typed_device(A, "cusolverDnChetrd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    d = _s.typed_device(d, "cusolverDnChetrd(d)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    e = _s.typed_device(e, "cusolverDnChetrd(e)", "f4", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnChetrd(tau)", "c8", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnChetrd(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnChetrd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnChetrd", _lib.cusolverDnChetrd_bufferSize, handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnChetrd(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnChetrd(handle)"), "cusolverDnChetrd", writes=(handle, A, d, e, tau, work, info))
+    A = _s.typed_device(A, "cusolverDnChetrd(A)", "c8", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    d = _s.typed_device(d, "cusolverDnChetrd(d)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    e = _s.typed_device(e, "cusolverDnChetrd(e)", "f4", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnChetrd(tau)", "c8", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnChetrd(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnChetrd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnChetrd", "cusolverDnChetrd_bufferSize", handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnChetrd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnChetrd(handle)"), "cusolverDnChetrd", reads=(), writes=(handle, A, d, e, tau, work, info))
     _status = _lib.cusolverDnChetrd(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1755,16 +1755,16 @@ def cusolverDnZhetrd(
     n = _s.INT32.accept(n, "cusolverDnZhetrd(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZhetrd(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZhetrd(lwork)")
-    A = _s.typed_device(A, "cusolverDnZhetrd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), writable=True, empty=True)
-    d = _s.typed_device(d, "cusolverDnZhetrd(d)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    e = _s.typed_device(e, "cusolverDnZhetrd(e)", "f8", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnZhetrd(tau)", "c16", _cusolver_rules.la_off_diagonal(n), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZhetrd(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZhetrd(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZhetrd", _lib.cusolverDnZhetrd_bufferSize, handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZhetrd(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZhetrd(handle)"), "cusolverDnZhetrd", writes=(handle, A, d, e, tau, work, info))
+    A = _s.typed_device(A, "cusolverDnZhetrd(A)", "c16", _math_rules.matrix(n, n, lda), steps=(lda,), empty=True, writable=True)
+    d = _s.typed_device(d, "cusolverDnZhetrd(d)", "f8", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    e = _s.typed_device(e, "cusolverDnZhetrd(e)", "f8", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnZhetrd(tau)", "c16", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZhetrd(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZhetrd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZhetrd", "cusolverDnZhetrd_bufferSize", handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZhetrd(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZhetrd(handle)"), "cusolverDnZhetrd", reads=(), writes=(handle, A, d, e, tau, work, info))
     _status = _lib.cusolverDnZhetrd(handle.raw, uplo, n, A.raw, lda, d.raw, e.raw, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
     if _status:
@@ -1785,12 +1785,12 @@ def cusolverDnSorgtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnSorgtr_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnSorgtr_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSorgtr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSorgtr_bufferSize(A)", "f4", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnSorgtr_bufferSize(tau)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSorgtr_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgtr_bufferSize(tau)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnSorgtr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1808,12 +1808,12 @@ def cusolverDnDorgtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnDorgtr_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnDorgtr_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDorgtr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDorgtr_bufferSize(A)", "f8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnDorgtr_bufferSize(tau)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDorgtr_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgtr_bufferSize(tau)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDorgtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnDorgtr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1831,12 +1831,12 @@ def cusolverDnCungtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnCungtr_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnCungtr_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCungtr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCungtr_bufferSize(A)", "c8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnCungtr_bufferSize(tau)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCungtr_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungtr_bufferSize(tau)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnCungtr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1854,12 +1854,12 @@ def cusolverDnZungtr_bufferSize(handle: cusolverDnHandle_t, uplo: cublasFillMode
     uplo = _s.member(cublasFillMode_t, uplo, "cusolverDnZungtr_bufferSize(uplo)", _s.UINT32)
     n = _s.INT32.accept(n, "cusolverDnZungtr_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZungtr_bufferSize(lda)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZungtr_bufferSize(A)", "c16", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnZungtr_bufferSize(tau)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZungtr_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungtr_bufferSize(tau)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZungtr_bufferSize(handle.raw, uplo, n, A.raw, lda, tau.raw, c_lwork.address):
         raise _library.error(_status, "cusolverDnZungtr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1883,13 +1883,13 @@ def cusolverDnSorgtr(
     n = _s.INT32.accept(n, "cusolverDnSorgtr(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSorgtr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSorgtr(lwork)")
-    A = _s.typed_device(A, "cusolverDnSorgtr(A)", "f4", _math_rules.matrix(lda, n, lda), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnSorgtr(tau)", "f4", _cusolver_rules.la_off_diagonal(n), empty=True)
-    work = _s.typed_device(work, "cusolverDnSorgtr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSorgtr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSorgtr", _lib.cusolverDnSorgtr_bufferSize, handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSorgtr(work)", unit=4, told=lwork)
+    A = _s.typed_device(A, "cusolverDnSorgtr(A)", "f4", _math_rules.matrix(lda, n, lda), steps=(), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnSorgtr(tau)", "f4", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnSorgtr(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSorgtr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSorgtr", "cusolverDnSorgtr_bufferSize", handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSorgtr(work)", unit=4, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSorgtr(handle)"), "cusolverDnSorgtr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnSorgtr(handle.raw, uplo, n, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -1917,13 +1917,13 @@ def cusolverDnDorgtr(
     n = _s.INT32.accept(n, "cusolverDnDorgtr(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDorgtr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDorgtr(lwork)")
-    A = _s.typed_device(A, "cusolverDnDorgtr(A)", "f8", _math_rules.matrix(lda, n, lda), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnDorgtr(tau)", "f8", _cusolver_rules.la_off_diagonal(n), empty=True)
-    work = _s.typed_device(work, "cusolverDnDorgtr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDorgtr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDorgtr", _lib.cusolverDnDorgtr_bufferSize, handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDorgtr(work)", unit=8, told=lwork)
+    A = _s.typed_device(A, "cusolverDnDorgtr(A)", "f8", _math_rules.matrix(lda, n, lda), steps=(), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnDorgtr(tau)", "f8", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnDorgtr(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDorgtr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDorgtr", "cusolverDnDorgtr_bufferSize", handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDorgtr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDorgtr(handle)"), "cusolverDnDorgtr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnDorgtr(handle.raw, uplo, n, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -1951,13 +1951,13 @@ def cusolverDnCungtr(
     n = _s.INT32.accept(n, "cusolverDnCungtr(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCungtr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCungtr(lwork)")
-    A = _s.typed_device(A, "cusolverDnCungtr(A)", "c8", _math_rules.matrix(lda, n, lda), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnCungtr(tau)", "c8", _cusolver_rules.la_off_diagonal(n), empty=True)
-    work = _s.typed_device(work, "cusolverDnCungtr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCungtr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCungtr", _lib.cusolverDnCungtr_bufferSize, handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCungtr(work)", unit=8, told=lwork)
+    A = _s.typed_device(A, "cusolverDnCungtr(A)", "c8", _math_rules.matrix(lda, n, lda), steps=(), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnCungtr(tau)", "c8", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnCungtr(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCungtr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCungtr", "cusolverDnCungtr_bufferSize", handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCungtr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCungtr(handle)"), "cusolverDnCungtr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnCungtr(handle.raw, uplo, n, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -1986,13 +1986,13 @@ def cusolverDnZungtr(
     n = _s.INT32.accept(n, "cusolverDnZungtr(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZungtr(lda)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZungtr(lwork)")
-    A = _s.typed_device(A, "cusolverDnZungtr(A)", "c16", _math_rules.matrix(lda, n, lda), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnZungtr(tau)", "c16", _cusolver_rules.la_off_diagonal(n), empty=True)
-    work = _s.typed_device(work, "cusolverDnZungtr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZungtr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZungtr", _lib.cusolverDnZungtr_bufferSize, handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZungtr(work)", unit=16, told=lwork)
+    A = _s.typed_device(A, "cusolverDnZungtr(A)", "c16", _math_rules.matrix(lda, n, lda), steps=(), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnZungtr(tau)", "c16", _cusolver_rules.la_off_diagonal(n), steps=(), empty=True)
+    work = _s.typed_device(work, "cusolverDnZungtr(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZungtr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZungtr", "cusolverDnZungtr_bufferSize", handle.raw, uplo, n, A.raw, lda, tau.raw, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZungtr(work)", unit=16, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZungtr(handle)"), "cusolverDnZungtr", reads=(tau,), writes=(handle, A, work, info))
     _status = _lib.cusolverDnZungtr(handle.raw, uplo, n, A.raw, lda, tau.raw, work.raw, lwork, info.raw)
     _work.queued()
@@ -2032,13 +2032,13 @@ def cusolverDnSormtr_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnSormtr_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnSormtr_bufferSize(lda)")
     ldc = _s.INT32.accept(ldc, "cusolverDnSormtr_bufferSize(ldc)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnSormtr_bufferSize(A)", "f4", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnSormtr_bufferSize(tau)", "f4", steps=None, nullable=True)
-    C = _s.typed_device(C, "cusolverDnSormtr_bufferSize(C)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnSormtr_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnSormtr_bufferSize(tau)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    C = _s.typed_device(C, "cusolverDnSormtr_bufferSize(C)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork.address):
         raise _library.error(_status, "cusolverDnSormtr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2074,13 +2074,13 @@ def cusolverDnDormtr_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnDormtr_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnDormtr_bufferSize(lda)")
     ldc = _s.INT32.accept(ldc, "cusolverDnDormtr_bufferSize(ldc)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnDormtr_bufferSize(A)", "f8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnDormtr_bufferSize(tau)", "f8", steps=None, nullable=True)
-    C = _s.typed_device(C, "cusolverDnDormtr_bufferSize(C)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnDormtr_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnDormtr_bufferSize(tau)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    C = _s.typed_device(C, "cusolverDnDormtr_bufferSize(C)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDormtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork.address):
         raise _library.error(_status, "cusolverDnDormtr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2116,13 +2116,13 @@ def cusolverDnCunmtr_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnCunmtr_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnCunmtr_bufferSize(lda)")
     ldc = _s.INT32.accept(ldc, "cusolverDnCunmtr_bufferSize(ldc)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnCunmtr_bufferSize(A)", "c8", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnCunmtr_bufferSize(tau)", "c8", steps=None, nullable=True)
-    C = _s.typed_device(C, "cusolverDnCunmtr_bufferSize(C)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnCunmtr_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnCunmtr_bufferSize(tau)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    C = _s.typed_device(C, "cusolverDnCunmtr_bufferSize(C)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork.address):
         raise _library.error(_status, "cusolverDnCunmtr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2158,13 +2158,13 @@ def cusolverDnZunmtr_bufferSize(
     n = _s.INT32.accept(n, "cusolverDnZunmtr_bufferSize(n)")
     lda = _s.INT32.accept(lda, "cusolverDnZunmtr_bufferSize(lda)")
     ldc = _s.INT32.accept(ldc, "cusolverDnZunmtr_bufferSize(ldc)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    A = _s.typed_device(A, "cusolverDnZunmtr_bufferSize(A)", "c16", steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnZunmtr_bufferSize(tau)", "c16", steps=None, nullable=True)
-    C = _s.typed_device(C, "cusolverDnZunmtr_bufferSize(C)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    A = _s.typed_device(A, "cusolverDnZunmtr_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnZunmtr_bufferSize(tau)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    C = _s.typed_device(C, "cusolverDnZunmtr_bufferSize(C)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZunmtr_bufferSize(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, c_lwork.address):
         raise _library.error(_status, "cusolverDnZunmtr_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -2209,13 +2209,13 @@ def cusolverDnSormtr(
     ldc = _s.INT32.accept(ldc, "cusolverDnSormtr(ldc)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSormtr(lwork)")
     A = _s.typed_device(A, "cusolverDnSormtr(A)", "f4", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnSormtr(tau)", "f4", _cusolver_rules.la_tridiagonal_scales(side, m, n), empty=True)
-    C = _s.typed_device(C, "cusolverDnSormtr(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSormtr(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSormtr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSormtr", _lib.cusolverDnSormtr_bufferSize, handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSormtr(work)", unit=4, told=lwork)
+    tau = _s.typed_device(tau, "cusolverDnSormtr(tau)", "f4", _cusolver_rules.la_tridiagonal_scales(side, m, n), steps=(), empty=True)
+    C = _s.typed_device(C, "cusolverDnSormtr(C)", "f4", _math_rules.matrix(m, n, ldc), steps=(ldc,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSormtr(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSormtr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSormtr", "cusolverDnSormtr_bufferSize", handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSormtr(work)", unit=4, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSormtr(handle)"), "cusolverDnSormtr", reads=(A, tau), writes=(handle, C, work, info))
     _status = _lib.cusolverDnSormtr(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, info.raw)
     _work.queued()
@@ -2264,13 +2264,13 @@ def cusolverDnDormtr(
     ldc = _s.INT32.accept(ldc, "cusolverDnDormtr(ldc)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDormtr(lwork)")
     A = _s.typed_device(A, "cusolverDnDormtr(A)", "f8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnDormtr(tau)", "f8", _cusolver_rules.la_tridiagonal_scales(side, m, n), empty=True)
-    C = _s.typed_device(C, "cusolverDnDormtr(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDormtr(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDormtr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDormtr", _lib.cusolverDnDormtr_bufferSize, handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDormtr(work)", unit=8, told=lwork)
+    tau = _s.typed_device(tau, "cusolverDnDormtr(tau)", "f8", _cusolver_rules.la_tridiagonal_scales(side, m, n), steps=(), empty=True)
+    C = _s.typed_device(C, "cusolverDnDormtr(C)", "f8", _math_rules.matrix(m, n, ldc), steps=(ldc,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDormtr(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDormtr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDormtr", "cusolverDnDormtr_bufferSize", handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDormtr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDormtr(handle)"), "cusolverDnDormtr", reads=(A, tau), writes=(handle, C, work, info))
     _status = _lib.cusolverDnDormtr(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, info.raw)
     _work.queued()
@@ -2319,13 +2319,13 @@ def cusolverDnCunmtr(
     ldc = _s.INT32.accept(ldc, "cusolverDnCunmtr(ldc)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCunmtr(lwork)")
     A = _s.typed_device(A, "cusolverDnCunmtr(A)", "c8", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnCunmtr(tau)", "c8", _cusolver_rules.la_tridiagonal_scales(side, m, n), empty=True)
-    C = _s.typed_device(C, "cusolverDnCunmtr(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCunmtr(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCunmtr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCunmtr", _lib.cusolverDnCunmtr_bufferSize, handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCunmtr(work)", unit=8, told=lwork)
+    tau = _s.typed_device(tau, "cusolverDnCunmtr(tau)", "c8", _cusolver_rules.la_tridiagonal_scales(side, m, n), steps=(), empty=True)
+    C = _s.typed_device(C, "cusolverDnCunmtr(C)", "c8", _math_rules.matrix(m, n, ldc), steps=(ldc,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCunmtr(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCunmtr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCunmtr", "cusolverDnCunmtr_bufferSize", handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCunmtr(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCunmtr(handle)"), "cusolverDnCunmtr", reads=(A, tau), writes=(handle, C, work, info))
     _status = _lib.cusolverDnCunmtr(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, info.raw)
     _work.queued()
@@ -2375,13 +2375,13 @@ def cusolverDnZunmtr(
     ldc = _s.INT32.accept(ldc, "cusolverDnZunmtr(ldc)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZunmtr(lwork)")
     A = _s.typed_device(A, "cusolverDnZunmtr(A)", "c16", _cublas_rules.side_matrix(side, m, n, lda), steps=(lda,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnZunmtr(tau)", "c16", _cusolver_rules.la_tridiagonal_scales(side, m, n), empty=True)
-    C = _s.typed_device(C, "cusolverDnZunmtr(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZunmtr(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZunmtr(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZunmtr", _lib.cusolverDnZunmtr_bufferSize, handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZunmtr(work)", unit=16, told=lwork)
+    tau = _s.typed_device(tau, "cusolverDnZunmtr(tau)", "c16", _cusolver_rules.la_tridiagonal_scales(side, m, n), steps=(), empty=True)
+    C = _s.typed_device(C, "cusolverDnZunmtr(C)", "c16", _math_rules.matrix(m, n, ldc), steps=(ldc,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZunmtr(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZunmtr(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZunmtr", "cusolverDnZunmtr_bufferSize", handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZunmtr(work)", unit=16, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZunmtr(handle)"), "cusolverDnZunmtr", reads=(A, tau), writes=(handle, C, work, info))
     _status = _lib.cusolverDnZunmtr(handle.raw, side, uplo, trans, m, n, A.raw, lda, tau.raw, C.raw, ldc, work.raw, lwork, info.raw)
     _work.queued()
@@ -2427,14 +2427,16 @@ def cusolverDnXgeqrf_bufferSize(
     lda = _s.INT64.accept(lda, "cusolverDnXgeqrf_bufferSize(lda)")
     dataTypeTau = _s.member(cudaDataType, dataTypeTau, "cusolverDnXgeqrf_bufferSize(dataTypeTau)", _s.UINT32)
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgeqrf_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXgeqrf_bufferSize(A)", None, steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnXgeqrf_bufferSize(tau)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnXgeqrf_bufferSize(handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, dataTypeTau, tau.raw, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXgeqrf_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnXgeqrf_bufferSize(tau)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXgeqrf_bufferSize(
+        handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, dataTypeTau, tau.raw, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address
+    ):
         raise _library.error(_status, "cusolverDnXgeqrf_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXgeqrf_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2486,17 +2488,19 @@ def cusolverDnXgeqrf(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgeqrf(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgeqrf(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgeqrf(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXgeqrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    tau = _s.typed_device(tau, "cusolverDnXgeqrf(tau)", _math_rules.data_type(dataTypeTau), _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgeqrf(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXgeqrf(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    tau = _s.typed_device(tau, "cusolverDnXgeqrf(tau)", _math_rules.data_type(dataTypeTau), _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXgeqrf(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgeqrf(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXgeqrf(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    info = _s.typed_device(info, "cusolverDnXgeqrf(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgeqrf",
-        _lib.cusolverDnXgeqrf_bufferSize,
+        "cusolverDnXgeqrf_bufferSize",
         handle.raw,
         params.raw,
         m,
@@ -2507,11 +2511,11 @@ def cusolverDnXgeqrf(
         dataTypeTau,
         tau.raw,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgeqrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgeqrf(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXgeqrf(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXgeqrf(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXgeqrf(handle)"), "cusolverDnXgeqrf", reads=(params,), writes=(handle, A, tau, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXgeqrf(
         handle.raw, params.raw, m, n, dataTypeA, A.raw, lda, dataTypeTau, tau.raw, computeType, bufferOnDevice.raw, workspaceInBytesOnDevice, bufferOnHost.raw, workspaceInBytesOnHost, info.raw
@@ -2570,17 +2574,33 @@ def cusolverDnXlarft_bufferSize(
     dataTypeT = _s.member(cudaDataType, dataTypeT, "cusolverDnXlarft_bufferSize(dataTypeT)", _s.UINT32)
     ldt = _s.INT64.accept(ldt, "cusolverDnXlarft_bufferSize(ldt)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXlarft_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    V = _s.typed_device(V, "cusolverDnXlarft_bufferSize(V)", None, steps=None, nullable=True)
-    tau = _s.typed_device(tau, "cusolverDnXlarft_bufferSize(tau)", None, steps=None, nullable=True)
-    T = _s.typed_device(T, "cusolverDnXlarft_bufferSize(T)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    V = _s.typed_device(V, "cusolverDnXlarft_bufferSize(V)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnXlarft_bufferSize(tau)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    T = _s.typed_device(T, "cusolverDnXlarft_bufferSize(T)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXlarft_bufferSize(
-        handle.raw, params.raw, direct, storev, n, k, dataTypeV, V.raw, ldv, dataTypeTau, tau.raw, dataTypeT, T.raw, ldt, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost
+        handle.raw,
+        params.raw,
+        direct,
+        storev,
+        n,
+        k,
+        dataTypeV,
+        V.raw,
+        ldv,
+        dataTypeTau,
+        tau.raw,
+        dataTypeT,
+        T.raw,
+        ldt,
+        computeType,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
         raise _library.error(_status, "cusolverDnXlarft_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXlarft_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2643,16 +2663,18 @@ def cusolverDnXlarft(
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXlarft(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXlarft(workspaceInBytesOnHost)")
     V = _s.typed_device(V, "cusolverDnXlarft(V)", _math_rules.data_type(dataTypeV), _math_rules.op_matrix(storev, n, k, ldv), steps=(ldv,), empty=True)
-    tau = _s.typed_device(tau, "cusolverDnXlarft(tau)", _math_rules.data_type(dataTypeTau), _math_rules.vector(k), empty=True)
-    T = _s.typed_device(T, "cusolverDnXlarft(T)", _math_rules.data_type(dataTypeT), _math_rules.matrix(k, k, ldt), steps=(ldt,), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXlarft(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    tau = _s.typed_device(tau, "cusolverDnXlarft(tau)", _math_rules.data_type(dataTypeTau), _math_rules.vector(k), steps=(), empty=True)
+    T = _s.typed_device(T, "cusolverDnXlarft(T)", _math_rules.data_type(dataTypeT), _math_rules.matrix(k, k, ldt), steps=(ldt,), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXlarft(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXlarft(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXlarft",
-        _lib.cusolverDnXlarft_bufferSize,
+        "cusolverDnXlarft_bufferSize",
         handle.raw,
         params.raw,
         direct,
@@ -2668,11 +2690,11 @@ def cusolverDnXlarft(
         T.raw,
         ldt,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXlarft(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXlarft(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXlarft(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXlarft(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXlarft(handle)"), "cusolverDnXlarft", reads=(params, V, tau), writes=(handle, T, bufferOnDevice, bufferOnHost))
     _status = _lib.cusolverDnXlarft(
         handle.raw,

@@ -120,7 +120,7 @@ def cusolverDnIRSParamsCreate() -> cusolverDnIRSParams_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params_ptr = _s.expect(cusolverDnIRSParams_t, _cusolverDnIRSParamsCreate_cusolverDnIRSParamsDestroy)
-    _status = _lib.cusolverDnIRSParamsCreate(_s.cell_of(params_ptr))
+    _status = _lib.cusolverDnIRSParamsCreate(_s.cell_of(params_ptr).address)
     _s.created(params_ptr, _status)
     if _status:
         raise _library.error(_status, "cusolverDnIRSParamsCreate")
@@ -252,10 +252,10 @@ def cusolverDnIRSParamsGetMaxIters(params: cusolverDnIRSParams_t) -> int:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSParamsGetMaxIters(params)")
-    c_maxiters = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnIRSParamsGetMaxIters(params.raw, c_maxiters):
+    c_maxiters = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnIRSParamsGetMaxIters(params.raw, c_maxiters.address):
         raise _library.error(_status, "cusolverDnIRSParamsGetMaxIters")
-    maxiters = c_maxiters[0]
+    maxiters = c_maxiters.get()
     return maxiters
 
 
@@ -306,7 +306,7 @@ def cusolverDnIRSInfosCreate() -> cusolverDnIRSInfos_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos_ptr = _s.expect(cusolverDnIRSInfos_t, _cusolverDnIRSInfosCreate_cusolverDnIRSInfosDestroy)
-    _status = _lib.cusolverDnIRSInfosCreate(_s.cell_of(infos_ptr))
+    _status = _lib.cusolverDnIRSInfosCreate(_s.cell_of(infos_ptr).address)
     _s.created(infos_ptr, _status)
     if _status:
         raise _library.error(_status, "cusolverDnIRSInfosCreate")
@@ -322,10 +322,10 @@ def cusolverDnIRSInfosGetNiters(infos: cusolverDnIRSInfos_t) -> int:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetNiters(infos)")
-    c_niters = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnIRSInfosGetNiters(infos.raw, c_niters):
+    c_niters = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnIRSInfosGetNiters(infos.raw, c_niters.address):
         raise _library.error(_status, "cusolverDnIRSInfosGetNiters")
-    niters = c_niters[0]
+    niters = c_niters.get()
     return niters
 
 
@@ -338,10 +338,10 @@ def cusolverDnIRSInfosGetOuterNiters(infos: cusolverDnIRSInfos_t) -> int:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetOuterNiters(infos)")
-    c_outer_niters = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnIRSInfosGetOuterNiters(infos.raw, c_outer_niters):
+    c_outer_niters = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnIRSInfosGetOuterNiters(infos.raw, c_outer_niters.address):
         raise _library.error(_status, "cusolverDnIRSInfosGetOuterNiters")
-    outer_niters = c_outer_niters[0]
+    outer_niters = c_outer_niters.get()
     return outer_niters
 
 
@@ -365,10 +365,10 @@ def cusolverDnIRSInfosGetResidualHistory(infos: cusolverDnIRSInfos_t) -> HostPoi
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetResidualHistory(infos)")
-    c_residual_history = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusolverDnIRSInfosGetResidualHistory(infos.raw, c_residual_history):
+    c_residual_history = _s.Cell(_s.UINT64)
+    if _status := _lib.cusolverDnIRSInfosGetResidualHistory(infos.raw, c_residual_history.address):
         raise _library.error(_status, "cusolverDnIRSInfosGetResidualHistory")
-    residual_history = _s.borrow(HostPointer, c_residual_history[0], _s.resource_of(infos)) if c_residual_history[0] else None
+    residual_history = _s.borrow(HostPointer, c_residual_history.get(), _s.resource_of(infos)) if c_residual_history.get() else None
     return residual_history
 
 
@@ -381,10 +381,10 @@ def cusolverDnIRSInfosGetMaxIters(infos: cusolverDnIRSInfos_t) -> int:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     infos = _s.handle(cusolverDnIRSInfos_t, infos, "cusolverDnIRSInfosGetMaxIters(infos)")
-    c_maxiters = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnIRSInfosGetMaxIters(infos.raw, c_maxiters):
+    c_maxiters = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnIRSInfosGetMaxIters(infos.raw, c_maxiters.address):
         raise _library.error(_status, "cusolverDnIRSInfosGetMaxIters")
-    maxiters = c_maxiters[0]
+    maxiters = c_maxiters.get()
     return maxiters
 
 
@@ -429,24 +429,24 @@ def cusolverDnZZgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnZZgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZZgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZZgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZZgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZZgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZZgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZZgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZZgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZZgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZZgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnZZgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZZgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnZZgesv", _lib.cusolverDnZZgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnZZgesv", "cusolverDnZZgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZZgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZZgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZZgesv(handle)"), "cusolverDnZZgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZZgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZZgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZZgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -491,24 +491,24 @@ def cusolverDnZCgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnZCgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZCgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZCgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZCgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZCgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZCgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZCgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZCgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZCgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZCgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnZCgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZCgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnZCgesv", _lib.cusolverDnZCgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnZCgesv", "cusolverDnZCgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZCgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZCgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZCgesv(handle)"), "cusolverDnZCgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZCgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZCgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZCgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -553,24 +553,24 @@ def cusolverDnZKgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnZKgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZKgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZKgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZKgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZKgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZKgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZKgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZKgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZKgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZKgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnZKgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZKgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnZKgesv", _lib.cusolverDnZKgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnZKgesv", "cusolverDnZKgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZKgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZKgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZKgesv(handle)"), "cusolverDnZKgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZKgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZKgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZKgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -615,24 +615,24 @@ def cusolverDnZEgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnZEgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZEgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZEgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZEgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZEgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZEgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZEgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZEgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZEgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZEgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnZEgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZEgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnZEgesv", _lib.cusolverDnZEgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnZEgesv", "cusolverDnZEgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZEgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZEgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZEgesv(handle)"), "cusolverDnZEgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZEgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZEgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZEgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -677,24 +677,24 @@ def cusolverDnZYgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnZYgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZYgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZYgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZYgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZYgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZYgesv(dA)", "c16", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZYgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZYgesv(dB)", "c16", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZYgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZYgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnZYgesv(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZYgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnZYgesv", _lib.cusolverDnZYgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnZYgesv", "cusolverDnZYgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZYgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZYgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZYgesv(handle)"), "cusolverDnZYgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZYgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZYgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZYgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -739,24 +739,24 @@ def cusolverDnCCgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnCCgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCCgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCCgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnCCgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnCCgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnCCgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCCgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnCCgesv(dB)", "c8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnCCgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCCgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnCCgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnCCgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnCCgesv", _lib.cusolverDnCCgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnCCgesv", "cusolverDnCCgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCCgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnCCgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCCgesv(handle)"), "cusolverDnCCgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnCCgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnCCgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCCgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -801,24 +801,24 @@ def cusolverDnCEgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnCEgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCEgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCEgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnCEgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnCEgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnCEgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCEgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnCEgesv(dB)", "c8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnCEgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCEgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnCEgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnCEgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnCEgesv", _lib.cusolverDnCEgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnCEgesv", "cusolverDnCEgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCEgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnCEgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCEgesv(handle)"), "cusolverDnCEgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnCEgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnCEgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCEgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -863,24 +863,24 @@ def cusolverDnCKgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnCKgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCKgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCKgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnCKgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnCKgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnCKgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCKgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnCKgesv(dB)", "c8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnCKgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCKgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnCKgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnCKgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnCKgesv", _lib.cusolverDnCKgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnCKgesv", "cusolverDnCKgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCKgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnCKgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCKgesv(handle)"), "cusolverDnCKgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnCKgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnCKgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCKgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -925,24 +925,24 @@ def cusolverDnCYgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnCYgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCYgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCYgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnCYgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnCYgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnCYgesv(dA)", "c8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCYgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnCYgesv(dB)", "c8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnCYgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCYgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnCYgesv(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnCYgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnCYgesv", _lib.cusolverDnCYgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnCYgesv", "cusolverDnCYgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCYgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnCYgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCYgesv(handle)"), "cusolverDnCYgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnCYgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnCYgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCYgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -987,24 +987,24 @@ def cusolverDnDDgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnDDgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDDgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDDgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDDgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDDgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDDgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDDgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDDgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDDgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDDgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnDDgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDDgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnDDgesv", _lib.cusolverDnDDgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnDDgesv", "cusolverDnDDgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDDgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDDgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDDgesv(handle)"), "cusolverDnDDgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDDgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDDgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDDgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1049,24 +1049,24 @@ def cusolverDnDSgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnDSgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDSgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDSgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDSgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDSgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDSgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDSgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDSgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDSgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDSgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnDSgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDSgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnDSgesv", _lib.cusolverDnDSgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnDSgesv", "cusolverDnDSgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDSgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDSgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDSgesv(handle)"), "cusolverDnDSgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDSgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDSgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDSgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1111,24 +1111,24 @@ def cusolverDnDHgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnDHgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDHgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDHgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDHgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDHgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDHgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDHgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDHgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDHgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDHgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnDHgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDHgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnDHgesv", _lib.cusolverDnDHgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnDHgesv", "cusolverDnDHgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDHgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDHgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDHgesv(handle)"), "cusolverDnDHgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDHgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDHgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDHgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1173,24 +1173,24 @@ def cusolverDnDBgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnDBgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDBgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDBgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDBgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDBgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDBgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDBgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDBgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDBgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDBgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnDBgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDBgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnDBgesv", _lib.cusolverDnDBgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnDBgesv", "cusolverDnDBgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDBgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDBgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDBgesv(handle)"), "cusolverDnDBgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDBgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDBgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDBgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1235,24 +1235,24 @@ def cusolverDnDXgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnDXgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDXgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDXgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDXgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDXgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDXgesv(dA)", "f8", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDXgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDXgesv(dB)", "f8", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDXgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDXgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnDXgesv(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDXgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnDXgesv", _lib.cusolverDnDXgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnDXgesv", "cusolverDnDXgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDXgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDXgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDXgesv(handle)"), "cusolverDnDXgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDXgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDXgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDXgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1297,24 +1297,24 @@ def cusolverDnSSgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnSSgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSSgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSSgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnSSgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnSSgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnSSgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSSgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnSSgesv(dB)", "f4", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnSSgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSSgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnSSgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnSSgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnSSgesv", _lib.cusolverDnSSgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnSSgesv", "cusolverDnSSgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSSgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnSSgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSSgesv(handle)"), "cusolverDnSSgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnSSgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnSSgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSSgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1359,24 +1359,24 @@ def cusolverDnSHgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnSHgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSHgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSHgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnSHgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnSHgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnSHgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSHgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnSHgesv(dB)", "f4", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnSHgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSHgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnSHgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnSHgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnSHgesv", _lib.cusolverDnSHgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnSHgesv", "cusolverDnSHgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSHgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnSHgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSHgesv(handle)"), "cusolverDnSHgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnSHgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnSHgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSHgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1421,24 +1421,24 @@ def cusolverDnSBgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnSBgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSBgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSBgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnSBgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnSBgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnSBgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSBgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnSBgesv(dB)", "f4", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnSBgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSBgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnSBgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnSBgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnSBgesv", _lib.cusolverDnSBgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnSBgesv", "cusolverDnSBgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSBgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnSBgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSBgesv(handle)"), "cusolverDnSBgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnSBgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnSBgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSBgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1483,24 +1483,24 @@ def cusolverDnSXgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnSXgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSXgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSXgesv(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnSXgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnSXgesv(dipiv)", "i4", _math_rules.vector(n), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnSXgesv(dA)", "f4", _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSXgesv(dipiv)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnSXgesv(dB)", "f4", _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnSXgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSXgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
+    dX = _s.typed_device(dX, "cusolverDnSXgesv(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnSXgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnSXgesv", _lib.cusolverDnSXgesv_bufferSize, handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes
+        _library, "cusolverDnSXgesv", "cusolverDnSXgesv_bufferSize", handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
     )
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSXgesv(dWorkspace)", told=lwork_bytes)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnSXgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSXgesv(handle)"), "cusolverDnSXgesv", reads=(dB,), writes=(handle, dA, dipiv, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnSXgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnSXgesv(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSXgesv")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -1537,15 +1537,15 @@ def cusolverDnZZgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZZgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZZgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZZgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZZgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZZgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZZgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZZgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZZgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZZgesv_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZZgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZZgesv_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZZgesv_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZZgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZZgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1582,15 +1582,15 @@ def cusolverDnZCgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZCgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZCgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZCgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZCgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZCgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZCgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZCgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZCgesv_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZCgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZCgesv_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZCgesv_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZCgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1627,15 +1627,15 @@ def cusolverDnZKgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZKgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZKgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZKgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZKgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZKgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZKgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZKgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZKgesv_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZKgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZKgesv_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZKgesv_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZKgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1672,15 +1672,15 @@ def cusolverDnZEgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZEgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZEgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZEgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZEgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZEgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZEgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZEgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZEgesv_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZEgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZEgesv_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZEgesv_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZEgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1717,15 +1717,15 @@ def cusolverDnZYgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZYgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZYgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZYgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZYgesv_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnZYgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZYgesv_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZYgesv_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZYgesv_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnZYgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZYgesv_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZYgesv_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZYgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1762,15 +1762,15 @@ def cusolverDnCCgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnCCgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnCCgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCCgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnCCgesv_bufferSize(dA)", "c8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnCCgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnCCgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnCCgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnCCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnCCgesv_bufferSize(dA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCCgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCCgesv_bufferSize(dB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCCgesv_bufferSize(dX)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCCgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnCCgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1807,15 +1807,15 @@ def cusolverDnCKgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnCKgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnCKgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCKgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnCKgesv_bufferSize(dA)", "c8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnCKgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnCKgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnCKgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnCKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnCKgesv_bufferSize(dA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCKgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCKgesv_bufferSize(dB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCKgesv_bufferSize(dX)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCKgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnCKgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1852,15 +1852,15 @@ def cusolverDnCEgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnCEgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnCEgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCEgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnCEgesv_bufferSize(dA)", "c8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnCEgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnCEgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnCEgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnCEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnCEgesv_bufferSize(dA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCEgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCEgesv_bufferSize(dB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCEgesv_bufferSize(dX)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCEgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnCEgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1897,15 +1897,15 @@ def cusolverDnCYgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnCYgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnCYgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCYgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnCYgesv_bufferSize(dA)", "c8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnCYgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnCYgesv_bufferSize(dB)", "c8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnCYgesv_bufferSize(dX)", "c8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnCYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnCYgesv_bufferSize(dA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnCYgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCYgesv_bufferSize(dB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCYgesv_bufferSize(dX)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCYgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnCYgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1942,15 +1942,15 @@ def cusolverDnDDgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDDgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDDgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDDgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDDgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDDgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDDgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDDgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDDgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDDgesv_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDDgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDDgesv_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDDgesv_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDDgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDDgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -1987,15 +1987,15 @@ def cusolverDnDSgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDSgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDSgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDSgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDSgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDSgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDSgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDSgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDSgesv_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDSgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDSgesv_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDSgesv_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDSgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -2032,15 +2032,15 @@ def cusolverDnDHgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDHgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDHgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDHgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDHgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDHgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDHgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDHgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDHgesv_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDHgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDHgesv_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDHgesv_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDHgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -2077,15 +2077,15 @@ def cusolverDnDBgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDBgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDBgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDBgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDBgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDBgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDBgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDBgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDBgesv_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDBgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDBgesv_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDBgesv_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDBgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -2122,15 +2122,15 @@ def cusolverDnDXgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDXgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDXgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDXgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDXgesv_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnDXgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDXgesv_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDXgesv_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDXgesv_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnDXgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDXgesv_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDXgesv_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDXgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -2167,15 +2167,15 @@ def cusolverDnSSgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnSSgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnSSgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSSgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnSSgesv_bufferSize(dA)", "f4", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnSSgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnSSgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnSSgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnSSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnSSgesv_bufferSize(dA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSSgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSSgesv_bufferSize(dB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSSgesv_bufferSize(dX)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSSgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnSSgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -2212,15 +2212,15 @@ def cusolverDnSHgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnSHgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnSHgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSHgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnSHgesv_bufferSize(dA)", "f4", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnSHgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnSHgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnSHgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnSHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnSHgesv_bufferSize(dA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSHgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSHgesv_bufferSize(dB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSHgesv_bufferSize(dX)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSHgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnSHgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -2257,15 +2257,15 @@ def cusolverDnSBgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnSBgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnSBgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSBgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnSBgesv_bufferSize(dA)", "f4", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnSBgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnSBgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnSBgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnSBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnSBgesv_bufferSize(dA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSBgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSBgesv_bufferSize(dB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSBgesv_bufferSize(dX)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSBgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnSBgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -2302,15 +2302,15 @@ def cusolverDnSXgesv_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnSXgesv_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnSXgesv_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSXgesv_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnSXgesv_bufferSize(dA)", "f4", steps=None, nullable=True)
-    dipiv = _s.typed_device(dipiv, "cusolverDnSXgesv_bufferSize(dipiv)", "i4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnSXgesv_bufferSize(dB)", "f4", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnSXgesv_bufferSize(dX)", "f4", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgesv_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnSXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnSXgesv_bufferSize(dA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dipiv = _s.typed_device(dipiv, "cusolverDnSXgesv_bufferSize(dipiv)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSXgesv_bufferSize(dB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSXgesv_bufferSize(dX)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgesv_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSXgesv_bufferSize(handle.raw, n, nrhs, dA.raw, ldda, dipiv.raw, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnSXgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -2355,21 +2355,23 @@ def cusolverDnZZgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnZZgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZZgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZZgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZZgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZZgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZZgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZZgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZZgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZZgels", _lib.cusolverDnZZgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZZgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnZZgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZZgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZZgels", "cusolverDnZZgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZZgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZZgels(handle)"), "cusolverDnZZgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZZgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZZgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZZgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2414,21 +2416,23 @@ def cusolverDnZCgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnZCgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZCgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZCgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZCgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZCgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZCgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZCgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZCgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZCgels", _lib.cusolverDnZCgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZCgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnZCgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZCgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZCgels", "cusolverDnZCgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZCgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZCgels(handle)"), "cusolverDnZCgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZCgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZCgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZCgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2473,21 +2477,23 @@ def cusolverDnZKgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnZKgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZKgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZKgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZKgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZKgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZKgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZKgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZKgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZKgels", _lib.cusolverDnZKgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZKgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnZKgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZKgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZKgels", "cusolverDnZKgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZKgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZKgels(handle)"), "cusolverDnZKgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZKgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZKgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZKgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2532,21 +2538,23 @@ def cusolverDnZEgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnZEgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZEgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZEgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZEgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZEgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZEgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZEgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZEgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZEgels", _lib.cusolverDnZEgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZEgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnZEgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZEgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZEgels", "cusolverDnZEgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZEgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZEgels(handle)"), "cusolverDnZEgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZEgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZEgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZEgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2591,21 +2599,23 @@ def cusolverDnZYgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnZYgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZYgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnZYgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnZYgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnZYgels(dA)", "c16", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnZYgels(dB)", "c16", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnZYgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZYgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZYgels", _lib.cusolverDnZYgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnZYgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnZYgels(dX)", "c16", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnZYgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnZYgels", "cusolverDnZYgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnZYgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZYgels(handle)"), "cusolverDnZYgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnZYgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnZYgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnZYgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2650,21 +2660,23 @@ def cusolverDnCCgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnCCgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCCgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCCgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnCCgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnCCgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnCCgels(dB)", "c8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnCCgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCCgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCCgels", _lib.cusolverDnCCgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCCgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnCCgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnCCgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCCgels", "cusolverDnCCgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnCCgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCCgels(handle)"), "cusolverDnCCgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnCCgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnCCgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCCgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2709,21 +2721,23 @@ def cusolverDnCKgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnCKgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCKgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCKgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnCKgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnCKgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnCKgels(dB)", "c8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnCKgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCKgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCKgels", _lib.cusolverDnCKgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCKgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnCKgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnCKgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCKgels", "cusolverDnCKgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnCKgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCKgels(handle)"), "cusolverDnCKgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnCKgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnCKgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCKgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2768,21 +2782,23 @@ def cusolverDnCEgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnCEgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCEgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCEgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnCEgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnCEgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnCEgels(dB)", "c8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnCEgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCEgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCEgels", _lib.cusolverDnCEgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCEgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnCEgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnCEgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCEgels", "cusolverDnCEgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnCEgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCEgels(handle)"), "cusolverDnCEgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnCEgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnCEgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCEgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2827,21 +2843,23 @@ def cusolverDnCYgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnCYgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCYgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnCYgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnCYgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnCYgels(dA)", "c8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnCYgels(dB)", "c8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnCYgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCYgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCYgels", _lib.cusolverDnCYgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnCYgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnCYgels(dX)", "c8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnCYgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnCYgels", "cusolverDnCYgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnCYgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCYgels(handle)"), "cusolverDnCYgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnCYgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnCYgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnCYgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2886,21 +2904,23 @@ def cusolverDnDDgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnDDgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDDgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDDgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDDgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDDgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDDgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDDgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDDgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDDgels", _lib.cusolverDnDDgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDDgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnDDgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDDgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDDgels", "cusolverDnDDgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDDgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDDgels(handle)"), "cusolverDnDDgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDDgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDDgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDDgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -2945,21 +2965,23 @@ def cusolverDnDSgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnDSgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDSgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDSgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDSgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDSgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDSgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDSgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDSgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDSgels", _lib.cusolverDnDSgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDSgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnDSgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDSgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDSgels", "cusolverDnDSgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDSgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDSgels(handle)"), "cusolverDnDSgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDSgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDSgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDSgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -3004,21 +3026,23 @@ def cusolverDnDHgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnDHgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDHgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDHgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDHgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDHgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDHgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDHgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDHgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDHgels", _lib.cusolverDnDHgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDHgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnDHgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDHgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDHgels", "cusolverDnDHgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDHgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDHgels(handle)"), "cusolverDnDHgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDHgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDHgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDHgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -3063,21 +3087,23 @@ def cusolverDnDBgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnDBgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDBgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDBgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDBgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDBgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDBgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDBgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDBgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDBgels", _lib.cusolverDnDBgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDBgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnDBgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDBgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDBgels", "cusolverDnDBgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDBgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDBgels(handle)"), "cusolverDnDBgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDBgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDBgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDBgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -3122,21 +3148,23 @@ def cusolverDnDXgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnDXgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDXgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnDXgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnDXgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnDXgels(dA)", "f8", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnDXgels(dB)", "f8", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnDXgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDXgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDXgels", _lib.cusolverDnDXgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnDXgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnDXgels(dX)", "f8", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnDXgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnDXgels", "cusolverDnDXgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnDXgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDXgels(handle)"), "cusolverDnDXgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnDXgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnDXgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnDXgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -3181,21 +3209,23 @@ def cusolverDnSSgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnSSgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSSgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSSgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnSSgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnSSgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnSSgels(dB)", "f4", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnSSgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSSgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSSgels", _lib.cusolverDnSSgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSSgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnSSgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnSSgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSSgels", "cusolverDnSSgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnSSgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSSgels(handle)"), "cusolverDnSSgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnSSgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnSSgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSSgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -3240,21 +3270,23 @@ def cusolverDnSHgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnSHgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSHgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSHgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnSHgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnSHgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnSHgels(dB)", "f4", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnSHgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSHgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSHgels", _lib.cusolverDnSHgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSHgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnSHgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnSHgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSHgels", "cusolverDnSHgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnSHgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSHgels(handle)"), "cusolverDnSHgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnSHgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnSHgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSHgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -3299,21 +3331,23 @@ def cusolverDnSBgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnSBgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSBgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSBgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnSBgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnSBgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnSBgels(dB)", "f4", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnSBgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSBgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSBgels", _lib.cusolverDnSBgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSBgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnSBgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnSBgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSBgels", "cusolverDnSBgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnSBgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSBgels(handle)"), "cusolverDnSBgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnSBgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnSBgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSBgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -3358,21 +3392,23 @@ def cusolverDnSXgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnSXgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSXgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnSXgels(lwork_bytes)")
-    c_iter = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnSXgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_iter = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnSXgels(dA)", "f4", _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnSXgels(dB)", "f4", _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnSXgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSXgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSXgels", _lib.cusolverDnSXgels_bufferSize, handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnSXgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnSXgels(dX)", "f4", _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnSXgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusolverDnSXgels", "cusolverDnSXgels_bufferSize", handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, _asked_lwork_bytes.address
+    )
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnSXgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSXgels(handle)"), "cusolverDnSXgels", reads=(dB,), writes=(handle, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnSXgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter, d_info.raw)
+    _status = _lib.cusolverDnSXgels(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_iter.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnSXgels")
-    iter = c_iter[0]
+    iter = c_iter.get()
     return iter
 
 
@@ -3399,14 +3435,14 @@ def cusolverDnZZgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZZgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZZgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZZgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZZgels_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZZgels_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZZgels_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZZgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZZgels_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZZgels_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZZgels_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZZgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZZgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZZgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3433,14 +3469,14 @@ def cusolverDnZCgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZCgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZCgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZCgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZCgels_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZCgels_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZCgels_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZCgels_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZCgels_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZCgels_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZCgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZCgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3467,14 +3503,14 @@ def cusolverDnZKgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZKgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZKgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZKgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZKgels_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZKgels_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZKgels_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZKgels_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZKgels_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZKgels_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZKgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZKgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3501,14 +3537,14 @@ def cusolverDnZEgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZEgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZEgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZEgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZEgels_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZEgels_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZEgels_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZEgels_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZEgels_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZEgels_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZEgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZEgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3535,14 +3571,14 @@ def cusolverDnZYgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnZYgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnZYgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnZYgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnZYgels_bufferSize(dA)", "c16", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnZYgels_bufferSize(dB)", "c16", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnZYgels_bufferSize(dX)", "c16", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnZYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnZYgels_bufferSize(dA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnZYgels_bufferSize(dB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnZYgels_bufferSize(dX)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnZYgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnZYgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3569,14 +3605,14 @@ def cusolverDnCCgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnCCgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnCCgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCCgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnCCgels_bufferSize(dA)", "c8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnCCgels_bufferSize(dB)", "c8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnCCgels_bufferSize(dX)", "c8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnCCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnCCgels_bufferSize(dA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCCgels_bufferSize(dB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCCgels_bufferSize(dX)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCCgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCCgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnCCgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3603,14 +3639,14 @@ def cusolverDnCKgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnCKgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnCKgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCKgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnCKgels_bufferSize(dA)", "c8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnCKgels_bufferSize(dB)", "c8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnCKgels_bufferSize(dX)", "c8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnCKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnCKgels_bufferSize(dA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCKgels_bufferSize(dB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCKgels_bufferSize(dX)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCKgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCKgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnCKgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3637,14 +3673,14 @@ def cusolverDnCEgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnCEgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnCEgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCEgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnCEgels_bufferSize(dA)", "c8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnCEgels_bufferSize(dB)", "c8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnCEgels_bufferSize(dX)", "c8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnCEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnCEgels_bufferSize(dA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCEgels_bufferSize(dB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCEgels_bufferSize(dX)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCEgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCEgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnCEgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3671,14 +3707,14 @@ def cusolverDnCYgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnCYgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnCYgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnCYgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnCYgels_bufferSize(dA)", "c8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnCYgels_bufferSize(dB)", "c8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnCYgels_bufferSize(dX)", "c8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnCYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnCYgels_bufferSize(dA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnCYgels_bufferSize(dB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnCYgels_bufferSize(dX)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnCYgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCYgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnCYgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3705,14 +3741,14 @@ def cusolverDnDDgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDDgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDDgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDDgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDDgels_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDDgels_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDDgels_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDDgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDDgels_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDDgels_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDDgels_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDDgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDDgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDDgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3739,14 +3775,14 @@ def cusolverDnDSgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDSgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDSgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDSgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDSgels_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDSgels_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDSgels_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDSgels_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDSgels_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDSgels_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDSgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDSgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3773,14 +3809,14 @@ def cusolverDnDHgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDHgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDHgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDHgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDHgels_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDHgels_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDHgels_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDHgels_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDHgels_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDHgels_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDHgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDHgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3807,14 +3843,14 @@ def cusolverDnDBgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDBgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDBgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDBgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDBgels_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDBgels_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDBgels_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDBgels_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDBgels_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDBgels_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDBgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDBgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3841,14 +3877,14 @@ def cusolverDnDXgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnDXgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnDXgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnDXgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnDXgels_bufferSize(dA)", "f8", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnDXgels_bufferSize(dB)", "f8", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnDXgels_bufferSize(dX)", "f8", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnDXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnDXgels_bufferSize(dA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnDXgels_bufferSize(dB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnDXgels_bufferSize(dX)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnDXgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnDXgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3875,14 +3911,14 @@ def cusolverDnSSgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnSSgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnSSgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSSgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnSSgels_bufferSize(dA)", "f4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnSSgels_bufferSize(dB)", "f4", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnSSgels_bufferSize(dX)", "f4", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnSSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnSSgels_bufferSize(dA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSSgels_bufferSize(dB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSSgels_bufferSize(dX)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSSgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSSgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnSSgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3909,14 +3945,14 @@ def cusolverDnSHgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnSHgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnSHgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSHgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnSHgels_bufferSize(dA)", "f4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnSHgels_bufferSize(dB)", "f4", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnSHgels_bufferSize(dX)", "f4", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnSHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnSHgels_bufferSize(dA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSHgels_bufferSize(dB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSHgels_bufferSize(dX)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSHgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSHgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnSHgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3943,14 +3979,14 @@ def cusolverDnSBgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnSBgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnSBgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSBgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnSBgels_bufferSize(dA)", "f4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnSBgels_bufferSize(dB)", "f4", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnSBgels_bufferSize(dX)", "f4", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnSBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnSBgels_bufferSize(dA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSBgels_bufferSize(dB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSBgels_bufferSize(dX)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSBgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSBgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnSBgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -3977,14 +4013,14 @@ def cusolverDnSXgels_bufferSize(
     ldda = _s.INT32.accept(ldda, "cusolverDnSXgels_bufferSize(ldda)")
     lddb = _s.INT32.accept(lddb, "cusolverDnSXgels_bufferSize(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnSXgels_bufferSize(lddx)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    dA = _s.typed_device(dA, "cusolverDnSXgels_bufferSize(dA)", "f4", steps=None, nullable=True)
-    dB = _s.typed_device(dB, "cusolverDnSXgels_bufferSize(dB)", "f4", steps=None, nullable=True)
-    dX = _s.typed_device(dX, "cusolverDnSXgels_bufferSize(dX)", "f4", steps=None, nullable=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgels_bufferSize(dWorkspace)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnSXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    dA = _s.typed_device(dA, "cusolverDnSXgels_bufferSize(dA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dB = _s.typed_device(dB, "cusolverDnSXgels_bufferSize(dB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dX = _s.typed_device(dX, "cusolverDnSXgels_bufferSize(dX)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnSXgels_bufferSize(dWorkspace)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSXgels_bufferSize(handle.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnSXgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -4033,21 +4069,21 @@ def cusolverDnIRSXgesv(
     lddb = _s.INT32.accept(lddb, "cusolverDnIRSXgesv(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnIRSXgesv(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnIRSXgesv(lwork_bytes)")
-    c_niters = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnIRSXgesv(dA)", _cusolver_rules.la_main_precision(gesv_irs_params), _math_rules.matrix(n, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_niters = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnIRSXgesv(dA)", _cusolver_rules.la_main_precision(gesv_irs_params), _math_rules.matrix(n, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnIRSXgesv(dB)", _cusolver_rules.la_main_precision(gesv_irs_params), _math_rules.matrix(n, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnIRSXgesv(dX)", _cusolver_rules.la_main_precision(gesv_irs_params), _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnIRSXgesv(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnIRSXgesv(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnIRSXgesv", _lib.cusolverDnIRSXgesv_bufferSize, handle.raw, gesv_irs_params.raw, n, nrhs, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnIRSXgesv(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnIRSXgesv(dX)", _cusolver_rules.la_main_precision(gesv_irs_params), _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnIRSXgesv(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnIRSXgesv(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusolverDnIRSXgesv", "cusolverDnIRSXgesv_bufferSize", handle.raw, gesv_irs_params.raw, n, nrhs, _asked_lwork_bytes.address)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnIRSXgesv(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnIRSXgesv(handle)"), "cusolverDnIRSXgesv", reads=(gesv_irs_infos, dB), writes=(handle, gesv_irs_params, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnIRSXgesv(handle.raw, gesv_irs_params.raw, gesv_irs_infos.raw, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_niters, d_info.raw)
+    _status = _lib.cusolverDnIRSXgesv(handle.raw, gesv_irs_params.raw, gesv_irs_infos.raw, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_niters.address, d_info.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnIRSXgesv")
-    niters = c_niters[0]
+    niters = c_niters.get()
     return niters
 
 
@@ -4063,10 +4099,10 @@ def cusolverDnIRSXgesv_bufferSize(handle: cusolverDnHandle_t, params: cusolverDn
     params = _s.handle(cusolverDnIRSParams_t, params, "cusolverDnIRSXgesv_bufferSize(params)")
     n = _s.INT32.accept(n, "cusolverDnIRSXgesv_bufferSize(n)")
     nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgesv_bufferSize(nrhs)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusolverDnIRSXgesv_bufferSize(handle.raw, params.raw, n, nrhs, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cusolverDnIRSXgesv_bufferSize(handle.raw, params.raw, n, nrhs, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnIRSXgesv_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 
@@ -4117,21 +4153,23 @@ def cusolverDnIRSXgels(
     lddb = _s.INT32.accept(lddb, "cusolverDnIRSXgels(lddb)")
     lddx = _s.INT32.accept(lddx, "cusolverDnIRSXgels(lddx)")
     lwork_bytes = _s.UINT64.accept(lwork_bytes, "cusolverDnIRSXgels(lwork_bytes)")
-    c_niters = _s.new_cell(_s.INT32.cell)
-    dA = _s.typed_device(dA, "cusolverDnIRSXgels(dA)", _cusolver_rules.la_main_precision(gels_irs_params), _math_rules.matrix(m, n, ldda), steps=(ldda,), writable=True, empty=True)
+    c_niters = _s.Cell(_s.INT32)
+    dA = _s.typed_device(dA, "cusolverDnIRSXgels(dA)", _cusolver_rules.la_main_precision(gels_irs_params), _math_rules.matrix(m, n, ldda), steps=(ldda,), empty=True, writable=True)
     dB = _s.typed_device(dB, "cusolverDnIRSXgels(dB)", _cusolver_rules.la_main_precision(gels_irs_params), _math_rules.matrix(m, nrhs, lddb), steps=(lddb,), empty=True)
-    dX = _s.typed_device(dX, "cusolverDnIRSXgels(dX)", _cusolver_rules.la_main_precision(gels_irs_params), _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), writable=True, empty=True)
-    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnIRSXgels(dWorkspace)", None, nbytes=lwork_bytes, writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnIRSXgels(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnIRSXgels", _lib.cusolverDnIRSXgels_bufferSize, handle.raw, gels_irs_params.raw, m, n, nrhs, _asked_lwork_bytes)
-    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes[0], "cusolverDnIRSXgels(dWorkspace)", told=lwork_bytes)
+    dX = _s.typed_device(dX, "cusolverDnIRSXgels(dX)", _cusolver_rules.la_main_precision(gels_irs_params), _math_rules.matrix(n, nrhs, lddx), steps=(lddx,), empty=True, writable=True)
+    dWorkspace = _s.typed_device(dWorkspace, "cusolverDnIRSXgels(dWorkspace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=lwork_bytes)
+    d_info = _s.typed_device(d_info, "cusolverDnIRSXgels(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork_bytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusolverDnIRSXgels", "cusolverDnIRSXgels_bufferSize", handle.raw, gels_irs_params.raw, m, n, nrhs, _asked_lwork_bytes.address)
+    _workspaces_rules.require_workspace(dWorkspace, _asked_lwork_bytes.get(), "cusolverDnIRSXgels(dWorkspace)", told=lwork_bytes)
     _work = _s.order(_s.stream_of(handle, "cusolverDnIRSXgels(handle)"), "cusolverDnIRSXgels", reads=(gels_irs_infos, dB), writes=(handle, gels_irs_params, dA, dX, dWorkspace, d_info))
-    _status = _lib.cusolverDnIRSXgels(handle.raw, gels_irs_params.raw, gels_irs_infos.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_niters, d_info.raw)
+    _status = _lib.cusolverDnIRSXgels(
+        handle.raw, gels_irs_params.raw, gels_irs_infos.raw, m, n, nrhs, dA.raw, ldda, dB.raw, lddb, dX.raw, lddx, dWorkspace.raw, lwork_bytes, c_niters.address, d_info.raw
+    )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnIRSXgels")
-    niters = c_niters[0]
+    niters = c_niters.get()
     return niters
 
 
@@ -4149,10 +4187,10 @@ def cusolverDnIRSXgels_bufferSize(handle: cusolverDnHandle_t, params: cusolverDn
     m = _s.INT32.accept(m, "cusolverDnIRSXgels_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnIRSXgels_bufferSize(n)")
     nrhs = _s.INT32.accept(nrhs, "cusolverDnIRSXgels_bufferSize(nrhs)")
-    c_lwork_bytes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusolverDnIRSXgels_bufferSize(handle.raw, params.raw, m, n, nrhs, c_lwork_bytes):
+    c_lwork_bytes = _s.Cell(_s.UINT64)
+    if _status := _lib.cusolverDnIRSXgels_bufferSize(handle.raw, params.raw, m, n, nrhs, c_lwork_bytes.address):
         raise _library.error(_status, "cusolverDnIRSXgels_bufferSize")
-    lwork_bytes = c_lwork_bytes[0]
+    lwork_bytes = c_lwork_bytes.get()
     return lwork_bytes
 
 

@@ -61,13 +61,13 @@ def cusolverSpXcsrissymHost(
     m = _s.INT32.accept(m, "cusolverSpXcsrissymHost(m)")
     nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrissymHost(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrissymHost(descrA)")
-    c_issym = _s.new_cell(_s.INT32.cell)
+    c_issym = _s.Cell(_s.INT32)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrissymHost(csrRowPtrA)", "i4", _math_rules.vector(m), empty=True)
     csrEndPtrA = _s.typed_host(csrEndPtrA, "cusolverSpXcsrissymHost(csrEndPtrA)", "i4", _math_rules.vector(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrissymHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
-    if _status := _lib.cusolverSpXcsrissymHost(handle.raw, m, nnzA, descrA.raw, csrRowPtrA.raw, csrEndPtrA.raw, csrColIndA.raw, c_issym):
+    if _status := _lib.cusolverSpXcsrissymHost(handle.raw, m, nnzA, descrA.raw, csrRowPtrA.raw, csrEndPtrA.raw, csrColIndA.raw, c_issym.address):
         raise _library.error(_status, "cusolverSpXcsrissymHost")
-    issym = c_issym[0] != 0
+    issym = c_issym.get() != 0
     return issym
 
 
@@ -104,15 +104,15 @@ def cusolverSpScsrlsvluHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvluHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvluHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvluHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpScsrlsvluHost(csrValA)", "f4", _math_rules.vector(nnzA), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrlsvluHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     b = _s.typed_host(b, "cusolverSpScsrlsvluHost(b)", "f4", _math_rules.vector(n), empty=True)
     x = _s.typed_host(x, "cusolverSpScsrlsvluHost(x)", "f4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpScsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpScsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpScsrlsvluHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -149,15 +149,15 @@ def cusolverSpDcsrlsvluHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvluHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvluHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvluHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpDcsrlsvluHost(csrValA)", "f8", _math_rules.vector(nnzA), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrlsvluHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     b = _s.typed_host(b, "cusolverSpDcsrlsvluHost(b)", "f8", _math_rules.vector(n), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsrlsvluHost(x)", "f8", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpDcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpDcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpDcsrlsvluHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -194,15 +194,15 @@ def cusolverSpCcsrlsvluHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvluHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvluHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvluHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpCcsrlsvluHost(csrValA)", "c8", _math_rules.vector(nnzA), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrlsvluHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     b = _s.typed_host(b, "cusolverSpCcsrlsvluHost(b)", "c8", _math_rules.vector(n), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsrlsvluHost(x)", "c8", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpCcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpCcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpCcsrlsvluHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -240,15 +240,15 @@ def cusolverSpZcsrlsvluHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvluHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvluHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvluHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpZcsrlsvluHost(csrValA)", "c16", _math_rules.vector(nnzA), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrlsvluHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrlsvluHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     b = _s.typed_host(b, "cusolverSpZcsrlsvluHost(b)", "c16", _math_rules.vector(n), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsrlsvluHost(x)", "c16", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpZcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpZcsrlsvluHost(handle.raw, n, nnzA, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpZcsrlsvluHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -286,18 +286,18 @@ def cusolverSpScsrlsvqr(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvqr(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvqr(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvqr(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpScsrlsvqr(csrVal)", "f4", _math_rules.vector(nnz), empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpScsrlsvqr(b)", "f4", _math_rules.vector(m), empty=True)
-    x = _s.typed_device(x, "cusolverSpScsrlsvqr(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    c_singularity = _s.Cell(_s.INT32)
+    csrVal = _s.typed_device(csrVal, "cusolverSpScsrlsvqr(csrVal)", "f4", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpScsrlsvqr(b)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpScsrlsvqr(x)", "f4", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpScsrlsvqr(handle)"), "cusolverSpScsrlsvqr", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
-    _status = _lib.cusolverSpScsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _status = _lib.cusolverSpScsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvqr")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -335,18 +335,18 @@ def cusolverSpDcsrlsvqr(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvqr(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvqr(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvqr(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrlsvqr(csrVal)", "f8", _math_rules.vector(nnz), empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpDcsrlsvqr(b)", "f8", _math_rules.vector(m), empty=True)
-    x = _s.typed_device(x, "cusolverSpDcsrlsvqr(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    c_singularity = _s.Cell(_s.INT32)
+    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrlsvqr(csrVal)", "f8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpDcsrlsvqr(b)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpDcsrlsvqr(x)", "f8", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpDcsrlsvqr(handle)"), "cusolverSpDcsrlsvqr", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
-    _status = _lib.cusolverSpDcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _status = _lib.cusolverSpDcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvqr")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -384,18 +384,18 @@ def cusolverSpCcsrlsvqr(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvqr(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvqr(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvqr(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrlsvqr(csrVal)", "c8", _math_rules.vector(nnz), empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpCcsrlsvqr(b)", "c8", _math_rules.vector(m), empty=True)
-    x = _s.typed_device(x, "cusolverSpCcsrlsvqr(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
+    c_singularity = _s.Cell(_s.INT32)
+    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrlsvqr(csrVal)", "c8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpCcsrlsvqr(b)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpCcsrlsvqr(x)", "c8", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpCcsrlsvqr(handle)"), "cusolverSpCcsrlsvqr", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
-    _status = _lib.cusolverSpCcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _status = _lib.cusolverSpCcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvqr")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -434,18 +434,18 @@ def cusolverSpZcsrlsvqr(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvqr(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvqr(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvqr(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrlsvqr(csrVal)", "c16", _math_rules.vector(nnz), empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpZcsrlsvqr(b)", "c16", _math_rules.vector(m), empty=True)
-    x = _s.typed_device(x, "cusolverSpZcsrlsvqr(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
+    c_singularity = _s.Cell(_s.INT32)
+    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrlsvqr(csrVal)", "c16", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrlsvqr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrlsvqr(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpZcsrlsvqr(b)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpZcsrlsvqr(x)", "c16", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpZcsrlsvqr(handle)"), "cusolverSpZcsrlsvqr", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
-    _status = _lib.cusolverSpZcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _status = _lib.cusolverSpZcsrlsvqr(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvqr")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -482,15 +482,15 @@ def cusolverSpScsrlsvqrHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvqrHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvqrHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvqrHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpScsrlsvqrHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrlsvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpScsrlsvqrHost(b)", "f4", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpScsrlsvqrHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpScsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpScsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpScsrlsvqrHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -527,15 +527,15 @@ def cusolverSpDcsrlsvqrHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvqrHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvqrHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvqrHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpDcsrlsvqrHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrlsvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpDcsrlsvqrHost(b)", "f8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsrlsvqrHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpDcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpDcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpDcsrlsvqrHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -572,15 +572,15 @@ def cusolverSpCcsrlsvqrHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvqrHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvqrHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvqrHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpCcsrlsvqrHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrlsvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpCcsrlsvqrHost(b)", "c8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsrlsvqrHost(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpCcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpCcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpCcsrlsvqrHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -618,15 +618,15 @@ def cusolverSpZcsrlsvqrHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvqrHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvqrHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvqrHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpZcsrlsvqrHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrlsvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrlsvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpZcsrlsvqrHost(b)", "c16", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsrlsvqrHost(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpZcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpZcsrlsvqrHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpZcsrlsvqrHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -663,15 +663,15 @@ def cusolverSpScsrlsvcholHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvcholHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvcholHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvcholHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrVal = _s.typed_host(csrVal, "cusolverSpScsrlsvcholHost(csrVal)", "f4", _math_rules.vector(nnz), empty=True)
     csrRowPtr = _s.typed_host(csrRowPtr, "cusolverSpScsrlsvcholHost(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColInd = _s.typed_host(csrColInd, "cusolverSpScsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpScsrlsvcholHost(b)", "f4", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpScsrlsvcholHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpScsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpScsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpScsrlsvcholHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -708,15 +708,15 @@ def cusolverSpDcsrlsvcholHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvcholHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvcholHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvcholHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrVal = _s.typed_host(csrVal, "cusolverSpDcsrlsvcholHost(csrVal)", "f8", _math_rules.vector(nnz), empty=True)
     csrRowPtr = _s.typed_host(csrRowPtr, "cusolverSpDcsrlsvcholHost(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColInd = _s.typed_host(csrColInd, "cusolverSpDcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpDcsrlsvcholHost(b)", "f8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsrlsvcholHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpDcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpDcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpDcsrlsvcholHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -753,15 +753,15 @@ def cusolverSpCcsrlsvcholHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvcholHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvcholHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvcholHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrVal = _s.typed_host(csrVal, "cusolverSpCcsrlsvcholHost(csrVal)", "c8", _math_rules.vector(nnz), empty=True)
     csrRowPtr = _s.typed_host(csrRowPtr, "cusolverSpCcsrlsvcholHost(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColInd = _s.typed_host(csrColInd, "cusolverSpCcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpCcsrlsvcholHost(b)", "c8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsrlsvcholHost(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpCcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpCcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpCcsrlsvcholHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -799,15 +799,15 @@ def cusolverSpZcsrlsvcholHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvcholHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvcholHost(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvcholHost(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
+    c_singularity = _s.Cell(_s.INT32)
     csrVal = _s.typed_host(csrVal, "cusolverSpZcsrlsvcholHost(csrVal)", "c16", _math_rules.vector(nnz), empty=True)
     csrRowPtr = _s.typed_host(csrRowPtr, "cusolverSpZcsrlsvcholHost(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColInd = _s.typed_host(csrColInd, "cusolverSpZcsrlsvcholHost(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpZcsrlsvcholHost(b)", "c16", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsrlsvcholHost(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpZcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity):
+    if _status := _lib.cusolverSpZcsrlsvcholHost(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address):
         raise _library.error(_status, "cusolverSpZcsrlsvcholHost")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -845,18 +845,18 @@ def cusolverSpScsrlsvchol(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsvchol(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsvchol(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpScsrlsvchol(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpScsrlsvchol(csrVal)", "f4", _math_rules.vector(nnz), empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpScsrlsvchol(b)", "f4", _math_rules.vector(m), empty=True)
-    x = _s.typed_device(x, "cusolverSpScsrlsvchol(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    c_singularity = _s.Cell(_s.INT32)
+    csrVal = _s.typed_device(csrVal, "cusolverSpScsrlsvchol(csrVal)", "f4", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpScsrlsvchol(b)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpScsrlsvchol(x)", "f4", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpScsrlsvchol(handle)"), "cusolverSpScsrlsvchol", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
-    _status = _lib.cusolverSpScsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _status = _lib.cusolverSpScsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpScsrlsvchol")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -894,18 +894,18 @@ def cusolverSpDcsrlsvchol(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsvchol(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsvchol(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpDcsrlsvchol(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrlsvchol(csrVal)", "f8", _math_rules.vector(nnz), empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpDcsrlsvchol(b)", "f8", _math_rules.vector(m), empty=True)
-    x = _s.typed_device(x, "cusolverSpDcsrlsvchol(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    c_singularity = _s.Cell(_s.INT32)
+    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrlsvchol(csrVal)", "f8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpDcsrlsvchol(b)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpDcsrlsvchol(x)", "f8", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpDcsrlsvchol(handle)"), "cusolverSpDcsrlsvchol", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
-    _status = _lib.cusolverSpDcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _status = _lib.cusolverSpDcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpDcsrlsvchol")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -943,18 +943,18 @@ def cusolverSpCcsrlsvchol(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsvchol(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsvchol(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpCcsrlsvchol(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrlsvchol(csrVal)", "c8", _math_rules.vector(nnz), empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpCcsrlsvchol(b)", "c8", _math_rules.vector(m), empty=True)
-    x = _s.typed_device(x, "cusolverSpCcsrlsvchol(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
+    c_singularity = _s.Cell(_s.INT32)
+    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrlsvchol(csrVal)", "c8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpCcsrlsvchol(b)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpCcsrlsvchol(x)", "c8", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpCcsrlsvchol(handle)"), "cusolverSpCcsrlsvchol", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
-    _status = _lib.cusolverSpCcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _status = _lib.cusolverSpCcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpCcsrlsvchol")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -993,18 +993,18 @@ def cusolverSpZcsrlsvchol(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsvchol(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsvchol(tol)")
     reorder = _s.INT32.accept(reorder, "cusolverSpZcsrlsvchol(reorder)")
-    c_singularity = _s.new_cell(_s.INT32.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrlsvchol(csrVal)", "c16", _math_rules.vector(nnz), empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpZcsrlsvchol(b)", "c16", _math_rules.vector(m), empty=True)
-    x = _s.typed_device(x, "cusolverSpZcsrlsvchol(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
+    c_singularity = _s.Cell(_s.INT32)
+    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrlsvchol(csrVal)", "c16", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrlsvchol(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrlsvchol(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpZcsrlsvchol(b)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpZcsrlsvchol(x)", "c16", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpZcsrlsvchol(handle)"), "cusolverSpZcsrlsvchol", reads=(descrA, csrVal, csrRowPtr, csrColInd, b), writes=(handle, x))
-    _status = _lib.cusolverSpZcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity)
+    _status = _lib.cusolverSpZcsrlsvchol(handle.raw, m, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, b.raw, tol, reorder, x.raw, c_singularity.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpZcsrlsvchol")
-    singularity = c_singularity[0]
+    singularity = c_singularity.get()
     return singularity
 
 
@@ -1049,18 +1049,18 @@ def cusolverSpScsrlsqvqrHost(
     nnz = _s.INT32.accept(nnz, "cusolverSpScsrlsqvqrHost(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrlsqvqrHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsrlsqvqrHost(tol)")
-    c_rankA = _s.new_cell(_s.INT32.cell)
-    c_min_norm = _s.new_cell(_s.FLOAT32.cell)
+    c_rankA = _s.Cell(_s.INT32)
+    c_min_norm = _s.Cell(_s.FLOAT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpScsrlsqvqrHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrlsqvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrlsqvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpScsrlsqvqrHost(b)", "f4", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpScsrlsqvqrHost(x)", "f4", _math_rules.vector(n), writable=True, empty=True)
     p = _s.typed_host(p, "cusolverSpScsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpScsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm):
+    if _status := _lib.cusolverSpScsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA.address, x.raw, p.raw, c_min_norm.address):
         raise _library.error(_status, "cusolverSpScsrlsqvqrHost")
-    rankA = c_rankA[0]
-    min_norm = c_min_norm[0]
+    rankA = c_rankA.get()
+    min_norm = c_min_norm.get()
     return cusolverSpScsrlsqvqrHostResult(rankA, min_norm)
 
 
@@ -1105,18 +1105,18 @@ def cusolverSpDcsrlsqvqrHost(
     nnz = _s.INT32.accept(nnz, "cusolverSpDcsrlsqvqrHost(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrlsqvqrHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsrlsqvqrHost(tol)")
-    c_rankA = _s.new_cell(_s.INT32.cell)
-    c_min_norm = _s.new_cell(_s.FLOAT64.cell)
+    c_rankA = _s.Cell(_s.INT32)
+    c_min_norm = _s.Cell(_s.FLOAT64)
     csrValA = _s.typed_host(csrValA, "cusolverSpDcsrlsqvqrHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrlsqvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrlsqvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpDcsrlsqvqrHost(b)", "f8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsrlsqvqrHost(x)", "f8", _math_rules.vector(n), writable=True, empty=True)
     p = _s.typed_host(p, "cusolverSpDcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpDcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm):
+    if _status := _lib.cusolverSpDcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA.address, x.raw, p.raw, c_min_norm.address):
         raise _library.error(_status, "cusolverSpDcsrlsqvqrHost")
-    rankA = c_rankA[0]
-    min_norm = c_min_norm[0]
+    rankA = c_rankA.get()
+    min_norm = c_min_norm.get()
     return cusolverSpDcsrlsqvqrHostResult(rankA, min_norm)
 
 
@@ -1162,18 +1162,18 @@ def cusolverSpCcsrlsqvqrHost(
     nnz = _s.INT32.accept(nnz, "cusolverSpCcsrlsqvqrHost(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrlsqvqrHost(descrA)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpCcsrlsqvqrHost(tol)")
-    c_rankA = _s.new_cell(_s.INT32.cell)
-    c_min_norm = _s.new_cell(_s.FLOAT32.cell)
+    c_rankA = _s.Cell(_s.INT32)
+    c_min_norm = _s.Cell(_s.FLOAT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpCcsrlsqvqrHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrlsqvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrlsqvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpCcsrlsqvqrHost(b)", "c8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpCcsrlsqvqrHost(x)", "c8", _math_rules.vector(n), writable=True, empty=True)
     p = _s.typed_host(p, "cusolverSpCcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpCcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm):
+    if _status := _lib.cusolverSpCcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA.address, x.raw, p.raw, c_min_norm.address):
         raise _library.error(_status, "cusolverSpCcsrlsqvqrHost")
-    rankA = c_rankA[0]
-    min_norm = c_min_norm[0]
+    rankA = c_rankA.get()
+    min_norm = c_min_norm.get()
     return cusolverSpCcsrlsqvqrHostResult(rankA, min_norm)
 
 
@@ -1219,18 +1219,18 @@ def cusolverSpZcsrlsqvqrHost(
     nnz = _s.INT32.accept(nnz, "cusolverSpZcsrlsqvqrHost(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrlsqvqrHost(descrA)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpZcsrlsqvqrHost(tol)")
-    c_rankA = _s.new_cell(_s.INT32.cell)
-    c_min_norm = _s.new_cell(_s.FLOAT64.cell)
+    c_rankA = _s.Cell(_s.INT32)
+    c_min_norm = _s.Cell(_s.FLOAT64)
     csrValA = _s.typed_host(csrValA, "cusolverSpZcsrlsqvqrHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrlsqvqrHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrlsqvqrHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     b = _s.typed_host(b, "cusolverSpZcsrlsqvqrHost(b)", "c16", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpZcsrlsqvqrHost(x)", "c16", _math_rules.vector(n), writable=True, empty=True)
     p = _s.typed_host(p, "cusolverSpZcsrlsqvqrHost(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpZcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA, x.raw, p.raw, c_min_norm):
+    if _status := _lib.cusolverSpZcsrlsqvqrHost(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, tol, c_rankA.address, x.raw, p.raw, c_min_norm.address):
         raise _library.error(_status, "cusolverSpZcsrlsqvqrHost")
-    rankA = c_rankA[0]
-    min_norm = c_min_norm[0]
+    rankA = c_rankA.get()
+    min_norm = c_min_norm.get()
     return cusolverSpZcsrlsqvqrHostResult(rankA, min_norm)
 
 
@@ -1269,15 +1269,15 @@ def cusolverSpScsreigvsiHost(
     mu0 = _s.FLOAT32.accept(mu0, "cusolverSpScsreigvsiHost(mu0)")
     maxite = _s.INT32.accept(maxite, "cusolverSpScsreigvsiHost(maxite)")
     tol = _s.FLOAT32.accept(tol, "cusolverSpScsreigvsiHost(tol)")
-    c_mu = _s.new_cell(_s.FLOAT32.cell)
+    c_mu = _s.Cell(_s.FLOAT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpScsreigvsiHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsreigvsiHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     x0 = _s.typed_host(x0, "cusolverSpScsreigvsiHost(x0)", "f4", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpScsreigvsiHost(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpScsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu, x.raw):
+    if _status := _lib.cusolverSpScsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu.address, x.raw):
         raise _library.error(_status, "cusolverSpScsreigvsiHost")
-    mu = c_mu[0]
+    mu = c_mu.get()
     return mu
 
 
@@ -1316,15 +1316,15 @@ def cusolverSpDcsreigvsiHost(
     mu0 = _s.FLOAT64.accept(mu0, "cusolverSpDcsreigvsiHost(mu0)")
     maxite = _s.INT32.accept(maxite, "cusolverSpDcsreigvsiHost(maxite)")
     tol = _s.FLOAT64.accept(tol, "cusolverSpDcsreigvsiHost(tol)")
-    c_mu = _s.new_cell(_s.FLOAT64.cell)
+    c_mu = _s.Cell(_s.FLOAT64)
     csrValA = _s.typed_host(csrValA, "cusolverSpDcsreigvsiHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsreigvsiHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsreigvsiHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     x0 = _s.typed_host(x0, "cusolverSpDcsreigvsiHost(x0)", "f8", _math_rules.vector(m), empty=True)
     x = _s.typed_host(x, "cusolverSpDcsreigvsiHost(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
-    if _status := _lib.cusolverSpDcsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu, x.raw):
+    if _status := _lib.cusolverSpDcsreigvsiHost(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, tol, c_mu.address, x.raw):
         raise _library.error(_status, "cusolverSpDcsreigvsiHost")
-    mu = c_mu[0]
+    mu = c_mu.get()
     return mu
 
 
@@ -1475,12 +1475,12 @@ def cusolverSpScsreigvsi(
     mu0 = _s.FLOAT32.accept(mu0, "cusolverSpScsreigvsi(mu0)")
     maxite = _s.INT32.accept(maxite, "cusolverSpScsreigvsi(maxite)")
     eps = _s.FLOAT32.accept(eps, "cusolverSpScsreigvsi(eps)")
-    csrValA = _s.typed_device(csrValA, "cusolverSpScsreigvsi(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpScsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpScsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    x0 = _s.typed_device(x0, "cusolverSpScsreigvsi(x0)", "f4", _math_rules.vector(m), empty=True)
-    mu = _s.typed_device(mu, "cusolverSpScsreigvsi(mu)", "f4", _math_rules.vector(1), writable=True)
-    x = _s.typed_device(x, "cusolverSpScsreigvsi(x)", "f4", _math_rules.vector(m), writable=True, empty=True)
+    csrValA = _s.typed_device(csrValA, "cusolverSpScsreigvsi(csrValA)", "f4", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpScsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpScsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    x0 = _s.typed_device(x0, "cusolverSpScsreigvsi(x0)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    mu = _s.typed_device(mu, "cusolverSpScsreigvsi(mu)", "f4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    x = _s.typed_device(x, "cusolverSpScsreigvsi(x)", "f4", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpScsreigvsi(handle)"), "cusolverSpScsreigvsi", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, x0), writes=(handle, mu, x))
     _status = _lib.cusolverSpScsreigvsi(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, eps, mu.raw, x.raw)
     _work.queued()
@@ -1525,12 +1525,12 @@ def cusolverSpDcsreigvsi(
     mu0 = _s.FLOAT64.accept(mu0, "cusolverSpDcsreigvsi(mu0)")
     maxite = _s.INT32.accept(maxite, "cusolverSpDcsreigvsi(maxite)")
     eps = _s.FLOAT64.accept(eps, "cusolverSpDcsreigvsi(eps)")
-    csrValA = _s.typed_device(csrValA, "cusolverSpDcsreigvsi(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpDcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpDcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    x0 = _s.typed_device(x0, "cusolverSpDcsreigvsi(x0)", "f8", _math_rules.vector(m), empty=True)
-    mu = _s.typed_device(mu, "cusolverSpDcsreigvsi(mu)", "f8", _math_rules.vector(1), writable=True)
-    x = _s.typed_device(x, "cusolverSpDcsreigvsi(x)", "f8", _math_rules.vector(m), writable=True, empty=True)
+    csrValA = _s.typed_device(csrValA, "cusolverSpDcsreigvsi(csrValA)", "f8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpDcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpDcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    x0 = _s.typed_device(x0, "cusolverSpDcsreigvsi(x0)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    mu = _s.typed_device(mu, "cusolverSpDcsreigvsi(mu)", "f8", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    x = _s.typed_device(x, "cusolverSpDcsreigvsi(x)", "f8", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpDcsreigvsi(handle)"), "cusolverSpDcsreigvsi", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, x0), writes=(handle, mu, x))
     _status = _lib.cusolverSpDcsreigvsi(handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, mu0, x0.raw, maxite, eps, mu.raw, x.raw)
     _work.queued()
@@ -1577,12 +1577,12 @@ def cusolverSpCcsreigvsi(
     mu0 = _s.struct(float2, mu0, "cusolverSpCcsreigvsi(mu0)")
     maxite = _s.INT32.accept(maxite, "cusolverSpCcsreigvsi(maxite)")
     eps = _s.FLOAT32.accept(eps, "cusolverSpCcsreigvsi(eps)")
-    csrValA = _s.typed_device(csrValA, "cusolverSpCcsreigvsi(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpCcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpCcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    x0 = _s.typed_device(x0, "cusolverSpCcsreigvsi(x0)", "c8", _math_rules.vector(m), empty=True)
-    mu = _s.typed_device(mu, "cusolverSpCcsreigvsi(mu)", "c8", _math_rules.vector(1), writable=True)
-    x = _s.typed_device(x, "cusolverSpCcsreigvsi(x)", "c8", _math_rules.vector(m), writable=True, empty=True)
+    csrValA = _s.typed_device(csrValA, "cusolverSpCcsreigvsi(csrValA)", "c8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpCcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpCcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    x0 = _s.typed_device(x0, "cusolverSpCcsreigvsi(x0)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    mu = _s.typed_device(mu, "cusolverSpCcsreigvsi(mu)", "c8", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    x = _s.typed_device(x, "cusolverSpCcsreigvsi(x)", "c8", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpCcsreigvsi(handle)"), "cusolverSpCcsreigvsi", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, x0), writes=(handle, mu, x))
     _status = _lib.cusolverSpCcsreigvsi(
         handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, _library.ffi.cast("float2_flat *", _s.bytes_of(mu0))[0], x0.raw, maxite, eps, mu.raw, x.raw
@@ -1631,12 +1631,12 @@ def cusolverSpZcsreigvsi(
     mu0 = _s.struct(double2, mu0, "cusolverSpZcsreigvsi(mu0)")
     maxite = _s.INT32.accept(maxite, "cusolverSpZcsreigvsi(maxite)")
     eps = _s.FLOAT64.accept(eps, "cusolverSpZcsreigvsi(eps)")
-    csrValA = _s.typed_device(csrValA, "cusolverSpZcsreigvsi(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpZcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpZcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    x0 = _s.typed_device(x0, "cusolverSpZcsreigvsi(x0)", "c16", _math_rules.vector(m), empty=True)
-    mu = _s.typed_device(mu, "cusolverSpZcsreigvsi(mu)", "c16", _math_rules.vector(1), writable=True)
-    x = _s.typed_device(x, "cusolverSpZcsreigvsi(x)", "c16", _math_rules.vector(m), writable=True, empty=True)
+    csrValA = _s.typed_device(csrValA, "cusolverSpZcsreigvsi(csrValA)", "c16", _math_rules.vector(nnz), steps=(), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpZcsreigvsi(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpZcsreigvsi(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    x0 = _s.typed_device(x0, "cusolverSpZcsreigvsi(x0)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    mu = _s.typed_device(mu, "cusolverSpZcsreigvsi(mu)", "c16", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    x = _s.typed_device(x, "cusolverSpZcsreigvsi(x)", "c16", _math_rules.vector(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpZcsreigvsi(handle)"), "cusolverSpZcsreigvsi", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, x0), writes=(handle, mu, x))
     _status = _lib.cusolverSpZcsreigvsi(
         handle.raw, m, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, _library.ffi.cast("double2_flat *", _s.bytes_of(mu0))[0], x0.raw, maxite, eps, mu.raw, x.raw
@@ -1677,7 +1677,7 @@ def cusolverSpScsreigsHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsreigsHost(descrA)")
     left_bottom_corner = _s.struct(float2, left_bottom_corner, "cusolverSpScsreigsHost(left_bottom_corner)")
     right_upper_corner = _s.struct(float2, right_upper_corner, "cusolverSpScsreigsHost(right_upper_corner)")
-    c_num_eigs = _s.new_cell(_s.INT32.cell)
+    c_num_eigs = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpScsreigsHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
@@ -1691,10 +1691,10 @@ def cusolverSpScsreigsHost(
         csrColIndA.raw,
         _library.ffi.cast("float2_flat *", _s.bytes_of(left_bottom_corner))[0],
         _library.ffi.cast("float2_flat *", _s.bytes_of(right_upper_corner))[0],
-        c_num_eigs,
+        c_num_eigs.address,
     ):
         raise _library.error(_status, "cusolverSpScsreigsHost")
-    num_eigs = c_num_eigs[0]
+    num_eigs = c_num_eigs.get()
     return num_eigs
 
 
@@ -1730,7 +1730,7 @@ def cusolverSpDcsreigsHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsreigsHost(descrA)")
     left_bottom_corner = _s.struct(double2, left_bottom_corner, "cusolverSpDcsreigsHost(left_bottom_corner)")
     right_upper_corner = _s.struct(double2, right_upper_corner, "cusolverSpDcsreigsHost(right_upper_corner)")
-    c_num_eigs = _s.new_cell(_s.INT32.cell)
+    c_num_eigs = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpDcsreigsHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
@@ -1744,10 +1744,10 @@ def cusolverSpDcsreigsHost(
         csrColIndA.raw,
         _library.ffi.cast("double2_flat *", _s.bytes_of(left_bottom_corner))[0],
         _library.ffi.cast("double2_flat *", _s.bytes_of(right_upper_corner))[0],
-        c_num_eigs,
+        c_num_eigs.address,
     ):
         raise _library.error(_status, "cusolverSpDcsreigsHost")
-    num_eigs = c_num_eigs[0]
+    num_eigs = c_num_eigs.get()
     return num_eigs
 
 
@@ -1782,7 +1782,7 @@ def cusolverSpCcsreigsHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsreigsHost(descrA)")
     left_bottom_corner = _s.struct(float2, left_bottom_corner, "cusolverSpCcsreigsHost(left_bottom_corner)")
     right_upper_corner = _s.struct(float2, right_upper_corner, "cusolverSpCcsreigsHost(right_upper_corner)")
-    c_num_eigs = _s.new_cell(_s.INT32.cell)
+    c_num_eigs = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpCcsreigsHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
@@ -1796,10 +1796,10 @@ def cusolverSpCcsreigsHost(
         csrColIndA.raw,
         _library.ffi.cast("float2_flat *", _s.bytes_of(left_bottom_corner))[0],
         _library.ffi.cast("float2_flat *", _s.bytes_of(right_upper_corner))[0],
-        c_num_eigs,
+        c_num_eigs.address,
     ):
         raise _library.error(_status, "cusolverSpCcsreigsHost")
-    num_eigs = c_num_eigs[0]
+    num_eigs = c_num_eigs.get()
     return num_eigs
 
 
@@ -1835,7 +1835,7 @@ def cusolverSpZcsreigsHost(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsreigsHost(descrA)")
     left_bottom_corner = _s.struct(double2, left_bottom_corner, "cusolverSpZcsreigsHost(left_bottom_corner)")
     right_upper_corner = _s.struct(double2, right_upper_corner, "cusolverSpZcsreigsHost(right_upper_corner)")
-    c_num_eigs = _s.new_cell(_s.INT32.cell)
+    c_num_eigs = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpZcsreigsHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsreigsHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsreigsHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
@@ -1849,10 +1849,10 @@ def cusolverSpZcsreigsHost(
         csrColIndA.raw,
         _library.ffi.cast("double2_flat *", _s.bytes_of(left_bottom_corner))[0],
         _library.ffi.cast("double2_flat *", _s.bytes_of(right_upper_corner))[0],
-        c_num_eigs,
+        c_num_eigs.address,
     ):
         raise _library.error(_status, "cusolverSpZcsreigsHost")
-    num_eigs = c_num_eigs[0]
+    num_eigs = c_num_eigs.get()
     return num_eigs
 
 
@@ -1969,14 +1969,14 @@ def cusolverSpScsrzfdHost(
     n = _s.INT32.accept(n, "cusolverSpScsrzfdHost(n)")
     nnz = _s.INT32.accept(nnz, "cusolverSpScsrzfdHost(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrzfdHost(descrA)")
-    c_numnz = _s.new_cell(_s.INT32.cell)
+    c_numnz = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpScsrzfdHost(csrValA)", "f4", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpScsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpScsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     P = _s.typed_host(P, "cusolverSpScsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpScsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz):
+    if _status := _lib.cusolverSpScsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz.address):
         raise _library.error(_status, "cusolverSpScsrzfdHost")
-    numnz = c_numnz[0]
+    numnz = c_numnz.get()
     return numnz
 
 
@@ -2000,14 +2000,14 @@ def cusolverSpDcsrzfdHost(
     n = _s.INT32.accept(n, "cusolverSpDcsrzfdHost(n)")
     nnz = _s.INT32.accept(nnz, "cusolverSpDcsrzfdHost(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrzfdHost(descrA)")
-    c_numnz = _s.new_cell(_s.INT32.cell)
+    c_numnz = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpDcsrzfdHost(csrValA)", "f8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpDcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpDcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     P = _s.typed_host(P, "cusolverSpDcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpDcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz):
+    if _status := _lib.cusolverSpDcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz.address):
         raise _library.error(_status, "cusolverSpDcsrzfdHost")
-    numnz = c_numnz[0]
+    numnz = c_numnz.get()
     return numnz
 
 
@@ -2031,14 +2031,14 @@ def cusolverSpCcsrzfdHost(
     n = _s.INT32.accept(n, "cusolverSpCcsrzfdHost(n)")
     nnz = _s.INT32.accept(nnz, "cusolverSpCcsrzfdHost(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrzfdHost(descrA)")
-    c_numnz = _s.new_cell(_s.INT32.cell)
+    c_numnz = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpCcsrzfdHost(csrValA)", "c8", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpCcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpCcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     P = _s.typed_host(P, "cusolverSpCcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpCcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz):
+    if _status := _lib.cusolverSpCcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz.address):
         raise _library.error(_status, "cusolverSpCcsrzfdHost")
-    numnz = c_numnz[0]
+    numnz = c_numnz.get()
     return numnz
 
 
@@ -2062,14 +2062,14 @@ def cusolverSpZcsrzfdHost(
     n = _s.INT32.accept(n, "cusolverSpZcsrzfdHost(n)")
     nnz = _s.INT32.accept(nnz, "cusolverSpZcsrzfdHost(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrzfdHost(descrA)")
-    c_numnz = _s.new_cell(_s.INT32.cell)
+    c_numnz = _s.Cell(_s.INT32)
     csrValA = _s.typed_host(csrValA, "cusolverSpZcsrzfdHost(csrValA)", "c16", _math_rules.vector(nnz), empty=True)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpZcsrzfdHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpZcsrzfdHost(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
     P = _s.typed_host(P, "cusolverSpZcsrzfdHost(P)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    if _status := _lib.cusolverSpZcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz):
+    if _status := _lib.cusolverSpZcsrzfdHost(handle.raw, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, c_numnz.address):
         raise _library.error(_status, "cusolverSpZcsrzfdHost")
-    numnz = c_numnz[0]
+    numnz = c_numnz.get()
     return numnz
 
 
@@ -2094,14 +2094,14 @@ def cusolverSpXcsrperm_bufferSizeHost(
     n = _s.INT32.accept(n, "cusolverSpXcsrperm_bufferSizeHost(n)")
     nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrperm_bufferSizeHost(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrperm_bufferSizeHost(descrA)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
     csrRowPtrA = _s.typed_host(csrRowPtrA, "cusolverSpXcsrperm_bufferSizeHost(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
     csrColIndA = _s.typed_host(csrColIndA, "cusolverSpXcsrperm_bufferSizeHost(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
     p = _s.typed_host(p, "cusolverSpXcsrperm_bufferSizeHost(p)", "i4", _math_rules.vector(m), empty=True)
     q = _s.typed_host(q, "cusolverSpXcsrperm_bufferSizeHost(q)", "i4", _math_rules.vector(n), empty=True)
-    if _status := _lib.cusolverSpXcsrperm_bufferSizeHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, c_bufferSizeInBytes):
+    if _status := _lib.cusolverSpXcsrperm_bufferSizeHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusolverSpXcsrperm_bufferSizeHost")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -2144,11 +2144,11 @@ def cusolverSpXcsrpermHost(
     q = _s.typed_host(q, "cusolverSpXcsrpermHost(q)", "i4", _math_rules.vector(n), empty=True)
     map = _s.typed_host(map, "cusolverSpXcsrpermHost(map)", "i4", _math_rules.vector(nnzA), writable=True, empty=True)
     pBuffer = _s.typed_host(pBuffer, "cusolverSpXcsrpermHost(pBuffer)", None, writable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusolverSpXcsrpermHost", _lib.cusolverSpXcsrperm_bufferSizeHost, handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, _asked_bufferSizeInBytes
+        _library, "cusolverSpXcsrpermHost", "cusolverSpXcsrperm_bufferSizeHost", handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, _asked_bufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusolverSpXcsrpermHost(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusolverSpXcsrpermHost(pBuffer)")
     if _status := _lib.cusolverSpXcsrpermHost(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, p.raw, q.raw, map.raw, pBuffer.raw):
         raise _library.error(_status, "cusolverSpXcsrpermHost")
 
@@ -2165,7 +2165,7 @@ def cusolverSpCreateCsrqrInfo() -> csrqrInfo_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     info = _s.expect(csrqrInfo_t, _cusolverSpCreateCsrqrInfo_cusolverSpDestroyCsrqrInfo)
-    _status = _lib.cusolverSpCreateCsrqrInfo(_s.cell_of(info))
+    _status = _lib.cusolverSpCreateCsrqrInfo(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusolverSpCreateCsrqrInfo")
@@ -2208,8 +2208,8 @@ def cusolverSpXcsrqrAnalysisBatched(
     nnzA = _s.INT32.accept(nnzA, "cusolverSpXcsrqrAnalysisBatched(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpXcsrqrAnalysisBatched(descrA)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpXcsrqrAnalysisBatched(info)")
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpXcsrqrAnalysisBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpXcsrqrAnalysisBatched(csrColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpXcsrqrAnalysisBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpXcsrqrAnalysisBatched(csrColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpXcsrqrAnalysisBatched(handle)"), "cusolverSpXcsrqrAnalysisBatched", reads=(descrA, csrRowPtrA, csrColIndA), writes=(handle, info))
     _status = _lib.cusolverSpXcsrqrAnalysisBatched(handle.raw, m, n, nnzA, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, info.raw)
     _work.queued()
@@ -2256,18 +2256,20 @@ def cusolverSpScsrqrBufferInfoBatched(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrqrBufferInfoBatched(descrA)")
     batchSize = _s.INT32.accept(batchSize, "cusolverSpScsrqrBufferInfoBatched(batchSize)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpScsrqrBufferInfoBatched(info)")
-    c_internalDataInBytes = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytes = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpScsrqrBufferInfoBatched(csrVal)", "f4", steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    c_internalDataInBytes = _s.Cell(_s.UINT64)
+    c_workspaceInBytes = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusolverSpScsrqrBufferInfoBatched(csrVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpScsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpScsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpScsrqrBufferInfoBatched(handle)"), "cusolverSpScsrqrBufferInfoBatched", reads=(descrA, csrVal, csrRowPtr, csrColInd), writes=(handle, info))
-    _status = _lib.cusolverSpScsrqrBufferInfoBatched(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes, c_workspaceInBytes)
+    _status = _lib.cusolverSpScsrqrBufferInfoBatched(
+        handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes.address, c_workspaceInBytes.address
+    )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpScsrqrBufferInfoBatched")
-    internalDataInBytes = c_internalDataInBytes[0]
-    workspaceInBytes = c_workspaceInBytes[0]
+    internalDataInBytes = c_internalDataInBytes.get()
+    workspaceInBytes = c_workspaceInBytes.get()
     _workspaces_rules.buffer_measured(info, workspaceInBytes)
     return cusolverSpScsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
@@ -2311,18 +2313,20 @@ def cusolverSpDcsrqrBufferInfoBatched(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrqrBufferInfoBatched(descrA)")
     batchSize = _s.INT32.accept(batchSize, "cusolverSpDcsrqrBufferInfoBatched(batchSize)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpDcsrqrBufferInfoBatched(info)")
-    c_internalDataInBytes = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytes = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrqrBufferInfoBatched(csrVal)", "f8", steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    c_internalDataInBytes = _s.Cell(_s.UINT64)
+    c_workspaceInBytes = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusolverSpDcsrqrBufferInfoBatched(csrVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpDcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpDcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpDcsrqrBufferInfoBatched(handle)"), "cusolverSpDcsrqrBufferInfoBatched", reads=(descrA, csrVal, csrRowPtr, csrColInd), writes=(handle, info))
-    _status = _lib.cusolverSpDcsrqrBufferInfoBatched(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes, c_workspaceInBytes)
+    _status = _lib.cusolverSpDcsrqrBufferInfoBatched(
+        handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes.address, c_workspaceInBytes.address
+    )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpDcsrqrBufferInfoBatched")
-    internalDataInBytes = c_internalDataInBytes[0]
-    workspaceInBytes = c_workspaceInBytes[0]
+    internalDataInBytes = c_internalDataInBytes.get()
+    workspaceInBytes = c_workspaceInBytes.get()
     _workspaces_rules.buffer_measured(info, workspaceInBytes)
     return cusolverSpDcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
@@ -2366,18 +2370,20 @@ def cusolverSpCcsrqrBufferInfoBatched(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrqrBufferInfoBatched(descrA)")
     batchSize = _s.INT32.accept(batchSize, "cusolverSpCcsrqrBufferInfoBatched(batchSize)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpCcsrqrBufferInfoBatched(info)")
-    c_internalDataInBytes = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytes = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrqrBufferInfoBatched(csrVal)", "c8", steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    c_internalDataInBytes = _s.Cell(_s.UINT64)
+    c_workspaceInBytes = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusolverSpCcsrqrBufferInfoBatched(csrVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpCcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpCcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpCcsrqrBufferInfoBatched(handle)"), "cusolverSpCcsrqrBufferInfoBatched", reads=(descrA, csrVal, csrRowPtr, csrColInd), writes=(handle, info))
-    _status = _lib.cusolverSpCcsrqrBufferInfoBatched(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes, c_workspaceInBytes)
+    _status = _lib.cusolverSpCcsrqrBufferInfoBatched(
+        handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes.address, c_workspaceInBytes.address
+    )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpCcsrqrBufferInfoBatched")
-    internalDataInBytes = c_internalDataInBytes[0]
-    workspaceInBytes = c_workspaceInBytes[0]
+    internalDataInBytes = c_internalDataInBytes.get()
+    workspaceInBytes = c_workspaceInBytes.get()
     _workspaces_rules.buffer_measured(info, workspaceInBytes)
     return cusolverSpCcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
@@ -2421,18 +2427,20 @@ def cusolverSpZcsrqrBufferInfoBatched(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrqrBufferInfoBatched(descrA)")
     batchSize = _s.INT32.accept(batchSize, "cusolverSpZcsrqrBufferInfoBatched(batchSize)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpZcsrqrBufferInfoBatched(info)")
-    c_internalDataInBytes = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytes = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrqrBufferInfoBatched(csrVal)", "c16", steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
+    c_internalDataInBytes = _s.Cell(_s.UINT64)
+    c_workspaceInBytes = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusolverSpZcsrqrBufferInfoBatched(csrVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusolverSpZcsrqrBufferInfoBatched(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusolverSpZcsrqrBufferInfoBatched(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     _work = _s.order(_s.stream_of(handle, "cusolverSpZcsrqrBufferInfoBatched(handle)"), "cusolverSpZcsrqrBufferInfoBatched", reads=(descrA, csrVal, csrRowPtr, csrColInd), writes=(handle, info))
-    _status = _lib.cusolverSpZcsrqrBufferInfoBatched(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes, c_workspaceInBytes)
+    _status = _lib.cusolverSpZcsrqrBufferInfoBatched(
+        handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, batchSize, info.raw, c_internalDataInBytes.address, c_workspaceInBytes.address
+    )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverSpZcsrqrBufferInfoBatched")
-    internalDataInBytes = c_internalDataInBytes[0]
-    workspaceInBytes = c_workspaceInBytes[0]
+    internalDataInBytes = c_internalDataInBytes.get()
+    workspaceInBytes = c_workspaceInBytes.get()
     _workspaces_rules.buffer_measured(info, workspaceInBytes)
     return cusolverSpZcsrqrBufferInfoBatchedResult(internalDataInBytes, workspaceInBytes)
 
@@ -2474,12 +2482,12 @@ def cusolverSpScsrqrsvBatched(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpScsrqrsvBatched(descrA)")
     batchSize = _s.INT32.accept(batchSize, "cusolverSpScsrqrsvBatched(batchSize)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpScsrqrsvBatched(info)")
-    csrValA = _s.typed_device(csrValA, "cusolverSpScsrqrsvBatched(csrValA)", "f4", _cusparse_rules.sp_product(nnz, batchSize), empty=True)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpScsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpScsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpScsrqrsvBatched(b)", "f4", _cusparse_rules.sp_product(m, batchSize), empty=True)
-    x = _s.typed_device(x, "cusolverSpScsrqrsvBatched(x)", "f4", _cusparse_rules.sp_product(n, batchSize), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusolverSpScsrqrsvBatched(pBuffer)", None, writable=True, nullable=True)
+    csrValA = _s.typed_device(csrValA, "cusolverSpScsrqrsvBatched(csrValA)", "f4", _cusparse_rules.sp_product(nnz, batchSize), steps=(), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpScsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpScsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpScsrqrsvBatched(b)", "f4", _cusparse_rules.sp_product(m, batchSize), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpScsrqrsvBatched(x)", "f4", _cusparse_rules.sp_product(n, batchSize), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusolverSpScsrqrsvBatched(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusolverSpScsrqrsvBatched")
     _work = _s.order(_s.stream_of(handle, "cusolverSpScsrqrsvBatched(handle)"), "cusolverSpScsrqrsvBatched", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, b), writes=(handle, x, info, pBuffer))
     _status = _lib.cusolverSpScsrqrsvBatched(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, x.raw, batchSize, info.raw, pBuffer.raw)
@@ -2525,12 +2533,12 @@ def cusolverSpDcsrqrsvBatched(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpDcsrqrsvBatched(descrA)")
     batchSize = _s.INT32.accept(batchSize, "cusolverSpDcsrqrsvBatched(batchSize)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpDcsrqrsvBatched(info)")
-    csrValA = _s.typed_device(csrValA, "cusolverSpDcsrqrsvBatched(csrValA)", "f8", _cusparse_rules.sp_product(nnz, batchSize), empty=True)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpDcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpDcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpDcsrqrsvBatched(b)", "f8", _cusparse_rules.sp_product(m, batchSize), empty=True)
-    x = _s.typed_device(x, "cusolverSpDcsrqrsvBatched(x)", "f8", _cusparse_rules.sp_product(n, batchSize), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusolverSpDcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True)
+    csrValA = _s.typed_device(csrValA, "cusolverSpDcsrqrsvBatched(csrValA)", "f8", _cusparse_rules.sp_product(nnz, batchSize), steps=(), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpDcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpDcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpDcsrqrsvBatched(b)", "f8", _cusparse_rules.sp_product(m, batchSize), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpDcsrqrsvBatched(x)", "f8", _cusparse_rules.sp_product(n, batchSize), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusolverSpDcsrqrsvBatched(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusolverSpDcsrqrsvBatched")
     _work = _s.order(_s.stream_of(handle, "cusolverSpDcsrqrsvBatched(handle)"), "cusolverSpDcsrqrsvBatched", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, b), writes=(handle, x, info, pBuffer))
     _status = _lib.cusolverSpDcsrqrsvBatched(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, x.raw, batchSize, info.raw, pBuffer.raw)
@@ -2577,12 +2585,12 @@ def cusolverSpCcsrqrsvBatched(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpCcsrqrsvBatched(descrA)")
     batchSize = _s.INT32.accept(batchSize, "cusolverSpCcsrqrsvBatched(batchSize)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpCcsrqrsvBatched(info)")
-    csrValA = _s.typed_device(csrValA, "cusolverSpCcsrqrsvBatched(csrValA)", "c8", _cusparse_rules.sp_product(nnz, batchSize), empty=True)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpCcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpCcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpCcsrqrsvBatched(b)", "c8", _cusparse_rules.sp_product(m, batchSize), empty=True)
-    x = _s.typed_device(x, "cusolverSpCcsrqrsvBatched(x)", "c8", _cusparse_rules.sp_product(n, batchSize), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusolverSpCcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True)
+    csrValA = _s.typed_device(csrValA, "cusolverSpCcsrqrsvBatched(csrValA)", "c8", _cusparse_rules.sp_product(nnz, batchSize), steps=(), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpCcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpCcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpCcsrqrsvBatched(b)", "c8", _cusparse_rules.sp_product(m, batchSize), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpCcsrqrsvBatched(x)", "c8", _cusparse_rules.sp_product(n, batchSize), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusolverSpCcsrqrsvBatched(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusolverSpCcsrqrsvBatched")
     _work = _s.order(_s.stream_of(handle, "cusolverSpCcsrqrsvBatched(handle)"), "cusolverSpCcsrqrsvBatched", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, b), writes=(handle, x, info, pBuffer))
     _status = _lib.cusolverSpCcsrqrsvBatched(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, x.raw, batchSize, info.raw, pBuffer.raw)
@@ -2629,12 +2637,12 @@ def cusolverSpZcsrqrsvBatched(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusolverSpZcsrqrsvBatched(descrA)")
     batchSize = _s.INT32.accept(batchSize, "cusolverSpZcsrqrsvBatched(batchSize)")
     info = _s.handle(csrqrInfo_t, info, "cusolverSpZcsrqrsvBatched(info)")
-    csrValA = _s.typed_device(csrValA, "cusolverSpZcsrqrsvBatched(csrValA)", "c16", _cusparse_rules.sp_product(nnz, batchSize), empty=True)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpZcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpZcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    b = _s.typed_device(b, "cusolverSpZcsrqrsvBatched(b)", "c16", _cusparse_rules.sp_product(m, batchSize), empty=True)
-    x = _s.typed_device(x, "cusolverSpZcsrqrsvBatched(x)", "c16", _cusparse_rules.sp_product(n, batchSize), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusolverSpZcsrqrsvBatched(pBuffer)", None, writable=True, nullable=True)
+    csrValA = _s.typed_device(csrValA, "cusolverSpZcsrqrsvBatched(csrValA)", "c16", _cusparse_rules.sp_product(nnz, batchSize), steps=(), empty=True)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusolverSpZcsrqrsvBatched(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusolverSpZcsrqrsvBatched(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    b = _s.typed_device(b, "cusolverSpZcsrqrsvBatched(b)", "c16", _cusparse_rules.sp_product(m, batchSize), steps=(), empty=True)
+    x = _s.typed_device(x, "cusolverSpZcsrqrsvBatched(x)", "c16", _cusparse_rules.sp_product(n, batchSize), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusolverSpZcsrqrsvBatched(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusolverSpZcsrqrsvBatched")
     _work = _s.order(_s.stream_of(handle, "cusolverSpZcsrqrsvBatched(handle)"), "cusolverSpZcsrqrsvBatched", reads=(descrA, csrValA, csrRowPtrA, csrColIndA, b), writes=(handle, x, info, pBuffer))
     _status = _lib.cusolverSpZcsrqrsvBatched(handle.raw, m, n, nnz, descrA.raw, csrValA.raw, csrRowPtrA.raw, csrColIndA.raw, b.raw, x.raw, batchSize, info.raw, pBuffer.raw)

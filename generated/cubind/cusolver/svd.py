@@ -58,10 +58,10 @@ def cusolverDnSgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnSgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnSgesvd_bufferSize(n)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnSgesvd_bufferSize(handle.raw, m, n, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnSgesvd_bufferSize(handle.raw, m, n, c_lwork.address):
         raise _library.error(_status, "cusolverDnSgesvd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -76,10 +76,10 @@ def cusolverDnDgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnDgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnDgesvd_bufferSize(n)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnDgesvd_bufferSize(handle.raw, m, n, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnDgesvd_bufferSize(handle.raw, m, n, c_lwork.address):
         raise _library.error(_status, "cusolverDnDgesvd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -94,10 +94,10 @@ def cusolverDnCgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnCgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnCgesvd_bufferSize(n)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnCgesvd_bufferSize(handle.raw, m, n, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnCgesvd_bufferSize(handle.raw, m, n, c_lwork.address):
         raise _library.error(_status, "cusolverDnCgesvd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -112,10 +112,10 @@ def cusolverDnZgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnZgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnZgesvd_bufferSize(n)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusolverDnZgesvd_bufferSize(handle.raw, m, n, c_lwork):
+    c_lwork = _s.Cell(_s.INT32)
+    if _status := _lib.cusolverDnZgesvd_bufferSize(handle.raw, m, n, c_lwork.address):
         raise _library.error(_status, "cusolverDnZgesvd_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -166,18 +166,18 @@ def cusolverDnSgesvd(
     ldu = _s.INT32.accept(ldu, "cusolverDnSgesvd(ldu)")
     ldvt = _s.INT32.accept(ldvt, "cusolverDnSgesvd(ldvt)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSgesvd(lwork)")
-    A = _s.typed_device(A, "cusolverDnSgesvd(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnSgesvd(S)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnSgesvd(U)", "f4", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
-    VT = _s.typed_device(VT, "cusolverDnSgesvd(VT)", "f4", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
-    work = _s.typed_device(work, "cusolverDnSgesvd(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    rwork = _s.typed_device(rwork, "cusolverDnSgesvd(rwork)", "f4", _cusolver_rules.la_off_diagonal(m, n), writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnSgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    A = _s.typed_device(A, "cusolverDnSgesvd(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnSgesvd(S)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnSgesvd(U)", "f4", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), empty=False, writable=True, increment=False, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnSgesvd(VT)", "f4", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), empty=False, writable=True, increment=False, nullable=True)
+    work = _s.typed_device(work, "cusolverDnSgesvd(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    rwork = _s.typed_device(rwork, "cusolverDnSgesvd(rwork)", "f4", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    info = _s.typed_device(info, "cusolverDnSgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnSgesvd")
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSgesvd", _lib.cusolverDnSgesvd_bufferSize, handle.raw, m, n, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSgesvd(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvd(handle)"), "cusolverDnSgesvd", writes=(handle, A, S, U, VT, work, rwork, info))
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSgesvd", "cusolverDnSgesvd_bufferSize", handle.raw, m, n, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSgesvd(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvd(handle)"), "cusolverDnSgesvd", reads=(), writes=(handle, A, S, U, VT, work, rwork, info))
     _status = _lib.cusolverDnSgesvd(handle.raw, jobu, jobvt, m, n, A.raw, lda, S.raw, U.raw, ldu, VT.raw, ldvt, work.raw, lwork, rwork.raw, info.raw)
     _work.queued()
     if _status:
@@ -231,18 +231,18 @@ def cusolverDnDgesvd(
     ldu = _s.INT32.accept(ldu, "cusolverDnDgesvd(ldu)")
     ldvt = _s.INT32.accept(ldvt, "cusolverDnDgesvd(ldvt)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDgesvd(lwork)")
-    A = _s.typed_device(A, "cusolverDnDgesvd(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnDgesvd(S)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnDgesvd(U)", "f8", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
-    VT = _s.typed_device(VT, "cusolverDnDgesvd(VT)", "f8", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
-    work = _s.typed_device(work, "cusolverDnDgesvd(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    rwork = _s.typed_device(rwork, "cusolverDnDgesvd(rwork)", "f8", _cusolver_rules.la_off_diagonal(m, n), writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnDgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    A = _s.typed_device(A, "cusolverDnDgesvd(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnDgesvd(S)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnDgesvd(U)", "f8", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), empty=False, writable=True, increment=False, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnDgesvd(VT)", "f8", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), empty=False, writable=True, increment=False, nullable=True)
+    work = _s.typed_device(work, "cusolverDnDgesvd(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    rwork = _s.typed_device(rwork, "cusolverDnDgesvd(rwork)", "f8", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    info = _s.typed_device(info, "cusolverDnDgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnDgesvd")
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDgesvd", _lib.cusolverDnDgesvd_bufferSize, handle.raw, m, n, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDgesvd(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvd(handle)"), "cusolverDnDgesvd", writes=(handle, A, S, U, VT, work, rwork, info))
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDgesvd", "cusolverDnDgesvd_bufferSize", handle.raw, m, n, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDgesvd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvd(handle)"), "cusolverDnDgesvd", reads=(), writes=(handle, A, S, U, VT, work, rwork, info))
     _status = _lib.cusolverDnDgesvd(handle.raw, jobu, jobvt, m, n, A.raw, lda, S.raw, U.raw, ldu, VT.raw, ldvt, work.raw, lwork, rwork.raw, info.raw)
     _work.queued()
     if _status:
@@ -296,18 +296,18 @@ def cusolverDnCgesvd(
     ldu = _s.INT32.accept(ldu, "cusolverDnCgesvd(ldu)")
     ldvt = _s.INT32.accept(ldvt, "cusolverDnCgesvd(ldvt)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCgesvd(lwork)")
-    A = _s.typed_device(A, "cusolverDnCgesvd(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnCgesvd(S)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnCgesvd(U)", "c8", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
-    VT = _s.typed_device(VT, "cusolverDnCgesvd(VT)", "c8", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
-    work = _s.typed_device(work, "cusolverDnCgesvd(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    rwork = _s.typed_device(rwork, "cusolverDnCgesvd(rwork)", "f4", _cusolver_rules.la_off_diagonal(m, n), writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnCgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    A = _s.typed_device(A, "cusolverDnCgesvd(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnCgesvd(S)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnCgesvd(U)", "c8", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), empty=False, writable=True, increment=False, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnCgesvd(VT)", "c8", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), empty=False, writable=True, increment=False, nullable=True)
+    work = _s.typed_device(work, "cusolverDnCgesvd(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    rwork = _s.typed_device(rwork, "cusolverDnCgesvd(rwork)", "f4", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    info = _s.typed_device(info, "cusolverDnCgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnCgesvd")
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCgesvd", _lib.cusolverDnCgesvd_bufferSize, handle.raw, m, n, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCgesvd(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvd(handle)"), "cusolverDnCgesvd", writes=(handle, A, S, U, VT, work, rwork, info))
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCgesvd", "cusolverDnCgesvd_bufferSize", handle.raw, m, n, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCgesvd(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvd(handle)"), "cusolverDnCgesvd", reads=(), writes=(handle, A, S, U, VT, work, rwork, info))
     _status = _lib.cusolverDnCgesvd(handle.raw, jobu, jobvt, m, n, A.raw, lda, S.raw, U.raw, ldu, VT.raw, ldvt, work.raw, lwork, rwork.raw, info.raw)
     _work.queued()
     if _status:
@@ -361,18 +361,18 @@ def cusolverDnZgesvd(
     ldu = _s.INT32.accept(ldu, "cusolverDnZgesvd(ldu)")
     ldvt = _s.INT32.accept(ldvt, "cusolverDnZgesvd(ldvt)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZgesvd(lwork)")
-    A = _s.typed_device(A, "cusolverDnZgesvd(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnZgesvd(S)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnZgesvd(U)", "c16", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
-    VT = _s.typed_device(VT, "cusolverDnZgesvd(VT)", "c16", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
-    work = _s.typed_device(work, "cusolverDnZgesvd(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    rwork = _s.typed_device(rwork, "cusolverDnZgesvd(rwork)", "f8", _cusolver_rules.la_off_diagonal(m, n), writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnZgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    A = _s.typed_device(A, "cusolverDnZgesvd(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnZgesvd(S)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnZgesvd(U)", "c16", _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), empty=False, writable=True, increment=False, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnZgesvd(VT)", "c16", _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), empty=False, writable=True, increment=False, nullable=True)
+    work = _s.typed_device(work, "cusolverDnZgesvd(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    rwork = _s.typed_device(rwork, "cusolverDnZgesvd(rwork)", "f8", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    info = _s.typed_device(info, "cusolverDnZgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnZgesvd")
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZgesvd", _lib.cusolverDnZgesvd_bufferSize, handle.raw, m, n, _asked_lwork)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZgesvd(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvd(handle)"), "cusolverDnZgesvd", writes=(handle, A, S, U, VT, work, rwork, info))
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZgesvd", "cusolverDnZgesvd_bufferSize", handle.raw, m, n, _asked_lwork.address)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZgesvd(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvd(handle)"), "cusolverDnZgesvd", reads=(), writes=(handle, A, S, U, VT, work, rwork, info))
     _status = _lib.cusolverDnZgesvd(handle.raw, jobu, jobvt, m, n, A.raw, lda, S.raw, U.raw, ldu, VT.raw, ldvt, work.raw, lwork, rwork.raw, info.raw)
     _work.queued()
     if _status:
@@ -413,16 +413,16 @@ def cusolverDnSgesvdjBatched_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnSgesvdjBatched_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdjBatched_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdjBatched_bufferSize(ldv)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdjBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnSgesvdjBatched_bufferSize(A)", "f4", steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnSgesvdjBatched_bufferSize(S)", "f4", steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnSgesvdjBatched_bufferSize(U)", "f4", steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnSgesvdjBatched_bufferSize(V)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize):
+    A = _s.typed_device(A, "cusolverDnSgesvdjBatched_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnSgesvdjBatched_bufferSize(S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnSgesvdjBatched_bufferSize(U)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnSgesvdjBatched_bufferSize(V)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork.address, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnSgesvdjBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -461,16 +461,16 @@ def cusolverDnDgesvdjBatched_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnDgesvdjBatched_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdjBatched_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdjBatched_bufferSize(ldv)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdjBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnDgesvdjBatched_bufferSize(A)", "f8", steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnDgesvdjBatched_bufferSize(S)", "f8", steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnDgesvdjBatched_bufferSize(U)", "f8", steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnDgesvdjBatched_bufferSize(V)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize):
+    A = _s.typed_device(A, "cusolverDnDgesvdjBatched_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnDgesvdjBatched_bufferSize(S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnDgesvdjBatched_bufferSize(U)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnDgesvdjBatched_bufferSize(V)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork.address, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnDgesvdjBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -509,16 +509,16 @@ def cusolverDnCgesvdjBatched_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnCgesvdjBatched_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdjBatched_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdjBatched_bufferSize(ldv)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdjBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnCgesvdjBatched_bufferSize(A)", "c8", steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnCgesvdjBatched_bufferSize(S)", "f4", steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnCgesvdjBatched_bufferSize(U)", "c8", steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnCgesvdjBatched_bufferSize(V)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize):
+    A = _s.typed_device(A, "cusolverDnCgesvdjBatched_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnCgesvdjBatched_bufferSize(S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnCgesvdjBatched_bufferSize(U)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnCgesvdjBatched_bufferSize(V)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork.address, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnCgesvdjBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -557,16 +557,16 @@ def cusolverDnZgesvdjBatched_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnZgesvdjBatched_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdjBatched_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdjBatched_bufferSize(ldv)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdjBatched_bufferSize(batchSize)")
-    A = _s.typed_device(A, "cusolverDnZgesvdjBatched_bufferSize(A)", "c16", steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnZgesvdjBatched_bufferSize(S)", "f8", steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnZgesvdjBatched_bufferSize(U)", "c16", steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnZgesvdjBatched_bufferSize(V)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw, batchSize):
+    A = _s.typed_device(A, "cusolverDnZgesvdjBatched_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnZgesvdjBatched_bufferSize(S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnZgesvdjBatched_bufferSize(U)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnZgesvdjBatched_bufferSize(V)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZgesvdjBatched_bufferSize(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork.address, params.raw, batchSize):
         raise _library.error(_status, "cusolverDnZgesvdjBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -616,18 +616,18 @@ def cusolverDnSgesvdjBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdjBatched(lwork)")
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdjBatched(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdjBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnSgesvdjBatched(A)", "f4", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnSgesvdjBatched(S)", "f4", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnSgesvdjBatched(U)", "f4", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnSgesvdjBatched(V)", "f4", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSgesvdjBatched(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    A = _s.typed_device(A, "cusolverDnSgesvdjBatched(A)", "f4", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnSgesvdjBatched(S)", "f4", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnSgesvdjBatched(U)", "f4", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnSgesvdjBatched(V)", "f4", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSgesvdjBatched(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnSgesvdjBatched", _lib.cusolverDnSgesvdjBatched_bufferSize, handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw, batchSize
+        _library, "cusolverDnSgesvdjBatched", "cusolverDnSgesvdjBatched_bufferSize", handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw, batchSize
     )
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSgesvdjBatched(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdjBatched(handle)"), "cusolverDnSgesvdjBatched", writes=(handle, A, S, U, V, work, info, params))
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSgesvdjBatched(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdjBatched(handle)"), "cusolverDnSgesvdjBatched", reads=(), writes=(handle, A, S, U, V, work, info, params))
     _status = _lib.cusolverDnSgesvdjBatched(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw, batchSize)
     _work.queued()
     if _status:
@@ -680,18 +680,18 @@ def cusolverDnDgesvdjBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdjBatched(lwork)")
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdjBatched(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdjBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnDgesvdjBatched(A)", "f8", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnDgesvdjBatched(S)", "f8", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnDgesvdjBatched(U)", "f8", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnDgesvdjBatched(V)", "f8", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDgesvdjBatched(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    A = _s.typed_device(A, "cusolverDnDgesvdjBatched(A)", "f8", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnDgesvdjBatched(S)", "f8", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnDgesvdjBatched(U)", "f8", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnDgesvdjBatched(V)", "f8", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDgesvdjBatched(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnDgesvdjBatched", _lib.cusolverDnDgesvdjBatched_bufferSize, handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw, batchSize
+        _library, "cusolverDnDgesvdjBatched", "cusolverDnDgesvdjBatched_bufferSize", handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw, batchSize
     )
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDgesvdjBatched(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdjBatched(handle)"), "cusolverDnDgesvdjBatched", writes=(handle, A, S, U, V, work, info, params))
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDgesvdjBatched(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdjBatched(handle)"), "cusolverDnDgesvdjBatched", reads=(), writes=(handle, A, S, U, V, work, info, params))
     _status = _lib.cusolverDnDgesvdjBatched(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw, batchSize)
     _work.queued()
     if _status:
@@ -744,18 +744,18 @@ def cusolverDnCgesvdjBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdjBatched(lwork)")
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdjBatched(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdjBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnCgesvdjBatched(A)", "c8", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnCgesvdjBatched(S)", "f4", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnCgesvdjBatched(U)", "c8", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnCgesvdjBatched(V)", "c8", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCgesvdjBatched(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    A = _s.typed_device(A, "cusolverDnCgesvdjBatched(A)", "c8", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnCgesvdjBatched(S)", "f4", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnCgesvdjBatched(U)", "c8", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnCgesvdjBatched(V)", "c8", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCgesvdjBatched(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnCgesvdjBatched", _lib.cusolverDnCgesvdjBatched_bufferSize, handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw, batchSize
+        _library, "cusolverDnCgesvdjBatched", "cusolverDnCgesvdjBatched_bufferSize", handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw, batchSize
     )
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCgesvdjBatched(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdjBatched(handle)"), "cusolverDnCgesvdjBatched", writes=(handle, A, S, U, V, work, info, params))
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCgesvdjBatched(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdjBatched(handle)"), "cusolverDnCgesvdjBatched", reads=(), writes=(handle, A, S, U, V, work, info, params))
     _status = _lib.cusolverDnCgesvdjBatched(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw, batchSize)
     _work.queued()
     if _status:
@@ -809,18 +809,18 @@ def cusolverDnZgesvdjBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdjBatched(lwork)")
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdjBatched(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdjBatched(batchSize)")
-    A = _s.typed_device(A, "cusolverDnZgesvdjBatched(A)", "c16", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnZgesvdjBatched(S)", "f8", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnZgesvdjBatched(U)", "c16", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnZgesvdjBatched(V)", "c16", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZgesvdjBatched(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    A = _s.typed_device(A, "cusolverDnZgesvdjBatched(A)", "c16", _cusolver_rules.la_stacked(m, n, lda, batchSize), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnZgesvdjBatched(S)", "f8", _cusolver_rules.la_stacked_diagonals(m, n, batchSize), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnZgesvdjBatched(U)", "c16", _cusolver_rules.la_stacked(m, m, ldu, batchSize), steps=(ldu,), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnZgesvdjBatched(V)", "c16", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZgesvdjBatched(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
-        _library, "cusolverDnZgesvdjBatched", _lib.cusolverDnZgesvdjBatched_bufferSize, handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw, batchSize
+        _library, "cusolverDnZgesvdjBatched", "cusolverDnZgesvdjBatched_bufferSize", handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw, batchSize
     )
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZgesvdjBatched(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdjBatched(handle)"), "cusolverDnZgesvdjBatched", writes=(handle, A, S, U, V, work, info, params))
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZgesvdjBatched(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdjBatched(handle)"), "cusolverDnZgesvdjBatched", reads=(), writes=(handle, A, S, U, V, work, info, params))
     _status = _lib.cusolverDnZgesvdjBatched(handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw, batchSize)
     _work.queued()
     if _status:
@@ -862,15 +862,15 @@ def cusolverDnSgesvdj_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnSgesvdj_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdj_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdj_bufferSize(ldv)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnSgesvdj_bufferSize(A)", "f4", steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnSgesvdj_bufferSize(S)", "f4", steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnSgesvdj_bufferSize(U)", "f4", steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnSgesvdj_bufferSize(V)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusolverDnSgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnSgesvdj_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnSgesvdj_bufferSize(S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnSgesvdj_bufferSize(U)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnSgesvdj_bufferSize(V)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnSgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnSgesvdj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -909,15 +909,15 @@ def cusolverDnDgesvdj_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnDgesvdj_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdj_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdj_bufferSize(ldv)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnDgesvdj_bufferSize(A)", "f8", steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnDgesvdj_bufferSize(S)", "f8", steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnDgesvdj_bufferSize(U)", "f8", steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnDgesvdj_bufferSize(V)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnDgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnDgesvdj_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnDgesvdj_bufferSize(S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnDgesvdj_bufferSize(U)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnDgesvdj_bufferSize(V)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnDgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnDgesvdj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -956,15 +956,15 @@ def cusolverDnCgesvdj_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnCgesvdj_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdj_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdj_bufferSize(ldv)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnCgesvdj_bufferSize(A)", "c8", steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnCgesvdj_bufferSize(S)", "f4", steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnCgesvdj_bufferSize(U)", "c8", steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnCgesvdj_bufferSize(V)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusolverDnCgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnCgesvdj_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnCgesvdj_bufferSize(S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnCgesvdj_bufferSize(U)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnCgesvdj_bufferSize(V)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnCgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnCgesvdj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1004,15 +1004,15 @@ def cusolverDnZgesvdj_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnZgesvdj_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdj_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdj_bufferSize(ldv)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdj_bufferSize(params)")
-    A = _s.typed_device(A, "cusolverDnZgesvdj_bufferSize(A)", "c16", steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnZgesvdj_bufferSize(S)", "f8", steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnZgesvdj_bufferSize(U)", "c16", steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnZgesvdj_bufferSize(V)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusolverDnZgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork, params.raw):
+    A = _s.typed_device(A, "cusolverDnZgesvdj_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnZgesvdj_bufferSize(S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnZgesvdj_bufferSize(U)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnZgesvdj_bufferSize(V)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnZgesvdj_bufferSize(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, c_lwork.address, params.raw):
         raise _library.error(_status, "cusolverDnZgesvdj_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1061,16 +1061,16 @@ def cusolverDnSgesvdj(
     ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdj(ldv)")
     lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdj(lwork)")
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdj(params)")
-    A = _s.typed_device(A, "cusolverDnSgesvdj(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnSgesvdj(S)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnSgesvdj(U)", "f4", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnSgesvdj(V)", "f4", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnSgesvdj(work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnSgesvdj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnSgesvdj", _lib.cusolverDnSgesvdj_bufferSize, handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnSgesvdj(work)", unit=4, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdj(handle)"), "cusolverDnSgesvdj", writes=(handle, A, S, U, V, work, info, params))
+    A = _s.typed_device(A, "cusolverDnSgesvdj(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnSgesvdj(S)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnSgesvdj(U)", "f4", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnSgesvdj(V)", "f4", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnSgesvdj(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnSgesvdj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnSgesvdj", "cusolverDnSgesvdj_bufferSize", handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSgesvdj(work)", unit=4, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdj(handle)"), "cusolverDnSgesvdj", reads=(), writes=(handle, A, S, U, V, work, info, params))
     _status = _lib.cusolverDnSgesvdj(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -1123,16 +1123,16 @@ def cusolverDnDgesvdj(
     ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdj(ldv)")
     lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdj(lwork)")
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdj(params)")
-    A = _s.typed_device(A, "cusolverDnDgesvdj(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnDgesvdj(S)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnDgesvdj(U)", "f8", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnDgesvdj(V)", "f8", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnDgesvdj(work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnDgesvdj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnDgesvdj", _lib.cusolverDnDgesvdj_bufferSize, handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnDgesvdj(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdj(handle)"), "cusolverDnDgesvdj", writes=(handle, A, S, U, V, work, info, params))
+    A = _s.typed_device(A, "cusolverDnDgesvdj(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnDgesvdj(S)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnDgesvdj(U)", "f8", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnDgesvdj(V)", "f8", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnDgesvdj(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnDgesvdj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnDgesvdj", "cusolverDnDgesvdj_bufferSize", handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDgesvdj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdj(handle)"), "cusolverDnDgesvdj", reads=(), writes=(handle, A, S, U, V, work, info, params))
     _status = _lib.cusolverDnDgesvdj(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -1185,16 +1185,16 @@ def cusolverDnCgesvdj(
     ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdj(ldv)")
     lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdj(lwork)")
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdj(params)")
-    A = _s.typed_device(A, "cusolverDnCgesvdj(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnCgesvdj(S)", "f4", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnCgesvdj(U)", "c8", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnCgesvdj(V)", "c8", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnCgesvdj(work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnCgesvdj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnCgesvdj", _lib.cusolverDnCgesvdj_bufferSize, handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnCgesvdj(work)", unit=8, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdj(handle)"), "cusolverDnCgesvdj", writes=(handle, A, S, U, V, work, info, params))
+    A = _s.typed_device(A, "cusolverDnCgesvdj(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnCgesvdj(S)", "f4", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnCgesvdj(U)", "c8", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnCgesvdj(V)", "c8", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnCgesvdj(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnCgesvdj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnCgesvdj", "cusolverDnCgesvdj_bufferSize", handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCgesvdj(work)", unit=8, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdj(handle)"), "cusolverDnCgesvdj", reads=(), writes=(handle, A, S, U, V, work, info, params))
     _status = _lib.cusolverDnCgesvdj(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -1248,16 +1248,16 @@ def cusolverDnZgesvdj(
     ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdj(ldv)")
     lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdj(lwork)")
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdj(params)")
-    A = _s.typed_device(A, "cusolverDnZgesvdj(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnZgesvdj(S)", "f8", _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnZgesvdj(U)", "c16", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnZgesvdj(V)", "c16", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), writable=True, empty=True)
-    work = _s.typed_device(work, "cusolverDnZgesvdj(work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    info = _s.typed_device(info, "cusolverDnZgesvdj(info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusolverDnZgesvdj", _lib.cusolverDnZgesvdj_bufferSize, handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork, params.raw)
-    _workspaces_rules.require_workspace(work, _asked_lwork[0], "cusolverDnZgesvdj(work)", unit=16, told=lwork)
-    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdj(handle)"), "cusolverDnZgesvdj", writes=(handle, A, S, U, V, work, info, params))
+    A = _s.typed_device(A, "cusolverDnZgesvdj(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnZgesvdj(S)", "f8", _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnZgesvdj(U)", "c16", _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(ldu,), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnZgesvdj(V)", "c16", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), empty=True, writable=True)
+    work = _s.typed_device(work, "cusolverDnZgesvdj(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    info = _s.typed_device(info, "cusolverDnZgesvdj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_lwork = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusolverDnZgesvdj", "cusolverDnZgesvdj_bufferSize", handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw)
+    _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZgesvdj(work)", unit=16, told=lwork)
+    _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdj(handle)"), "cusolverDnZgesvdj", reads=(), writes=(handle, A, S, U, V, work, info, params))
     _status = _lib.cusolverDnZgesvdj(handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, work.raw, lwork, info.raw, params.raw)
     _work.queued()
     if _status:
@@ -1309,17 +1309,17 @@ def cusolverDnSgesvdaStridedBatched_bufferSize(
     strideU = _s.INT64.accept(strideU, "cusolverDnSgesvdaStridedBatched_bufferSize(strideU)")
     ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdaStridedBatched_bufferSize(ldv)")
     strideV = _s.INT64.accept(strideV, "cusolverDnSgesvdaStridedBatched_bufferSize(strideV)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdaStridedBatched_bufferSize(batchSize)")
-    d_A = _s.typed_device(d_A, "cusolverDnSgesvdaStridedBatched_bufferSize(d_A)", "f4", steps=None, nullable=True)
-    d_S = _s.typed_device(d_S, "cusolverDnSgesvdaStridedBatched_bufferSize(d_S)", "f4", steps=None, nullable=True)
-    d_U = _s.typed_device(d_U, "cusolverDnSgesvdaStridedBatched_bufferSize(d_U)", "f4", steps=None, nullable=True)
-    d_V = _s.typed_device(d_V, "cusolverDnSgesvdaStridedBatched_bufferSize(d_V)", "f4", steps=None, nullable=True)
+    d_A = _s.typed_device(d_A, "cusolverDnSgesvdaStridedBatched_bufferSize(d_A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_S = _s.typed_device(d_S, "cusolverDnSgesvdaStridedBatched_bufferSize(d_S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnSgesvdaStridedBatched_bufferSize(d_U)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnSgesvdaStridedBatched_bufferSize(d_V)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnSgesvdaStridedBatched_bufferSize(
-        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork.address, batchSize
     ):
         raise _library.error(_status, "cusolverDnSgesvdaStridedBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1367,17 +1367,17 @@ def cusolverDnDgesvdaStridedBatched_bufferSize(
     strideU = _s.INT64.accept(strideU, "cusolverDnDgesvdaStridedBatched_bufferSize(strideU)")
     ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdaStridedBatched_bufferSize(ldv)")
     strideV = _s.INT64.accept(strideV, "cusolverDnDgesvdaStridedBatched_bufferSize(strideV)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdaStridedBatched_bufferSize(batchSize)")
-    d_A = _s.typed_device(d_A, "cusolverDnDgesvdaStridedBatched_bufferSize(d_A)", "f8", steps=None, nullable=True)
-    d_S = _s.typed_device(d_S, "cusolverDnDgesvdaStridedBatched_bufferSize(d_S)", "f8", steps=None, nullable=True)
-    d_U = _s.typed_device(d_U, "cusolverDnDgesvdaStridedBatched_bufferSize(d_U)", "f8", steps=None, nullable=True)
-    d_V = _s.typed_device(d_V, "cusolverDnDgesvdaStridedBatched_bufferSize(d_V)", "f8", steps=None, nullable=True)
+    d_A = _s.typed_device(d_A, "cusolverDnDgesvdaStridedBatched_bufferSize(d_A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_S = _s.typed_device(d_S, "cusolverDnDgesvdaStridedBatched_bufferSize(d_S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnDgesvdaStridedBatched_bufferSize(d_U)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnDgesvdaStridedBatched_bufferSize(d_V)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnDgesvdaStridedBatched_bufferSize(
-        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork.address, batchSize
     ):
         raise _library.error(_status, "cusolverDnDgesvdaStridedBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1426,17 +1426,17 @@ def cusolverDnCgesvdaStridedBatched_bufferSize(
     strideU = _s.INT64.accept(strideU, "cusolverDnCgesvdaStridedBatched_bufferSize(strideU)")
     ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdaStridedBatched_bufferSize(ldv)")
     strideV = _s.INT64.accept(strideV, "cusolverDnCgesvdaStridedBatched_bufferSize(strideV)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdaStridedBatched_bufferSize(batchSize)")
-    d_A = _s.typed_device(d_A, "cusolverDnCgesvdaStridedBatched_bufferSize(d_A)", "c8", steps=None, nullable=True)
-    d_S = _s.typed_device(d_S, "cusolverDnCgesvdaStridedBatched_bufferSize(d_S)", "f4", steps=None, nullable=True)
-    d_U = _s.typed_device(d_U, "cusolverDnCgesvdaStridedBatched_bufferSize(d_U)", "c8", steps=None, nullable=True)
-    d_V = _s.typed_device(d_V, "cusolverDnCgesvdaStridedBatched_bufferSize(d_V)", "c8", steps=None, nullable=True)
+    d_A = _s.typed_device(d_A, "cusolverDnCgesvdaStridedBatched_bufferSize(d_A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_S = _s.typed_device(d_S, "cusolverDnCgesvdaStridedBatched_bufferSize(d_S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnCgesvdaStridedBatched_bufferSize(d_U)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnCgesvdaStridedBatched_bufferSize(d_V)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnCgesvdaStridedBatched_bufferSize(
-        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork.address, batchSize
     ):
         raise _library.error(_status, "cusolverDnCgesvdaStridedBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1485,17 +1485,17 @@ def cusolverDnZgesvdaStridedBatched_bufferSize(
     strideU = _s.INT64.accept(strideU, "cusolverDnZgesvdaStridedBatched_bufferSize(strideU)")
     ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdaStridedBatched_bufferSize(ldv)")
     strideV = _s.INT64.accept(strideV, "cusolverDnZgesvdaStridedBatched_bufferSize(strideV)")
-    c_lwork = _s.new_cell(_s.INT32.cell)
+    c_lwork = _s.Cell(_s.INT32)
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdaStridedBatched_bufferSize(batchSize)")
-    d_A = _s.typed_device(d_A, "cusolverDnZgesvdaStridedBatched_bufferSize(d_A)", "c16", steps=None, nullable=True)
-    d_S = _s.typed_device(d_S, "cusolverDnZgesvdaStridedBatched_bufferSize(d_S)", "f8", steps=None, nullable=True)
-    d_U = _s.typed_device(d_U, "cusolverDnZgesvdaStridedBatched_bufferSize(d_U)", "c16", steps=None, nullable=True)
-    d_V = _s.typed_device(d_V, "cusolverDnZgesvdaStridedBatched_bufferSize(d_V)", "c16", steps=None, nullable=True)
+    d_A = _s.typed_device(d_A, "cusolverDnZgesvdaStridedBatched_bufferSize(d_A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_S = _s.typed_device(d_S, "cusolverDnZgesvdaStridedBatched_bufferSize(d_S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnZgesvdaStridedBatched_bufferSize(d_U)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnZgesvdaStridedBatched_bufferSize(d_V)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnZgesvdaStridedBatched_bufferSize(
-        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork, batchSize
+        handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, c_lwork.address, batchSize
     ):
         raise _library.error(_status, "cusolverDnZgesvdaStridedBatched_bufferSize")
-    lwork = c_lwork[0]
+    lwork = c_lwork.get()
     return lwork
 
 
@@ -1559,17 +1559,17 @@ def cusolverDnSgesvdaStridedBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnSgesvdaStridedBatched(lwork)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdaStridedBatched(batchSize)")
     d_A = _s.typed_device(d_A, "cusolverDnSgesvdaStridedBatched(d_A)", "f4", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True)
-    d_S = _s.typed_device(d_S, "cusolverDnSgesvdaStridedBatched(d_S)", "f4", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), writable=True, empty=True)
-    d_U = _s.typed_device(d_U, "cusolverDnSgesvdaStridedBatched(d_U)", "f4", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), writable=True, empty=True)
-    d_V = _s.typed_device(d_V, "cusolverDnSgesvdaStridedBatched(d_V)", "f4", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), writable=True, empty=True)
-    d_work = _s.typed_device(d_work, "cusolverDnSgesvdaStridedBatched(d_work)", "f4", _math_rules.vector(lwork), writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnSgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
+    d_S = _s.typed_device(d_S, "cusolverDnSgesvdaStridedBatched(d_S)", "f4", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), empty=True, writable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnSgesvdaStridedBatched(d_U)", "f4", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), empty=True, writable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnSgesvdaStridedBatched(d_V)", "f4", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), empty=True, writable=True)
+    d_work = _s.typed_device(d_work, "cusolverDnSgesvdaStridedBatched(d_work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnSgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
     h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnSgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnSgesvdaStridedBatched",
-        _lib.cusolverDnSgesvdaStridedBatched_bufferSize,
+        "cusolverDnSgesvdaStridedBatched_bufferSize",
         handle.raw,
         jobz,
         rank,
@@ -1586,10 +1586,10 @@ def cusolverDnSgesvdaStridedBatched(
         d_V.raw,
         ldv,
         strideV,
-        _asked_lwork,
+        _asked_lwork.address,
         batchSize,
     )
-    _workspaces_rules.require_workspace(d_work, _asked_lwork[0], "cusolverDnSgesvdaStridedBatched(d_work)", unit=4, told=lwork)
+    _workspaces_rules.require_workspace(d_work, _asked_lwork.get(), "cusolverDnSgesvdaStridedBatched(d_work)", unit=4, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdaStridedBatched(handle)"), "cusolverDnSgesvdaStridedBatched", reads=(d_A,), writes=(handle, d_S, d_U, d_V, d_work, d_info, h_R_nrmF))
     _status = _lib.cusolverDnSgesvdaStridedBatched(
         handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, d_work.raw, lwork, d_info.raw, h_R_nrmF.raw, batchSize
@@ -1659,17 +1659,17 @@ def cusolverDnDgesvdaStridedBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnDgesvdaStridedBatched(lwork)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdaStridedBatched(batchSize)")
     d_A = _s.typed_device(d_A, "cusolverDnDgesvdaStridedBatched(d_A)", "f8", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True)
-    d_S = _s.typed_device(d_S, "cusolverDnDgesvdaStridedBatched(d_S)", "f8", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), writable=True, empty=True)
-    d_U = _s.typed_device(d_U, "cusolverDnDgesvdaStridedBatched(d_U)", "f8", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), writable=True, empty=True)
-    d_V = _s.typed_device(d_V, "cusolverDnDgesvdaStridedBatched(d_V)", "f8", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), writable=True, empty=True)
-    d_work = _s.typed_device(d_work, "cusolverDnDgesvdaStridedBatched(d_work)", "f8", _math_rules.vector(lwork), writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnDgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
+    d_S = _s.typed_device(d_S, "cusolverDnDgesvdaStridedBatched(d_S)", "f8", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), empty=True, writable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnDgesvdaStridedBatched(d_U)", "f8", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), empty=True, writable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnDgesvdaStridedBatched(d_V)", "f8", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), empty=True, writable=True)
+    d_work = _s.typed_device(d_work, "cusolverDnDgesvdaStridedBatched(d_work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnDgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
     h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnDgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnDgesvdaStridedBatched",
-        _lib.cusolverDnDgesvdaStridedBatched_bufferSize,
+        "cusolverDnDgesvdaStridedBatched_bufferSize",
         handle.raw,
         jobz,
         rank,
@@ -1686,10 +1686,10 @@ def cusolverDnDgesvdaStridedBatched(
         d_V.raw,
         ldv,
         strideV,
-        _asked_lwork,
+        _asked_lwork.address,
         batchSize,
     )
-    _workspaces_rules.require_workspace(d_work, _asked_lwork[0], "cusolverDnDgesvdaStridedBatched(d_work)", unit=8, told=lwork)
+    _workspaces_rules.require_workspace(d_work, _asked_lwork.get(), "cusolverDnDgesvdaStridedBatched(d_work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdaStridedBatched(handle)"), "cusolverDnDgesvdaStridedBatched", reads=(d_A,), writes=(handle, d_S, d_U, d_V, d_work, d_info, h_R_nrmF))
     _status = _lib.cusolverDnDgesvdaStridedBatched(
         handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, d_work.raw, lwork, d_info.raw, h_R_nrmF.raw, batchSize
@@ -1759,17 +1759,17 @@ def cusolverDnCgesvdaStridedBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnCgesvdaStridedBatched(lwork)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdaStridedBatched(batchSize)")
     d_A = _s.typed_device(d_A, "cusolverDnCgesvdaStridedBatched(d_A)", "c8", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True)
-    d_S = _s.typed_device(d_S, "cusolverDnCgesvdaStridedBatched(d_S)", "f4", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), writable=True, empty=True)
-    d_U = _s.typed_device(d_U, "cusolverDnCgesvdaStridedBatched(d_U)", "c8", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), writable=True, empty=True)
-    d_V = _s.typed_device(d_V, "cusolverDnCgesvdaStridedBatched(d_V)", "c8", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), writable=True, empty=True)
-    d_work = _s.typed_device(d_work, "cusolverDnCgesvdaStridedBatched(d_work)", "c8", _math_rules.vector(lwork), writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnCgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
+    d_S = _s.typed_device(d_S, "cusolverDnCgesvdaStridedBatched(d_S)", "f4", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), empty=True, writable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnCgesvdaStridedBatched(d_U)", "c8", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), empty=True, writable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnCgesvdaStridedBatched(d_V)", "c8", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), empty=True, writable=True)
+    d_work = _s.typed_device(d_work, "cusolverDnCgesvdaStridedBatched(d_work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnCgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
     h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnCgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnCgesvdaStridedBatched",
-        _lib.cusolverDnCgesvdaStridedBatched_bufferSize,
+        "cusolverDnCgesvdaStridedBatched_bufferSize",
         handle.raw,
         jobz,
         rank,
@@ -1786,10 +1786,10 @@ def cusolverDnCgesvdaStridedBatched(
         d_V.raw,
         ldv,
         strideV,
-        _asked_lwork,
+        _asked_lwork.address,
         batchSize,
     )
-    _workspaces_rules.require_workspace(d_work, _asked_lwork[0], "cusolverDnCgesvdaStridedBatched(d_work)", unit=8, told=lwork)
+    _workspaces_rules.require_workspace(d_work, _asked_lwork.get(), "cusolverDnCgesvdaStridedBatched(d_work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdaStridedBatched(handle)"), "cusolverDnCgesvdaStridedBatched", reads=(d_A,), writes=(handle, d_S, d_U, d_V, d_work, d_info, h_R_nrmF))
     _status = _lib.cusolverDnCgesvdaStridedBatched(
         handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, d_work.raw, lwork, d_info.raw, h_R_nrmF.raw, batchSize
@@ -1859,17 +1859,17 @@ def cusolverDnZgesvdaStridedBatched(
     lwork = _s.INT32.accept(lwork, "cusolverDnZgesvdaStridedBatched(lwork)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdaStridedBatched(batchSize)")
     d_A = _s.typed_device(d_A, "cusolverDnZgesvdaStridedBatched(d_A)", "c16", _cublas_rules.strided_matrices(0, m, n, lda, strideA, batchSize), steps=(lda, strideA), empty=True)
-    d_S = _s.typed_device(d_S, "cusolverDnZgesvdaStridedBatched(d_S)", "f8", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), writable=True, empty=True)
-    d_U = _s.typed_device(d_U, "cusolverDnZgesvdaStridedBatched(d_U)", "c16", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), writable=True, empty=True)
-    d_V = _s.typed_device(d_V, "cusolverDnZgesvdaStridedBatched(d_V)", "c16", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), writable=True, empty=True)
-    d_work = _s.typed_device(d_work, "cusolverDnZgesvdaStridedBatched(d_work)", "c16", _math_rules.vector(lwork), writable=True, empty=True)
-    d_info = _s.typed_device(d_info, "cusolverDnZgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), writable=True, empty=True)
+    d_S = _s.typed_device(d_S, "cusolverDnZgesvdaStridedBatched(d_S)", "f8", _math_rules.repeated(rank, strideS, batchSize), steps=(strideS,), empty=True, writable=True)
+    d_U = _s.typed_device(d_U, "cusolverDnZgesvdaStridedBatched(d_U)", "c16", _cublas_rules.strided_matrices(0, m, rank, ldu, strideU, batchSize), steps=(ldu, strideU), empty=True, writable=True)
+    d_V = _s.typed_device(d_V, "cusolverDnZgesvdaStridedBatched(d_V)", "c16", _cublas_rules.strided_matrices(0, n, rank, ldv, strideV, batchSize), steps=(ldv, strideV), empty=True, writable=True)
+    d_work = _s.typed_device(d_work, "cusolverDnZgesvdaStridedBatched(d_work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnZgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
     h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnZgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
-    _asked_lwork = _s.new_cell(_s.INT32.cell)
+    _asked_lwork = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnZgesvdaStridedBatched",
-        _lib.cusolverDnZgesvdaStridedBatched_bufferSize,
+        "cusolverDnZgesvdaStridedBatched_bufferSize",
         handle.raw,
         jobz,
         rank,
@@ -1886,10 +1886,10 @@ def cusolverDnZgesvdaStridedBatched(
         d_V.raw,
         ldv,
         strideV,
-        _asked_lwork,
+        _asked_lwork.address,
         batchSize,
     )
-    _workspaces_rules.require_workspace(d_work, _asked_lwork[0], "cusolverDnZgesvdaStridedBatched(d_work)", unit=16, told=lwork)
+    _workspaces_rules.require_workspace(d_work, _asked_lwork.get(), "cusolverDnZgesvdaStridedBatched(d_work)", unit=16, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdaStridedBatched(handle)"), "cusolverDnZgesvdaStridedBatched", reads=(d_A,), writes=(handle, d_S, d_U, d_V, d_work, d_info, h_R_nrmF))
     _status = _lib.cusolverDnZgesvdaStridedBatched(
         handle.raw, jobz, rank, m, n, d_A.raw, lda, strideA, d_S.raw, strideS, d_U.raw, ldu, strideU, d_V.raw, ldv, strideV, d_work.raw, lwork, d_info.raw, h_R_nrmF.raw, batchSize
@@ -1955,12 +1955,12 @@ def cusolverDnXgesvd_bufferSize(
     dataTypeVT = _s.member(cudaDataType, dataTypeVT, "cusolverDnXgesvd_bufferSize(dataTypeVT)", _s.UINT32)
     ldvt = _s.INT64.accept(ldvt, "cusolverDnXgesvd_bufferSize(ldvt)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvd_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXgesvd_bufferSize(A)", None, steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnXgesvd_bufferSize(S)", None, steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnXgesvd_bufferSize(U)", None, steps=None, nullable=True)
-    VT = _s.typed_device(VT, "cusolverDnXgesvd_bufferSize(VT)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXgesvd_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnXgesvd_bufferSize(S)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnXgesvd_bufferSize(U)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    VT = _s.typed_device(VT, "cusolverDnXgesvd_bufferSize(VT)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXgesvd_bufferSize(
         handle.raw,
         params.raw,
@@ -1980,12 +1980,12 @@ def cusolverDnXgesvd_bufferSize(
         VT.raw,
         ldvt,
         computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
         raise _library.error(_status, "cusolverDnXgesvd_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXgesvd_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2058,20 +2058,26 @@ def cusolverDnXgesvd(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvd(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgesvd(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgesvd(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXgesvd(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnXgesvd(S)", _math_rules.data_type(dataTypeS), _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnXgesvd(U)", _math_rules.data_type(dataTypeU), _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), writable=True, nullable=True)
-    VT = _s.typed_device(VT, "cusolverDnXgesvd(VT)", _math_rules.data_type(dataTypeVT), _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), writable=True, nullable=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgesvd(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXgesvd(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnXgesvd(S)", _math_rules.data_type(dataTypeS), _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(
+        U, "cusolverDnXgesvd(U)", _math_rules.data_type(dataTypeU), _cusolver_rules.la_left_vectors(jobu, m, n, ldu), steps=(ldu,), empty=False, writable=True, increment=False, nullable=True
+    )
+    VT = _s.typed_device(
+        VT, "cusolverDnXgesvd(VT)", _math_rules.data_type(dataTypeVT), _cusolver_rules.la_right_vectors(jobvt, m, n, ldvt), steps=(ldvt,), empty=False, writable=True, increment=False, nullable=True
+    )
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXgesvd(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvd(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    info = _s.typed_device(info, "cusolverDnXgesvd(info)", "i4", _math_rules.vector(1), writable=True)
+    info = _s.typed_device(info, "cusolverDnXgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnXgesvd")
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvd",
-        _lib.cusolverDnXgesvd_bufferSize,
+        "cusolverDnXgesvd_bufferSize",
         handle.raw,
         params.raw,
         jobu,
@@ -2090,11 +2096,11 @@ def cusolverDnXgesvd(
         VT.raw,
         ldvt,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgesvd(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgesvd(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXgesvd(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXgesvd(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXgesvd(handle)"), "cusolverDnXgesvd", reads=(params,), writes=(handle, A, S, U, VT, bufferOnDevice, bufferOnHost, info))
     _status = _lib.cusolverDnXgesvd(
         handle.raw,
@@ -2182,12 +2188,12 @@ def cusolverDnXgesvdp_bufferSize(
     dataTypeV = _s.member(cudaDataType, dataTypeV, "cusolverDnXgesvdp_bufferSize(dataTypeV)", _s.UINT32)
     ldv = _s.INT64.accept(ldv, "cusolverDnXgesvdp_bufferSize(ldv)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdp_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXgesvdp_bufferSize(A)", None, steps=None, nullable=True)
-    S = _s.typed_device(S, "cusolverDnXgesvdp_bufferSize(S)", None, steps=None, nullable=True)
-    U = _s.typed_device(U, "cusolverDnXgesvdp_bufferSize(U)", None, steps=None, nullable=True)
-    V = _s.typed_device(V, "cusolverDnXgesvdp_bufferSize(V)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXgesvdp_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    S = _s.typed_device(S, "cusolverDnXgesvdp_bufferSize(S)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    U = _s.typed_device(U, "cusolverDnXgesvdp_bufferSize(U)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    V = _s.typed_device(V, "cusolverDnXgesvdp_bufferSize(V)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXgesvdp_bufferSize(
         handle.raw,
         params.raw,
@@ -2207,12 +2213,12 @@ def cusolverDnXgesvdp_bufferSize(
         V.raw,
         ldv,
         computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
         raise _library.error(_status, "cusolverDnXgesvdp_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXgesvdp_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2284,20 +2290,22 @@ def cusolverDnXgesvdp(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdp(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgesvdp(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgesvdp(workspaceInBytesOnHost)")
-    c_h_err_sigma = _s.new_cell(_s.FLOAT64.cell)
-    A = _s.typed_device(A, "cusolverDnXgesvdp(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    S = _s.typed_device(S, "cusolverDnXgesvdp(S)", _math_rules.data_type(dataTypeS), _cublas_rules.reflector_scales(m, n), writable=True, empty=True)
-    U = _s.typed_device(U, "cusolverDnXgesvdp(U)", _math_rules.data_type(dataTypeU), _cusolver_rules.la_singular_vectors(econ, m, n, ldu), writable=True, empty=True)
-    V = _s.typed_device(V, "cusolverDnXgesvdp(V)", _math_rules.data_type(dataTypeV), _cusolver_rules.la_singular_vectors(econ, n, m, ldv), writable=True, empty=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgesvdp(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    c_h_err_sigma = _s.Cell(_s.FLOAT64)
+    A = _s.typed_device(A, "cusolverDnXgesvdp(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    S = _s.typed_device(S, "cusolverDnXgesvdp(S)", _math_rules.data_type(dataTypeS), _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
+    U = _s.typed_device(U, "cusolverDnXgesvdp(U)", _math_rules.data_type(dataTypeU), _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(), empty=True, writable=True)
+    V = _s.typed_device(V, "cusolverDnXgesvdp(V)", _math_rules.data_type(dataTypeV), _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(), empty=True, writable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXgesvdp(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvdp(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    d_info = _s.typed_device(d_info, "cusolverDnXgesvdp(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    d_info = _s.typed_device(d_info, "cusolverDnXgesvdp(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvdp",
-        _lib.cusolverDnXgesvdp_bufferSize,
+        "cusolverDnXgesvdp_bufferSize",
         handle.raw,
         params.raw,
         jobz,
@@ -2316,11 +2324,11 @@ def cusolverDnXgesvdp(
         V.raw,
         ldv,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgesvdp(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgesvdp(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXgesvdp(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXgesvdp(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXgesvdp(handle)"), "cusolverDnXgesvdp", reads=(params,), writes=(handle, A, S, U, V, bufferOnDevice, bufferOnHost, d_info))
     _status = _lib.cusolverDnXgesvdp(
         handle.raw,
@@ -2346,12 +2354,12 @@ def cusolverDnXgesvdp(
         bufferOnHost.raw,
         workspaceInBytesOnHost,
         d_info.raw,
-        c_h_err_sigma,
+        c_h_err_sigma.address,
     )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusolverDnXgesvdp")
-    h_err_sigma = c_h_err_sigma[0]
+    h_err_sigma = c_h_err_sigma.get()
     return h_err_sigma
 
 
@@ -2417,12 +2425,12 @@ def cusolverDnXgesvdr_bufferSize(
     dataTypeVrand = _s.member(cudaDataType, dataTypeVrand, "cusolverDnXgesvdr_bufferSize(dataTypeVrand)", _s.UINT32)
     ldVrand = _s.INT64.accept(ldVrand, "cusolverDnXgesvdr_bufferSize(ldVrand)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdr_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXgesvdr_bufferSize(A)", None, steps=None, nullable=True)
-    Srand = _s.typed_device(Srand, "cusolverDnXgesvdr_bufferSize(Srand)", None, steps=None, nullable=True)
-    Urand = _s.typed_device(Urand, "cusolverDnXgesvdr_bufferSize(Urand)", None, steps=None, nullable=True)
-    Vrand = _s.typed_device(Vrand, "cusolverDnXgesvdr_bufferSize(Vrand)", None, steps=None, nullable=True)
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXgesvdr_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    Srand = _s.typed_device(Srand, "cusolverDnXgesvdr_bufferSize(Srand)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    Urand = _s.typed_device(Urand, "cusolverDnXgesvdr_bufferSize(Urand)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    Vrand = _s.typed_device(Vrand, "cusolverDnXgesvdr_bufferSize(Vrand)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXgesvdr_bufferSize(
         handle.raw,
         params.raw,
@@ -2445,12 +2453,12 @@ def cusolverDnXgesvdr_bufferSize(
         Vrand.raw,
         ldVrand,
         computeType,
-        c_workspaceInBytesOnDevice,
-        c_workspaceInBytesOnHost,
+        c_workspaceInBytesOnDevice.address,
+        c_workspaceInBytesOnHost.address,
     ):
         raise _library.error(_status, "cusolverDnXgesvdr_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXgesvdr_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2530,24 +2538,42 @@ def cusolverDnXgesvdr(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdr(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgesvdr(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgesvdr(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXgesvdr(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), writable=True, empty=True)
-    Srand = _s.typed_device(Srand, "cusolverDnXgesvdr(Srand)", _math_rules.data_type(dataTypeSrand), _math_rules.vector(k), writable=True, empty=True)
+    A = _s.typed_device(A, "cusolverDnXgesvdr(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
+    Srand = _s.typed_device(Srand, "cusolverDnXgesvdr(Srand)", _math_rules.data_type(dataTypeSrand), _math_rules.vector(k), steps=(), empty=True, writable=True)
     Urand = _s.typed_device(
-        Urand, "cusolverDnXgesvdr(Urand)", _math_rules.data_type(dataTypeUrand), _cusolver_rules.la_left_vectors(jobu, m, k, ldUrand), steps=(ldUrand,), writable=True, nullable=True
+        Urand,
+        "cusolverDnXgesvdr(Urand)",
+        _math_rules.data_type(dataTypeUrand),
+        _cusolver_rules.la_left_vectors(jobu, m, k, ldUrand),
+        steps=(ldUrand,),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
     )
     Vrand = _s.typed_device(
-        Vrand, "cusolverDnXgesvdr(Vrand)", _math_rules.data_type(dataTypeVrand), _cusolver_rules.la_left_vectors(jobv, n, k, ldVrand), steps=(ldVrand,), writable=True, nullable=True
+        Vrand,
+        "cusolverDnXgesvdr(Vrand)",
+        _math_rules.data_type(dataTypeVrand),
+        _cusolver_rules.la_left_vectors(jobv, n, k, ldVrand),
+        steps=(ldVrand,),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
     )
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXgesvdr(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXgesvdr(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvdr(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    d_info = _s.typed_device(d_info, "cusolverDnXgesvdr(d_info)", "i4", _math_rules.vector(1), writable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnXgesvdr(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(Urand, jobu, Vrand, jobv, "cusolverDnXgesvdr")
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvdr",
-        _lib.cusolverDnXgesvdr_bufferSize,
+        "cusolverDnXgesvdr_bufferSize",
         handle.raw,
         params.raw,
         jobu,
@@ -2569,11 +2595,11 @@ def cusolverDnXgesvdr(
         Vrand.raw,
         ldVrand,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXgesvdr(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXgesvdr(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXgesvdr(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXgesvdr(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXgesvdr(handle)"), "cusolverDnXgesvdr", reads=(params,), writes=(handle, A, Srand, Urand, Vrand, bufferOnDevice, bufferOnHost, d_info))
     _status = _lib.cusolverDnXgesvdr(
         handle.raw,
@@ -2650,14 +2676,16 @@ def cusolverDnXpolar_bufferSize(
     dataTypeH = _s.member(cudaDataType, dataTypeH, "cusolverDnXpolar_bufferSize(dataTypeH)", _s.UINT32)
     ldh = _s.INT64.accept(ldh, "cusolverDnXpolar_bufferSize(ldh)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXpolar_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
-    A = _s.typed_device(A, "cusolverDnXpolar_bufferSize(A)", None, steps=None, nullable=True)
-    H = _s.typed_device(H, "cusolverDnXpolar_bufferSize(H)", None, steps=None, nullable=True)
-    if _status := _lib.cusolverDnXpolar_bufferSize(handle.raw, params.raw, uplo, M, N, dataTypeA, A.raw, lda, dataTypeH, H.raw, ldh, computeType, c_workspaceInBytesOnDevice, c_workspaceInBytesOnHost):
+    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    A = _s.typed_device(A, "cusolverDnXpolar_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    H = _s.typed_device(H, "cusolverDnXpolar_bufferSize(H)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusolverDnXpolar_bufferSize(
+        handle.raw, params.raw, uplo, M, N, dataTypeA, A.raw, lda, dataTypeH, H.raw, ldh, computeType, c_workspaceInBytesOnDevice.address, c_workspaceInBytesOnHost.address
+    ):
         raise _library.error(_status, "cusolverDnXpolar_bufferSize")
-    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice[0]
-    workspaceInBytesOnHost = c_workspaceInBytesOnHost[0]
+    workspaceInBytesOnDevice = c_workspaceInBytesOnDevice.get()
+    workspaceInBytesOnHost = c_workspaceInBytesOnHost.get()
     return cusolverDnXpolar_bufferSizeResult(workspaceInBytesOnDevice, workspaceInBytesOnHost)
 
 
@@ -2720,20 +2748,22 @@ def cusolverDnXpolar(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXpolar(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXpolar(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXpolar(workspaceInBytesOnHost)")
-    A = _s.typed_device(A, "cusolverDnXpolar(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(M, N, lda), steps=(lda,), writable=True, empty=True)
-    H = _s.typed_device(H, "cusolverDnXpolar(H)", _math_rules.data_type(dataTypeH), _math_rules.matrix(N, N, ldh), steps=(ldh,), writable=True, nullable=True)
-    bufferOnDevice = _s.typed_device(bufferOnDevice, "cusolverDnXpolar(bufferOnDevice)", None, nbytes=workspaceInBytesOnDevice, writable=True, nullable=True)
+    A = _s.typed_device(A, "cusolverDnXpolar(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(M, N, lda), steps=(lda,), empty=True, writable=True)
+    H = _s.typed_device(H, "cusolverDnXpolar(H)", _math_rules.data_type(dataTypeH), _math_rules.matrix(N, N, ldh), steps=(ldh,), empty=False, writable=True, increment=False, nullable=True)
+    bufferOnDevice = _s.typed_device(
+        bufferOnDevice, "cusolverDnXpolar(bufferOnDevice)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceInBytesOnDevice
+    )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXpolar(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
-    d_res_nrm = _s.typed_device(d_res_nrm, "cusolverDnXpolar(d_res_nrm)", "f8", _math_rules.vector(1), writable=True, nullable=True)
-    d_A_nrmF = _s.typed_device(d_A_nrmF, "cusolverDnXpolar(d_A_nrmF)", "f8", _math_rules.vector(1), writable=True, nullable=True)
-    d_rcond = _s.typed_device(d_rcond, "cusolverDnXpolar(d_rcond)", "f8", _math_rules.vector(1), writable=True, nullable=True)
-    d_info = _s.typed_device(d_info, "cusolverDnXpolar(d_info)", "i4", _math_rules.vector(1), writable=True)
-    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64.cell)
-    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64.cell)
+    d_res_nrm = _s.typed_device(d_res_nrm, "cusolverDnXpolar(d_res_nrm)", "f8", _math_rules.vector(1), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    d_A_nrmF = _s.typed_device(d_A_nrmF, "cusolverDnXpolar(d_A_nrmF)", "f8", _math_rules.vector(1), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    d_rcond = _s.typed_device(d_rcond, "cusolverDnXpolar(d_rcond)", "f8", _math_rules.vector(1), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    d_info = _s.typed_device(d_info, "cusolverDnXpolar(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
+    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXpolar",
-        _lib.cusolverDnXpolar_bufferSize,
+        "cusolverDnXpolar_bufferSize",
         handle.raw,
         params.raw,
         uplo,
@@ -2746,11 +2776,11 @@ def cusolverDnXpolar(
         H.raw,
         ldh,
         computeType,
-        _asked_workspaceInBytesOnDevice,
-        _asked_workspaceInBytesOnHost,
+        _asked_workspaceInBytesOnDevice.address,
+        _asked_workspaceInBytesOnHost.address,
     )
-    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice[0], "cusolverDnXpolar(bufferOnDevice)", told=workspaceInBytesOnDevice)
-    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost[0], "cusolverDnXpolar(bufferOnHost)", told=workspaceInBytesOnHost)
+    _workspaces_rules.require_workspace(bufferOnDevice, _asked_workspaceInBytesOnDevice.get(), "cusolverDnXpolar(bufferOnDevice)", told=workspaceInBytesOnDevice)
+    _workspaces_rules.require_workspace(bufferOnHost, _asked_workspaceInBytesOnHost.get(), "cusolverDnXpolar(bufferOnHost)", told=workspaceInBytesOnHost)
     _work = _s.order(_s.stream_of(handle, "cusolverDnXpolar(handle)"), "cusolverDnXpolar", reads=(params,), writes=(handle, A, H, bufferOnDevice, bufferOnHost, d_res_nrm, d_A_nrmF, d_rcond, d_info))
     _status = _lib.cusolverDnXpolar(
         handle.raw,

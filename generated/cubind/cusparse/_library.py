@@ -12,7 +12,6 @@ _library = _s.Library(
     pathfinder="cusparse",
     installed=_s.Installed("cusparseGetProperty", (0,), scale=1, major=12),
     install='Install it with cubind\'s extra, pip install ".[cusparse]", or with the CUDA toolkit.',
-    compiled="cusparse_5d82b155b30b3b9b",
     symbols={
         "cusparseCreate": "",
         "cusparseDestroy": "",

@@ -48,14 +48,14 @@ def cusparseSgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
     m = _s.INT32.accept(m, "cusparseSgtsv2_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseSgtsv2_bufferSizeExt(n)")
     ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_bufferSizeExt(ldb)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseSgtsv2_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseSgtsv2_bufferSizeExt(d)", "f4", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseSgtsv2_bufferSizeExt(du)", "f4", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusparseSgtsv2_bufferSizeExt(B)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusparseSgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseSgtsv2_bufferSizeExt(dl)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseSgtsv2_bufferSizeExt(d)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseSgtsv2_bufferSizeExt(du)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusparseSgtsv2_bufferSizeExt(B)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseSgtsv2_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -76,14 +76,14 @@ def cusparseDgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
     m = _s.INT32.accept(m, "cusparseDgtsv2_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseDgtsv2_bufferSizeExt(n)")
     ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_bufferSizeExt(ldb)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseDgtsv2_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseDgtsv2_bufferSizeExt(d)", "f8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseDgtsv2_bufferSizeExt(du)", "f8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusparseDgtsv2_bufferSizeExt(B)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusparseDgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseDgtsv2_bufferSizeExt(dl)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseDgtsv2_bufferSizeExt(d)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseDgtsv2_bufferSizeExt(du)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusparseDgtsv2_bufferSizeExt(B)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDgtsv2_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -104,14 +104,14 @@ def cusparseCgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
     m = _s.INT32.accept(m, "cusparseCgtsv2_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseCgtsv2_bufferSizeExt(n)")
     ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_bufferSizeExt(ldb)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseCgtsv2_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseCgtsv2_bufferSizeExt(d)", "c8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseCgtsv2_bufferSizeExt(du)", "c8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusparseCgtsv2_bufferSizeExt(B)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusparseCgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseCgtsv2_bufferSizeExt(dl)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseCgtsv2_bufferSizeExt(d)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseCgtsv2_bufferSizeExt(du)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusparseCgtsv2_bufferSizeExt(B)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCgtsv2_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -132,14 +132,14 @@ def cusparseZgtsv2_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, dl: D
     m = _s.INT32.accept(m, "cusparseZgtsv2_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseZgtsv2_bufferSizeExt(n)")
     ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_bufferSizeExt(ldb)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseZgtsv2_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseZgtsv2_bufferSizeExt(d)", "c16", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseZgtsv2_bufferSizeExt(du)", "c16", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusparseZgtsv2_bufferSizeExt(B)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusparseZgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseZgtsv2_bufferSizeExt(dl)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseZgtsv2_bufferSizeExt(d)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseZgtsv2_bufferSizeExt(du)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusparseZgtsv2_bufferSizeExt(B)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZgtsv2_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZgtsv2_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -163,14 +163,14 @@ def cusparseSgtsv2(
     m = _s.INT32.accept(m, "cusparseSgtsv2(m)")
     n = _s.INT32.accept(n, "cusparseSgtsv2(n)")
     ldb = _s.INT32.accept(ldb, "cusparseSgtsv2(ldb)")
-    dl = _s.typed_device(dl, "cusparseSgtsv2(dl)", "f4", _math_rules.vector(m), empty=True)
-    d = _s.typed_device(d, "cusparseSgtsv2(d)", "f4", _math_rules.vector(m), empty=True)
-    du = _s.typed_device(du, "cusparseSgtsv2(du)", "f4", _math_rules.vector(m), empty=True)
-    B = _s.typed_device(B, "cusparseSgtsv2(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseSgtsv2", _lib.cusparseSgtsv2_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseSgtsv2(pBuffer)")
+    dl = _s.typed_device(dl, "cusparseSgtsv2(dl)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    d = _s.typed_device(d, "cusparseSgtsv2(d)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    du = _s.typed_device(du, "cusparseSgtsv2(du)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    B = _s.typed_device(B, "cusparseSgtsv2(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseSgtsv2", "cusparseSgtsv2_bufferSizeExt", handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseSgtsv2(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSgtsv2(handle)"), "cusparseSgtsv2", reads=(dl, d, du), writes=(handle, B, pBuffer))
     _status = _lib.cusparseSgtsv2(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
     _work.queued()
@@ -198,14 +198,14 @@ def cusparseDgtsv2(
     m = _s.INT32.accept(m, "cusparseDgtsv2(m)")
     n = _s.INT32.accept(n, "cusparseDgtsv2(n)")
     ldb = _s.INT32.accept(ldb, "cusparseDgtsv2(ldb)")
-    dl = _s.typed_device(dl, "cusparseDgtsv2(dl)", "f8", _math_rules.vector(m), empty=True)
-    d = _s.typed_device(d, "cusparseDgtsv2(d)", "f8", _math_rules.vector(m), empty=True)
-    du = _s.typed_device(du, "cusparseDgtsv2(du)", "f8", _math_rules.vector(m), empty=True)
-    B = _s.typed_device(B, "cusparseDgtsv2(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseDgtsv2", _lib.cusparseDgtsv2_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseDgtsv2(pBuffer)")
+    dl = _s.typed_device(dl, "cusparseDgtsv2(dl)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    d = _s.typed_device(d, "cusparseDgtsv2(d)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    du = _s.typed_device(du, "cusparseDgtsv2(du)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    B = _s.typed_device(B, "cusparseDgtsv2(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseDgtsv2", "cusparseDgtsv2_bufferSizeExt", handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseDgtsv2(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDgtsv2(handle)"), "cusparseDgtsv2", reads=(dl, d, du), writes=(handle, B, pBuffer))
     _status = _lib.cusparseDgtsv2(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
     _work.queued()
@@ -233,14 +233,14 @@ def cusparseCgtsv2(
     m = _s.INT32.accept(m, "cusparseCgtsv2(m)")
     n = _s.INT32.accept(n, "cusparseCgtsv2(n)")
     ldb = _s.INT32.accept(ldb, "cusparseCgtsv2(ldb)")
-    dl = _s.typed_device(dl, "cusparseCgtsv2(dl)", "c8", _math_rules.vector(m), empty=True)
-    d = _s.typed_device(d, "cusparseCgtsv2(d)", "c8", _math_rules.vector(m), empty=True)
-    du = _s.typed_device(du, "cusparseCgtsv2(du)", "c8", _math_rules.vector(m), empty=True)
-    B = _s.typed_device(B, "cusparseCgtsv2(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseCgtsv2", _lib.cusparseCgtsv2_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseCgtsv2(pBuffer)")
+    dl = _s.typed_device(dl, "cusparseCgtsv2(dl)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    d = _s.typed_device(d, "cusparseCgtsv2(d)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    du = _s.typed_device(du, "cusparseCgtsv2(du)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    B = _s.typed_device(B, "cusparseCgtsv2(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseCgtsv2", "cusparseCgtsv2_bufferSizeExt", handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseCgtsv2(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCgtsv2(handle)"), "cusparseCgtsv2", reads=(dl, d, du), writes=(handle, B, pBuffer))
     _status = _lib.cusparseCgtsv2(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
     _work.queued()
@@ -269,14 +269,14 @@ def cusparseZgtsv2(
     m = _s.INT32.accept(m, "cusparseZgtsv2(m)")
     n = _s.INT32.accept(n, "cusparseZgtsv2(n)")
     ldb = _s.INT32.accept(ldb, "cusparseZgtsv2(ldb)")
-    dl = _s.typed_device(dl, "cusparseZgtsv2(dl)", "c16", _math_rules.vector(m), empty=True)
-    d = _s.typed_device(d, "cusparseZgtsv2(d)", "c16", _math_rules.vector(m), empty=True)
-    du = _s.typed_device(du, "cusparseZgtsv2(du)", "c16", _math_rules.vector(m), empty=True)
-    B = _s.typed_device(B, "cusparseZgtsv2(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseZgtsv2", _lib.cusparseZgtsv2_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseZgtsv2(pBuffer)")
+    dl = _s.typed_device(dl, "cusparseZgtsv2(dl)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    d = _s.typed_device(d, "cusparseZgtsv2(d)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    du = _s.typed_device(du, "cusparseZgtsv2(du)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    B = _s.typed_device(B, "cusparseZgtsv2(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseZgtsv2", "cusparseZgtsv2_bufferSizeExt", handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseZgtsv2(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZgtsv2(handle)"), "cusparseZgtsv2", reads=(dl, d, du), writes=(handle, B, pBuffer))
     _status = _lib.cusparseZgtsv2(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
     _work.queued()
@@ -301,14 +301,14 @@ def cusparseSgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
     m = _s.INT32.accept(m, "cusparseSgtsv2_nopivot_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseSgtsv2_nopivot_bufferSizeExt(n)")
     ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_nopivot_bufferSizeExt(ldb)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseSgtsv2_nopivot_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseSgtsv2_nopivot_bufferSizeExt(d)", "f4", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseSgtsv2_nopivot_bufferSizeExt(du)", "f4", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusparseSgtsv2_nopivot_bufferSizeExt(B)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusparseSgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseSgtsv2_nopivot_bufferSizeExt(dl)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseSgtsv2_nopivot_bufferSizeExt(d)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseSgtsv2_nopivot_bufferSizeExt(du)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusparseSgtsv2_nopivot_bufferSizeExt(B)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseSgtsv2_nopivot_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -329,14 +329,14 @@ def cusparseDgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
     m = _s.INT32.accept(m, "cusparseDgtsv2_nopivot_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseDgtsv2_nopivot_bufferSizeExt(n)")
     ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_nopivot_bufferSizeExt(ldb)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseDgtsv2_nopivot_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseDgtsv2_nopivot_bufferSizeExt(d)", "f8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseDgtsv2_nopivot_bufferSizeExt(du)", "f8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusparseDgtsv2_nopivot_bufferSizeExt(B)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusparseDgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseDgtsv2_nopivot_bufferSizeExt(dl)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseDgtsv2_nopivot_bufferSizeExt(d)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseDgtsv2_nopivot_bufferSizeExt(du)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusparseDgtsv2_nopivot_bufferSizeExt(B)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDgtsv2_nopivot_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -357,14 +357,14 @@ def cusparseCgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
     m = _s.INT32.accept(m, "cusparseCgtsv2_nopivot_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseCgtsv2_nopivot_bufferSizeExt(n)")
     ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_nopivot_bufferSizeExt(ldb)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseCgtsv2_nopivot_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseCgtsv2_nopivot_bufferSizeExt(d)", "c8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseCgtsv2_nopivot_bufferSizeExt(du)", "c8", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusparseCgtsv2_nopivot_bufferSizeExt(B)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusparseCgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseCgtsv2_nopivot_bufferSizeExt(dl)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseCgtsv2_nopivot_bufferSizeExt(d)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseCgtsv2_nopivot_bufferSizeExt(du)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusparseCgtsv2_nopivot_bufferSizeExt(B)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCgtsv2_nopivot_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -385,14 +385,14 @@ def cusparseZgtsv2_nopivot_bufferSizeExt(handle: cusparseHandle_t, m: int, n: in
     m = _s.INT32.accept(m, "cusparseZgtsv2_nopivot_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseZgtsv2_nopivot_bufferSizeExt(n)")
     ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_nopivot_bufferSizeExt(ldb)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseZgtsv2_nopivot_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseZgtsv2_nopivot_bufferSizeExt(d)", "c16", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseZgtsv2_nopivot_bufferSizeExt(du)", "c16", steps=None, nullable=True)
-    B = _s.typed_device(B, "cusparseZgtsv2_nopivot_bufferSizeExt(B)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusparseZgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseZgtsv2_nopivot_bufferSizeExt(dl)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseZgtsv2_nopivot_bufferSizeExt(d)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseZgtsv2_nopivot_bufferSizeExt(du)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    B = _s.typed_device(B, "cusparseZgtsv2_nopivot_bufferSizeExt(B)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZgtsv2_nopivot_bufferSizeExt(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZgtsv2_nopivot_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -416,14 +416,14 @@ def cusparseSgtsv2_nopivot(
     m = _s.INT32.accept(m, "cusparseSgtsv2_nopivot(m)")
     n = _s.INT32.accept(n, "cusparseSgtsv2_nopivot(n)")
     ldb = _s.INT32.accept(ldb, "cusparseSgtsv2_nopivot(ldb)")
-    dl = _s.typed_device(dl, "cusparseSgtsv2_nopivot(dl)", "f4", _math_rules.vector(m), empty=True)
-    d = _s.typed_device(d, "cusparseSgtsv2_nopivot(d)", "f4", _math_rules.vector(m), empty=True)
-    du = _s.typed_device(du, "cusparseSgtsv2_nopivot(du)", "f4", _math_rules.vector(m), empty=True)
-    B = _s.typed_device(B, "cusparseSgtsv2_nopivot(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseSgtsv2_nopivot", _lib.cusparseSgtsv2_nopivot_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseSgtsv2_nopivot(pBuffer)")
+    dl = _s.typed_device(dl, "cusparseSgtsv2_nopivot(dl)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    d = _s.typed_device(d, "cusparseSgtsv2_nopivot(d)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    du = _s.typed_device(du, "cusparseSgtsv2_nopivot(du)", "f4", _math_rules.vector(m), steps=(), empty=True)
+    B = _s.typed_device(B, "cusparseSgtsv2_nopivot(B)", "f4", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2_nopivot(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseSgtsv2_nopivot", "cusparseSgtsv2_nopivot_bufferSizeExt", handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseSgtsv2_nopivot(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSgtsv2_nopivot(handle)"), "cusparseSgtsv2_nopivot", reads=(dl, d, du), writes=(handle, B, pBuffer))
     _status = _lib.cusparseSgtsv2_nopivot(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
     _work.queued()
@@ -451,14 +451,14 @@ def cusparseDgtsv2_nopivot(
     m = _s.INT32.accept(m, "cusparseDgtsv2_nopivot(m)")
     n = _s.INT32.accept(n, "cusparseDgtsv2_nopivot(n)")
     ldb = _s.INT32.accept(ldb, "cusparseDgtsv2_nopivot(ldb)")
-    dl = _s.typed_device(dl, "cusparseDgtsv2_nopivot(dl)", "f8", _math_rules.vector(m), empty=True)
-    d = _s.typed_device(d, "cusparseDgtsv2_nopivot(d)", "f8", _math_rules.vector(m), empty=True)
-    du = _s.typed_device(du, "cusparseDgtsv2_nopivot(du)", "f8", _math_rules.vector(m), empty=True)
-    B = _s.typed_device(B, "cusparseDgtsv2_nopivot(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseDgtsv2_nopivot", _lib.cusparseDgtsv2_nopivot_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseDgtsv2_nopivot(pBuffer)")
+    dl = _s.typed_device(dl, "cusparseDgtsv2_nopivot(dl)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    d = _s.typed_device(d, "cusparseDgtsv2_nopivot(d)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    du = _s.typed_device(du, "cusparseDgtsv2_nopivot(du)", "f8", _math_rules.vector(m), steps=(), empty=True)
+    B = _s.typed_device(B, "cusparseDgtsv2_nopivot(B)", "f8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2_nopivot(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseDgtsv2_nopivot", "cusparseDgtsv2_nopivot_bufferSizeExt", handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseDgtsv2_nopivot(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDgtsv2_nopivot(handle)"), "cusparseDgtsv2_nopivot", reads=(dl, d, du), writes=(handle, B, pBuffer))
     _status = _lib.cusparseDgtsv2_nopivot(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
     _work.queued()
@@ -486,14 +486,14 @@ def cusparseCgtsv2_nopivot(
     m = _s.INT32.accept(m, "cusparseCgtsv2_nopivot(m)")
     n = _s.INT32.accept(n, "cusparseCgtsv2_nopivot(n)")
     ldb = _s.INT32.accept(ldb, "cusparseCgtsv2_nopivot(ldb)")
-    dl = _s.typed_device(dl, "cusparseCgtsv2_nopivot(dl)", "c8", _math_rules.vector(m), empty=True)
-    d = _s.typed_device(d, "cusparseCgtsv2_nopivot(d)", "c8", _math_rules.vector(m), empty=True)
-    du = _s.typed_device(du, "cusparseCgtsv2_nopivot(du)", "c8", _math_rules.vector(m), empty=True)
-    B = _s.typed_device(B, "cusparseCgtsv2_nopivot(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseCgtsv2_nopivot", _lib.cusparseCgtsv2_nopivot_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseCgtsv2_nopivot(pBuffer)")
+    dl = _s.typed_device(dl, "cusparseCgtsv2_nopivot(dl)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    d = _s.typed_device(d, "cusparseCgtsv2_nopivot(d)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    du = _s.typed_device(du, "cusparseCgtsv2_nopivot(du)", "c8", _math_rules.vector(m), steps=(), empty=True)
+    B = _s.typed_device(B, "cusparseCgtsv2_nopivot(B)", "c8", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2_nopivot(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseCgtsv2_nopivot", "cusparseCgtsv2_nopivot_bufferSizeExt", handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseCgtsv2_nopivot(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCgtsv2_nopivot(handle)"), "cusparseCgtsv2_nopivot", reads=(dl, d, du), writes=(handle, B, pBuffer))
     _status = _lib.cusparseCgtsv2_nopivot(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
     _work.queued()
@@ -522,14 +522,14 @@ def cusparseZgtsv2_nopivot(
     m = _s.INT32.accept(m, "cusparseZgtsv2_nopivot(m)")
     n = _s.INT32.accept(n, "cusparseZgtsv2_nopivot(n)")
     ldb = _s.INT32.accept(ldb, "cusparseZgtsv2_nopivot(ldb)")
-    dl = _s.typed_device(dl, "cusparseZgtsv2_nopivot(dl)", "c16", _math_rules.vector(m), empty=True)
-    d = _s.typed_device(d, "cusparseZgtsv2_nopivot(d)", "c16", _math_rules.vector(m), empty=True)
-    du = _s.typed_device(du, "cusparseZgtsv2_nopivot(du)", "c16", _math_rules.vector(m), empty=True)
-    B = _s.typed_device(B, "cusparseZgtsv2_nopivot(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2_nopivot(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseZgtsv2_nopivot", _lib.cusparseZgtsv2_nopivot_bufferSizeExt, handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseZgtsv2_nopivot(pBuffer)")
+    dl = _s.typed_device(dl, "cusparseZgtsv2_nopivot(dl)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    d = _s.typed_device(d, "cusparseZgtsv2_nopivot(d)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    du = _s.typed_device(du, "cusparseZgtsv2_nopivot(du)", "c16", _math_rules.vector(m), steps=(), empty=True)
+    B = _s.typed_device(B, "cusparseZgtsv2_nopivot(B)", "c16", _math_rules.matrix(m, n, ldb), steps=(ldb,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2_nopivot(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseZgtsv2_nopivot", "cusparseZgtsv2_nopivot_bufferSizeExt", handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, _asked_bufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseZgtsv2_nopivot(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZgtsv2_nopivot(handle)"), "cusparseZgtsv2_nopivot", reads=(dl, d, du), writes=(handle, B, pBuffer))
     _status = _lib.cusparseZgtsv2_nopivot(handle.raw, m, n, dl.raw, d.raw, du.raw, B.raw, ldb, pBuffer.raw)
     _work.queued()
@@ -556,14 +556,14 @@ def cusparseSgtsv2StridedBatch_bufferSizeExt(
     m = _s.INT32.accept(m, "cusparseSgtsv2StridedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseSgtsv2StridedBatch_bufferSizeExt(batchCount)")
     batchStride = _s.INT32.accept(batchStride, "cusparseSgtsv2StridedBatch_bufferSizeExt(batchStride)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseSgtsv2StridedBatch_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseSgtsv2StridedBatch_bufferSizeExt(d)", "f4", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseSgtsv2StridedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseSgtsv2StridedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusparseSgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseSgtsv2StridedBatch_bufferSizeExt(dl)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseSgtsv2StridedBatch_bufferSizeExt(d)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseSgtsv2StridedBatch_bufferSizeExt(du)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseSgtsv2StridedBatch_bufferSizeExt(x)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseSgtsv2StridedBatch_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -586,14 +586,14 @@ def cusparseDgtsv2StridedBatch_bufferSizeExt(
     m = _s.INT32.accept(m, "cusparseDgtsv2StridedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseDgtsv2StridedBatch_bufferSizeExt(batchCount)")
     batchStride = _s.INT32.accept(batchStride, "cusparseDgtsv2StridedBatch_bufferSizeExt(batchStride)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseDgtsv2StridedBatch_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseDgtsv2StridedBatch_bufferSizeExt(d)", "f8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseDgtsv2StridedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseDgtsv2StridedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusparseDgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseDgtsv2StridedBatch_bufferSizeExt(dl)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseDgtsv2StridedBatch_bufferSizeExt(d)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseDgtsv2StridedBatch_bufferSizeExt(du)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseDgtsv2StridedBatch_bufferSizeExt(x)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDgtsv2StridedBatch_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -616,14 +616,14 @@ def cusparseCgtsv2StridedBatch_bufferSizeExt(
     m = _s.INT32.accept(m, "cusparseCgtsv2StridedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseCgtsv2StridedBatch_bufferSizeExt(batchCount)")
     batchStride = _s.INT32.accept(batchStride, "cusparseCgtsv2StridedBatch_bufferSizeExt(batchStride)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseCgtsv2StridedBatch_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseCgtsv2StridedBatch_bufferSizeExt(d)", "c8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseCgtsv2StridedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseCgtsv2StridedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusparseCgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseCgtsv2StridedBatch_bufferSizeExt(dl)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseCgtsv2StridedBatch_bufferSizeExt(d)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseCgtsv2StridedBatch_bufferSizeExt(du)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseCgtsv2StridedBatch_bufferSizeExt(x)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCgtsv2StridedBatch_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -646,14 +646,14 @@ def cusparseZgtsv2StridedBatch_bufferSizeExt(
     m = _s.INT32.accept(m, "cusparseZgtsv2StridedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseZgtsv2StridedBatch_bufferSizeExt(batchCount)")
     batchStride = _s.INT32.accept(batchStride, "cusparseZgtsv2StridedBatch_bufferSizeExt(batchStride)")
-    c_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseZgtsv2StridedBatch_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseZgtsv2StridedBatch_bufferSizeExt(d)", "c16", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseZgtsv2StridedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseZgtsv2StridedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusparseZgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes):
+    c_bufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseZgtsv2StridedBatch_bufferSizeExt(dl)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseZgtsv2StridedBatch_bufferSizeExt(d)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseZgtsv2StridedBatch_bufferSizeExt(du)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseZgtsv2StridedBatch_bufferSizeExt(x)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZgtsv2StridedBatch_bufferSizeExt(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, c_bufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZgtsv2StridedBatch_bufferSizeExt")
-    bufferSizeInBytes = c_bufferSizeInBytes[0]
+    bufferSizeInBytes = c_bufferSizeInBytes.get()
     return bufferSizeInBytes
 
 
@@ -684,13 +684,13 @@ def cusparseSgtsv2StridedBatch(
     dl = _s.typed_device(dl, "cusparseSgtsv2StridedBatch(dl)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
     d = _s.typed_device(d, "cusparseSgtsv2StridedBatch(d)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
     du = _s.typed_device(du, "cusparseSgtsv2StridedBatch(du)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
-    x = _s.typed_device(x, "cusparseSgtsv2StridedBatch(x)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    x = _s.typed_device(x, "cusparseSgtsv2StridedBatch(x)", "f4", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsv2StridedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseSgtsv2StridedBatch", _lib.cusparseSgtsv2StridedBatch_bufferSizeExt, handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes
+        _library, "cusparseSgtsv2StridedBatch", "cusparseSgtsv2StridedBatch_bufferSizeExt", handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseSgtsv2StridedBatch(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseSgtsv2StridedBatch(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSgtsv2StridedBatch(handle)"), "cusparseSgtsv2StridedBatch", reads=(dl, d, du), writes=(handle, x, pBuffer))
     _status = _lib.cusparseSgtsv2StridedBatch(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, pBuffer.raw)
     _work.queued()
@@ -726,13 +726,13 @@ def cusparseDgtsv2StridedBatch(
     dl = _s.typed_device(dl, "cusparseDgtsv2StridedBatch(dl)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
     d = _s.typed_device(d, "cusparseDgtsv2StridedBatch(d)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
     du = _s.typed_device(du, "cusparseDgtsv2StridedBatch(du)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
-    x = _s.typed_device(x, "cusparseDgtsv2StridedBatch(x)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    x = _s.typed_device(x, "cusparseDgtsv2StridedBatch(x)", "f8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsv2StridedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseDgtsv2StridedBatch", _lib.cusparseDgtsv2StridedBatch_bufferSizeExt, handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes
+        _library, "cusparseDgtsv2StridedBatch", "cusparseDgtsv2StridedBatch_bufferSizeExt", handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseDgtsv2StridedBatch(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseDgtsv2StridedBatch(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDgtsv2StridedBatch(handle)"), "cusparseDgtsv2StridedBatch", reads=(dl, d, du), writes=(handle, x, pBuffer))
     _status = _lib.cusparseDgtsv2StridedBatch(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, pBuffer.raw)
     _work.queued()
@@ -768,13 +768,13 @@ def cusparseCgtsv2StridedBatch(
     dl = _s.typed_device(dl, "cusparseCgtsv2StridedBatch(dl)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
     d = _s.typed_device(d, "cusparseCgtsv2StridedBatch(d)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
     du = _s.typed_device(du, "cusparseCgtsv2StridedBatch(du)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
-    x = _s.typed_device(x, "cusparseCgtsv2StridedBatch(x)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    x = _s.typed_device(x, "cusparseCgtsv2StridedBatch(x)", "c8", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsv2StridedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseCgtsv2StridedBatch", _lib.cusparseCgtsv2StridedBatch_bufferSizeExt, handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes
+        _library, "cusparseCgtsv2StridedBatch", "cusparseCgtsv2StridedBatch_bufferSizeExt", handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseCgtsv2StridedBatch(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseCgtsv2StridedBatch(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCgtsv2StridedBatch(handle)"), "cusparseCgtsv2StridedBatch", reads=(dl, d, du), writes=(handle, x, pBuffer))
     _status = _lib.cusparseCgtsv2StridedBatch(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, pBuffer.raw)
     _work.queued()
@@ -810,13 +810,13 @@ def cusparseZgtsv2StridedBatch(
     dl = _s.typed_device(dl, "cusparseZgtsv2StridedBatch(dl)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
     d = _s.typed_device(d, "cusparseZgtsv2StridedBatch(d)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
     du = _s.typed_device(du, "cusparseZgtsv2StridedBatch(du)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True)
-    x = _s.typed_device(x, "cusparseZgtsv2StridedBatch(x)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2StridedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_bufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    x = _s.typed_device(x, "cusparseZgtsv2StridedBatch(x)", "c16", _math_rules.repeated(m, batchStride, batchCount), steps=(batchStride,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsv2StridedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseZgtsv2StridedBatch", _lib.cusparseZgtsv2StridedBatch_bufferSizeExt, handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes
+        _library, "cusparseZgtsv2StridedBatch", "cusparseZgtsv2StridedBatch_bufferSizeExt", handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, _asked_bufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes[0], "cusparseZgtsv2StridedBatch(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_bufferSizeInBytes.get(), "cusparseZgtsv2StridedBatch(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZgtsv2StridedBatch(handle)"), "cusparseZgtsv2StridedBatch", reads=(dl, d, du), writes=(handle, x, pBuffer))
     _status = _lib.cusparseZgtsv2StridedBatch(handle.raw, m, dl.raw, d.raw, du.raw, x.raw, batchCount, batchStride, pBuffer.raw)
     _work.queued()
@@ -843,14 +843,14 @@ def cusparseSgtsvInterleavedBatch_bufferSizeExt(
     algo = _s.INT32.accept(algo, "cusparseSgtsvInterleavedBatch_bufferSizeExt(algo)")
     m = _s.INT32.accept(m, "cusparseSgtsvInterleavedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseSgtsvInterleavedBatch_bufferSizeExt(batchCount)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseSgtsvInterleavedBatch_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseSgtsvInterleavedBatch_bufferSizeExt(d)", "f4", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseSgtsvInterleavedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseSgtsvInterleavedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseSgtsvInterleavedBatch_bufferSizeExt(dl)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseSgtsvInterleavedBatch_bufferSizeExt(d)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseSgtsvInterleavedBatch_bufferSizeExt(du)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseSgtsvInterleavedBatch_bufferSizeExt(x)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseSgtsvInterleavedBatch_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -873,14 +873,14 @@ def cusparseDgtsvInterleavedBatch_bufferSizeExt(
     algo = _s.INT32.accept(algo, "cusparseDgtsvInterleavedBatch_bufferSizeExt(algo)")
     m = _s.INT32.accept(m, "cusparseDgtsvInterleavedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseDgtsvInterleavedBatch_bufferSizeExt(batchCount)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseDgtsvInterleavedBatch_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseDgtsvInterleavedBatch_bufferSizeExt(d)", "f8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseDgtsvInterleavedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseDgtsvInterleavedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseDgtsvInterleavedBatch_bufferSizeExt(dl)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseDgtsvInterleavedBatch_bufferSizeExt(d)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseDgtsvInterleavedBatch_bufferSizeExt(du)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseDgtsvInterleavedBatch_bufferSizeExt(x)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDgtsvInterleavedBatch_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -903,14 +903,14 @@ def cusparseCgtsvInterleavedBatch_bufferSizeExt(
     algo = _s.INT32.accept(algo, "cusparseCgtsvInterleavedBatch_bufferSizeExt(algo)")
     m = _s.INT32.accept(m, "cusparseCgtsvInterleavedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseCgtsvInterleavedBatch_bufferSizeExt(batchCount)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseCgtsvInterleavedBatch_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseCgtsvInterleavedBatch_bufferSizeExt(d)", "c8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseCgtsvInterleavedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseCgtsvInterleavedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseCgtsvInterleavedBatch_bufferSizeExt(dl)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseCgtsvInterleavedBatch_bufferSizeExt(d)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseCgtsvInterleavedBatch_bufferSizeExt(du)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseCgtsvInterleavedBatch_bufferSizeExt(x)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCgtsvInterleavedBatch_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -933,14 +933,14 @@ def cusparseZgtsvInterleavedBatch_bufferSizeExt(
     algo = _s.INT32.accept(algo, "cusparseZgtsvInterleavedBatch_bufferSizeExt(algo)")
     m = _s.INT32.accept(m, "cusparseZgtsvInterleavedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseZgtsvInterleavedBatch_bufferSizeExt(batchCount)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    dl = _s.typed_device(dl, "cusparseZgtsvInterleavedBatch_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseZgtsvInterleavedBatch_bufferSizeExt(d)", "c16", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseZgtsvInterleavedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseZgtsvInterleavedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    dl = _s.typed_device(dl, "cusparseZgtsvInterleavedBatch_bufferSizeExt(dl)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseZgtsvInterleavedBatch_bufferSizeExt(d)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseZgtsvInterleavedBatch_bufferSizeExt(du)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseZgtsvInterleavedBatch_bufferSizeExt(x)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZgtsvInterleavedBatch_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -964,17 +964,17 @@ def cusparseSgtsvInterleavedBatch(
     algo = _s.INT32.accept(algo, "cusparseSgtsvInterleavedBatch(algo)")
     m = _s.INT32.accept(m, "cusparseSgtsvInterleavedBatch(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseSgtsvInterleavedBatch(batchCount)")
-    dl = _s.typed_device(dl, "cusparseSgtsvInterleavedBatch(dl)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    d = _s.typed_device(d, "cusparseSgtsvInterleavedBatch(d)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    du = _s.typed_device(du, "cusparseSgtsvInterleavedBatch(du)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    x = _s.typed_device(x, "cusparseSgtsvInterleavedBatch(x)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    dl = _s.typed_device(dl, "cusparseSgtsvInterleavedBatch(dl)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    d = _s.typed_device(d, "cusparseSgtsvInterleavedBatch(d)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    du = _s.typed_device(du, "cusparseSgtsvInterleavedBatch(du)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    x = _s.typed_device(x, "cusparseSgtsvInterleavedBatch(x)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgtsvInterleavedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseSgtsvInterleavedBatch", _lib.cusparseSgtsvInterleavedBatch_bufferSizeExt, handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes
+        _library, "cusparseSgtsvInterleavedBatch", "cusparseSgtsvInterleavedBatch_bufferSizeExt", handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSgtsvInterleavedBatch(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseSgtsvInterleavedBatch(handle)"), "cusparseSgtsvInterleavedBatch", writes=(handle, dl, d, du, x, pBuffer))
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSgtsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSgtsvInterleavedBatch(handle)"), "cusparseSgtsvInterleavedBatch", reads=(), writes=(handle, dl, d, du, x, pBuffer))
     _status = _lib.cusparseSgtsvInterleavedBatch(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, pBuffer.raw)
     _work.queued()
     if _status:
@@ -1001,17 +1001,17 @@ def cusparseDgtsvInterleavedBatch(
     algo = _s.INT32.accept(algo, "cusparseDgtsvInterleavedBatch(algo)")
     m = _s.INT32.accept(m, "cusparseDgtsvInterleavedBatch(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseDgtsvInterleavedBatch(batchCount)")
-    dl = _s.typed_device(dl, "cusparseDgtsvInterleavedBatch(dl)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    d = _s.typed_device(d, "cusparseDgtsvInterleavedBatch(d)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    du = _s.typed_device(du, "cusparseDgtsvInterleavedBatch(du)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    x = _s.typed_device(x, "cusparseDgtsvInterleavedBatch(x)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    dl = _s.typed_device(dl, "cusparseDgtsvInterleavedBatch(dl)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    d = _s.typed_device(d, "cusparseDgtsvInterleavedBatch(d)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    du = _s.typed_device(du, "cusparseDgtsvInterleavedBatch(du)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    x = _s.typed_device(x, "cusparseDgtsvInterleavedBatch(x)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgtsvInterleavedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseDgtsvInterleavedBatch", _lib.cusparseDgtsvInterleavedBatch_bufferSizeExt, handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes
+        _library, "cusparseDgtsvInterleavedBatch", "cusparseDgtsvInterleavedBatch_bufferSizeExt", handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDgtsvInterleavedBatch(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseDgtsvInterleavedBatch(handle)"), "cusparseDgtsvInterleavedBatch", writes=(handle, dl, d, du, x, pBuffer))
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDgtsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDgtsvInterleavedBatch(handle)"), "cusparseDgtsvInterleavedBatch", reads=(), writes=(handle, dl, d, du, x, pBuffer))
     _status = _lib.cusparseDgtsvInterleavedBatch(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, pBuffer.raw)
     _work.queued()
     if _status:
@@ -1038,17 +1038,17 @@ def cusparseCgtsvInterleavedBatch(
     algo = _s.INT32.accept(algo, "cusparseCgtsvInterleavedBatch(algo)")
     m = _s.INT32.accept(m, "cusparseCgtsvInterleavedBatch(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseCgtsvInterleavedBatch(batchCount)")
-    dl = _s.typed_device(dl, "cusparseCgtsvInterleavedBatch(dl)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    d = _s.typed_device(d, "cusparseCgtsvInterleavedBatch(d)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    du = _s.typed_device(du, "cusparseCgtsvInterleavedBatch(du)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    x = _s.typed_device(x, "cusparseCgtsvInterleavedBatch(x)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    dl = _s.typed_device(dl, "cusparseCgtsvInterleavedBatch(dl)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    d = _s.typed_device(d, "cusparseCgtsvInterleavedBatch(d)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    du = _s.typed_device(du, "cusparseCgtsvInterleavedBatch(du)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    x = _s.typed_device(x, "cusparseCgtsvInterleavedBatch(x)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgtsvInterleavedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseCgtsvInterleavedBatch", _lib.cusparseCgtsvInterleavedBatch_bufferSizeExt, handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes
+        _library, "cusparseCgtsvInterleavedBatch", "cusparseCgtsvInterleavedBatch_bufferSizeExt", handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCgtsvInterleavedBatch(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseCgtsvInterleavedBatch(handle)"), "cusparseCgtsvInterleavedBatch", writes=(handle, dl, d, du, x, pBuffer))
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCgtsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCgtsvInterleavedBatch(handle)"), "cusparseCgtsvInterleavedBatch", reads=(), writes=(handle, dl, d, du, x, pBuffer))
     _status = _lib.cusparseCgtsvInterleavedBatch(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, pBuffer.raw)
     _work.queued()
     if _status:
@@ -1076,17 +1076,17 @@ def cusparseZgtsvInterleavedBatch(
     algo = _s.INT32.accept(algo, "cusparseZgtsvInterleavedBatch(algo)")
     m = _s.INT32.accept(m, "cusparseZgtsvInterleavedBatch(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseZgtsvInterleavedBatch(batchCount)")
-    dl = _s.typed_device(dl, "cusparseZgtsvInterleavedBatch(dl)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    d = _s.typed_device(d, "cusparseZgtsvInterleavedBatch(d)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    du = _s.typed_device(du, "cusparseZgtsvInterleavedBatch(du)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    x = _s.typed_device(x, "cusparseZgtsvInterleavedBatch(x)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    dl = _s.typed_device(dl, "cusparseZgtsvInterleavedBatch(dl)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    d = _s.typed_device(d, "cusparseZgtsvInterleavedBatch(d)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    du = _s.typed_device(du, "cusparseZgtsvInterleavedBatch(du)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    x = _s.typed_device(x, "cusparseZgtsvInterleavedBatch(x)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgtsvInterleavedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseZgtsvInterleavedBatch", _lib.cusparseZgtsvInterleavedBatch_bufferSizeExt, handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes
+        _library, "cusparseZgtsvInterleavedBatch", "cusparseZgtsvInterleavedBatch_bufferSizeExt", handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, _asked_pBufferSizeInBytes.address
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZgtsvInterleavedBatch(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseZgtsvInterleavedBatch(handle)"), "cusparseZgtsvInterleavedBatch", writes=(handle, dl, d, du, x, pBuffer))
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZgtsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZgtsvInterleavedBatch(handle)"), "cusparseZgtsvInterleavedBatch", reads=(), writes=(handle, dl, d, du, x, pBuffer))
     _status = _lib.cusparseZgtsvInterleavedBatch(handle.raw, algo, m, dl.raw, d.raw, du.raw, x.raw, batchCount, pBuffer.raw)
     _work.queued()
     if _status:
@@ -1123,16 +1123,16 @@ def cusparseSgpsvInterleavedBatch_bufferSizeExt(
     algo = _s.INT32.accept(algo, "cusparseSgpsvInterleavedBatch_bufferSizeExt(algo)")
     m = _s.INT32.accept(m, "cusparseSgpsvInterleavedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseSgpsvInterleavedBatch_bufferSizeExt(batchCount)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    ds = _s.typed_device(ds, "cusparseSgpsvInterleavedBatch_bufferSizeExt(ds)", "f4", steps=None, nullable=True)
-    dl = _s.typed_device(dl, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dl)", "f4", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseSgpsvInterleavedBatch_bufferSizeExt(d)", "f4", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseSgpsvInterleavedBatch_bufferSizeExt(du)", "f4", steps=None, nullable=True)
-    dw = _s.typed_device(dw, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dw)", "f4", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseSgpsvInterleavedBatch_bufferSizeExt(x)", "f4", steps=None, nullable=True)
-    if _status := _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    ds = _s.typed_device(ds, "cusparseSgpsvInterleavedBatch_bufferSizeExt(ds)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dl = _s.typed_device(dl, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dl)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseSgpsvInterleavedBatch_bufferSizeExt(d)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseSgpsvInterleavedBatch_bufferSizeExt(du)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dw = _s.typed_device(dw, "cusparseSgpsvInterleavedBatch_bufferSizeExt(dw)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseSgpsvInterleavedBatch_bufferSizeExt(x)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseSgpsvInterleavedBatch_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1166,16 +1166,16 @@ def cusparseDgpsvInterleavedBatch_bufferSizeExt(
     algo = _s.INT32.accept(algo, "cusparseDgpsvInterleavedBatch_bufferSizeExt(algo)")
     m = _s.INT32.accept(m, "cusparseDgpsvInterleavedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseDgpsvInterleavedBatch_bufferSizeExt(batchCount)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    ds = _s.typed_device(ds, "cusparseDgpsvInterleavedBatch_bufferSizeExt(ds)", "f8", steps=None, nullable=True)
-    dl = _s.typed_device(dl, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dl)", "f8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseDgpsvInterleavedBatch_bufferSizeExt(d)", "f8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseDgpsvInterleavedBatch_bufferSizeExt(du)", "f8", steps=None, nullable=True)
-    dw = _s.typed_device(dw, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dw)", "f8", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseDgpsvInterleavedBatch_bufferSizeExt(x)", "f8", steps=None, nullable=True)
-    if _status := _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    ds = _s.typed_device(ds, "cusparseDgpsvInterleavedBatch_bufferSizeExt(ds)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dl = _s.typed_device(dl, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dl)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseDgpsvInterleavedBatch_bufferSizeExt(d)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseDgpsvInterleavedBatch_bufferSizeExt(du)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dw = _s.typed_device(dw, "cusparseDgpsvInterleavedBatch_bufferSizeExt(dw)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseDgpsvInterleavedBatch_bufferSizeExt(x)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDgpsvInterleavedBatch_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1209,16 +1209,16 @@ def cusparseCgpsvInterleavedBatch_bufferSizeExt(
     algo = _s.INT32.accept(algo, "cusparseCgpsvInterleavedBatch_bufferSizeExt(algo)")
     m = _s.INT32.accept(m, "cusparseCgpsvInterleavedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseCgpsvInterleavedBatch_bufferSizeExt(batchCount)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    ds = _s.typed_device(ds, "cusparseCgpsvInterleavedBatch_bufferSizeExt(ds)", "c8", steps=None, nullable=True)
-    dl = _s.typed_device(dl, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dl)", "c8", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseCgpsvInterleavedBatch_bufferSizeExt(d)", "c8", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseCgpsvInterleavedBatch_bufferSizeExt(du)", "c8", steps=None, nullable=True)
-    dw = _s.typed_device(dw, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dw)", "c8", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseCgpsvInterleavedBatch_bufferSizeExt(x)", "c8", steps=None, nullable=True)
-    if _status := _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    ds = _s.typed_device(ds, "cusparseCgpsvInterleavedBatch_bufferSizeExt(ds)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dl = _s.typed_device(dl, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dl)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseCgpsvInterleavedBatch_bufferSizeExt(d)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseCgpsvInterleavedBatch_bufferSizeExt(du)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dw = _s.typed_device(dw, "cusparseCgpsvInterleavedBatch_bufferSizeExt(dw)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseCgpsvInterleavedBatch_bufferSizeExt(x)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCgpsvInterleavedBatch_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1253,16 +1253,16 @@ def cusparseZgpsvInterleavedBatch_bufferSizeExt(
     algo = _s.INT32.accept(algo, "cusparseZgpsvInterleavedBatch_bufferSizeExt(algo)")
     m = _s.INT32.accept(m, "cusparseZgpsvInterleavedBatch_bufferSizeExt(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseZgpsvInterleavedBatch_bufferSizeExt(batchCount)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    ds = _s.typed_device(ds, "cusparseZgpsvInterleavedBatch_bufferSizeExt(ds)", "c16", steps=None, nullable=True)
-    dl = _s.typed_device(dl, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dl)", "c16", steps=None, nullable=True)
-    d = _s.typed_device(d, "cusparseZgpsvInterleavedBatch_bufferSizeExt(d)", "c16", steps=None, nullable=True)
-    du = _s.typed_device(du, "cusparseZgpsvInterleavedBatch_bufferSizeExt(du)", "c16", steps=None, nullable=True)
-    dw = _s.typed_device(dw, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dw)", "c16", steps=None, nullable=True)
-    x = _s.typed_device(x, "cusparseZgpsvInterleavedBatch_bufferSizeExt(x)", "c16", steps=None, nullable=True)
-    if _status := _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    ds = _s.typed_device(ds, "cusparseZgpsvInterleavedBatch_bufferSizeExt(ds)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dl = _s.typed_device(dl, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dl)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    d = _s.typed_device(d, "cusparseZgpsvInterleavedBatch_bufferSizeExt(d)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    du = _s.typed_device(du, "cusparseZgpsvInterleavedBatch_bufferSizeExt(du)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    dw = _s.typed_device(dw, "cusparseZgpsvInterleavedBatch_bufferSizeExt(dw)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    x = _s.typed_device(x, "cusparseZgpsvInterleavedBatch_bufferSizeExt(x)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZgpsvInterleavedBatch_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1298,18 +1298,18 @@ def cusparseSgpsvInterleavedBatch(
     algo = _s.INT32.accept(algo, "cusparseSgpsvInterleavedBatch(algo)")
     m = _s.INT32.accept(m, "cusparseSgpsvInterleavedBatch(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseSgpsvInterleavedBatch(batchCount)")
-    ds = _s.typed_device(ds, "cusparseSgpsvInterleavedBatch(ds)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    dl = _s.typed_device(dl, "cusparseSgpsvInterleavedBatch(dl)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    d = _s.typed_device(d, "cusparseSgpsvInterleavedBatch(d)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    du = _s.typed_device(du, "cusparseSgpsvInterleavedBatch(du)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    dw = _s.typed_device(dw, "cusparseSgpsvInterleavedBatch(dw)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    x = _s.typed_device(x, "cusparseSgpsvInterleavedBatch(x)", "f4", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    ds = _s.typed_device(ds, "cusparseSgpsvInterleavedBatch(ds)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    dl = _s.typed_device(dl, "cusparseSgpsvInterleavedBatch(dl)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    d = _s.typed_device(d, "cusparseSgpsvInterleavedBatch(d)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    du = _s.typed_device(du, "cusparseSgpsvInterleavedBatch(du)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    dw = _s.typed_device(dw, "cusparseSgpsvInterleavedBatch(dw)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    x = _s.typed_device(x, "cusparseSgpsvInterleavedBatch(x)", "f4", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgpsvInterleavedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSgpsvInterleavedBatch",
-        _lib.cusparseSgpsvInterleavedBatch_bufferSizeExt,
+        "cusparseSgpsvInterleavedBatch_bufferSizeExt",
         handle.raw,
         algo,
         m,
@@ -1320,10 +1320,10 @@ def cusparseSgpsvInterleavedBatch(
         dw.raw,
         x.raw,
         batchCount,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSgpsvInterleavedBatch(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseSgpsvInterleavedBatch(handle)"), "cusparseSgpsvInterleavedBatch", writes=(handle, ds, dl, d, du, dw, x, pBuffer))
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSgpsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSgpsvInterleavedBatch(handle)"), "cusparseSgpsvInterleavedBatch", reads=(), writes=(handle, ds, dl, d, du, dw, x, pBuffer))
     _status = _lib.cusparseSgpsvInterleavedBatch(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, pBuffer.raw)
     _work.queued()
     if _status:
@@ -1363,18 +1363,18 @@ def cusparseDgpsvInterleavedBatch(
     algo = _s.INT32.accept(algo, "cusparseDgpsvInterleavedBatch(algo)")
     m = _s.INT32.accept(m, "cusparseDgpsvInterleavedBatch(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseDgpsvInterleavedBatch(batchCount)")
-    ds = _s.typed_device(ds, "cusparseDgpsvInterleavedBatch(ds)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    dl = _s.typed_device(dl, "cusparseDgpsvInterleavedBatch(dl)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    d = _s.typed_device(d, "cusparseDgpsvInterleavedBatch(d)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    du = _s.typed_device(du, "cusparseDgpsvInterleavedBatch(du)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    dw = _s.typed_device(dw, "cusparseDgpsvInterleavedBatch(dw)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    x = _s.typed_device(x, "cusparseDgpsvInterleavedBatch(x)", "f8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    ds = _s.typed_device(ds, "cusparseDgpsvInterleavedBatch(ds)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    dl = _s.typed_device(dl, "cusparseDgpsvInterleavedBatch(dl)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    d = _s.typed_device(d, "cusparseDgpsvInterleavedBatch(d)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    du = _s.typed_device(du, "cusparseDgpsvInterleavedBatch(du)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    dw = _s.typed_device(dw, "cusparseDgpsvInterleavedBatch(dw)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    x = _s.typed_device(x, "cusparseDgpsvInterleavedBatch(x)", "f8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgpsvInterleavedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDgpsvInterleavedBatch",
-        _lib.cusparseDgpsvInterleavedBatch_bufferSizeExt,
+        "cusparseDgpsvInterleavedBatch_bufferSizeExt",
         handle.raw,
         algo,
         m,
@@ -1385,10 +1385,10 @@ def cusparseDgpsvInterleavedBatch(
         dw.raw,
         x.raw,
         batchCount,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDgpsvInterleavedBatch(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseDgpsvInterleavedBatch(handle)"), "cusparseDgpsvInterleavedBatch", writes=(handle, ds, dl, d, du, dw, x, pBuffer))
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDgpsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDgpsvInterleavedBatch(handle)"), "cusparseDgpsvInterleavedBatch", reads=(), writes=(handle, ds, dl, d, du, dw, x, pBuffer))
     _status = _lib.cusparseDgpsvInterleavedBatch(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, pBuffer.raw)
     _work.queued()
     if _status:
@@ -1428,18 +1428,18 @@ def cusparseCgpsvInterleavedBatch(
     algo = _s.INT32.accept(algo, "cusparseCgpsvInterleavedBatch(algo)")
     m = _s.INT32.accept(m, "cusparseCgpsvInterleavedBatch(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseCgpsvInterleavedBatch(batchCount)")
-    ds = _s.typed_device(ds, "cusparseCgpsvInterleavedBatch(ds)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    dl = _s.typed_device(dl, "cusparseCgpsvInterleavedBatch(dl)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    d = _s.typed_device(d, "cusparseCgpsvInterleavedBatch(d)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    du = _s.typed_device(du, "cusparseCgpsvInterleavedBatch(du)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    dw = _s.typed_device(dw, "cusparseCgpsvInterleavedBatch(dw)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    x = _s.typed_device(x, "cusparseCgpsvInterleavedBatch(x)", "c8", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    ds = _s.typed_device(ds, "cusparseCgpsvInterleavedBatch(ds)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    dl = _s.typed_device(dl, "cusparseCgpsvInterleavedBatch(dl)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    d = _s.typed_device(d, "cusparseCgpsvInterleavedBatch(d)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    du = _s.typed_device(du, "cusparseCgpsvInterleavedBatch(du)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    dw = _s.typed_device(dw, "cusparseCgpsvInterleavedBatch(dw)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    x = _s.typed_device(x, "cusparseCgpsvInterleavedBatch(x)", "c8", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgpsvInterleavedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCgpsvInterleavedBatch",
-        _lib.cusparseCgpsvInterleavedBatch_bufferSizeExt,
+        "cusparseCgpsvInterleavedBatch_bufferSizeExt",
         handle.raw,
         algo,
         m,
@@ -1450,10 +1450,10 @@ def cusparseCgpsvInterleavedBatch(
         dw.raw,
         x.raw,
         batchCount,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCgpsvInterleavedBatch(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseCgpsvInterleavedBatch(handle)"), "cusparseCgpsvInterleavedBatch", writes=(handle, ds, dl, d, du, dw, x, pBuffer))
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCgpsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseCgpsvInterleavedBatch(handle)"), "cusparseCgpsvInterleavedBatch", reads=(), writes=(handle, ds, dl, d, du, dw, x, pBuffer))
     _status = _lib.cusparseCgpsvInterleavedBatch(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, pBuffer.raw)
     _work.queued()
     if _status:
@@ -1493,18 +1493,18 @@ def cusparseZgpsvInterleavedBatch(
     algo = _s.INT32.accept(algo, "cusparseZgpsvInterleavedBatch(algo)")
     m = _s.INT32.accept(m, "cusparseZgpsvInterleavedBatch(m)")
     batchCount = _s.INT32.accept(batchCount, "cusparseZgpsvInterleavedBatch(batchCount)")
-    ds = _s.typed_device(ds, "cusparseZgpsvInterleavedBatch(ds)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    dl = _s.typed_device(dl, "cusparseZgpsvInterleavedBatch(dl)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    d = _s.typed_device(d, "cusparseZgpsvInterleavedBatch(d)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    du = _s.typed_device(du, "cusparseZgpsvInterleavedBatch(du)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    dw = _s.typed_device(dw, "cusparseZgpsvInterleavedBatch(dw)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    x = _s.typed_device(x, "cusparseZgpsvInterleavedBatch(x)", "c16", _cusparse_rules.sp_product(m, batchCount), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZgpsvInterleavedBatch(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    ds = _s.typed_device(ds, "cusparseZgpsvInterleavedBatch(ds)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    dl = _s.typed_device(dl, "cusparseZgpsvInterleavedBatch(dl)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    d = _s.typed_device(d, "cusparseZgpsvInterleavedBatch(d)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    du = _s.typed_device(du, "cusparseZgpsvInterleavedBatch(du)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    dw = _s.typed_device(dw, "cusparseZgpsvInterleavedBatch(dw)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    x = _s.typed_device(x, "cusparseZgpsvInterleavedBatch(x)", "c16", _cusparse_rules.sp_product(m, batchCount), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgpsvInterleavedBatch(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZgpsvInterleavedBatch",
-        _lib.cusparseZgpsvInterleavedBatch_bufferSizeExt,
+        "cusparseZgpsvInterleavedBatch_bufferSizeExt",
         handle.raw,
         algo,
         m,
@@ -1515,10 +1515,10 @@ def cusparseZgpsvInterleavedBatch(
         dw.raw,
         x.raw,
         batchCount,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZgpsvInterleavedBatch(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseZgpsvInterleavedBatch(handle)"), "cusparseZgpsvInterleavedBatch", writes=(handle, ds, dl, d, du, dw, x, pBuffer))
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZgpsvInterleavedBatch(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseZgpsvInterleavedBatch(handle)"), "cusparseZgpsvInterleavedBatch", reads=(), writes=(handle, ds, dl, d, du, dw, x, pBuffer))
     _status = _lib.cusparseZgpsvInterleavedBatch(handle.raw, algo, m, ds.raw, dl.raw, d.raw, du.raw, dw.raw, x.raw, batchCount, pBuffer.raw)
     _work.queued()
     if _status:

@@ -93,10 +93,10 @@ def cusparseSnnz(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSnnz(descrA)")
     lda = _s.INT32.accept(lda, "cusparseSnnz(lda)")
     A = _s.typed_device(A, "cusparseSnnz(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseSnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), writable=True, empty=True)
+    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseSnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), steps=(), empty=True, writable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSnnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(_s.stream_of(handle, "cusparseSnnz(handle)"), "cusparseSnnz", reads=(descrA, A), writes=(handle, nnzPerRowCol, c_nnzTotalDevHostPtr.pointer))
-    _status = _lib.cusparseSnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.cdata)
+    _status = _lib.cusparseSnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSnnz")
@@ -132,10 +132,10 @@ def cusparseDnnz(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDnnz(descrA)")
     lda = _s.INT32.accept(lda, "cusparseDnnz(lda)")
     A = _s.typed_device(A, "cusparseDnnz(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseDnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), writable=True, empty=True)
+    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseDnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), steps=(), empty=True, writable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDnnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(_s.stream_of(handle, "cusparseDnnz(handle)"), "cusparseDnnz", reads=(descrA, A), writes=(handle, nnzPerRowCol, c_nnzTotalDevHostPtr.pointer))
-    _status = _lib.cusparseDnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.cdata)
+    _status = _lib.cusparseDnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDnnz")
@@ -171,10 +171,10 @@ def cusparseCnnz(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCnnz(descrA)")
     lda = _s.INT32.accept(lda, "cusparseCnnz(lda)")
     A = _s.typed_device(A, "cusparseCnnz(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseCnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), writable=True, empty=True)
+    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseCnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), steps=(), empty=True, writable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseCnnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(_s.stream_of(handle, "cusparseCnnz(handle)"), "cusparseCnnz", reads=(descrA, A), writes=(handle, nnzPerRowCol, c_nnzTotalDevHostPtr.pointer))
-    _status = _lib.cusparseCnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.cdata)
+    _status = _lib.cusparseCnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCnnz")
@@ -210,10 +210,10 @@ def cusparseZnnz(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZnnz(descrA)")
     lda = _s.INT32.accept(lda, "cusparseZnnz(lda)")
     A = _s.typed_device(A, "cusparseZnnz(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseZnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), writable=True, empty=True)
+    nnzPerRowCol = _s.typed_device(nnzPerRowCol, "cusparseZnnz(nnzPerRowCol)", "i4", _cublas_rules.op_vector(dirA, m, n, 1), steps=(), empty=True, writable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseZnnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(_s.stream_of(handle, "cusparseZnnz(handle)"), "cusparseZnnz", reads=(descrA, A), writes=(handle, nnzPerRowCol, c_nnzTotalDevHostPtr.pointer))
-    _status = _lib.cusparseZnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.cdata)
+    _status = _lib.cusparseZnnz(handle.raw, dirA, m, n, descrA.raw, A.raw, lda, nnzPerRowCol.raw, c_nnzTotalDevHostPtr.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZnnz")
@@ -234,8 +234,8 @@ def cusparseXcoo2csr(handle: cusparseHandle_t, cooRowInd: DeviceMemory | None, n
     nnz = _s.INT32.accept(nnz, "cusparseXcoo2csr(nnz)")
     m = _s.INT32.accept(m, "cusparseXcoo2csr(m)")
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseXcoo2csr(idxBase)", _s.UINT32)
-    cooRowInd = _s.typed_device(cooRowInd, "cusparseXcoo2csr(cooRowInd)", "i4", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseXcoo2csr(csrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    cooRowInd = _s.typed_device(cooRowInd, "cusparseXcoo2csr(cooRowInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseXcoo2csr(csrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusparseXcoo2csr(handle)"), "cusparseXcoo2csr", reads=(cooRowInd,), writes=(handle, csrSortedRowPtr))
     _status = _lib.cusparseXcoo2csr(handle.raw, cooRowInd.raw, nnz, m, csrSortedRowPtr.raw, idxBase)
     _work.queued()
@@ -257,8 +257,8 @@ def cusparseXcsr2coo(handle: cusparseHandle_t, csrSortedRowPtr: DeviceMemory | N
     nnz = _s.INT32.accept(nnz, "cusparseXcsr2coo(nnz)")
     m = _s.INT32.accept(m, "cusparseXcsr2coo(m)")
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseXcsr2coo(idxBase)", _s.UINT32)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseXcsr2coo(csrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    cooRowInd = _s.typed_device(cooRowInd, "cusparseXcsr2coo(cooRowInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseXcsr2coo(csrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    cooRowInd = _s.typed_device(cooRowInd, "cusparseXcsr2coo(cooRowInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     _work = _s.order(_s.stream_of(handle, "cusparseXcsr2coo(handle)"), "cusparseXcsr2coo", reads=(csrSortedRowPtr,), writes=(handle, cooRowInd))
     _status = _lib.cusparseXcsr2coo(handle.raw, csrSortedRowPtr.raw, nnz, m, cooRowInd.raw, idxBase)
     _work.queued()
@@ -300,9 +300,9 @@ def cusparseXcsr2bsrNnz(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXcsr2bsrNnz(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseXcsr2bsrNnz(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXcsr2bsrNnz(descrC)")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsr2bsrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsr2bsrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseXcsr2bsrNnz(csrSortedColIndA)", "i4")
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXcsr2bsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXcsr2bsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), steps=(), empty=True, writable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXcsr2bsrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(
         _s.stream_of(handle, "cusparseXcsr2bsrNnz(handle)"),
@@ -310,7 +310,7 @@ def cusparseXcsr2bsrNnz(
         reads=(descrA, csrSortedRowPtrA, csrSortedColIndA, descrC),
         writes=(handle, bsrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer),
     )
-    _status = _lib.cusparseXcsr2bsrNnz(handle.raw, dirA, m, n, descrA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, blockDim, descrC.raw, bsrSortedRowPtrC.raw, c_nnzTotalDevHostPtr.cdata)
+    _status = _lib.cusparseXcsr2bsrNnz(handle.raw, dirA, m, n, descrA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, blockDim, descrC.raw, bsrSortedRowPtrC.raw, c_nnzTotalDevHostPtr.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsr2bsrNnz")
@@ -356,11 +356,11 @@ def cusparseScsr2bsr(
     blockDim = _s.INT32.accept(blockDim, "cusparseScsr2bsr(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseScsr2bsr(descrC)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2bsr(csrSortedValA)", "f4")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2bsr(csrSortedColIndA)", "i4")
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseScsr2bsr(bsrSortedValC)", "f4", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseScsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseScsr2bsr(bsrSortedColIndC)", "i4", writable=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseScsr2bsr(bsrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseScsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseScsr2bsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseScsr2bsr(handle)"),
         "cusparseScsr2bsr",
@@ -414,11 +414,11 @@ def cusparseDcsr2bsr(
     blockDim = _s.INT32.accept(blockDim, "cusparseDcsr2bsr(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDcsr2bsr(descrC)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2bsr(csrSortedValA)", "f8")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2bsr(csrSortedColIndA)", "i4")
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDcsr2bsr(bsrSortedValC)", "f8", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDcsr2bsr(bsrSortedColIndC)", "i4", writable=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDcsr2bsr(bsrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDcsr2bsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseDcsr2bsr(handle)"),
         "cusparseDcsr2bsr",
@@ -472,11 +472,11 @@ def cusparseCcsr2bsr(
     blockDim = _s.INT32.accept(blockDim, "cusparseCcsr2bsr(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCcsr2bsr(descrC)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2bsr(csrSortedValA)", "c8")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2bsr(csrSortedColIndA)", "i4")
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCcsr2bsr(bsrSortedValC)", "c8", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCcsr2bsr(bsrSortedColIndC)", "i4", writable=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCcsr2bsr(bsrSortedValC)", "c8", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCcsr2bsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseCcsr2bsr(handle)"),
         "cusparseCcsr2bsr",
@@ -530,11 +530,11 @@ def cusparseZcsr2bsr(
     blockDim = _s.INT32.accept(blockDim, "cusparseZcsr2bsr(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZcsr2bsr(descrC)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2bsr(csrSortedValA)", "c16")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2bsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2bsr(csrSortedColIndA)", "i4")
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZcsr2bsr(bsrSortedValC)", "c16", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZcsr2bsr(bsrSortedColIndC)", "i4", writable=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZcsr2bsr(bsrSortedValC)", "c16", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZcsr2bsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZcsr2bsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseZcsr2bsr(handle)"),
         "cusparseZcsr2bsr",
@@ -589,11 +589,11 @@ def cusparseSbsr2csr(
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsr2csr(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSbsr2csr(descrC)")
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsr2csr(bsrSortedValA)", "f4")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSbsr2csr(csrSortedValC)", "f4", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSbsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSbsr2csr(csrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSbsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsr2csr(handle)"),
         "cusparseSbsr2csr",
@@ -648,11 +648,11 @@ def cusparseDbsr2csr(
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsr2csr(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDbsr2csr(descrC)")
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsr2csr(bsrSortedValA)", "f8")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDbsr2csr(csrSortedValC)", "f8", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDbsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDbsr2csr(csrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDbsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsr2csr(handle)"),
         "cusparseDbsr2csr",
@@ -707,11 +707,11 @@ def cusparseCbsr2csr(
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsr2csr(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCbsr2csr(descrC)")
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsr2csr(bsrSortedValA)", "c8")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCbsr2csr(csrSortedValC)", "c8", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCbsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCbsr2csr(csrSortedValC)", "c8", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCbsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsr2csr(handle)"),
         "cusparseCbsr2csr",
@@ -766,11 +766,11 @@ def cusparseZbsr2csr(
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsr2csr(blockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZbsr2csr(descrC)")
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsr2csr(bsrSortedValA)", "c16")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZbsr2csr(csrSortedValC)", "c16", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZbsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZbsr2csr(csrSortedValC)", "c16", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZbsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, blockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZbsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsr2csr(handle)"),
         "cusparseZbsr2csr",
@@ -813,13 +813,13 @@ def cusparseSgebsr2gebsc_bufferSize(
     nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc_bufferSize(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseSgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSize(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseSgebsr2gebsc_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -851,13 +851,13 @@ def cusparseDgebsr2gebsc_bufferSize(
     nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc_bufferSize(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSize(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDgebsr2gebsc_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -889,13 +889,13 @@ def cusparseCgebsr2gebsc_bufferSize(
     nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc_bufferSize(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSize(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCgebsr2gebsc_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -927,13 +927,13 @@ def cusparseZgebsr2gebsc_bufferSize(
     nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc_bufferSize(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSize(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZgebsr2gebsc_bufferSize(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZgebsr2gebsc_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -965,13 +965,13 @@ def cusparseSgebsr2gebsc_bufferSizeExt(
     nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc_bufferSizeExt(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseSgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize.address):
         raise _library.error(_status, "cusparseSgebsr2gebsc_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -1003,13 +1003,13 @@ def cusparseDgebsr2gebsc_bufferSizeExt(
     nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc_bufferSizeExt(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize.address):
         raise _library.error(_status, "cusparseDgebsr2gebsc_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -1041,13 +1041,13 @@ def cusparseCgebsr2gebsc_bufferSizeExt(
     nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc_bufferSizeExt(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize.address):
         raise _library.error(_status, "cusparseCgebsr2gebsc_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -1079,13 +1079,13 @@ def cusparseZgebsr2gebsc_bufferSizeExt(
     nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc_bufferSizeExt(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZgebsr2gebsc_bufferSizeExt(handle.raw, mb, nb, nnzb, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, rowBlockDim, colBlockDim, c_pBufferSize.address):
         raise _library.error(_status, "cusparseZgebsr2gebsc_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -1133,19 +1133,23 @@ def cusparseSgebsr2gebsc(
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc(colBlockDim)")
     copyValues = _s.member(cusparseAction_t, copyValues, "cusparseSgebsr2gebsc(copyValues)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseSgebsr2gebsc(idxBase)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    bscVal = _s.typed_device(bscVal, "cusparseSgebsr2gebsc(bscVal)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), writable=True, nullable=True)
-    bscRowInd = _s.typed_device(bscRowInd, "cusparseSgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), writable=True, empty=True)
-    bscColPtr = _s.typed_device(bscColPtr, "cusparseSgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSgebsr2gebsc(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedVal = _s.typed_device(
+        bsrSortedVal, "cusparseSgebsr2gebsc(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bscVal = _s.typed_device(
+        bscVal, "cusparseSgebsr2gebsc(bscVal)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), steps=(), empty=False, writable=True, increment=False, nullable=True
+    )
+    bscRowInd = _s.typed_device(bscRowInd, "cusparseSgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True, writable=True)
+    bscColPtr = _s.typed_device(bscColPtr, "cusparseSgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgebsr2gebsc(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseSgebsr2gebsc")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSgebsr2gebsc",
-        _lib.cusparseSgebsr2gebsc_bufferSize,
+        "cusparseSgebsr2gebsc_bufferSize",
         handle.raw,
         mb,
         nb,
@@ -1155,9 +1159,9 @@ def cusparseSgebsr2gebsc(
         bsrSortedColInd.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSgebsr2gebsc(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSgebsr2gebsc(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseSgebsr2gebsc(handle)"), "cusparseSgebsr2gebsc", reads=(bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bscVal, bscRowInd, bscColPtr, pBuffer)
     )
@@ -1213,19 +1217,23 @@ def cusparseDgebsr2gebsc(
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc(colBlockDim)")
     copyValues = _s.member(cusparseAction_t, copyValues, "cusparseDgebsr2gebsc(copyValues)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseDgebsr2gebsc(idxBase)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    bscVal = _s.typed_device(bscVal, "cusparseDgebsr2gebsc(bscVal)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), writable=True, nullable=True)
-    bscRowInd = _s.typed_device(bscRowInd, "cusparseDgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), writable=True, empty=True)
-    bscColPtr = _s.typed_device(bscColPtr, "cusparseDgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDgebsr2gebsc(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedVal = _s.typed_device(
+        bsrSortedVal, "cusparseDgebsr2gebsc(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bscVal = _s.typed_device(
+        bscVal, "cusparseDgebsr2gebsc(bscVal)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), steps=(), empty=False, writable=True, increment=False, nullable=True
+    )
+    bscRowInd = _s.typed_device(bscRowInd, "cusparseDgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True, writable=True)
+    bscColPtr = _s.typed_device(bscColPtr, "cusparseDgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgebsr2gebsc(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseDgebsr2gebsc")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDgebsr2gebsc",
-        _lib.cusparseDgebsr2gebsc_bufferSize,
+        "cusparseDgebsr2gebsc_bufferSize",
         handle.raw,
         mb,
         nb,
@@ -1235,9 +1243,9 @@ def cusparseDgebsr2gebsc(
         bsrSortedColInd.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDgebsr2gebsc(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDgebsr2gebsc(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDgebsr2gebsc(handle)"), "cusparseDgebsr2gebsc", reads=(bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bscVal, bscRowInd, bscColPtr, pBuffer)
     )
@@ -1293,19 +1301,23 @@ def cusparseCgebsr2gebsc(
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc(colBlockDim)")
     copyValues = _s.member(cusparseAction_t, copyValues, "cusparseCgebsr2gebsc(copyValues)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCgebsr2gebsc(idxBase)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    bscVal = _s.typed_device(bscVal, "cusparseCgebsr2gebsc(bscVal)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), writable=True, nullable=True)
-    bscRowInd = _s.typed_device(bscRowInd, "cusparseCgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), writable=True, empty=True)
-    bscColPtr = _s.typed_device(bscColPtr, "cusparseCgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCgebsr2gebsc(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedVal = _s.typed_device(
+        bsrSortedVal, "cusparseCgebsr2gebsc(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bscVal = _s.typed_device(
+        bscVal, "cusparseCgebsr2gebsc(bscVal)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), steps=(), empty=False, writable=True, increment=False, nullable=True
+    )
+    bscRowInd = _s.typed_device(bscRowInd, "cusparseCgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True, writable=True)
+    bscColPtr = _s.typed_device(bscColPtr, "cusparseCgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgebsr2gebsc(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseCgebsr2gebsc")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCgebsr2gebsc",
-        _lib.cusparseCgebsr2gebsc_bufferSize,
+        "cusparseCgebsr2gebsc_bufferSize",
         handle.raw,
         mb,
         nb,
@@ -1315,9 +1327,9 @@ def cusparseCgebsr2gebsc(
         bsrSortedColInd.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCgebsr2gebsc(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCgebsr2gebsc(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCgebsr2gebsc(handle)"), "cusparseCgebsr2gebsc", reads=(bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bscVal, bscRowInd, bscColPtr, pBuffer)
     )
@@ -1373,19 +1385,23 @@ def cusparseZgebsr2gebsc(
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc(colBlockDim)")
     copyValues = _s.member(cusparseAction_t, copyValues, "cusparseZgebsr2gebsc(copyValues)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseZgebsr2gebsc(idxBase)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    bscVal = _s.typed_device(bscVal, "cusparseZgebsr2gebsc(bscVal)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), writable=True, nullable=True)
-    bscRowInd = _s.typed_device(bscRowInd, "cusparseZgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), writable=True, empty=True)
-    bscColPtr = _s.typed_device(bscColPtr, "cusparseZgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZgebsr2gebsc(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedVal = _s.typed_device(
+        bsrSortedVal, "cusparseZgebsr2gebsc(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bscVal = _s.typed_device(
+        bscVal, "cusparseZgebsr2gebsc(bscVal)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDim, colBlockDim), steps=(), empty=False, writable=True, increment=False, nullable=True
+    )
+    bscRowInd = _s.typed_device(bscRowInd, "cusparseZgebsr2gebsc(bscRowInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True, writable=True)
+    bscColPtr = _s.typed_device(bscColPtr, "cusparseZgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgebsr2gebsc(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseZgebsr2gebsc")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZgebsr2gebsc",
-        _lib.cusparseZgebsr2gebsc_bufferSize,
+        "cusparseZgebsr2gebsc_bufferSize",
         handle.raw,
         mb,
         nb,
@@ -1395,9 +1411,9 @@ def cusparseZgebsr2gebsc(
         bsrSortedColInd.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZgebsr2gebsc(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZgebsr2gebsc(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZgebsr2gebsc(handle)"), "cusparseZgebsr2gebsc", reads=(bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bscVal, bscRowInd, bscColPtr, pBuffer)
     )
@@ -1446,10 +1462,10 @@ def cusparseXgebsr2csr(
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseXgebsr2csr(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseXgebsr2csr(colBlockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXgebsr2csr(descrC)")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseXgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseXgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseXgebsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseXgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseXgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseXgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseXgebsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseXgebsr2csr(handle)"), "cusparseXgebsr2csr", reads=(descrA, bsrSortedRowPtrA, bsrSortedColIndA, descrC), writes=(handle, csrSortedRowPtrC, csrSortedColIndC)
     )
@@ -1504,11 +1520,11 @@ def cusparseSgebsr2csr(
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2csr(colBlockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSgebsr2csr(descrC)")
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2csr(bsrSortedValA)", "f4")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSgebsr2csr(csrSortedValC)", "f4", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSgebsr2csr(csrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSgebsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseSgebsr2csr(handle)"),
         "cusparseSgebsr2csr",
@@ -1579,11 +1595,11 @@ def cusparseDgebsr2csr(
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2csr(colBlockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDgebsr2csr(descrC)")
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2csr(bsrSortedValA)", "f8")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDgebsr2csr(csrSortedValC)", "f8", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDgebsr2csr(csrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDgebsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseDgebsr2csr(handle)"),
         "cusparseDgebsr2csr",
@@ -1654,11 +1670,11 @@ def cusparseCgebsr2csr(
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2csr(colBlockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCgebsr2csr(descrC)")
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2csr(bsrSortedValA)", "c8")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCgebsr2csr(csrSortedValC)", "c8", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCgebsr2csr(csrSortedValC)", "c8", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCgebsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseCgebsr2csr(handle)"),
         "cusparseCgebsr2csr",
@@ -1729,11 +1745,11 @@ def cusparseZgebsr2csr(
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2csr(colBlockDim)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZgebsr2csr(descrC)")
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2csr(bsrSortedValA)", "c16")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2csr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2csr(bsrSortedColIndA)", "i4")
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZgebsr2csr(csrSortedValC)", "c16", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZgebsr2csr(csrSortedColIndC)", "i4", writable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZgebsr2csr(csrSortedValC)", "c16", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZgebsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDim, 1), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZgebsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseZgebsr2csr(handle)"),
         "cusparseZgebsr2csr",
@@ -1792,13 +1808,15 @@ def cusparseScsr2gebsr_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2gebsr_bufferSize(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseScsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSize(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseScsr2gebsr_bufferSize(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseScsr2gebsr_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1833,13 +1851,15 @@ def cusparseDcsr2gebsr_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2gebsr_bufferSize(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSize(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDcsr2gebsr_bufferSize(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseDcsr2gebsr_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1874,13 +1894,15 @@ def cusparseCcsr2gebsr_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2gebsr_bufferSize(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSize(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCcsr2gebsr_bufferSize(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseCcsr2gebsr_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1915,13 +1937,15 @@ def cusparseZcsr2gebsr_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2gebsr_bufferSize(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZcsr2gebsr_bufferSize(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSize(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZcsr2gebsr_bufferSize(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseZcsr2gebsr_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1956,13 +1980,15 @@ def cusparseScsr2gebsr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2gebsr_bufferSizeExt(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedValA)", "f4", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseScsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseScsr2gebsr_bufferSizeExt(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize.address
+    ):
         raise _library.error(_status, "cusparseScsr2gebsr_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -1997,13 +2023,15 @@ def cusparseDcsr2gebsr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2gebsr_bufferSizeExt(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedValA)", "f8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDcsr2gebsr_bufferSizeExt(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize.address
+    ):
         raise _library.error(_status, "cusparseDcsr2gebsr_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -2038,13 +2066,15 @@ def cusparseCcsr2gebsr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2gebsr_bufferSizeExt(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedValA)", "c8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCcsr2gebsr_bufferSizeExt(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize.address
+    ):
         raise _library.error(_status, "cusparseCcsr2gebsr_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -2079,13 +2109,15 @@ def cusparseZcsr2gebsr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2gebsr_bufferSizeExt(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedValA)", "c16", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZcsr2gebsr_bufferSizeExt(handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZcsr2gebsr_bufferSizeExt(
+        handle.raw, dirA, m, n, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, rowBlockDim, colBlockDim, c_pBufferSize.address
+    ):
         raise _library.error(_status, "cusparseZcsr2gebsr_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -2128,16 +2160,16 @@ def cusparseXcsr2gebsrNnz(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXcsr2gebsrNnz(descrC)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseXcsr2gebsrNnz(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseXcsr2gebsrNnz(colBlockDim)")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsr2gebsrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsr2gebsrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseXcsr2gebsrNnz(csrSortedColIndA)", "i4")
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseXcsr2gebsrNnz(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcsr2gebsrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXcsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseXcsr2gebsrNnz",
-        _lib.cusparseScsr2gebsr_bufferSize,
+        "cusparseScsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         m,
@@ -2148,9 +2180,9 @@ def cusparseXcsr2gebsrNnz(
         csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcsr2gebsrNnz(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcsr2gebsrNnz(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseXcsr2gebsrNnz(handle)"),
         "cusparseXcsr2gebsrNnz",
@@ -2158,7 +2190,7 @@ def cusparseXcsr2gebsrNnz(
         writes=(handle, bsrSortedRowPtrC, c_nnzTotalDevHostPtr.pointer, pBuffer),
     )
     _status = _lib.cusparseXcsr2gebsrNnz(
-        handle.raw, dirA, m, n, descrA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, descrC.raw, bsrSortedRowPtrC.raw, rowBlockDim, colBlockDim, c_nnzTotalDevHostPtr.cdata, pBuffer.raw
+        handle.raw, dirA, m, n, descrA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, descrC.raw, bsrSortedRowPtrC.raw, rowBlockDim, colBlockDim, c_nnzTotalDevHostPtr.address, pBuffer.raw
     )
     _work.queued()
     if _status:
@@ -2211,17 +2243,17 @@ def cusparseScsr2gebsr(
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr(colBlockDim)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr(csrSortedValA)", "f4")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr(csrSortedColIndA)", "i4")
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseScsr2gebsr(bsrSortedValC)", "f4", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseScsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseScsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseScsr2gebsr(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseScsr2gebsr(bsrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseScsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseScsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsr2gebsr",
-        _lib.cusparseScsr2gebsr_bufferSize,
+        "cusparseScsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         m,
@@ -2232,9 +2264,9 @@ def cusparseScsr2gebsr(
         csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsr2gebsr(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseScsr2gebsr(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseScsr2gebsr(handle)"),
         "cusparseScsr2gebsr",
@@ -2308,17 +2340,17 @@ def cusparseDcsr2gebsr(
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr(colBlockDim)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr(csrSortedValA)", "f8")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr(csrSortedColIndA)", "i4")
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDcsr2gebsr(bsrSortedValC)", "f8", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDcsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDcsr2gebsr(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDcsr2gebsr(bsrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDcsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsr2gebsr",
-        _lib.cusparseDcsr2gebsr_bufferSize,
+        "cusparseDcsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         m,
@@ -2329,9 +2361,9 @@ def cusparseDcsr2gebsr(
         csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsr2gebsr(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDcsr2gebsr(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDcsr2gebsr(handle)"),
         "cusparseDcsr2gebsr",
@@ -2405,17 +2437,17 @@ def cusparseCcsr2gebsr(
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr(colBlockDim)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr(csrSortedValA)", "c8")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr(csrSortedColIndA)", "i4")
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCcsr2gebsr(bsrSortedValC)", "c8", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCcsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCcsr2gebsr(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCcsr2gebsr(bsrSortedValC)", "c8", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCcsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsr2gebsr",
-        _lib.cusparseCcsr2gebsr_bufferSize,
+        "cusparseCcsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         m,
@@ -2426,9 +2458,9 @@ def cusparseCcsr2gebsr(
         csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsr2gebsr(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCcsr2gebsr(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCcsr2gebsr(handle)"),
         "cusparseCcsr2gebsr",
@@ -2502,17 +2534,17 @@ def cusparseZcsr2gebsr(
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr(colBlockDim)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr(csrSortedValA)", "c16")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr(csrSortedColIndA)", "i4")
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZcsr2gebsr(bsrSortedValC)", "c16", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZcsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZcsr2gebsr(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZcsr2gebsr(bsrSortedValC)", "c16", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZcsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsr2gebsr",
-        _lib.cusparseZcsr2gebsr_bufferSize,
+        "cusparseZcsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         m,
@@ -2523,9 +2555,9 @@ def cusparseZcsr2gebsr(
         csrSortedColIndA.raw,
         rowBlockDim,
         colBlockDim,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsr2gebsr(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZcsr2gebsr(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZcsr2gebsr(handle)"),
         "cusparseZcsr2gebsr",
@@ -2593,15 +2625,15 @@ def cusparseSgebsr2gebsr_bufferSize(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseSgebsr2gebsr_bufferSize(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr_bufferSize(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr_bufferSize(colBlockDimC)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedValA)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseSgebsr2gebsr_bufferSize(
-        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseSgebsr2gebsr_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -2644,15 +2676,15 @@ def cusparseDgebsr2gebsr_bufferSize(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseDgebsr2gebsr_bufferSize(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr_bufferSize(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr_bufferSize(colBlockDimC)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedValA)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseDgebsr2gebsr_bufferSize(
-        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseDgebsr2gebsr_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -2695,15 +2727,15 @@ def cusparseCgebsr2gebsr_bufferSize(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseCgebsr2gebsr_bufferSize(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr_bufferSize(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr_bufferSize(colBlockDimC)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedValA)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseCgebsr2gebsr_bufferSize(
-        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseCgebsr2gebsr_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -2746,15 +2778,15 @@ def cusparseZgebsr2gebsr_bufferSize(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseZgebsr2gebsr_bufferSize(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr_bufferSize(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr_bufferSize(colBlockDimC)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedValA)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseZgebsr2gebsr_bufferSize(
-        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseZgebsr2gebsr_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -2796,15 +2828,15 @@ def cusparseSgebsr2gebsr_bufferSizeExt(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseSgebsr2gebsr_bufferSizeExt(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr_bufferSizeExt(colBlockDimC)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseSgebsr2gebsr_bufferSizeExt(
-        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize.address
     ):
         raise _library.error(_status, "cusparseSgebsr2gebsr_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -2846,15 +2878,15 @@ def cusparseDgebsr2gebsr_bufferSizeExt(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseDgebsr2gebsr_bufferSizeExt(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr_bufferSizeExt(colBlockDimC)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseDgebsr2gebsr_bufferSizeExt(
-        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize.address
     ):
         raise _library.error(_status, "cusparseDgebsr2gebsr_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -2896,15 +2928,15 @@ def cusparseCgebsr2gebsr_bufferSizeExt(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseCgebsr2gebsr_bufferSizeExt(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr_bufferSizeExt(colBlockDimC)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseCgebsr2gebsr_bufferSizeExt(
-        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize.address
     ):
         raise _library.error(_status, "cusparseCgebsr2gebsr_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -2947,15 +2979,15 @@ def cusparseZgebsr2gebsr_bufferSizeExt(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseZgebsr2gebsr_bufferSizeExt(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr_bufferSizeExt(colBlockDimC)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseZgebsr2gebsr_bufferSizeExt(
-        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize
+        handle.raw, dirA, mb, nb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, rowBlockDimA, colBlockDimA, rowBlockDimC, colBlockDimC, c_pBufferSize.address
     ):
         raise _library.error(_status, "cusparseZgebsr2gebsr_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -3006,16 +3038,18 @@ def cusparseXgebsr2gebsrNnz(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXgebsr2gebsrNnz(descrC)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseXgebsr2gebsrNnz(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseXgebsr2gebsrNnz(colBlockDimC)")
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseXgebsr2gebsrNnz(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseXgebsr2gebsrNnz(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseXgebsr2gebsrNnz(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bsrSortedRowPtrC = _s.typed_device(
+        bsrSortedRowPtrC, "cusparseXgebsr2gebsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), steps=(), empty=True, writable=True
+    )
+    pBuffer = _s.typed_device(pBuffer, "cusparseXgebsr2gebsrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXgebsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseXgebsr2gebsrNnz",
-        _lib.cusparseSgebsr2gebsr_bufferSize,
+        "cusparseSgebsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -3029,9 +3063,9 @@ def cusparseXgebsr2gebsrNnz(
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXgebsr2gebsrNnz(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXgebsr2gebsrNnz(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseXgebsr2gebsrNnz(handle)"),
         "cusparseXgebsr2gebsrNnz",
@@ -3053,7 +3087,7 @@ def cusparseXgebsr2gebsrNnz(
         bsrSortedRowPtrC.raw,
         rowBlockDimC,
         colBlockDimC,
-        c_nnzTotalDevHostPtr.cdata,
+        c_nnzTotalDevHostPtr.address,
         pBuffer.raw,
     )
     _work.queued()
@@ -3114,18 +3148,20 @@ def cusparseSgebsr2gebsr(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSgebsr2gebsr(descrC)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr(colBlockDimC)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseSgebsr2gebsr(bsrSortedValC)", "f4", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseSgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseSgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSgebsr2gebsr(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseSgebsr2gebsr(bsrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(
+        bsrSortedRowPtrC, "cusparseSgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), steps=(), empty=True, writable=True
+    )
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseSgebsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgebsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSgebsr2gebsr",
-        _lib.cusparseSgebsr2gebsr_bufferSize,
+        "cusparseSgebsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -3139,9 +3175,9 @@ def cusparseSgebsr2gebsr(
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSgebsr2gebsr(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSgebsr2gebsr(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseSgebsr2gebsr(handle)"),
         "cusparseSgebsr2gebsr",
@@ -3225,18 +3261,20 @@ def cusparseDgebsr2gebsr(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDgebsr2gebsr(descrC)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr(colBlockDimC)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDgebsr2gebsr(bsrSortedValC)", "f8", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDgebsr2gebsr(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseDgebsr2gebsr(bsrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(
+        bsrSortedRowPtrC, "cusparseDgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), steps=(), empty=True, writable=True
+    )
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDgebsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgebsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDgebsr2gebsr",
-        _lib.cusparseDgebsr2gebsr_bufferSize,
+        "cusparseDgebsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -3250,9 +3288,9 @@ def cusparseDgebsr2gebsr(
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDgebsr2gebsr(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDgebsr2gebsr(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDgebsr2gebsr(handle)"),
         "cusparseDgebsr2gebsr",
@@ -3337,18 +3375,20 @@ def cusparseCgebsr2gebsr(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCgebsr2gebsr(descrC)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr(colBlockDimC)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCgebsr2gebsr(bsrSortedValC)", "c8", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCgebsr2gebsr(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseCgebsr2gebsr(bsrSortedValC)", "c8", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(
+        bsrSortedRowPtrC, "cusparseCgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), steps=(), empty=True, writable=True
+    )
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCgebsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgebsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCgebsr2gebsr",
-        _lib.cusparseCgebsr2gebsr_bufferSize,
+        "cusparseCgebsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -3362,9 +3402,9 @@ def cusparseCgebsr2gebsr(
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCgebsr2gebsr(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCgebsr2gebsr(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCgebsr2gebsr(handle)"),
         "cusparseCgebsr2gebsr",
@@ -3449,18 +3489,20 @@ def cusparseZgebsr2gebsr(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZgebsr2gebsr(descrC)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr(colBlockDimC)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZgebsr2gebsr(bsrSortedValC)", "c16", writable=True)
-    bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), writable=True, empty=True)
-    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZgebsr2gebsr(bsrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZgebsr2gebsr(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, rowBlockDimA, colBlockDimA), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    bsrSortedValC = _s.typed_device(bsrSortedValC, "cusparseZgebsr2gebsr(bsrSortedValC)", "c16", count=0, steps=(), empty=False, writable=True)
+    bsrSortedRowPtrC = _s.typed_device(
+        bsrSortedRowPtrC, "cusparseZgebsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_split_offsets(mb, rowBlockDimA, rowBlockDimC), steps=(), empty=True, writable=True
+    )
+    bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZgebsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgebsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZgebsr2gebsr",
-        _lib.cusparseZgebsr2gebsr_bufferSize,
+        "cusparseZgebsr2gebsr_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -3474,9 +3516,9 @@ def cusparseZgebsr2gebsr(
         colBlockDimA,
         rowBlockDimC,
         colBlockDimC,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZgebsr2gebsr(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZgebsr2gebsr(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZgebsr2gebsr(handle)"),
         "cusparseZgebsr2gebsr",
@@ -3519,8 +3561,8 @@ def cusparseCreateIdentityPermutation(handle: cusparseHandle_t, n: int, p: Devic
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseCreateIdentityPermutation(handle)")
     n = _s.INT32.accept(n, "cusparseCreateIdentityPermutation(n)")
-    p = _s.typed_device(p, "cusparseCreateIdentityPermutation(p)", "i4", _math_rules.vector(n), writable=True, empty=True)
-    _work = _s.order(_s.stream_of(handle, "cusparseCreateIdentityPermutation(handle)"), "cusparseCreateIdentityPermutation", writes=(handle, p))
+    p = _s.typed_device(p, "cusparseCreateIdentityPermutation(p)", "i4", _math_rules.vector(n), steps=(), empty=True, writable=True)
+    _work = _s.order(_s.stream_of(handle, "cusparseCreateIdentityPermutation(handle)"), "cusparseCreateIdentityPermutation", reads=(), writes=(handle, p))
     _status = _lib.cusparseCreateIdentityPermutation(handle.raw, n, p.raw)
     _work.queued()
     if _status:
@@ -3541,12 +3583,12 @@ def cusparseXcoosort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     m = _s.INT32.accept(m, "cusparseXcoosort_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseXcoosort_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcoosort_bufferSizeExt(nnz)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosort_bufferSizeExt(cooRowsA)", "i4", steps=None, nullable=True)
-    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosort_bufferSizeExt(cooColsA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseXcoosort_bufferSizeExt(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosort_bufferSizeExt(cooRowsA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosort_bufferSizeExt(cooColsA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseXcoosort_bufferSizeExt(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseXcoosort_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -3569,14 +3611,14 @@ def cusparseXcoosortByRow(
     m = _s.INT32.accept(m, "cusparseXcoosortByRow(m)")
     n = _s.INT32.accept(n, "cusparseXcoosortByRow(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcoosortByRow(nnz)")
-    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosortByRow(cooRowsA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosortByRow(cooColsA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    P = _s.typed_device(P, "cusparseXcoosortByRow(P)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseXcoosortByRow(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseXcoosortByRow", _lib.cusparseXcoosort_bufferSizeExt, handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, _asked_pBufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcoosortByRow(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseXcoosortByRow(handle)"), "cusparseXcoosortByRow", writes=(handle, cooRowsA, cooColsA, P, pBuffer))
+    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosortByRow(cooRowsA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosortByRow(cooColsA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    P = _s.typed_device(P, "cusparseXcoosortByRow(P)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcoosortByRow(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseXcoosortByRow", "cusparseXcoosort_bufferSizeExt", handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, _asked_pBufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcoosortByRow(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseXcoosortByRow(handle)"), "cusparseXcoosortByRow", reads=(), writes=(handle, cooRowsA, cooColsA, P, pBuffer))
     _status = _lib.cusparseXcoosortByRow(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, P.raw, pBuffer.raw)
     _work.queued()
     if _status:
@@ -3602,14 +3644,14 @@ def cusparseXcoosortByColumn(
     m = _s.INT32.accept(m, "cusparseXcoosortByColumn(m)")
     n = _s.INT32.accept(n, "cusparseXcoosortByColumn(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcoosortByColumn(nnz)")
-    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosortByColumn(cooRowsA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosortByColumn(cooColsA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    P = _s.typed_device(P, "cusparseXcoosortByColumn(P)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseXcoosortByColumn(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseXcoosortByColumn", _lib.cusparseXcoosort_bufferSizeExt, handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, _asked_pBufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcoosortByColumn(pBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseXcoosortByColumn(handle)"), "cusparseXcoosortByColumn", writes=(handle, cooRowsA, cooColsA, P, pBuffer))
+    cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosortByColumn(cooRowsA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    cooColsA = _s.typed_device(cooColsA, "cusparseXcoosortByColumn(cooColsA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    P = _s.typed_device(P, "cusparseXcoosortByColumn(P)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcoosortByColumn(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseXcoosortByColumn", "cusparseXcoosort_bufferSizeExt", handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, _asked_pBufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcoosortByColumn(pBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseXcoosortByColumn(handle)"), "cusparseXcoosortByColumn", reads=(), writes=(handle, cooRowsA, cooColsA, P, pBuffer))
     _status = _lib.cusparseXcoosortByColumn(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, P.raw, pBuffer.raw)
     _work.queued()
     if _status:
@@ -3630,12 +3672,12 @@ def cusparseXcsrsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     m = _s.INT32.accept(m, "cusparseXcsrsort_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseXcsrsort_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcsrsort_bufferSizeExt(nnz)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusparseXcsrsort_bufferSizeExt(csrRowPtrA)", "i4", steps=None, nullable=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort_bufferSizeExt(csrColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseXcsrsort_bufferSizeExt(handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusparseXcsrsort_bufferSizeExt(csrRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort_bufferSizeExt(csrColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseXcsrsort_bufferSizeExt(handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseXcsrsort_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -3667,13 +3709,13 @@ def cusparseXcsrsort(
     n = _s.INT32.accept(n, "cusparseXcsrsort(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcsrsort(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXcsrsort(descrA)")
-    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusparseXcsrsort(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort(csrColIndA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    P = _s.typed_device(P, "cusparseXcsrsort(P)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseXcsrsort(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseXcsrsort", _lib.cusparseXcsrsort_bufferSizeExt, handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, _asked_pBufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcsrsort(pBuffer)")
+    csrRowPtrA = _s.typed_device(csrRowPtrA, "cusparseXcsrsort(csrRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    P = _s.typed_device(P, "cusparseXcsrsort(P)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcsrsort(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseXcsrsort", "cusparseXcsrsort_bufferSizeExt", handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, _asked_pBufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcsrsort(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseXcsrsort(handle)"), "cusparseXcsrsort", reads=(descrA, csrRowPtrA), writes=(handle, csrColIndA, P, pBuffer))
     _status = _lib.cusparseXcsrsort(handle.raw, m, n, nnz, descrA.raw, csrRowPtrA.raw, csrColIndA.raw, P.raw, pBuffer.raw)
     _work.queued()
@@ -3695,12 +3737,12 @@ def cusparseXcscsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     m = _s.INT32.accept(m, "cusparseXcscsort_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseXcscsort_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcscsort_bufferSizeExt(nnz)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    cscColPtrA = _s.typed_device(cscColPtrA, "cusparseXcscsort_bufferSizeExt(cscColPtrA)", "i4", steps=None, nullable=True)
-    cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort_bufferSizeExt(cscRowIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseXcscsort_bufferSizeExt(handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    cscColPtrA = _s.typed_device(cscColPtrA, "cusparseXcscsort_bufferSizeExt(cscColPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort_bufferSizeExt(cscRowIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseXcscsort_bufferSizeExt(handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseXcscsort_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -3732,13 +3774,13 @@ def cusparseXcscsort(
     n = _s.INT32.accept(n, "cusparseXcscsort(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcscsort(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseXcscsort(descrA)")
-    cscColPtrA = _s.typed_device(cscColPtrA, "cusparseXcscsort(cscColPtrA)", "i4", _cusparse_rules.sp_offsets(n), empty=True)
-    cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort(cscRowIndA)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    P = _s.typed_device(P, "cusparseXcscsort(P)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseXcscsort(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseXcscsort", _lib.cusparseXcscsort_bufferSizeExt, handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, _asked_pBufferSizeInBytes)
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseXcscsort(pBuffer)")
+    cscColPtrA = _s.typed_device(cscColPtrA, "cusparseXcscsort(cscColPtrA)", "i4", _cusparse_rules.sp_offsets(n), steps=(), empty=True)
+    cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort(cscRowIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    P = _s.typed_device(P, "cusparseXcscsort(P)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseXcscsort(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseXcscsort", "cusparseXcscsort_bufferSizeExt", handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, _asked_pBufferSizeInBytes.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcscsort(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseXcscsort(handle)"), "cusparseXcscsort", reads=(descrA, cscColPtrA), writes=(handle, cscRowIndA, P, pBuffer))
     _status = _lib.cusparseXcscsort(handle.raw, m, n, nnz, descrA.raw, cscColPtrA.raw, cscRowIndA.raw, P.raw, pBuffer.raw)
     _work.queued()
@@ -3766,13 +3808,13 @@ def cusparseScsru2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseScsru2csr_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseScsru2csr_bufferSizeExt(nnz)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseScsru2csr_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusparseScsru2csr_bufferSizeExt(csrVal)", "f4", steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseScsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseScsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusparseScsru2csr_bufferSizeExt(csrVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsru2csr_bufferSizeExt(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseScsru2csr_bufferSizeExt(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseScsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseScsru2csr_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -3798,13 +3840,13 @@ def cusparseDcsru2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseDcsru2csr_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseDcsru2csr_bufferSizeExt(nnz)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseDcsru2csr_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusparseDcsru2csr_bufferSizeExt(csrVal)", "f8", steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseDcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusparseDcsru2csr_bufferSizeExt(csrVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsru2csr_bufferSizeExt(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseDcsru2csr_bufferSizeExt(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDcsru2csr_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -3830,13 +3872,13 @@ def cusparseCcsru2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseCcsru2csr_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseCcsru2csr_bufferSizeExt(nnz)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseCcsru2csr_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusparseCcsru2csr_bufferSizeExt(csrVal)", "c8", steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseCcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusparseCcsru2csr_bufferSizeExt(csrVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsru2csr_bufferSizeExt(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCcsru2csr_bufferSizeExt(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCcsru2csr_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -3862,13 +3904,13 @@ def cusparseZcsru2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseZcsru2csr_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseZcsru2csr_bufferSizeExt(nnz)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseZcsru2csr_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusparseZcsru2csr_bufferSizeExt(csrVal)", "c16", steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsru2csr_bufferSizeExt(csrRowPtr)", "i4", steps=None, nullable=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseZcsru2csr_bufferSizeExt(csrColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusparseZcsru2csr_bufferSizeExt(csrVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsru2csr_bufferSizeExt(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseZcsru2csr_bufferSizeExt(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZcsru2csr_bufferSizeExt(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZcsru2csr_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -3905,10 +3947,10 @@ def cusparseScsru2csr(
     nnz = _s.INT32.accept(nnz, "cusparseScsru2csr(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsru2csr(descrA)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseScsru2csr(info)")
-    csrVal = _s.typed_device(csrVal, "cusparseScsru2csr(csrVal)", "f4", _math_rules.vector(nnz), writable=True, empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseScsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseScsru2csr(pBuffer)", None, writable=True, nullable=True)
+    csrVal = _s.typed_device(csrVal, "cusparseScsru2csr(csrVal)", "f4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseScsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsru2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseScsru2csr")
     _work = _s.order(_s.stream_of(handle, "cusparseScsru2csr(handle)"), "cusparseScsru2csr", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
     _status = _lib.cusparseScsru2csr(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
@@ -3949,10 +3991,10 @@ def cusparseDcsru2csr(
     nnz = _s.INT32.accept(nnz, "cusparseDcsru2csr(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsru2csr(descrA)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseDcsru2csr(info)")
-    csrVal = _s.typed_device(csrVal, "cusparseDcsru2csr(csrVal)", "f8", _math_rules.vector(nnz), writable=True, empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseDcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDcsru2csr(pBuffer)", None, writable=True, nullable=True)
+    csrVal = _s.typed_device(csrVal, "cusparseDcsru2csr(csrVal)", "f8", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseDcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsru2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDcsru2csr")
     _work = _s.order(_s.stream_of(handle, "cusparseDcsru2csr(handle)"), "cusparseDcsru2csr", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
     _status = _lib.cusparseDcsru2csr(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
@@ -3993,10 +4035,10 @@ def cusparseCcsru2csr(
     nnz = _s.INT32.accept(nnz, "cusparseCcsru2csr(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsru2csr(descrA)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseCcsru2csr(info)")
-    csrVal = _s.typed_device(csrVal, "cusparseCcsru2csr(csrVal)", "c8", _math_rules.vector(nnz), writable=True, empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseCcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCcsru2csr(pBuffer)", None, writable=True, nullable=True)
+    csrVal = _s.typed_device(csrVal, "cusparseCcsru2csr(csrVal)", "c8", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsru2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCcsru2csr")
     _work = _s.order(_s.stream_of(handle, "cusparseCcsru2csr(handle)"), "cusparseCcsru2csr", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
     _status = _lib.cusparseCcsru2csr(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
@@ -4037,10 +4079,10 @@ def cusparseZcsru2csr(
     nnz = _s.INT32.accept(nnz, "cusparseZcsru2csr(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsru2csr(descrA)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseZcsru2csr(info)")
-    csrVal = _s.typed_device(csrVal, "cusparseZcsru2csr(csrVal)", "c16", _math_rules.vector(nnz), writable=True, empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseZcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZcsru2csr(pBuffer)", None, writable=True, nullable=True)
+    csrVal = _s.typed_device(csrVal, "cusparseZcsru2csr(csrVal)", "c16", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsru2csr(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseZcsru2csr(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsru2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZcsru2csr")
     _work = _s.order(_s.stream_of(handle, "cusparseZcsru2csr(handle)"), "cusparseZcsru2csr", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
     _status = _lib.cusparseZcsru2csr(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
@@ -4081,10 +4123,10 @@ def cusparseScsr2csru(
     nnz = _s.INT32.accept(nnz, "cusparseScsr2csru(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2csru(descrA)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseScsr2csru(info)")
-    csrVal = _s.typed_device(csrVal, "cusparseScsr2csru(csrVal)", "f4", _math_rules.vector(nnz), writable=True, empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseScsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseScsr2csru(pBuffer)", None, writable=True, nullable=True)
+    csrVal = _s.typed_device(csrVal, "cusparseScsr2csru(csrVal)", "f4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseScsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsr2csru(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseScsr2csru")
     _work = _s.order(_s.stream_of(handle, "cusparseScsr2csru(handle)"), "cusparseScsr2csru", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
     _status = _lib.cusparseScsr2csru(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
@@ -4125,10 +4167,10 @@ def cusparseDcsr2csru(
     nnz = _s.INT32.accept(nnz, "cusparseDcsr2csru(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2csru(descrA)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseDcsr2csru(info)")
-    csrVal = _s.typed_device(csrVal, "cusparseDcsr2csru(csrVal)", "f8", _math_rules.vector(nnz), writable=True, empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseDcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDcsr2csru(pBuffer)", None, writable=True, nullable=True)
+    csrVal = _s.typed_device(csrVal, "cusparseDcsr2csru(csrVal)", "f8", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseDcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsr2csru(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDcsr2csru")
     _work = _s.order(_s.stream_of(handle, "cusparseDcsr2csru(handle)"), "cusparseDcsr2csru", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
     _status = _lib.cusparseDcsr2csru(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
@@ -4169,10 +4211,10 @@ def cusparseCcsr2csru(
     nnz = _s.INT32.accept(nnz, "cusparseCcsr2csru(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2csru(descrA)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseCcsr2csru(info)")
-    csrVal = _s.typed_device(csrVal, "cusparseCcsr2csru(csrVal)", "c8", _math_rules.vector(nnz), writable=True, empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseCcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCcsr2csru(pBuffer)", None, writable=True, nullable=True)
+    csrVal = _s.typed_device(csrVal, "cusparseCcsr2csru(csrVal)", "c8", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsr2csru(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCcsr2csru")
     _work = _s.order(_s.stream_of(handle, "cusparseCcsr2csru(handle)"), "cusparseCcsr2csru", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
     _status = _lib.cusparseCcsr2csru(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
@@ -4213,10 +4255,10 @@ def cusparseZcsr2csru(
     nnz = _s.INT32.accept(nnz, "cusparseZcsr2csru(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2csru(descrA)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseZcsr2csru(info)")
-    csrVal = _s.typed_device(csrVal, "cusparseZcsr2csru(csrVal)", "c16", _math_rules.vector(nnz), writable=True, empty=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseZcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZcsr2csru(pBuffer)", None, writable=True, nullable=True)
+    csrVal = _s.typed_device(csrVal, "cusparseZcsr2csru(csrVal)", "c16", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsr2csru(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseZcsr2csru(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsr2csru(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZcsr2csru")
     _work = _s.order(_s.stream_of(handle, "cusparseZcsr2csru(handle)"), "cusparseZcsr2csru", reads=(descrA, csrRowPtr), writes=(handle, csrVal, csrColInd, info, pBuffer))
     _status = _lib.cusparseZcsr2csru(handle.raw, m, n, nnz, descrA.raw, csrVal.raw, csrRowPtr.raw, csrColInd.raw, info.raw, pBuffer.raw)
@@ -4268,18 +4310,18 @@ def cusparseCsr2cscEx2(
     copyValues = _s.member(cusparseAction_t, copyValues, "cusparseCsr2cscEx2(copyValues)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCsr2cscEx2(idxBase)", _s.UINT32)
     alg = _s.member(cusparseCsr2CscAlg_t, alg, "cusparseCsr2cscEx2(alg)", _s.UINT32)
-    csrVal = _s.typed_device(csrVal, "cusparseCsr2cscEx2(csrVal)", _math_rules.data_type(valType), _math_rules.vector(nnz), nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCsr2cscEx2(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseCsr2cscEx2(csrColInd)", "i4", _math_rules.vector(nnz), empty=True)
-    cscVal = _s.typed_device(cscVal, "cusparseCsr2cscEx2(cscVal)", _math_rules.data_type(valType), _math_rules.vector(nnz), writable=True, nullable=True)
-    cscColPtr = _s.typed_device(cscColPtr, "cusparseCsr2cscEx2(cscColPtr)", "i4", _cusparse_rules.sp_offsets(n), writable=True, empty=True)
-    cscRowInd = _s.typed_device(cscRowInd, "cusparseCsr2cscEx2(cscRowInd)", "i4", _math_rules.vector(nnz), writable=True, empty=True)
-    buffer = _s.typed_device(buffer, "cusparseCsr2cscEx2(buffer)", None, writable=True, nullable=True)
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    csrVal = _s.typed_device(csrVal, "cusparseCsr2cscEx2(csrVal)", _math_rules.data_type(valType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCsr2cscEx2(csrRowPtr)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCsr2cscEx2(csrColInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    cscVal = _s.typed_device(cscVal, "cusparseCsr2cscEx2(cscVal)", _math_rules.data_type(valType), _math_rules.vector(nnz), steps=(), empty=False, writable=True, increment=False, nullable=True)
+    cscColPtr = _s.typed_device(cscColPtr, "cusparseCsr2cscEx2(cscColPtr)", "i4", _cusparse_rules.sp_offsets(n), steps=(), empty=True, writable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCsr2cscEx2(cscRowInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    buffer = _s.typed_device(buffer, "cusparseCsr2cscEx2(buffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCsr2cscEx2",
-        _lib.cusparseCsr2cscEx2_bufferSize,
+        "cusparseCsr2cscEx2_bufferSize",
         handle.raw,
         m,
         n,
@@ -4294,9 +4336,9 @@ def cusparseCsr2cscEx2(
         copyValues,
         idxBase,
         alg,
-        _asked_bufferSize,
+        _asked_bufferSize.address,
     )
-    _workspaces_rules.require_workspace(buffer, _asked_bufferSize[0], "cusparseCsr2cscEx2(buffer)")
+    _workspaces_rules.require_workspace(buffer, _asked_bufferSize.get(), "cusparseCsr2cscEx2(buffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCsr2cscEx2(handle)"), "cusparseCsr2cscEx2", reads=(csrVal, csrRowPtr, csrColInd), writes=(handle, cscVal, cscColPtr, cscRowInd, buffer))
     _status = _lib.cusparseCsr2cscEx2(handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, cscVal.raw, cscColPtr.raw, cscRowInd.raw, valType, copyValues, idxBase, alg, buffer.raw)
     _work.queued()
@@ -4343,18 +4385,18 @@ def cusparseCsr2cscEx2_bufferSize(
     copyValues = _s.member(cusparseAction_t, copyValues, "cusparseCsr2cscEx2_bufferSize(copyValues)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCsr2cscEx2_bufferSize(idxBase)", _s.UINT32)
     alg = _s.member(cusparseCsr2CscAlg_t, alg, "cusparseCsr2cscEx2_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    csrVal = _s.typed_device(csrVal, "cusparseCsr2cscEx2_bufferSize(csrVal)", None, steps=None, nullable=True)
-    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCsr2cscEx2_bufferSize(csrRowPtr)", "i4", steps=None, nullable=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseCsr2cscEx2_bufferSize(csrColInd)", "i4", steps=None, nullable=True)
-    cscVal = _s.typed_device(cscVal, "cusparseCsr2cscEx2_bufferSize(cscVal)", None, steps=None, nullable=True)
-    cscColPtr = _s.typed_device(cscColPtr, "cusparseCsr2cscEx2_bufferSize(cscColPtr)", "i4", steps=None, nullable=True)
-    cscRowInd = _s.typed_device(cscRowInd, "cusparseCsr2cscEx2_bufferSize(cscRowInd)", "i4", steps=None, nullable=True)
+    c_bufferSize = _s.Cell(_s.UINT64)
+    csrVal = _s.typed_device(csrVal, "cusparseCsr2cscEx2_bufferSize(csrVal)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCsr2cscEx2_bufferSize(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCsr2cscEx2_bufferSize(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    cscVal = _s.typed_device(cscVal, "cusparseCsr2cscEx2_bufferSize(cscVal)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    cscColPtr = _s.typed_device(cscColPtr, "cusparseCsr2cscEx2_bufferSize(cscColPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCsr2cscEx2_bufferSize(cscRowInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseCsr2cscEx2_bufferSize(
-        handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, cscVal.raw, cscColPtr.raw, cscRowInd.raw, valType, copyValues, idxBase, alg, c_bufferSize
+        handle.raw, m, n, nnz, csrVal.raw, csrRowPtr.raw, csrColInd.raw, cscVal.raw, cscColPtr.raw, cscRowInd.raw, valType, copyValues, idxBase, alg, c_bufferSize.address
     ):
         raise _library.error(_status, "cusparseCsr2cscEx2_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 

@@ -151,10 +151,12 @@ def cusparseCreateSpVec(
     idxType = _s.member(cusparseIndexType_t, idxType, "cusparseCreateSpVec(idxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateSpVec(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateSpVec(valueType)", _s.UINT32)
-    indices = _s.typed_device(indices, "cusparseCreateSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), nullable=True)
-    values = _s.typed_device(values, "cusparseCreateSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    indices = _s.typed_device(
+        indices, "cusparseCreateSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    values = _s.typed_device(values, "cusparseCreateSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True)
     spVecDescr = _s.expect(cusparseSpVecDescr_t, _cusparseCreateSpVec_cusparseDestroySpVec)
-    _status = _lib.cusparseCreateSpVec(_s.cell_of(spVecDescr), size, nnz, indices.raw, values.raw, idxType, idxBase, valueType)
+    _status = _lib.cusparseCreateSpVec(_s.cell_of(spVecDescr).address, size, nnz, indices.raw, values.raw, idxType, idxBase, valueType)
     _s.created(spVecDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateSpVec")
@@ -186,10 +188,14 @@ def cusparseCreateConstSpVec(
     idxType = _s.member(cusparseIndexType_t, idxType, "cusparseCreateConstSpVec(idxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstSpVec(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstSpVec(valueType)", _s.UINT32)
-    indices = _s.typed_device(indices, "cusparseCreateConstSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), nullable=True)
-    values = _s.typed_device(values, "cusparseCreateConstSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    indices = _s.typed_device(
+        indices, "cusparseCreateConstSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    values = _s.typed_device(
+        values, "cusparseCreateConstSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     spVecDescr = _s.expect(cusparseSpVecDescr_t, _cusparseCreateConstSpVec_cusparseDestroySpVec)
-    _status = _lib.cusparseCreateConstSpVec(_s.cell_of(spVecDescr), size, nnz, indices.raw, values.raw, idxType, idxBase, valueType)
+    _status = _lib.cusparseCreateConstSpVec(_s.cell_of(spVecDescr).address, size, nnz, indices.raw, values.raw, idxType, idxBase, valueType)
     _s.created(spVecDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstSpVec")
@@ -238,22 +244,22 @@ def cusparseSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseSpVecGetResult
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGet(spVecDescr)")
-    c_size = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    c_indices = _s.new_cell(_s.UINT64.cell)
-    c_values = _s.new_cell(_s.UINT64.cell)
-    c_idxType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseSpVecGet(spVecDescr.raw, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType):
+    c_size = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    c_indices = _s.Cell(_s.UINT64)
+    c_values = _s.Cell(_s.UINT64)
+    c_idxType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseSpVecGet(spVecDescr.raw, c_size.address, c_nnz.address, c_indices.address, c_values.address, c_idxType.address, c_idxBase.address, c_valueType.address):
         raise _library.error(_status, "cusparseSpVecGet")
-    size = c_size[0]
-    nnz = c_nnz[0]
-    indices = _s.borrow(CUdeviceptr, c_indices[0], _s.resource_of(spVecDescr)) if c_indices[0] else None
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
-    idxType = cusparseIndexType_t(c_idxType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    size = c_size.get()
+    nnz = c_nnz.get()
+    indices = _s.borrow(CUdeviceptr, c_indices.get(), _s.resource_of(spVecDescr)) if c_indices.get() else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spVecDescr)) if c_values.get() else None
+    idxType = cusparseIndexType_t(c_idxType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseSpVecGetResult(size, nnz, indices, values, idxType, idxBase, valueType)
 
 
@@ -284,22 +290,22 @@ def cusparseConstSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseConstSpVe
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseConstSpVecGet(spVecDescr)")
-    c_size = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    c_indices = _s.new_cell(_s.UINT64.cell)
-    c_values = _s.new_cell(_s.UINT64.cell)
-    c_idxType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseConstSpVecGet(spVecDescr.raw, c_size, c_nnz, c_indices, c_values, c_idxType, c_idxBase, c_valueType):
+    c_size = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    c_indices = _s.Cell(_s.UINT64)
+    c_values = _s.Cell(_s.UINT64)
+    c_idxType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseConstSpVecGet(spVecDescr.raw, c_size.address, c_nnz.address, c_indices.address, c_values.address, c_idxType.address, c_idxBase.address, c_valueType.address):
         raise _library.error(_status, "cusparseConstSpVecGet")
-    size = c_size[0]
-    nnz = c_nnz[0]
-    indices = _s.borrow(CUdeviceptr, c_indices[0], _s.resource_of(spVecDescr)) if c_indices[0] else None
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
-    idxType = cusparseIndexType_t(c_idxType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    size = c_size.get()
+    nnz = c_nnz.get()
+    indices = _s.borrow(CUdeviceptr, c_indices.get(), _s.resource_of(spVecDescr)) if c_indices.get() else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spVecDescr)) if c_values.get() else None
+    idxType = cusparseIndexType_t(c_idxType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseConstSpVecGetResult(size, nnz, indices, values, idxType, idxBase, valueType)
 
 
@@ -313,10 +319,10 @@ def cusparseSpVecGetIndexBase(spVecDescr: cusparseSpVecDescr_t) -> cusparseIndex
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGetIndexBase(spVecDescr)")
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseSpVecGetIndexBase(spVecDescr.raw, c_idxBase):
+    c_idxBase = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseSpVecGetIndexBase(spVecDescr.raw, c_idxBase.address):
         raise _library.error(_status, "cusparseSpVecGetIndexBase")
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
     return idxBase
 
 
@@ -328,10 +334,10 @@ def cusparseSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGetValues(spVecDescr)")
-    c_values = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseSpVecGetValues(spVecDescr.raw, c_values):
+    c_values = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseSpVecGetValues(spVecDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseSpVecGetValues")
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spVecDescr)) if c_values.get() else None
     return values
 
 
@@ -345,10 +351,10 @@ def cusparseConstSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseConstSpVecGetValues(spVecDescr)")
-    c_values = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseConstSpVecGetValues(spVecDescr.raw, c_values):
+    c_values = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseConstSpVecGetValues(spVecDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseConstSpVecGetValues")
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spVecDescr)) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spVecDescr)) if c_values.get() else None
     return values
 
 
@@ -360,7 +366,7 @@ def cusparseSpVecSetValues(spVecDescr: cusparseSpVecDescr_t, values: DeviceMemor
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecSetValues(spVecDescr)")
-    values = _s.typed_device(values, "cusparseSpVecSetValues(values)", _cusparse_rules.sp_element(spVecDescr, 2), nullable=True)
+    values = _s.typed_device(values, "cusparseSpVecSetValues(values)", _cusparse_rules.sp_element(spVecDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseSpVecSetValues(spVecDescr.raw, values.raw):
         raise _library.error(_status, "cusparseSpVecSetValues")
     _cusparse_rules.sp_pointers_set(spVecDescr, values)
@@ -382,9 +388,9 @@ def cusparseCreateDnVec(size: int, values: DeviceMemory | None, valueType: cudaD
     """
     size = _s.INT64.accept(size, "cusparseCreateDnVec(size)")
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateDnVec(valueType)", _s.UINT32)
-    values = _s.typed_device(values, "cusparseCreateDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), nullable=True)
+    values = _s.typed_device(values, "cusparseCreateDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), steps=(), empty=False, writable=False, increment=False, nullable=True)
     dnVecDescr = _s.expect(cusparseDnVecDescr_t, _cusparseCreateDnVec_cusparseDestroyDnVec)
-    _status = _lib.cusparseCreateDnVec(_s.cell_of(dnVecDescr), size, values.raw, valueType)
+    _status = _lib.cusparseCreateDnVec(_s.cell_of(dnVecDescr).address, size, values.raw, valueType)
     _s.created(dnVecDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateDnVec")
@@ -408,9 +414,11 @@ def cusparseCreateConstDnVec(size: int, values: DeviceMemory | None, valueType: 
     """
     size = _s.INT64.accept(size, "cusparseCreateConstDnVec(size)")
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstDnVec(valueType)", _s.UINT32)
-    values = _s.typed_device(values, "cusparseCreateConstDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), nullable=True)
+    values = _s.typed_device(
+        values, "cusparseCreateConstDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     dnVecDescr = _s.expect(cusparseDnVecDescr_t, _cusparseCreateConstDnVec_cusparseDestroyDnVec)
-    _status = _lib.cusparseCreateConstDnVec(_s.cell_of(dnVecDescr), size, values.raw, valueType)
+    _status = _lib.cusparseCreateConstDnVec(_s.cell_of(dnVecDescr).address, size, values.raw, valueType)
     _s.created(dnVecDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstDnVec")
@@ -450,14 +458,14 @@ def cusparseDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseDnVecGetResult
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecGet(dnVecDescr)")
-    c_size = _s.new_cell(_s.INT64.cell)
-    c_values = _s.new_cell(_s.UINT64.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseDnVecGet(dnVecDescr.raw, c_size, c_values, c_valueType):
+    c_size = _s.Cell(_s.INT64)
+    c_values = _s.Cell(_s.UINT64)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseDnVecGet(dnVecDescr.raw, c_size.address, c_values.address, c_valueType.address):
         raise _library.error(_status, "cusparseDnVecGet")
-    size = c_size[0]
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
-    valueType = cudaDataType(c_valueType[0])
+    size = c_size.get()
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnVecDescr)) if c_values.get() else None
+    valueType = cudaDataType(c_valueType.get())
     return cusparseDnVecGetResult(size, values, valueType)
 
 
@@ -479,14 +487,14 @@ def cusparseConstDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseConstDnVe
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseConstDnVecGet(dnVecDescr)")
-    c_size = _s.new_cell(_s.INT64.cell)
-    c_values = _s.new_cell(_s.UINT64.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseConstDnVecGet(dnVecDescr.raw, c_size, c_values, c_valueType):
+    c_size = _s.Cell(_s.INT64)
+    c_values = _s.Cell(_s.UINT64)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseConstDnVecGet(dnVecDescr.raw, c_size.address, c_values.address, c_valueType.address):
         raise _library.error(_status, "cusparseConstDnVecGet")
-    size = c_size[0]
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
-    valueType = cudaDataType(c_valueType[0])
+    size = c_size.get()
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnVecDescr)) if c_values.get() else None
+    valueType = cudaDataType(c_valueType.get())
     return cusparseConstDnVecGetResult(size, values, valueType)
 
 
@@ -498,10 +506,10 @@ def cusparseDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecGetValues(dnVecDescr)")
-    c_values = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseDnVecGetValues(dnVecDescr.raw, c_values):
+    c_values = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseDnVecGetValues(dnVecDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseDnVecGetValues")
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnVecDescr)) if c_values.get() else None
     return values
 
 
@@ -515,10 +523,10 @@ def cusparseConstDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseConstDnVecGetValues(dnVecDescr)")
-    c_values = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseConstDnVecGetValues(dnVecDescr.raw, c_values):
+    c_values = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseConstDnVecGetValues(dnVecDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseConstDnVecGetValues")
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnVecDescr)) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnVecDescr)) if c_values.get() else None
     return values
 
 
@@ -530,7 +538,7 @@ def cusparseDnVecSetValues(dnVecDescr: cusparseDnVecDescr_t, values: DeviceMemor
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecSetValues(dnVecDescr)")
-    values = _s.typed_device(values, "cusparseDnVecSetValues(values)", _cusparse_rules.sp_element(dnVecDescr, 2), nullable=True)
+    values = _s.typed_device(values, "cusparseDnVecSetValues(values)", _cusparse_rules.sp_element(dnVecDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseDnVecSetValues(dnVecDescr.raw, values.raw):
         raise _library.error(_status, "cusparseDnVecSetValues")
     _cusparse_rules.sp_pointers_set(dnVecDescr, values)
@@ -561,10 +569,10 @@ def cusparseSpMatGetFormat(spMatDescr: cusparseSpMatDescr_t) -> cusparseFormat_t
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetFormat(spMatDescr)")
-    c_format = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseSpMatGetFormat(spMatDescr.raw, c_format):
+    c_format = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseSpMatGetFormat(spMatDescr.raw, c_format.address):
         raise _library.error(_status, "cusparseSpMatGetFormat")
-    format = cusparseFormat_t(c_format[0])
+    format = cusparseFormat_t(c_format.get())
     return format
 
 
@@ -578,10 +586,10 @@ def cusparseSpMatGetIndexBase(spMatDescr: cusparseSpMatDescr_t) -> cusparseIndex
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetIndexBase(spMatDescr)")
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseSpMatGetIndexBase(spMatDescr.raw, c_idxBase):
+    c_idxBase = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseSpMatGetIndexBase(spMatDescr.raw, c_idxBase.address):
         raise _library.error(_status, "cusparseSpMatGetIndexBase")
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
     return idxBase
 
 
@@ -593,10 +601,10 @@ def cusparseSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetValues(spMatDescr)")
-    c_values = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseSpMatGetValues(spMatDescr.raw, c_values):
+    c_values = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseSpMatGetValues(spMatDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseSpMatGetValues")
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spMatDescr)) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spMatDescr)) if c_values.get() else None
     return values
 
 
@@ -610,10 +618,10 @@ def cusparseConstSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstSpMatGetValues(spMatDescr)")
-    c_values = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseConstSpMatGetValues(spMatDescr.raw, c_values):
+    c_values = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseConstSpMatGetValues(spMatDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseConstSpMatGetValues")
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(spMatDescr)) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spMatDescr)) if c_values.get() else None
     return values
 
 
@@ -625,7 +633,7 @@ def cusparseSpMatSetValues(spMatDescr: cusparseSpMatDescr_t, values: DeviceMemor
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatSetValues(spMatDescr)")
-    values = _s.typed_device(values, "cusparseSpMatSetValues(values)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
+    values = _s.typed_device(values, "cusparseSpMatSetValues(values)", _cusparse_rules.sp_element(spMatDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseSpMatSetValues(spMatDescr.raw, values.raw):
         raise _library.error(_status, "cusparseSpMatSetValues")
     _cusparse_rules.sp_pointers_set(spMatDescr, values)
@@ -649,14 +657,14 @@ def cusparseSpMatGetSize(spMatDescr: cusparseSpMatDescr_t) -> cusparseSpMatGetSi
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetSize(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    if _status := _lib.cusparseSpMatGetSize(spMatDescr.raw, c_rows, c_cols, c_nnz):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    if _status := _lib.cusparseSpMatGetSize(spMatDescr.raw, c_rows.address, c_cols.address, c_nnz.address):
         raise _library.error(_status, "cusparseSpMatGetSize")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    nnz = c_nnz[0]
+    rows = c_rows.get()
+    cols = c_cols.get()
+    nnz = c_nnz.get()
     return cusparseSpMatGetSizeResult(rows, cols, nnz)
 
 
@@ -670,10 +678,10 @@ def cusparseSpMatGetStridedBatch(spMatDescr: cusparseSpMatDescr_t) -> int:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetStridedBatch(spMatDescr)")
-    c_batchCount = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusparseSpMatGetStridedBatch(spMatDescr.raw, c_batchCount):
+    c_batchCount = _s.Cell(_s.INT32)
+    if _status := _lib.cusparseSpMatGetStridedBatch(spMatDescr.raw, c_batchCount.address):
         raise _library.error(_status, "cusparseSpMatGetStridedBatch")
-    batchCount = c_batchCount[0]
+    batchCount = c_batchCount.get()
     return batchCount
 
 
@@ -735,7 +743,7 @@ def cusparseSpMatGetAttribute(spMatDescr: cusparseSpMatDescr_t, attribute: cuspa
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetAttribute(spMatDescr)")
     attribute = _s.member(cusparseSpMatAttribute_t, attribute, "cusparseSpMatGetAttribute(attribute)", _s.UINT32)
     c_data = _matrix_attributes.output(attribute, "cusparseSpMatGetAttribute(attribute)")
-    if _status := _lib.cusparseSpMatGetAttribute(spMatDescr.raw, attribute, c_data.block.cdata, c_data.size):
+    if _status := _lib.cusparseSpMatGetAttribute(spMatDescr.raw, attribute, c_data.block.address, c_data.size):
         raise _library.error(_status, "cusparseSpMatGetAttribute")
     data = c_data.load()
     return data
@@ -753,7 +761,7 @@ def cusparseSpMatSetAttribute(spMatDescr: cusparseSpMatDescr_t, attribute: cuspa
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatSetAttribute(spMatDescr)")
     attribute = _s.member(cusparseSpMatAttribute_t, attribute, "cusparseSpMatSetAttribute(attribute)", _s.UINT32)
     c_data = _matrix_attributes.input(attribute, data, "cusparseSpMatSetAttribute(data)")
-    if _status := _lib.cusparseSpMatSetAttribute(spMatDescr.raw, attribute, c_data.block.cdata, c_data.size):
+    if _status := _lib.cusparseSpMatSetAttribute(spMatDescr.raw, attribute, c_data.block.address, c_data.size):
         raise _library.error(_status, "cusparseSpMatSetAttribute")
 
 
@@ -795,11 +803,25 @@ def cusparseCreateCsr(
     csrColIndType = _s.member(cusparseIndexType_t, csrColIndType, "cusparseCreateCsr(csrColIndType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCsr(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateCsr(valueType)", _s.UINT32)
-    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCreateCsr(csrRowOffsets)", _cusparse_rules.sp_index(csrRowOffsetsType), _cusparse_rules.sp_offsets(rows), nullable=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseCreateCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), nullable=True)
-    csrValues = _s.typed_device(csrValues, "cusparseCreateCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    csrRowOffsets = _s.typed_device(
+        csrRowOffsets,
+        "cusparseCreateCsr(csrRowOffsets)",
+        _cusparse_rules.sp_index(csrRowOffsetsType),
+        _cusparse_rules.sp_offsets(rows),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    csrColInd = _s.typed_device(
+        csrColInd, "cusparseCreateCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    csrValues = _s.typed_device(
+        csrValues, "cusparseCreateCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCsr_cusparseDestroySpMat)
-    _status = _lib.cusparseCreateCsr(_s.cell_of(spMatDescr), rows, cols, nnz, csrRowOffsets.raw, csrColInd.raw, csrValues.raw, csrRowOffsetsType, csrColIndType, idxBase, valueType)
+    _status = _lib.cusparseCreateCsr(_s.cell_of(spMatDescr).address, rows, cols, nnz, csrRowOffsets.raw, csrColInd.raw, csrValues.raw, csrRowOffsetsType, csrColIndType, idxBase, valueType)
     _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsr")
@@ -845,11 +867,25 @@ def cusparseCreateConstCsr(
     csrColIndType = _s.member(cusparseIndexType_t, csrColIndType, "cusparseCreateConstCsr(csrColIndType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCsr(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCsr(valueType)", _s.UINT32)
-    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCreateConstCsr(csrRowOffsets)", _cusparse_rules.sp_index(csrRowOffsetsType), _cusparse_rules.sp_offsets(rows), nullable=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseCreateConstCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), nullable=True)
-    csrValues = _s.typed_device(csrValues, "cusparseCreateConstCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    csrRowOffsets = _s.typed_device(
+        csrRowOffsets,
+        "cusparseCreateConstCsr(csrRowOffsets)",
+        _cusparse_rules.sp_index(csrRowOffsetsType),
+        _cusparse_rules.sp_offsets(rows),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    csrColInd = _s.typed_device(
+        csrColInd, "cusparseCreateConstCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    csrValues = _s.typed_device(
+        csrValues, "cusparseCreateConstCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCsr_cusparseDestroySpMat)
-    _status = _lib.cusparseCreateConstCsr(_s.cell_of(spMatDescr), rows, cols, nnz, csrRowOffsets.raw, csrColInd.raw, csrValues.raw, csrRowOffsetsType, csrColIndType, idxBase, valueType)
+    _status = _lib.cusparseCreateConstCsr(_s.cell_of(spMatDescr).address, rows, cols, nnz, csrRowOffsets.raw, csrColInd.raw, csrValues.raw, csrRowOffsetsType, csrColIndType, idxBase, valueType)
     _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstCsr")
@@ -895,11 +931,25 @@ def cusparseCreateCsc(
     cscRowIndType = _s.member(cusparseIndexType_t, cscRowIndType, "cusparseCreateCsc(cscRowIndType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCsc(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateCsc(valueType)", _s.UINT32)
-    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCreateCsc(cscColOffsets)", _cusparse_rules.sp_index(cscColOffsetsType), _cusparse_rules.sp_offsets(cols), nullable=True)
-    cscRowInd = _s.typed_device(cscRowInd, "cusparseCreateCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), nullable=True)
-    cscValues = _s.typed_device(cscValues, "cusparseCreateCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    cscColOffsets = _s.typed_device(
+        cscColOffsets,
+        "cusparseCreateCsc(cscColOffsets)",
+        _cusparse_rules.sp_index(cscColOffsetsType),
+        _cusparse_rules.sp_offsets(cols),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    cscRowInd = _s.typed_device(
+        cscRowInd, "cusparseCreateCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cscValues = _s.typed_device(
+        cscValues, "cusparseCreateCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCsc_cusparseDestroySpMat)
-    _status = _lib.cusparseCreateCsc(_s.cell_of(spMatDescr), rows, cols, nnz, cscColOffsets.raw, cscRowInd.raw, cscValues.raw, cscColOffsetsType, cscRowIndType, idxBase, valueType)
+    _status = _lib.cusparseCreateCsc(_s.cell_of(spMatDescr).address, rows, cols, nnz, cscColOffsets.raw, cscRowInd.raw, cscValues.raw, cscColOffsetsType, cscRowIndType, idxBase, valueType)
     _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsc")
@@ -945,11 +995,25 @@ def cusparseCreateConstCsc(
     cscRowIndType = _s.member(cusparseIndexType_t, cscRowIndType, "cusparseCreateConstCsc(cscRowIndType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCsc(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCsc(valueType)", _s.UINT32)
-    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCreateConstCsc(cscColOffsets)", _cusparse_rules.sp_index(cscColOffsetsType), _cusparse_rules.sp_offsets(cols), nullable=True)
-    cscRowInd = _s.typed_device(cscRowInd, "cusparseCreateConstCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), nullable=True)
-    cscValues = _s.typed_device(cscValues, "cusparseCreateConstCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    cscColOffsets = _s.typed_device(
+        cscColOffsets,
+        "cusparseCreateConstCsc(cscColOffsets)",
+        _cusparse_rules.sp_index(cscColOffsetsType),
+        _cusparse_rules.sp_offsets(cols),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    cscRowInd = _s.typed_device(
+        cscRowInd, "cusparseCreateConstCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cscValues = _s.typed_device(
+        cscValues, "cusparseCreateConstCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCsc_cusparseDestroySpMat)
-    _status = _lib.cusparseCreateConstCsc(_s.cell_of(spMatDescr), rows, cols, nnz, cscColOffsets.raw, cscRowInd.raw, cscValues.raw, cscColOffsetsType, cscRowIndType, idxBase, valueType)
+    _status = _lib.cusparseCreateConstCsc(_s.cell_of(spMatDescr).address, rows, cols, nnz, cscColOffsets.raw, cscRowInd.raw, cscValues.raw, cscColOffsetsType, cscRowIndType, idxBase, valueType)
     _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstCsc")
@@ -990,28 +1054,40 @@ def cusparseCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCsrGetResult:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCsrGet(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    c_csrRowOffsets = _s.new_cell(_s.UINT64.cell)
-    c_csrColInd = _s.new_cell(_s.UINT64.cell)
-    c_csrValues = _s.new_cell(_s.UINT64.cell)
-    c_csrRowOffsetsType = _s.new_cell(_s.UINT32.cell)
-    c_csrColIndType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseCsrGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_csrRowOffsets, c_csrColInd, c_csrValues, c_csrRowOffsetsType, c_csrColIndType, c_idxBase, c_valueType):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    c_csrRowOffsets = _s.Cell(_s.UINT64)
+    c_csrColInd = _s.Cell(_s.UINT64)
+    c_csrValues = _s.Cell(_s.UINT64)
+    c_csrRowOffsetsType = _s.Cell(_s.UINT32)
+    c_csrColIndType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseCsrGet(
+        spMatDescr.raw,
+        c_rows.address,
+        c_cols.address,
+        c_nnz.address,
+        c_csrRowOffsets.address,
+        c_csrColInd.address,
+        c_csrValues.address,
+        c_csrRowOffsetsType.address,
+        c_csrColIndType.address,
+        c_idxBase.address,
+        c_valueType.address,
+    ):
         raise _library.error(_status, "cusparseCsrGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    nnz = c_nnz[0]
-    csrRowOffsets = _s.borrow(CUdeviceptr, c_csrRowOffsets[0], _s.resource_of(spMatDescr)) if c_csrRowOffsets[0] else None
-    csrColInd = _s.borrow(CUdeviceptr, c_csrColInd[0], _s.resource_of(spMatDescr)) if c_csrColInd[0] else None
-    csrValues = _s.borrow(CUdeviceptr, c_csrValues[0], _s.resource_of(spMatDescr)) if c_csrValues[0] else None
-    csrRowOffsetsType = cusparseIndexType_t(c_csrRowOffsetsType[0])
-    csrColIndType = cusparseIndexType_t(c_csrColIndType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    nnz = c_nnz.get()
+    csrRowOffsets = _s.borrow(CUdeviceptr, c_csrRowOffsets.get(), _s.resource_of(spMatDescr)) if c_csrRowOffsets.get() else None
+    csrColInd = _s.borrow(CUdeviceptr, c_csrColInd.get(), _s.resource_of(spMatDescr)) if c_csrColInd.get() else None
+    csrValues = _s.borrow(CUdeviceptr, c_csrValues.get(), _s.resource_of(spMatDescr)) if c_csrValues.get() else None
+    csrRowOffsetsType = cusparseIndexType_t(c_csrRowOffsetsType.get())
+    csrColIndType = cusparseIndexType_t(c_csrColIndType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseCsrGetResult(rows, cols, nnz, csrRowOffsets, csrColInd, csrValues, csrRowOffsetsType, csrColIndType, idxBase, valueType)
 
 
@@ -1049,28 +1125,40 @@ def cusparseConstCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCsrGet
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCsrGet(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    c_csrRowOffsets = _s.new_cell(_s.UINT64.cell)
-    c_csrColInd = _s.new_cell(_s.UINT64.cell)
-    c_csrValues = _s.new_cell(_s.UINT64.cell)
-    c_csrRowOffsetsType = _s.new_cell(_s.UINT32.cell)
-    c_csrColIndType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseConstCsrGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_csrRowOffsets, c_csrColInd, c_csrValues, c_csrRowOffsetsType, c_csrColIndType, c_idxBase, c_valueType):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    c_csrRowOffsets = _s.Cell(_s.UINT64)
+    c_csrColInd = _s.Cell(_s.UINT64)
+    c_csrValues = _s.Cell(_s.UINT64)
+    c_csrRowOffsetsType = _s.Cell(_s.UINT32)
+    c_csrColIndType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseConstCsrGet(
+        spMatDescr.raw,
+        c_rows.address,
+        c_cols.address,
+        c_nnz.address,
+        c_csrRowOffsets.address,
+        c_csrColInd.address,
+        c_csrValues.address,
+        c_csrRowOffsetsType.address,
+        c_csrColIndType.address,
+        c_idxBase.address,
+        c_valueType.address,
+    ):
         raise _library.error(_status, "cusparseConstCsrGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    nnz = c_nnz[0]
-    csrRowOffsets = _s.borrow(CUdeviceptr, c_csrRowOffsets[0], _s.resource_of(spMatDescr)) if c_csrRowOffsets[0] else None
-    csrColInd = _s.borrow(CUdeviceptr, c_csrColInd[0], _s.resource_of(spMatDescr)) if c_csrColInd[0] else None
-    csrValues = _s.borrow(CUdeviceptr, c_csrValues[0], _s.resource_of(spMatDescr)) if c_csrValues[0] else None
-    csrRowOffsetsType = cusparseIndexType_t(c_csrRowOffsetsType[0])
-    csrColIndType = cusparseIndexType_t(c_csrColIndType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    nnz = c_nnz.get()
+    csrRowOffsets = _s.borrow(CUdeviceptr, c_csrRowOffsets.get(), _s.resource_of(spMatDescr)) if c_csrRowOffsets.get() else None
+    csrColInd = _s.borrow(CUdeviceptr, c_csrColInd.get(), _s.resource_of(spMatDescr)) if c_csrColInd.get() else None
+    csrValues = _s.borrow(CUdeviceptr, c_csrValues.get(), _s.resource_of(spMatDescr)) if c_csrValues.get() else None
+    csrRowOffsetsType = cusparseIndexType_t(c_csrRowOffsetsType.get())
+    csrColIndType = cusparseIndexType_t(c_csrColIndType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseConstCsrGetResult(rows, cols, nnz, csrRowOffsets, csrColInd, csrValues, csrRowOffsetsType, csrColIndType, idxBase, valueType)
 
 
@@ -1107,28 +1195,40 @@ def cusparseCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCscGetResult:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCscGet(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    c_cscColOffsets = _s.new_cell(_s.UINT64.cell)
-    c_cscRowInd = _s.new_cell(_s.UINT64.cell)
-    c_cscValues = _s.new_cell(_s.UINT64.cell)
-    c_cscColOffsetsType = _s.new_cell(_s.UINT32.cell)
-    c_cscRowIndType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseCscGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cscColOffsets, c_cscRowInd, c_cscValues, c_cscColOffsetsType, c_cscRowIndType, c_idxBase, c_valueType):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    c_cscColOffsets = _s.Cell(_s.UINT64)
+    c_cscRowInd = _s.Cell(_s.UINT64)
+    c_cscValues = _s.Cell(_s.UINT64)
+    c_cscColOffsetsType = _s.Cell(_s.UINT32)
+    c_cscRowIndType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseCscGet(
+        spMatDescr.raw,
+        c_rows.address,
+        c_cols.address,
+        c_nnz.address,
+        c_cscColOffsets.address,
+        c_cscRowInd.address,
+        c_cscValues.address,
+        c_cscColOffsetsType.address,
+        c_cscRowIndType.address,
+        c_idxBase.address,
+        c_valueType.address,
+    ):
         raise _library.error(_status, "cusparseCscGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    nnz = c_nnz[0]
-    cscColOffsets = _s.borrow(CUdeviceptr, c_cscColOffsets[0], _s.resource_of(spMatDescr)) if c_cscColOffsets[0] else None
-    cscRowInd = _s.borrow(CUdeviceptr, c_cscRowInd[0], _s.resource_of(spMatDescr)) if c_cscRowInd[0] else None
-    cscValues = _s.borrow(CUdeviceptr, c_cscValues[0], _s.resource_of(spMatDescr)) if c_cscValues[0] else None
-    cscColOffsetsType = cusparseIndexType_t(c_cscColOffsetsType[0])
-    cscRowIndType = cusparseIndexType_t(c_cscRowIndType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    nnz = c_nnz.get()
+    cscColOffsets = _s.borrow(CUdeviceptr, c_cscColOffsets.get(), _s.resource_of(spMatDescr)) if c_cscColOffsets.get() else None
+    cscRowInd = _s.borrow(CUdeviceptr, c_cscRowInd.get(), _s.resource_of(spMatDescr)) if c_cscRowInd.get() else None
+    cscValues = _s.borrow(CUdeviceptr, c_cscValues.get(), _s.resource_of(spMatDescr)) if c_cscValues.get() else None
+    cscColOffsetsType = cusparseIndexType_t(c_cscColOffsetsType.get())
+    cscRowIndType = cusparseIndexType_t(c_cscRowIndType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseCscGetResult(rows, cols, nnz, cscColOffsets, cscRowInd, cscValues, cscColOffsetsType, cscRowIndType, idxBase, valueType)
 
 
@@ -1166,28 +1266,40 @@ def cusparseConstCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCscGet
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCscGet(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    c_cscColOffsets = _s.new_cell(_s.UINT64.cell)
-    c_cscRowInd = _s.new_cell(_s.UINT64.cell)
-    c_cscValues = _s.new_cell(_s.UINT64.cell)
-    c_cscColOffsetsType = _s.new_cell(_s.UINT32.cell)
-    c_cscRowIndType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseConstCscGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cscColOffsets, c_cscRowInd, c_cscValues, c_cscColOffsetsType, c_cscRowIndType, c_idxBase, c_valueType):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    c_cscColOffsets = _s.Cell(_s.UINT64)
+    c_cscRowInd = _s.Cell(_s.UINT64)
+    c_cscValues = _s.Cell(_s.UINT64)
+    c_cscColOffsetsType = _s.Cell(_s.UINT32)
+    c_cscRowIndType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseConstCscGet(
+        spMatDescr.raw,
+        c_rows.address,
+        c_cols.address,
+        c_nnz.address,
+        c_cscColOffsets.address,
+        c_cscRowInd.address,
+        c_cscValues.address,
+        c_cscColOffsetsType.address,
+        c_cscRowIndType.address,
+        c_idxBase.address,
+        c_valueType.address,
+    ):
         raise _library.error(_status, "cusparseConstCscGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    nnz = c_nnz[0]
-    cscColOffsets = _s.borrow(CUdeviceptr, c_cscColOffsets[0], _s.resource_of(spMatDescr)) if c_cscColOffsets[0] else None
-    cscRowInd = _s.borrow(CUdeviceptr, c_cscRowInd[0], _s.resource_of(spMatDescr)) if c_cscRowInd[0] else None
-    cscValues = _s.borrow(CUdeviceptr, c_cscValues[0], _s.resource_of(spMatDescr)) if c_cscValues[0] else None
-    cscColOffsetsType = cusparseIndexType_t(c_cscColOffsetsType[0])
-    cscRowIndType = cusparseIndexType_t(c_cscRowIndType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    nnz = c_nnz.get()
+    cscColOffsets = _s.borrow(CUdeviceptr, c_cscColOffsets.get(), _s.resource_of(spMatDescr)) if c_cscColOffsets.get() else None
+    cscRowInd = _s.borrow(CUdeviceptr, c_cscRowInd.get(), _s.resource_of(spMatDescr)) if c_cscRowInd.get() else None
+    cscValues = _s.borrow(CUdeviceptr, c_cscValues.get(), _s.resource_of(spMatDescr)) if c_cscValues.get() else None
+    cscColOffsetsType = cusparseIndexType_t(c_cscColOffsetsType.get())
+    cscRowIndType = cusparseIndexType_t(c_cscRowIndType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseConstCscGetResult(rows, cols, nnz, cscColOffsets, cscRowInd, cscValues, cscColOffsetsType, cscRowIndType, idxBase, valueType)
 
 
@@ -1205,9 +1317,15 @@ def cusparseCsrSetPointers(spMatDescr: cusparseSpMatDescr_t, csrRowOffsets: Devi
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCsrSetPointers(spMatDescr)")
-    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCsrSetPointers(csrRowOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
-    csrColInd = _s.typed_device(csrColInd, "cusparseCsrSetPointers(csrColInd)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
-    csrValues = _s.typed_device(csrValues, "cusparseCsrSetPointers(csrValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
+    csrRowOffsets = _s.typed_device(
+        csrRowOffsets, "cusparseCsrSetPointers(csrRowOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    csrColInd = _s.typed_device(
+        csrColInd, "cusparseCsrSetPointers(csrColInd)", _cusparse_rules.sp_element(spMatDescr, 1), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    csrValues = _s.typed_device(
+        csrValues, "cusparseCsrSetPointers(csrValues)", _cusparse_rules.sp_element(spMatDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     if _status := _lib.cusparseCsrSetPointers(spMatDescr.raw, csrRowOffsets.raw, csrColInd.raw, csrValues.raw):
         raise _library.error(_status, "cusparseCsrSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, csrRowOffsets, csrColInd, csrValues)
@@ -1227,9 +1345,15 @@ def cusparseCscSetPointers(spMatDescr: cusparseSpMatDescr_t, cscColOffsets: Devi
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCscSetPointers(spMatDescr)")
-    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCscSetPointers(cscColOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
-    cscRowInd = _s.typed_device(cscRowInd, "cusparseCscSetPointers(cscRowInd)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
-    cscValues = _s.typed_device(cscValues, "cusparseCscSetPointers(cscValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
+    cscColOffsets = _s.typed_device(
+        cscColOffsets, "cusparseCscSetPointers(cscColOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cscRowInd = _s.typed_device(
+        cscRowInd, "cusparseCscSetPointers(cscRowInd)", _cusparse_rules.sp_element(spMatDescr, 1), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cscValues = _s.typed_device(
+        cscValues, "cusparseCscSetPointers(cscValues)", _cusparse_rules.sp_element(spMatDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     if _status := _lib.cusparseCscSetPointers(spMatDescr.raw, cscColOffsets.raw, cscRowInd.raw, cscValues.raw):
         raise _library.error(_status, "cusparseCscSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, cscColOffsets, cscRowInd, cscValues)
@@ -1279,12 +1403,34 @@ def cusparseCreateBsr(
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateBsr(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateBsr(valueType)", _s.UINT32)
     order = _s.member(cusparseOrder_t, order, "cusparseCreateBsr(order)", _s.UINT32)
-    bsrRowOffsets = _s.typed_device(bsrRowOffsets, "cusparseCreateBsr(bsrRowOffsets)", _cusparse_rules.sp_index(bsrRowOffsetsType), _cusparse_rules.sp_offsets(brows), nullable=True)
-    bsrColInd = _s.typed_device(bsrColInd, "cusparseCreateBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), nullable=True)
-    bsrValues = _s.typed_device(bsrValues, "cusparseCreateBsr(bsrValues)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(bnnz, rowBlockSize, colBlockSize), nullable=True)
+    bsrRowOffsets = _s.typed_device(
+        bsrRowOffsets,
+        "cusparseCreateBsr(bsrRowOffsets)",
+        _cusparse_rules.sp_index(bsrRowOffsetsType),
+        _cusparse_rules.sp_offsets(brows),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    bsrColInd = _s.typed_device(
+        bsrColInd, "cusparseCreateBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    bsrValues = _s.typed_device(
+        bsrValues,
+        "cusparseCreateBsr(bsrValues)",
+        _math_rules.data_type(valueType),
+        _cusparse_rules.sp_product(bnnz, rowBlockSize, colBlockSize),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateBsr_cusparseDestroySpMat)
     _status = _lib.cusparseCreateBsr(
-        _s.cell_of(spMatDescr), brows, bcols, bnnz, rowBlockSize, colBlockSize, bsrRowOffsets.raw, bsrColInd.raw, bsrValues.raw, bsrRowOffsetsType, bsrColIndType, idxBase, valueType, order
+        _s.cell_of(spMatDescr).address, brows, bcols, bnnz, rowBlockSize, colBlockSize, bsrRowOffsets.raw, bsrColInd.raw, bsrValues.raw, bsrRowOffsetsType, bsrColIndType, idxBase, valueType, order
     )
     _s.created(spMatDescr, _status)
     if _status:
@@ -1338,12 +1484,34 @@ def cusparseCreateConstBsr(
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstBsr(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstBsr(valueType)", _s.UINT32)
     order = _s.member(cusparseOrder_t, order, "cusparseCreateConstBsr(order)", _s.UINT32)
-    bsrRowOffsets = _s.typed_device(bsrRowOffsets, "cusparseCreateConstBsr(bsrRowOffsets)", _cusparse_rules.sp_index(bsrRowOffsetsType), _cusparse_rules.sp_offsets(brows), nullable=True)
-    bsrColInd = _s.typed_device(bsrColInd, "cusparseCreateConstBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), nullable=True)
-    bsrValues = _s.typed_device(bsrValues, "cusparseCreateConstBsr(bsrValues)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(bnnz, rowBlockDim, colBlockDim), nullable=True)
+    bsrRowOffsets = _s.typed_device(
+        bsrRowOffsets,
+        "cusparseCreateConstBsr(bsrRowOffsets)",
+        _cusparse_rules.sp_index(bsrRowOffsetsType),
+        _cusparse_rules.sp_offsets(brows),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    bsrColInd = _s.typed_device(
+        bsrColInd, "cusparseCreateConstBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    bsrValues = _s.typed_device(
+        bsrValues,
+        "cusparseCreateConstBsr(bsrValues)",
+        _math_rules.data_type(valueType),
+        _cusparse_rules.sp_product(bnnz, rowBlockDim, colBlockDim),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstBsr_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstBsr(
-        _s.cell_of(spMatDescr), brows, bcols, bnnz, rowBlockDim, colBlockDim, bsrRowOffsets.raw, bsrColInd.raw, bsrValues.raw, bsrRowOffsetsType, bsrColIndType, idxBase, valueType, order
+        _s.cell_of(spMatDescr).address, brows, bcols, bnnz, rowBlockDim, colBlockDim, bsrRowOffsets.raw, bsrColInd.raw, bsrValues.raw, bsrRowOffsetsType, bsrColIndType, idxBase, valueType, order
     )
     _s.created(spMatDescr, _status)
     if _status:
@@ -1387,11 +1555,17 @@ def cusparseCreateCoo(
     cooIdxType = _s.member(cusparseIndexType_t, cooIdxType, "cusparseCreateCoo(cooIdxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCoo(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateCoo(valueType)", _s.UINT32)
-    cooRowInd = _s.typed_device(cooRowInd, "cusparseCreateCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
-    cooColInd = _s.typed_device(cooColInd, "cusparseCreateCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
-    cooValues = _s.typed_device(cooValues, "cusparseCreateCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    cooRowInd = _s.typed_device(
+        cooRowInd, "cusparseCreateCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cooColInd = _s.typed_device(
+        cooColInd, "cusparseCreateCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cooValues = _s.typed_device(
+        cooValues, "cusparseCreateCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCoo_cusparseDestroySpMat)
-    _status = _lib.cusparseCreateCoo(_s.cell_of(spMatDescr), rows, cols, nnz, cooRowInd.raw, cooColInd.raw, cooValues.raw, cooIdxType, idxBase, valueType)
+    _status = _lib.cusparseCreateCoo(_s.cell_of(spMatDescr).address, rows, cols, nnz, cooRowInd.raw, cooColInd.raw, cooValues.raw, cooIdxType, idxBase, valueType)
     _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCoo")
@@ -1435,11 +1609,17 @@ def cusparseCreateConstCoo(
     cooIdxType = _s.member(cusparseIndexType_t, cooIdxType, "cusparseCreateConstCoo(cooIdxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCoo(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCoo(valueType)", _s.UINT32)
-    cooRowInd = _s.typed_device(cooRowInd, "cusparseCreateConstCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
-    cooColInd = _s.typed_device(cooColInd, "cusparseCreateConstCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
-    cooValues = _s.typed_device(cooValues, "cusparseCreateConstCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
+    cooRowInd = _s.typed_device(
+        cooRowInd, "cusparseCreateConstCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cooColInd = _s.typed_device(
+        cooColInd, "cusparseCreateConstCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cooValues = _s.typed_device(
+        cooValues, "cusparseCreateConstCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCoo_cusparseDestroySpMat)
-    _status = _lib.cusparseCreateConstCoo(_s.cell_of(spMatDescr), rows, cols, nnz, cooRowInd.raw, cooColInd.raw, cooValues.raw, cooIdxType, idxBase, valueType)
+    _status = _lib.cusparseCreateConstCoo(_s.cell_of(spMatDescr).address, rows, cols, nnz, cooRowInd.raw, cooColInd.raw, cooValues.raw, cooIdxType, idxBase, valueType)
     _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstCoo")
@@ -1477,26 +1657,28 @@ def cusparseCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCooGetResult:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCooGet(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    c_cooRowInd = _s.new_cell(_s.UINT64.cell)
-    c_cooColInd = _s.new_cell(_s.UINT64.cell)
-    c_cooValues = _s.new_cell(_s.UINT64.cell)
-    c_idxType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseCooGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cooRowInd, c_cooColInd, c_cooValues, c_idxType, c_idxBase, c_valueType):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    c_cooRowInd = _s.Cell(_s.UINT64)
+    c_cooColInd = _s.Cell(_s.UINT64)
+    c_cooValues = _s.Cell(_s.UINT64)
+    c_idxType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseCooGet(
+        spMatDescr.raw, c_rows.address, c_cols.address, c_nnz.address, c_cooRowInd.address, c_cooColInd.address, c_cooValues.address, c_idxType.address, c_idxBase.address, c_valueType.address
+    ):
         raise _library.error(_status, "cusparseCooGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    nnz = c_nnz[0]
-    cooRowInd = _s.borrow(CUdeviceptr, c_cooRowInd[0], _s.resource_of(spMatDescr)) if c_cooRowInd[0] else None
-    cooColInd = _s.borrow(CUdeviceptr, c_cooColInd[0], _s.resource_of(spMatDescr)) if c_cooColInd[0] else None
-    cooValues = _s.borrow(CUdeviceptr, c_cooValues[0], _s.resource_of(spMatDescr)) if c_cooValues[0] else None
-    idxType = cusparseIndexType_t(c_idxType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    nnz = c_nnz.get()
+    cooRowInd = _s.borrow(CUdeviceptr, c_cooRowInd.get(), _s.resource_of(spMatDescr)) if c_cooRowInd.get() else None
+    cooColInd = _s.borrow(CUdeviceptr, c_cooColInd.get(), _s.resource_of(spMatDescr)) if c_cooColInd.get() else None
+    cooValues = _s.borrow(CUdeviceptr, c_cooValues.get(), _s.resource_of(spMatDescr)) if c_cooValues.get() else None
+    idxType = cusparseIndexType_t(c_idxType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseCooGetResult(rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType)
 
 
@@ -1532,26 +1714,28 @@ def cusparseConstCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCooGet
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCooGet(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_nnz = _s.new_cell(_s.INT64.cell)
-    c_cooRowInd = _s.new_cell(_s.UINT64.cell)
-    c_cooColInd = _s.new_cell(_s.UINT64.cell)
-    c_cooValues = _s.new_cell(_s.UINT64.cell)
-    c_idxType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseConstCooGet(spMatDescr.raw, c_rows, c_cols, c_nnz, c_cooRowInd, c_cooColInd, c_cooValues, c_idxType, c_idxBase, c_valueType):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_nnz = _s.Cell(_s.INT64)
+    c_cooRowInd = _s.Cell(_s.UINT64)
+    c_cooColInd = _s.Cell(_s.UINT64)
+    c_cooValues = _s.Cell(_s.UINT64)
+    c_idxType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseConstCooGet(
+        spMatDescr.raw, c_rows.address, c_cols.address, c_nnz.address, c_cooRowInd.address, c_cooColInd.address, c_cooValues.address, c_idxType.address, c_idxBase.address, c_valueType.address
+    ):
         raise _library.error(_status, "cusparseConstCooGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    nnz = c_nnz[0]
-    cooRowInd = _s.borrow(CUdeviceptr, c_cooRowInd[0], _s.resource_of(spMatDescr)) if c_cooRowInd[0] else None
-    cooColInd = _s.borrow(CUdeviceptr, c_cooColInd[0], _s.resource_of(spMatDescr)) if c_cooColInd[0] else None
-    cooValues = _s.borrow(CUdeviceptr, c_cooValues[0], _s.resource_of(spMatDescr)) if c_cooValues[0] else None
-    idxType = cusparseIndexType_t(c_idxType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    nnz = c_nnz.get()
+    cooRowInd = _s.borrow(CUdeviceptr, c_cooRowInd.get(), _s.resource_of(spMatDescr)) if c_cooRowInd.get() else None
+    cooColInd = _s.borrow(CUdeviceptr, c_cooColInd.get(), _s.resource_of(spMatDescr)) if c_cooColInd.get() else None
+    cooValues = _s.borrow(CUdeviceptr, c_cooValues.get(), _s.resource_of(spMatDescr)) if c_cooValues.get() else None
+    idxType = cusparseIndexType_t(c_idxType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseConstCooGetResult(rows, cols, nnz, cooRowInd, cooColInd, cooValues, idxType, idxBase, valueType)
 
 
@@ -1568,9 +1752,13 @@ def cusparseCooSetPointers(spMatDescr: cusparseSpMatDescr_t, cooRows: DeviceMemo
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCooSetPointers(spMatDescr)")
-    cooRows = _s.typed_device(cooRows, "cusparseCooSetPointers(cooRows)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
-    cooColumns = _s.typed_device(cooColumns, "cusparseCooSetPointers(cooColumns)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
-    cooValues = _s.typed_device(cooValues, "cusparseCooSetPointers(cooValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
+    cooRows = _s.typed_device(cooRows, "cusparseCooSetPointers(cooRows)", _cusparse_rules.sp_element(spMatDescr, 0), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
+    cooColumns = _s.typed_device(
+        cooColumns, "cusparseCooSetPointers(cooColumns)", _cusparse_rules.sp_element(spMatDescr, 1), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
+    cooValues = _s.typed_device(
+        cooValues, "cusparseCooSetPointers(cooValues)", _cusparse_rules.sp_element(spMatDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     if _status := _lib.cusparseCooSetPointers(spMatDescr.raw, cooRows.raw, cooColumns.raw, cooValues.raw):
         raise _library.error(_status, "cusparseCooSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, cooRows, cooColumns, cooValues)
@@ -1610,10 +1798,30 @@ def cusparseCreateBlockedEll(
     ellIdxType = _s.member(cusparseIndexType_t, ellIdxType, "cusparseCreateBlockedEll(ellIdxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateBlockedEll(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateBlockedEll(valueType)", _s.UINT32)
-    ellColInd = _s.typed_device(ellColInd, "cusparseCreateBlockedEll(ellColInd)", _cusparse_rules.sp_index(ellIdxType), _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize), nullable=True)
-    ellValue = _s.typed_device(ellValue, "cusparseCreateBlockedEll(ellValue)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(rows, ellCols), nullable=True)
+    ellColInd = _s.typed_device(
+        ellColInd,
+        "cusparseCreateBlockedEll(ellColInd)",
+        _cusparse_rules.sp_index(ellIdxType),
+        _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    ellValue = _s.typed_device(
+        ellValue,
+        "cusparseCreateBlockedEll(ellValue)",
+        _math_rules.data_type(valueType),
+        _cusparse_rules.sp_product(rows, ellCols),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateBlockedEll_cusparseDestroySpMat)
-    _status = _lib.cusparseCreateBlockedEll(_s.cell_of(spMatDescr), rows, cols, ellBlockSize, ellCols, ellColInd.raw, ellValue.raw, ellIdxType, idxBase, valueType)
+    _status = _lib.cusparseCreateBlockedEll(_s.cell_of(spMatDescr).address, rows, cols, ellBlockSize, ellCols, ellColInd.raw, ellValue.raw, ellIdxType, idxBase, valueType)
     _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBlockedEll")
@@ -1656,10 +1864,30 @@ def cusparseCreateConstBlockedEll(
     ellIdxType = _s.member(cusparseIndexType_t, ellIdxType, "cusparseCreateConstBlockedEll(ellIdxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstBlockedEll(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstBlockedEll(valueType)", _s.UINT32)
-    ellColInd = _s.typed_device(ellColInd, "cusparseCreateConstBlockedEll(ellColInd)", _cusparse_rules.sp_index(ellIdxType), _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize), nullable=True)
-    ellValue = _s.typed_device(ellValue, "cusparseCreateConstBlockedEll(ellValue)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(rows, ellCols), nullable=True)
+    ellColInd = _s.typed_device(
+        ellColInd,
+        "cusparseCreateConstBlockedEll(ellColInd)",
+        _cusparse_rules.sp_index(ellIdxType),
+        _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    ellValue = _s.typed_device(
+        ellValue,
+        "cusparseCreateConstBlockedEll(ellValue)",
+        _math_rules.data_type(valueType),
+        _cusparse_rules.sp_product(rows, ellCols),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstBlockedEll_cusparseDestroySpMat)
-    _status = _lib.cusparseCreateConstBlockedEll(_s.cell_of(spMatDescr), rows, cols, ellBlockSize, ellCols, ellColInd.raw, ellValue.raw, ellIdxType, idxBase, valueType)
+    _status = _lib.cusparseCreateConstBlockedEll(_s.cell_of(spMatDescr).address, rows, cols, ellBlockSize, ellCols, ellColInd.raw, ellValue.raw, ellIdxType, idxBase, valueType)
     _s.created(spMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstBlockedEll")
@@ -1697,26 +1925,28 @@ def cusparseBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseBlockedEl
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseBlockedEllGet(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_ellBlockSize = _s.new_cell(_s.INT64.cell)
-    c_ellCols = _s.new_cell(_s.INT64.cell)
-    c_ellColInd = _s.new_cell(_s.UINT64.cell)
-    c_ellValue = _s.new_cell(_s.UINT64.cell)
-    c_ellIdxType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseBlockedEllGet(spMatDescr.raw, c_rows, c_cols, c_ellBlockSize, c_ellCols, c_ellColInd, c_ellValue, c_ellIdxType, c_idxBase, c_valueType):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_ellBlockSize = _s.Cell(_s.INT64)
+    c_ellCols = _s.Cell(_s.INT64)
+    c_ellColInd = _s.Cell(_s.UINT64)
+    c_ellValue = _s.Cell(_s.UINT64)
+    c_ellIdxType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseBlockedEllGet(
+        spMatDescr.raw, c_rows.address, c_cols.address, c_ellBlockSize.address, c_ellCols.address, c_ellColInd.address, c_ellValue.address, c_ellIdxType.address, c_idxBase.address, c_valueType.address
+    ):
         raise _library.error(_status, "cusparseBlockedEllGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    ellBlockSize = c_ellBlockSize[0]
-    ellCols = c_ellCols[0]
-    ellColInd = _s.borrow(CUdeviceptr, c_ellColInd[0], _s.resource_of(spMatDescr)) if c_ellColInd[0] else None
-    ellValue = _s.borrow(CUdeviceptr, c_ellValue[0], _s.resource_of(spMatDescr)) if c_ellValue[0] else None
-    ellIdxType = cusparseIndexType_t(c_ellIdxType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    ellBlockSize = c_ellBlockSize.get()
+    ellCols = c_ellCols.get()
+    ellColInd = _s.borrow(CUdeviceptr, c_ellColInd.get(), _s.resource_of(spMatDescr)) if c_ellColInd.get() else None
+    ellValue = _s.borrow(CUdeviceptr, c_ellValue.get(), _s.resource_of(spMatDescr)) if c_ellValue.get() else None
+    ellIdxType = cusparseIndexType_t(c_ellIdxType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseBlockedEllGetResult(rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType)
 
 
@@ -1752,26 +1982,28 @@ def cusparseConstBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCons
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstBlockedEllGet(spMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_ellBlockSize = _s.new_cell(_s.INT64.cell)
-    c_ellCols = _s.new_cell(_s.INT64.cell)
-    c_ellColInd = _s.new_cell(_s.UINT64.cell)
-    c_ellValue = _s.new_cell(_s.UINT64.cell)
-    c_ellIdxType = _s.new_cell(_s.UINT32.cell)
-    c_idxBase = _s.new_cell(_s.UINT32.cell)
-    c_valueType = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseConstBlockedEllGet(spMatDescr.raw, c_rows, c_cols, c_ellBlockSize, c_ellCols, c_ellColInd, c_ellValue, c_ellIdxType, c_idxBase, c_valueType):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_ellBlockSize = _s.Cell(_s.INT64)
+    c_ellCols = _s.Cell(_s.INT64)
+    c_ellColInd = _s.Cell(_s.UINT64)
+    c_ellValue = _s.Cell(_s.UINT64)
+    c_ellIdxType = _s.Cell(_s.UINT32)
+    c_idxBase = _s.Cell(_s.UINT32)
+    c_valueType = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseConstBlockedEllGet(
+        spMatDescr.raw, c_rows.address, c_cols.address, c_ellBlockSize.address, c_ellCols.address, c_ellColInd.address, c_ellValue.address, c_ellIdxType.address, c_idxBase.address, c_valueType.address
+    ):
         raise _library.error(_status, "cusparseConstBlockedEllGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    ellBlockSize = c_ellBlockSize[0]
-    ellCols = c_ellCols[0]
-    ellColInd = _s.borrow(CUdeviceptr, c_ellColInd[0], _s.resource_of(spMatDescr)) if c_ellColInd[0] else None
-    ellValue = _s.borrow(CUdeviceptr, c_ellValue[0], _s.resource_of(spMatDescr)) if c_ellValue[0] else None
-    ellIdxType = cusparseIndexType_t(c_ellIdxType[0])
-    idxBase = cusparseIndexBase_t(c_idxBase[0])
-    valueType = cudaDataType(c_valueType[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    ellBlockSize = c_ellBlockSize.get()
+    ellCols = c_ellCols.get()
+    ellColInd = _s.borrow(CUdeviceptr, c_ellColInd.get(), _s.resource_of(spMatDescr)) if c_ellColInd.get() else None
+    ellValue = _s.borrow(CUdeviceptr, c_ellValue.get(), _s.resource_of(spMatDescr)) if c_ellValue.get() else None
+    ellIdxType = cusparseIndexType_t(c_ellIdxType.get())
+    idxBase = cusparseIndexBase_t(c_idxBase.get())
+    valueType = cudaDataType(c_valueType.get())
     return cusparseConstBlockedEllGetResult(rows, cols, ellBlockSize, ellCols, ellColInd, ellValue, ellIdxType, idxBase, valueType)
 
 
@@ -1819,13 +2051,33 @@ def cusparseCreateSlicedEll(
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateSlicedEll(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateSlicedEll(valueType)", _s.UINT32)
     sellSliceOffsets = _s.typed_device(
-        sellSliceOffsets, "cusparseCreateSlicedEll(sellSliceOffsets)", _cusparse_rules.sp_index(sellSliceOffsetsType), _cusparse_rules.sp_offsets(rows, sliceSize), nullable=True
+        sellSliceOffsets,
+        "cusparseCreateSlicedEll(sellSliceOffsets)",
+        _cusparse_rules.sp_index(sellSliceOffsetsType),
+        _cusparse_rules.sp_offsets(rows, sliceSize),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
     )
-    sellColInd = _s.typed_device(sellColInd, "cusparseCreateSlicedEll(sellColInd)", _cusparse_rules.sp_index(sellColIndType), _math_rules.vector(sellValuesSize), nullable=True)
-    sellValues = _s.typed_device(sellValues, "cusparseCreateSlicedEll(sellValues)", _math_rules.data_type(valueType), _math_rules.vector(sellValuesSize), nullable=True)
+    sellColInd = _s.typed_device(
+        sellColInd,
+        "cusparseCreateSlicedEll(sellColInd)",
+        _cusparse_rules.sp_index(sellColIndType),
+        _math_rules.vector(sellValuesSize),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    sellValues = _s.typed_device(
+        sellValues, "cusparseCreateSlicedEll(sellValues)", _math_rules.data_type(valueType), _math_rules.vector(sellValuesSize), steps=(), empty=False, writable=False, increment=False, nullable=True
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateSlicedEll_cusparseDestroySpMat)
     _status = _lib.cusparseCreateSlicedEll(
-        _s.cell_of(spMatDescr), rows, cols, nnz, sellValuesSize, sliceSize, sellSliceOffsets.raw, sellColInd.raw, sellValues.raw, sellSliceOffsetsType, sellColIndType, idxBase, valueType
+        _s.cell_of(spMatDescr).address, rows, cols, nnz, sellValuesSize, sliceSize, sellSliceOffsets.raw, sellColInd.raw, sellValues.raw, sellSliceOffsetsType, sellColIndType, idxBase, valueType
     )
     _s.created(spMatDescr, _status)
     if _status:
@@ -1878,13 +2130,41 @@ def cusparseCreateConstSlicedEll(
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstSlicedEll(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstSlicedEll(valueType)", _s.UINT32)
     sellSliceOffsets = _s.typed_device(
-        sellSliceOffsets, "cusparseCreateConstSlicedEll(sellSliceOffsets)", _cusparse_rules.sp_index(sellSliceOffsetsType), _cusparse_rules.sp_offsets(rows, sliceSize), nullable=True
+        sellSliceOffsets,
+        "cusparseCreateConstSlicedEll(sellSliceOffsets)",
+        _cusparse_rules.sp_index(sellSliceOffsetsType),
+        _cusparse_rules.sp_offsets(rows, sliceSize),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
     )
-    sellColInd = _s.typed_device(sellColInd, "cusparseCreateConstSlicedEll(sellColInd)", _cusparse_rules.sp_index(sellColIndType), _math_rules.vector(sellValuesSize), nullable=True)
-    sellValues = _s.typed_device(sellValues, "cusparseCreateConstSlicedEll(sellValues)", _math_rules.data_type(valueType), _math_rules.vector(sellValuesSize), nullable=True)
+    sellColInd = _s.typed_device(
+        sellColInd,
+        "cusparseCreateConstSlicedEll(sellColInd)",
+        _cusparse_rules.sp_index(sellColIndType),
+        _math_rules.vector(sellValuesSize),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
+    sellValues = _s.typed_device(
+        sellValues,
+        "cusparseCreateConstSlicedEll(sellValues)",
+        _math_rules.data_type(valueType),
+        _math_rules.vector(sellValuesSize),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+    )
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstSlicedEll_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstSlicedEll(
-        _s.cell_of(spMatDescr), rows, cols, nnz, sellValuesSize, sliceSize, sellSliceOffsets.raw, sellColInd.raw, sellValues.raw, sellSliceOffsetsType, sellColIndType, idxBase, valueType
+        _s.cell_of(spMatDescr).address, rows, cols, nnz, sellValuesSize, sliceSize, sellSliceOffsets.raw, sellColInd.raw, sellValues.raw, sellSliceOffsetsType, sellColIndType, idxBase, valueType
     )
     _s.created(spMatDescr, _status)
     if _status:
@@ -1918,11 +2198,15 @@ def cusparseCreateDnMat(rows: int, cols: int, ld: int, values: DeviceMemory | No
         "cusparseCreateDnMat(values)",
         _math_rules.data_type(valueType),
         _cusparse_rules.sp_dense_matrix(order, rows, cols, ld),
-        layout=_cusparse_rules.sp_dense_layout(order, rows, cols, ld),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cusparse_rules.sp_dense_layout(order, rows, cols, ld),
     )
     dnMatDescr = _s.expect(cusparseDnMatDescr_t, _cusparseCreateDnMat_cusparseDestroyDnMat)
-    _status = _lib.cusparseCreateDnMat(_s.cell_of(dnMatDescr), rows, cols, ld, values.raw, valueType, order)
+    _status = _lib.cusparseCreateDnMat(_s.cell_of(dnMatDescr).address, rows, cols, ld, values.raw, valueType, order)
     _s.created(dnMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateDnMat")
@@ -1956,11 +2240,15 @@ def cusparseCreateConstDnMat(rows: int, cols: int, ld: int, values: DeviceMemory
         "cusparseCreateConstDnMat(values)",
         _math_rules.data_type(valueType),
         _cusparse_rules.sp_dense_matrix(order, rows, cols, ld),
-        layout=_cusparse_rules.sp_dense_layout(order, rows, cols, ld),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
         nullable=True,
+        layout=_cusparse_rules.sp_dense_layout(order, rows, cols, ld),
     )
     dnMatDescr = _s.expect(cusparseDnMatDescr_t, _cusparseCreateConstDnMat_cusparseDestroyDnMat)
-    _status = _lib.cusparseCreateConstDnMat(_s.cell_of(dnMatDescr), rows, cols, ld, values.raw, valueType, order)
+    _status = _lib.cusparseCreateConstDnMat(_s.cell_of(dnMatDescr).address, rows, cols, ld, values.raw, valueType, order)
     _s.created(dnMatDescr, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateConstDnMat")
@@ -2006,20 +2294,20 @@ def cusparseDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDnMatGetResult
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGet(dnMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_ld = _s.new_cell(_s.INT64.cell)
-    c_values = _s.new_cell(_s.UINT64.cell)
-    c_type = _s.new_cell(_s.UINT32.cell)
-    c_order = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseDnMatGet(dnMatDescr.raw, c_rows, c_cols, c_ld, c_values, c_type, c_order):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_ld = _s.Cell(_s.INT64)
+    c_values = _s.Cell(_s.UINT64)
+    c_type = _s.Cell(_s.UINT32)
+    c_order = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseDnMatGet(dnMatDescr.raw, c_rows.address, c_cols.address, c_ld.address, c_values.address, c_type.address, c_order.address):
         raise _library.error(_status, "cusparseDnMatGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    ld = c_ld[0]
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
-    type = cudaDataType(c_type[0])
-    order = cusparseOrder_t(c_order[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    ld = c_ld.get()
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnMatDescr)) if c_values.get() else None
+    type = cudaDataType(c_type.get())
+    order = cusparseOrder_t(c_order.get())
     return cusparseDnMatGetResult(rows, cols, ld, values, type, order)
 
 
@@ -2048,20 +2336,20 @@ def cusparseConstDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseConstDnMa
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseConstDnMatGet(dnMatDescr)")
-    c_rows = _s.new_cell(_s.INT64.cell)
-    c_cols = _s.new_cell(_s.INT64.cell)
-    c_ld = _s.new_cell(_s.INT64.cell)
-    c_values = _s.new_cell(_s.UINT64.cell)
-    c_type = _s.new_cell(_s.UINT32.cell)
-    c_order = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseConstDnMatGet(dnMatDescr.raw, c_rows, c_cols, c_ld, c_values, c_type, c_order):
+    c_rows = _s.Cell(_s.INT64)
+    c_cols = _s.Cell(_s.INT64)
+    c_ld = _s.Cell(_s.INT64)
+    c_values = _s.Cell(_s.UINT64)
+    c_type = _s.Cell(_s.UINT32)
+    c_order = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseConstDnMatGet(dnMatDescr.raw, c_rows.address, c_cols.address, c_ld.address, c_values.address, c_type.address, c_order.address):
         raise _library.error(_status, "cusparseConstDnMatGet")
-    rows = c_rows[0]
-    cols = c_cols[0]
-    ld = c_ld[0]
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
-    type = cudaDataType(c_type[0])
-    order = cusparseOrder_t(c_order[0])
+    rows = c_rows.get()
+    cols = c_cols.get()
+    ld = c_ld.get()
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnMatDescr)) if c_values.get() else None
+    type = cudaDataType(c_type.get())
+    order = cusparseOrder_t(c_order.get())
     return cusparseConstDnMatGetResult(rows, cols, ld, values, type, order)
 
 
@@ -2073,10 +2361,10 @@ def cusparseDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGetValues(dnMatDescr)")
-    c_values = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseDnMatGetValues(dnMatDescr.raw, c_values):
+    c_values = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseDnMatGetValues(dnMatDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseDnMatGetValues")
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnMatDescr)) if c_values.get() else None
     return values
 
 
@@ -2090,10 +2378,10 @@ def cusparseConstDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseConstDnMatGetValues(dnMatDescr)")
-    c_values = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseConstDnMatGetValues(dnMatDescr.raw, c_values):
+    c_values = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseConstDnMatGetValues(dnMatDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseConstDnMatGetValues")
-    values = _s.borrow(CUdeviceptr, c_values[0], _s.resource_of(dnMatDescr)) if c_values[0] else None
+    values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnMatDescr)) if c_values.get() else None
     return values
 
 
@@ -2106,7 +2394,18 @@ def cusparseDnMatSetValues(dnMatDescr: cusparseDnMatDescr_t, values: DeviceMemor
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatSetValues(dnMatDescr)")
-    values = _s.typed_device(values, "cusparseDnMatSetValues(values)", _cusparse_rules.sp_element(dnMatDescr, 2), layout=_cusparse_rules.sp_layout(dnMatDescr), nullable=True)
+    values = _s.typed_device(
+        values,
+        "cusparseDnMatSetValues(values)",
+        _cusparse_rules.sp_element(dnMatDescr, 2),
+        count=0,
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_cusparse_rules.sp_layout(dnMatDescr),
+    )
     if _status := _lib.cusparseDnMatSetValues(dnMatDescr.raw, values.raw):
         raise _library.error(_status, "cusparseDnMatSetValues")
     _cusparse_rules.sp_pointers_set(dnMatDescr, values)
@@ -2142,12 +2441,12 @@ def cusparseDnMatGetStridedBatch(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDn
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGetStridedBatch(dnMatDescr)")
-    c_batchCount = _s.new_cell(_s.INT32.cell)
-    c_batchStride = _s.new_cell(_s.INT64.cell)
-    if _status := _lib.cusparseDnMatGetStridedBatch(dnMatDescr.raw, c_batchCount, c_batchStride):
+    c_batchCount = _s.Cell(_s.INT32)
+    c_batchStride = _s.Cell(_s.INT64)
+    if _status := _lib.cusparseDnMatGetStridedBatch(dnMatDescr.raw, c_batchCount.address, c_batchStride.address):
         raise _library.error(_status, "cusparseDnMatGetStridedBatch")
-    batchCount = c_batchCount[0]
-    batchStride = c_batchStride[0]
+    batchCount = c_batchCount.get()
+    batchStride = c_batchStride.get()
     return cusparseDnMatGetStridedBatchResult(batchCount, batchStride)
 
 

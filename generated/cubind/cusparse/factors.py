@@ -96,8 +96,8 @@ def cusparseXbsrsv2_zeroPivot(handle: cusparseHandle_t, info: bsrsv2Info_t, posi
     handle = _s.handle(cusparseHandle_t, handle, "cusparseXbsrsv2_zeroPivot(handle)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseXbsrsv2_zeroPivot(info)")
     c_position = _s.Scalar(position, "cusparseXbsrsv2_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
-    _work = _s.order(_s.stream_of(handle, "cusparseXbsrsv2_zeroPivot(handle)"), "cusparseXbsrsv2_zeroPivot", writes=(handle, info, c_position.pointer))
-    _status = _lib.cusparseXbsrsv2_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work = _s.order(_s.stream_of(handle, "cusparseXbsrsv2_zeroPivot(handle)"), "cusparseXbsrsv2_zeroPivot", reads=(), writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXbsrsv2_zeroPivot(handle.raw, info.raw, c_position.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXbsrsv2_zeroPivot", position=c_position.load())
@@ -138,15 +138,15 @@ def cusparseSbsrsv2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsv2_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_bufferSize(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSize(bsrSortedValA)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSize(bsrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseSbsrsv2_bufferSize(
-        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseSbsrsv2_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -186,15 +186,15 @@ def cusparseDbsrsv2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsv2_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_bufferSize(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSize(bsrSortedValA)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSize(bsrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseDbsrsv2_bufferSize(
-        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseDbsrsv2_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -234,15 +234,15 @@ def cusparseCbsrsv2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsv2_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_bufferSize(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSize(bsrSortedValA)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSize(bsrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseCbsrsv2_bufferSize(
-        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseCbsrsv2_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -282,15 +282,15 @@ def cusparseZbsrsv2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsv2_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_bufferSize(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSize(bsrSortedValA)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSize(bsrSortedColIndA)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSize(bsrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseZbsrsv2_bufferSize(
-        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseZbsrsv2_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -330,13 +330,15 @@ def cusparseSbsrsv2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsv2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsv2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedValA)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseSbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSbsrsv2_bufferSizeExt(
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize.address
+    ):
         raise _library.error(_status, "cusparseSbsrsv2_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -376,13 +378,15 @@ def cusparseDbsrsv2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsv2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsv2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedValA)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDbsrsv2_bufferSizeExt(
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize.address
+    ):
         raise _library.error(_status, "cusparseDbsrsv2_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -422,13 +426,15 @@ def cusparseCbsrsv2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsv2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsv2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedValA)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCbsrsv2_bufferSizeExt(
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize.address
+    ):
         raise _library.error(_status, "cusparseCbsrsv2_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -468,13 +474,15 @@ def cusparseZbsrsv2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsv2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsv2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedValA)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZbsrsv2_bufferSizeExt(handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZbsrsv2_bufferSizeExt(
+        handle.raw, dirA, transA, mb, nnzb, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, info.raw, c_pBufferSize.address
+    ):
         raise _library.error(_status, "cusparseZbsrsv2_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -519,15 +527,15 @@ def cusparseSbsrsv2_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_analysis(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrsv2_analysis(policy)", _s.UINT32)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_analysis(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_analysis(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsv2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsv2_analysis",
-        _lib.cusparseSbsrsv2_bufferSize,
+        "cusparseSbsrsv2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -539,9 +547,9 @@ def cusparseSbsrsv2_analysis(
         bsrSortedColIndA.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSbsrsv2_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsrsv2_analysis(handle)"), "cusparseSbsrsv2_analysis", reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -592,15 +600,15 @@ def cusparseDbsrsv2_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_analysis(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrsv2_analysis(policy)", _s.UINT32)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_analysis(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_analysis(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsv2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsv2_analysis",
-        _lib.cusparseDbsrsv2_bufferSize,
+        "cusparseDbsrsv2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -612,9 +620,9 @@ def cusparseDbsrsv2_analysis(
         bsrSortedColIndA.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDbsrsv2_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsrsv2_analysis(handle)"), "cusparseDbsrsv2_analysis", reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -665,15 +673,15 @@ def cusparseCbsrsv2_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_analysis(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrsv2_analysis(policy)", _s.UINT32)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_analysis(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_analysis(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsv2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsv2_analysis",
-        _lib.cusparseCbsrsv2_bufferSize,
+        "cusparseCbsrsv2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -685,9 +693,9 @@ def cusparseCbsrsv2_analysis(
         bsrSortedColIndA.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCbsrsv2_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsrsv2_analysis(handle)"), "cusparseCbsrsv2_analysis", reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -738,15 +746,15 @@ def cusparseZbsrsv2_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_analysis(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrsv2_analysis(policy)", _s.UINT32)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_analysis(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsv2_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_analysis(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsv2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsv2_analysis",
-        _lib.cusparseZbsrsv2_bufferSize,
+        "cusparseZbsrsv2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -758,9 +766,9 @@ def cusparseZbsrsv2_analysis(
         bsrSortedColIndA.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZbsrsv2_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsrsv2_analysis(handle)"), "cusparseZbsrsv2_analysis", reads=(descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -818,18 +826,18 @@ def cusparseSbsrsv2_solve(
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_solve(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_solve(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrsv2_solve(policy)", _s.UINT32)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_solve(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    f = _s.typed_device(f, "cusparseSbsrsv2_solve(f)", "f4", _cusparse_rules.sp_product(mb, blockDim), empty=True)
-    x = _s.typed_device(x, "cusparseSbsrsv2_solve(x)", "f4", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsv2_solve(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_solve(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    f = _s.typed_device(f, "cusparseSbsrsv2_solve(f)", "f4", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseSbsrsv2_solve(x)", "f4", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsv2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSbsrsv2_solve(alpha)", "f4", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsv2_solve",
-        _lib.cusparseSbsrsv2_bufferSize,
+        "cusparseSbsrsv2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -841,9 +849,9 @@ def cusparseSbsrsv2_solve(
         bsrSortedColIndA.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsv2_solve(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSbsrsv2_solve(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsrsv2_solve(handle)"),
         "cusparseSbsrsv2_solve",
@@ -851,7 +859,7 @@ def cusparseSbsrsv2_solve(
         writes=(handle, info, x, pBuffer),
     )
     _status = _lib.cusparseSbsrsv2_solve(
-        handle.raw, dirA, transA, mb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
+        handle.raw, dirA, transA, mb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
     )
     _work.queued()
     if _status:
@@ -906,18 +914,18 @@ def cusparseDbsrsv2_solve(
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_solve(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_solve(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrsv2_solve(policy)", _s.UINT32)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_solve(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    f = _s.typed_device(f, "cusparseDbsrsv2_solve(f)", "f8", _cusparse_rules.sp_product(mb, blockDim), empty=True)
-    x = _s.typed_device(x, "cusparseDbsrsv2_solve(x)", "f8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsv2_solve(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_solve(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    f = _s.typed_device(f, "cusparseDbsrsv2_solve(f)", "f8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseDbsrsv2_solve(x)", "f8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsv2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDbsrsv2_solve(alpha)", "f8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsv2_solve",
-        _lib.cusparseDbsrsv2_bufferSize,
+        "cusparseDbsrsv2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -929,9 +937,9 @@ def cusparseDbsrsv2_solve(
         bsrSortedColIndA.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsv2_solve(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDbsrsv2_solve(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsrsv2_solve(handle)"),
         "cusparseDbsrsv2_solve",
@@ -939,7 +947,7 @@ def cusparseDbsrsv2_solve(
         writes=(handle, info, x, pBuffer),
     )
     _status = _lib.cusparseDbsrsv2_solve(
-        handle.raw, dirA, transA, mb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
+        handle.raw, dirA, transA, mb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
     )
     _work.queued()
     if _status:
@@ -994,18 +1002,18 @@ def cusparseCbsrsv2_solve(
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_solve(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_solve(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrsv2_solve(policy)", _s.UINT32)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_solve(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    f = _s.typed_device(f, "cusparseCbsrsv2_solve(f)", "c8", _cusparse_rules.sp_product(mb, blockDim), empty=True)
-    x = _s.typed_device(x, "cusparseCbsrsv2_solve(x)", "c8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsv2_solve(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_solve(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    f = _s.typed_device(f, "cusparseCbsrsv2_solve(f)", "c8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseCbsrsv2_solve(x)", "c8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsv2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCbsrsv2_solve(alpha)", "c8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsv2_solve",
-        _lib.cusparseCbsrsv2_bufferSize,
+        "cusparseCbsrsv2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -1017,9 +1025,9 @@ def cusparseCbsrsv2_solve(
         bsrSortedColIndA.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsv2_solve(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCbsrsv2_solve(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsrsv2_solve(handle)"),
         "cusparseCbsrsv2_solve",
@@ -1027,7 +1035,7 @@ def cusparseCbsrsv2_solve(
         writes=(handle, info, x, pBuffer),
     )
     _status = _lib.cusparseCbsrsv2_solve(
-        handle.raw, dirA, transA, mb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
+        handle.raw, dirA, transA, mb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
     )
     _work.queued()
     if _status:
@@ -1082,18 +1090,18 @@ def cusparseZbsrsv2_solve(
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_solve(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_solve(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrsv2_solve(policy)", _s.UINT32)
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_solve(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    f = _s.typed_device(f, "cusparseZbsrsv2_solve(f)", "c16", _cusparse_rules.sp_product(mb, blockDim), empty=True)
-    x = _s.typed_device(x, "cusparseZbsrsv2_solve(x)", "c16", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsv2_solve(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_solve(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_solve(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_solve(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    f = _s.typed_device(f, "cusparseZbsrsv2_solve(f)", "c16", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseZbsrsv2_solve(x)", "c16", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsv2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZbsrsv2_solve(alpha)", "c16", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsv2_solve",
-        _lib.cusparseZbsrsv2_bufferSize,
+        "cusparseZbsrsv2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -1105,9 +1113,9 @@ def cusparseZbsrsv2_solve(
         bsrSortedColIndA.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsv2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsv2_solve(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZbsrsv2_solve(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsrsv2_solve(handle)"),
         "cusparseZbsrsv2_solve",
@@ -1115,7 +1123,7 @@ def cusparseZbsrsv2_solve(
         writes=(handle, info, x, pBuffer),
     )
     _status = _lib.cusparseZbsrsv2_solve(
-        handle.raw, dirA, transA, mb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
+        handle.raw, dirA, transA, mb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, info.raw, f.raw, x.raw, policy, pBuffer.raw
     )
     _work.queued()
     if _status:
@@ -1138,8 +1146,8 @@ def cusparseXbsrsm2_zeroPivot(handle: cusparseHandle_t, info: bsrsm2Info_t, posi
     handle = _s.handle(cusparseHandle_t, handle, "cusparseXbsrsm2_zeroPivot(handle)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseXbsrsm2_zeroPivot(info)")
     c_position = _s.Scalar(position, "cusparseXbsrsm2_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
-    _work = _s.order(_s.stream_of(handle, "cusparseXbsrsm2_zeroPivot(handle)"), "cusparseXbsrsm2_zeroPivot", writes=(handle, info, c_position.pointer))
-    _status = _lib.cusparseXbsrsm2_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work = _s.order(_s.stream_of(handle, "cusparseXbsrsm2_zeroPivot(handle)"), "cusparseXbsrsm2_zeroPivot", reads=(), writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXbsrsm2_zeroPivot(handle.raw, info.raw, c_position.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXbsrsm2_zeroPivot", position=c_position.load())
@@ -1184,15 +1192,15 @@ def cusparseSbsrsm2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsm2_bufferSize(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_bufferSize(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSize(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseSbsrsm2_bufferSize(
-        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseSbsrsm2_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -1236,15 +1244,15 @@ def cusparseDbsrsm2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsm2_bufferSize(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_bufferSize(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSize(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseDbsrsm2_bufferSize(
-        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseDbsrsm2_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -1288,15 +1296,15 @@ def cusparseCbsrsm2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsm2_bufferSize(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_bufferSize(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSize(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseCbsrsm2_bufferSize(
-        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseCbsrsm2_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -1340,15 +1348,15 @@ def cusparseZbsrsm2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsm2_bufferSize(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_bufferSize(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSize(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseZbsrsm2_bufferSize(
-        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes
+        handle.raw, dirA, transA, transXY, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSizeInBytes.address
     ):
         raise _library.error(_status, "cusparseZbsrsm2_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -1392,15 +1400,15 @@ def cusparseSbsrsm2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsm2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSizeExt(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseSbsrsm2_bufferSizeExt(
-        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
+        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address
     ):
         raise _library.error(_status, "cusparseSbsrsm2_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -1444,15 +1452,15 @@ def cusparseDbsrsm2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsm2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSizeExt(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseDbsrsm2_bufferSizeExt(
-        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
+        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address
     ):
         raise _library.error(_status, "cusparseDbsrsm2_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -1496,15 +1504,15 @@ def cusparseCbsrsm2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsm2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSizeExt(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseCbsrsm2_bufferSizeExt(
-        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
+        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address
     ):
         raise _library.error(_status, "cusparseCbsrsm2_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -1549,15 +1557,15 @@ def cusparseZbsrsm2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsm2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSizeExt(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseZbsrsm2_bufferSizeExt(
-        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize
+        handle.raw, dirA, transA, transB, mb, n, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address
     ):
         raise _library.error(_status, "cusparseZbsrsm2_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -1607,16 +1615,16 @@ def cusparseSbsrsm2_analysis(
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_analysis(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrsm2_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsm2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseSbsrsm2_analysis")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsm2_analysis",
-        _lib.cusparseSbsrsm2_bufferSize,
+        "cusparseSbsrsm2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -1630,9 +1638,9 @@ def cusparseSbsrsm2_analysis(
         bsrSortedColInd.raw,
         blockSize,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSbsrsm2_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsrsm2_analysis(handle)"), "cusparseSbsrsm2_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
@@ -1690,16 +1698,16 @@ def cusparseDbsrsm2_analysis(
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_analysis(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrsm2_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsm2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDbsrsm2_analysis")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsm2_analysis",
-        _lib.cusparseDbsrsm2_bufferSize,
+        "cusparseDbsrsm2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -1713,9 +1721,9 @@ def cusparseDbsrsm2_analysis(
         bsrSortedColInd.raw,
         blockSize,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDbsrsm2_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsrsm2_analysis(handle)"), "cusparseDbsrsm2_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
@@ -1773,16 +1781,16 @@ def cusparseCbsrsm2_analysis(
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_analysis(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrsm2_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsm2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCbsrsm2_analysis")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsm2_analysis",
-        _lib.cusparseCbsrsm2_bufferSize,
+        "cusparseCbsrsm2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -1796,9 +1804,9 @@ def cusparseCbsrsm2_analysis(
         bsrSortedColInd.raw,
         blockSize,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCbsrsm2_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsrsm2_analysis(handle)"), "cusparseCbsrsm2_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
@@ -1857,16 +1865,16 @@ def cusparseZbsrsm2_analysis(
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_analysis(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrsm2_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsm2_analysis(pBuffer)", None, writable=True, nullable=True)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsm2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZbsrsm2_analysis")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsm2_analysis",
-        _lib.cusparseZbsrsm2_bufferSize,
+        "cusparseZbsrsm2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -1880,9 +1888,9 @@ def cusparseZbsrsm2_analysis(
         bsrSortedColInd.raw,
         blockSize,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZbsrsm2_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsrsm2_analysis(handle)"), "cusparseZbsrsm2_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
@@ -1952,19 +1960,19 @@ def cusparseSbsrsm2_solve(
     ldb = _s.INT32.accept(ldb, "cusparseSbsrsm2_solve(ldb)")
     ldx = _s.INT32.accept(ldx, "cusparseSbsrsm2_solve(ldx)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrsm2_solve(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_solve(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_solve(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     B = _s.typed_device(B, "cusparseSbsrsm2_solve(B)", "f4", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb), steps=(ldb,), empty=True)
-    X = _s.typed_device(X, "cusparseSbsrsm2_solve(X)", "f4", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsm2_solve(pBuffer)", None, writable=True, nullable=True)
+    X = _s.typed_device(X, "cusparseSbsrsm2_solve(X)", "f4", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsm2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSbsrsm2_solve(alpha)", "f4", _math_rules.device_mode(handle))
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseSbsrsm2_solve")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsm2_solve",
-        _lib.cusparseSbsrsm2_bufferSize,
+        "cusparseSbsrsm2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -1978,9 +1986,9 @@ def cusparseSbsrsm2_solve(
         bsrSortedColInd.raw,
         blockSize,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrsm2_solve(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSbsrsm2_solve(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsrsm2_solve(handle)"),
         "cusparseSbsrsm2_solve",
@@ -1995,7 +2003,7 @@ def cusparseSbsrsm2_solve(
         mb,
         n,
         nnzb,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         bsrSortedVal.raw,
         bsrSortedRowPtr.raw,
@@ -2072,19 +2080,19 @@ def cusparseDbsrsm2_solve(
     ldb = _s.INT32.accept(ldb, "cusparseDbsrsm2_solve(ldb)")
     ldx = _s.INT32.accept(ldx, "cusparseDbsrsm2_solve(ldx)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrsm2_solve(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_solve(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_solve(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     B = _s.typed_device(B, "cusparseDbsrsm2_solve(B)", "f8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb), steps=(ldb,), empty=True)
-    X = _s.typed_device(X, "cusparseDbsrsm2_solve(X)", "f8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsm2_solve(pBuffer)", None, writable=True, nullable=True)
+    X = _s.typed_device(X, "cusparseDbsrsm2_solve(X)", "f8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsm2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDbsrsm2_solve(alpha)", "f8", _math_rules.device_mode(handle))
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDbsrsm2_solve")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsm2_solve",
-        _lib.cusparseDbsrsm2_bufferSize,
+        "cusparseDbsrsm2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -2098,9 +2106,9 @@ def cusparseDbsrsm2_solve(
         bsrSortedColInd.raw,
         blockSize,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrsm2_solve(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDbsrsm2_solve(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsrsm2_solve(handle)"),
         "cusparseDbsrsm2_solve",
@@ -2115,7 +2123,7 @@ def cusparseDbsrsm2_solve(
         mb,
         n,
         nnzb,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         bsrSortedVal.raw,
         bsrSortedRowPtr.raw,
@@ -2192,19 +2200,19 @@ def cusparseCbsrsm2_solve(
     ldb = _s.INT32.accept(ldb, "cusparseCbsrsm2_solve(ldb)")
     ldx = _s.INT32.accept(ldx, "cusparseCbsrsm2_solve(ldx)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrsm2_solve(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_solve(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_solve(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     B = _s.typed_device(B, "cusparseCbsrsm2_solve(B)", "c8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb), steps=(ldb,), empty=True)
-    X = _s.typed_device(X, "cusparseCbsrsm2_solve(X)", "c8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsm2_solve(pBuffer)", None, writable=True, nullable=True)
+    X = _s.typed_device(X, "cusparseCbsrsm2_solve(X)", "c8", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsm2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCbsrsm2_solve(alpha)", "c8", _math_rules.device_mode(handle))
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCbsrsm2_solve")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsm2_solve",
-        _lib.cusparseCbsrsm2_bufferSize,
+        "cusparseCbsrsm2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -2218,9 +2226,9 @@ def cusparseCbsrsm2_solve(
         bsrSortedColInd.raw,
         blockSize,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrsm2_solve(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCbsrsm2_solve(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsrsm2_solve(handle)"),
         "cusparseCbsrsm2_solve",
@@ -2235,7 +2243,7 @@ def cusparseCbsrsm2_solve(
         mb,
         n,
         nnzb,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         bsrSortedVal.raw,
         bsrSortedRowPtr.raw,
@@ -2314,19 +2322,19 @@ def cusparseZbsrsm2_solve(
     ldb = _s.INT32.accept(ldb, "cusparseZbsrsm2_solve(ldb)")
     ldx = _s.INT32.accept(ldx, "cusparseZbsrsm2_solve(ldx)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrsm2_solve(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_solve(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_solve(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_solve(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_solve(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     B = _s.typed_device(B, "cusparseZbsrsm2_solve(B)", "c16", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldb), steps=(ldb,), empty=True)
-    X = _s.typed_device(X, "cusparseZbsrsm2_solve(X)", "c16", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsm2_solve(pBuffer)", None, writable=True, nullable=True)
+    X = _s.typed_device(X, "cusparseZbsrsm2_solve(X)", "c16", _cusparse_rules.sp_block_matrix(transXY, mb, blockSize, n, ldx), steps=(ldx,), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsm2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZbsrsm2_solve(alpha)", "c16", _math_rules.device_mode(handle))
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZbsrsm2_solve")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsm2_solve",
-        _lib.cusparseZbsrsm2_bufferSize,
+        "cusparseZbsrsm2_bufferSize",
         handle.raw,
         dirA,
         transA,
@@ -2340,9 +2348,9 @@ def cusparseZbsrsm2_solve(
         bsrSortedColInd.raw,
         blockSize,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrsm2Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrsm2_solve(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZbsrsm2_solve(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsrsm2_solve(handle)"),
         "cusparseZbsrsm2_solve",
@@ -2357,7 +2365,7 @@ def cusparseZbsrsm2_solve(
         mb,
         n,
         nnzb,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         bsrSortedVal.raw,
         bsrSortedRowPtr.raw,
@@ -2394,7 +2402,7 @@ def cusparseScsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseScsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseScsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseScsrilu02_numericBoost(boost_val)", "f4", _math_rules.device_mode(handle), nullable=True)
-    if _status := _lib.cusparseScsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
+    if _status := _lib.cusparseScsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.address, c_boost_val.address):
         raise _library.error(_status, "cusparseScsrilu02_numericBoost")
 
 
@@ -2414,7 +2422,7 @@ def cusparseDcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseDcsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseDcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseDcsrilu02_numericBoost(boost_val)", "f8", _math_rules.device_mode(handle), nullable=True)
-    if _status := _lib.cusparseDcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
+    if _status := _lib.cusparseDcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.address, c_boost_val.address):
         raise _library.error(_status, "cusparseDcsrilu02_numericBoost")
 
 
@@ -2434,7 +2442,7 @@ def cusparseCcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseCcsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseCcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseCcsrilu02_numericBoost(boost_val)", "c8", _math_rules.device_mode(handle), nullable=True)
-    if _status := _lib.cusparseCcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
+    if _status := _lib.cusparseCcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.address, c_boost_val.address):
         raise _library.error(_status, "cusparseCcsrilu02_numericBoost")
 
 
@@ -2454,7 +2462,7 @@ def cusparseZcsrilu02_numericBoost(handle: cusparseHandle_t, info: csrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseZcsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseZcsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseZcsrilu02_numericBoost(boost_val)", "c16", _math_rules.device_mode(handle), nullable=True)
-    if _status := _lib.cusparseZcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
+    if _status := _lib.cusparseZcsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.address, c_boost_val.address):
         raise _library.error(_status, "cusparseZcsrilu02_numericBoost")
 
 
@@ -2472,8 +2480,8 @@ def cusparseXcsrilu02_zeroPivot(handle: cusparseHandle_t, info: csrilu02Info_t, 
     handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsrilu02_zeroPivot(handle)")
     info = _s.handle(csrilu02Info_t, info, "cusparseXcsrilu02_zeroPivot(info)")
     c_position = _s.Scalar(position, "cusparseXcsrilu02_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
-    _work = _s.order(_s.stream_of(handle, "cusparseXcsrilu02_zeroPivot(handle)"), "cusparseXcsrilu02_zeroPivot", writes=(handle, info, c_position.pointer))
-    _status = _lib.cusparseXcsrilu02_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work = _s.order(_s.stream_of(handle, "cusparseXcsrilu02_zeroPivot(handle)"), "cusparseXcsrilu02_zeroPivot", reads=(), writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXcsrilu02_zeroPivot(handle.raw, info.raw, c_position.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsrilu02_zeroPivot", position=c_position.load())
@@ -2507,13 +2515,13 @@ def cusparseScsrilu02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02_bufferSize(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrilu02_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseScsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrilu02_bufferSize(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseScsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseScsrilu02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -2546,13 +2554,13 @@ def cusparseDcsrilu02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02_bufferSize(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrilu02_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrilu02_bufferSize(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDcsrilu02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -2585,13 +2593,13 @@ def cusparseCcsrilu02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02_bufferSize(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrilu02_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrilu02_bufferSize(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCcsrilu02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -2624,13 +2632,13 @@ def cusparseZcsrilu02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02_bufferSize(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrilu02_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrilu02_bufferSize(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZcsrilu02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZcsrilu02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -2663,13 +2671,13 @@ def cusparseScsrilu02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02_bufferSizeExt(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsrilu02_bufferSizeExt(csrSortedVal)", "f4", steps=None, nullable=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
-    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseScsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsrilu02_bufferSizeExt(csrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsrilu02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseScsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseScsrilu02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -2702,13 +2710,13 @@ def cusparseDcsrilu02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02_bufferSizeExt(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsrilu02_bufferSizeExt(csrSortedVal)", "f8", steps=None, nullable=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
-    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsrilu02_bufferSizeExt(csrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseDcsrilu02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -2741,13 +2749,13 @@ def cusparseCcsrilu02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02_bufferSizeExt(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsrilu02_bufferSizeExt(csrSortedVal)", "c8", steps=None, nullable=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
-    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsrilu02_bufferSizeExt(csrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseCcsrilu02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -2780,13 +2788,13 @@ def cusparseZcsrilu02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02_bufferSizeExt(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsrilu02_bufferSizeExt(csrSortedVal)", "c16", steps=None, nullable=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
-    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsrilu02_bufferSizeExt(csrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZcsrilu02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseZcsrilu02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -2824,15 +2832,15 @@ def cusparseScsrilu02_analysis(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02_analysis(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseScsrilu02_analysis(policy)", _s.UINT32)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrilu02_analysis(csrSortedValA)", "f4", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseScsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrilu02_analysis(csrSortedValA)", "f4", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsrilu02_analysis",
-        _lib.cusparseScsrilu02_bufferSize,
+        "cusparseScsrilu02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -2841,9 +2849,9 @@ def cusparseScsrilu02_analysis(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsrilu02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseScsrilu02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseScsrilu02_analysis(handle)"), "cusparseScsrilu02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -2887,15 +2895,15 @@ def cusparseDcsrilu02_analysis(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02_analysis(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDcsrilu02_analysis(policy)", _s.UINT32)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrilu02_analysis(csrSortedValA)", "f8", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrilu02_analysis(csrSortedValA)", "f8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrilu02_analysis",
-        _lib.cusparseDcsrilu02_bufferSize,
+        "cusparseDcsrilu02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -2904,9 +2912,9 @@ def cusparseDcsrilu02_analysis(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDcsrilu02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDcsrilu02_analysis(handle)"), "cusparseDcsrilu02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -2951,15 +2959,15 @@ def cusparseCcsrilu02_analysis(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02_analysis(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCcsrilu02_analysis(policy)", _s.UINT32)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrilu02_analysis(csrSortedValA)", "c8", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrilu02_analysis(csrSortedValA)", "c8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrilu02_analysis",
-        _lib.cusparseCcsrilu02_bufferSize,
+        "cusparseCcsrilu02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -2968,9 +2976,9 @@ def cusparseCcsrilu02_analysis(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCcsrilu02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCcsrilu02_analysis(handle)"), "cusparseCcsrilu02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -3015,15 +3023,15 @@ def cusparseZcsrilu02_analysis(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02_analysis(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZcsrilu02_analysis(policy)", _s.UINT32)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrilu02_analysis(csrSortedValA)", "c16", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrilu02_analysis(csrSortedValA)", "c16", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrilu02_analysis",
-        _lib.cusparseZcsrilu02_bufferSize,
+        "cusparseZcsrilu02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -3032,9 +3040,9 @@ def cusparseZcsrilu02_analysis(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZcsrilu02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZcsrilu02_analysis(handle)"), "cusparseZcsrilu02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -3078,15 +3086,15 @@ def cusparseScsrilu02(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseScsrilu02(policy)", _s.UINT32)
-    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseScsrilu02(csrSortedValA_valM)", "f4", _math_rules.vector(nnz), writable=True, empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseScsrilu02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseScsrilu02(csrSortedValA_valM)", "f4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsrilu02",
-        _lib.cusparseScsrilu02_bufferSize,
+        "cusparseScsrilu02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -3095,9 +3103,9 @@ def cusparseScsrilu02(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsrilu02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseScsrilu02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseScsrilu02(handle)"), "cusparseScsrilu02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
     _status = _lib.cusparseScsrilu02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -3139,15 +3147,15 @@ def cusparseDcsrilu02(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDcsrilu02(policy)", _s.UINT32)
-    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseDcsrilu02(csrSortedValA_valM)", "f8", _math_rules.vector(nnz), writable=True, empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrilu02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseDcsrilu02(csrSortedValA_valM)", "f8", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrilu02",
-        _lib.cusparseDcsrilu02_bufferSize,
+        "cusparseDcsrilu02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -3156,9 +3164,9 @@ def cusparseDcsrilu02(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsrilu02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDcsrilu02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDcsrilu02(handle)"), "cusparseDcsrilu02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
     _status = _lib.cusparseDcsrilu02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -3201,15 +3209,15 @@ def cusparseCcsrilu02(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCcsrilu02(policy)", _s.UINT32)
-    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseCcsrilu02(csrSortedValA_valM)", "c8", _math_rules.vector(nnz), writable=True, empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrilu02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseCcsrilu02(csrSortedValA_valM)", "c8", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrilu02",
-        _lib.cusparseCcsrilu02_bufferSize,
+        "cusparseCcsrilu02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -3218,9 +3226,9 @@ def cusparseCcsrilu02(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsrilu02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCcsrilu02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCcsrilu02(handle)"), "cusparseCcsrilu02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
     _status = _lib.cusparseCcsrilu02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -3263,15 +3271,15 @@ def cusparseZcsrilu02(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZcsrilu02(policy)", _s.UINT32)
-    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseZcsrilu02(csrSortedValA_valM)", "c16", _math_rules.vector(nnz), writable=True, empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrilu02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseZcsrilu02(csrSortedValA_valM)", "c16", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrilu02",
-        _lib.cusparseZcsrilu02_bufferSize,
+        "cusparseZcsrilu02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -3280,9 +3288,9 @@ def cusparseZcsrilu02(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsrilu02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZcsrilu02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZcsrilu02(handle)"), "cusparseZcsrilu02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
     _status = _lib.cusparseZcsrilu02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -3308,7 +3316,7 @@ def cusparseSbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseSbsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseSbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseSbsrilu02_numericBoost(boost_val)", "f4", _math_rules.device_mode(handle), nullable=True)
-    if _status := _lib.cusparseSbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
+    if _status := _lib.cusparseSbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.address, c_boost_val.address):
         raise _library.error(_status, "cusparseSbsrilu02_numericBoost")
 
 
@@ -3328,7 +3336,7 @@ def cusparseDbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseDbsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseDbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseDbsrilu02_numericBoost(boost_val)", "f8", _math_rules.device_mode(handle), nullable=True)
-    if _status := _lib.cusparseDbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
+    if _status := _lib.cusparseDbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.address, c_boost_val.address):
         raise _library.error(_status, "cusparseDbsrilu02_numericBoost")
 
 
@@ -3348,7 +3356,7 @@ def cusparseCbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseCbsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseCbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseCbsrilu02_numericBoost(boost_val)", "c8", _math_rules.device_mode(handle), nullable=True)
-    if _status := _lib.cusparseCbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
+    if _status := _lib.cusparseCbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.address, c_boost_val.address):
         raise _library.error(_status, "cusparseCbsrilu02_numericBoost")
 
 
@@ -3368,7 +3376,7 @@ def cusparseZbsrilu02_numericBoost(handle: cusparseHandle_t, info: bsrilu02Info_
     enable_boost = _s.Boolean(_s.INT32).accept(enable_boost, "cusparseZbsrilu02_numericBoost(enable_boost)")
     c_tol = _s.Scalar(tol, "cusparseZbsrilu02_numericBoost(tol)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_boost_val = _s.Scalar(boost_val, "cusparseZbsrilu02_numericBoost(boost_val)", "c16", _math_rules.device_mode(handle), nullable=True)
-    if _status := _lib.cusparseZbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.cdata, c_boost_val.cdata):
+    if _status := _lib.cusparseZbsrilu02_numericBoost(handle.raw, info.raw, enable_boost, c_tol.address, c_boost_val.address):
         raise _library.error(_status, "cusparseZbsrilu02_numericBoost")
 
 
@@ -3386,8 +3394,8 @@ def cusparseXbsrilu02_zeroPivot(handle: cusparseHandle_t, info: bsrilu02Info_t, 
     handle = _s.handle(cusparseHandle_t, handle, "cusparseXbsrilu02_zeroPivot(handle)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseXbsrilu02_zeroPivot(info)")
     c_position = _s.Scalar(position, "cusparseXbsrilu02_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
-    _work = _s.order(_s.stream_of(handle, "cusparseXbsrilu02_zeroPivot(handle)"), "cusparseXbsrilu02_zeroPivot", writes=(handle, info, c_position.pointer))
-    _status = _lib.cusparseXbsrilu02_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work = _s.order(_s.stream_of(handle, "cusparseXbsrilu02_zeroPivot(handle)"), "cusparseXbsrilu02_zeroPivot", reads=(), writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXbsrilu02_zeroPivot(handle.raw, info.raw, c_position.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXbsrilu02_zeroPivot", position=c_position.load())
@@ -3426,13 +3434,15 @@ def cusparseSbsrilu02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrilu02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02_bufferSize(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseSbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSize(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSbsrilu02_bufferSize(
+        handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseSbsrilu02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -3470,13 +3480,15 @@ def cusparseDbsrilu02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrilu02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02_bufferSize(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSize(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDbsrilu02_bufferSize(
+        handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseDbsrilu02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -3514,13 +3526,15 @@ def cusparseCbsrilu02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrilu02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02_bufferSize(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSize(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCbsrilu02_bufferSize(
+        handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseCbsrilu02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -3558,13 +3572,15 @@ def cusparseZbsrilu02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrilu02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02_bufferSize(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZbsrilu02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSize(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZbsrilu02_bufferSize(
+        handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseZbsrilu02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -3602,13 +3618,13 @@ def cusparseSbsrilu02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrilu02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrilu02_bufferSizeExt(blockSize)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseSbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSizeExt(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseSbsrilu02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -3646,13 +3662,13 @@ def cusparseDbsrilu02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrilu02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrilu02_bufferSizeExt(blockSize)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSizeExt(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseDbsrilu02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -3690,13 +3706,13 @@ def cusparseCbsrilu02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrilu02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrilu02_bufferSizeExt(blockSize)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSizeExt(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseCbsrilu02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -3734,13 +3750,13 @@ def cusparseZbsrilu02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrilu02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrilu02_bufferSizeExt(blockSize)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSizeExt(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZbsrilu02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseZbsrilu02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -3783,15 +3799,15 @@ def cusparseSbsrilu02_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02_analysis(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrilu02_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrilu02_analysis",
-        _lib.cusparseSbsrilu02_bufferSize,
+        "cusparseSbsrilu02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -3802,9 +3818,9 @@ def cusparseSbsrilu02_analysis(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSbsrilu02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsrilu02_analysis(handle)"), "cusparseSbsrilu02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
@@ -3853,15 +3869,15 @@ def cusparseDbsrilu02_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02_analysis(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrilu02_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrilu02_analysis",
-        _lib.cusparseDbsrilu02_bufferSize,
+        "cusparseDbsrilu02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -3872,9 +3888,9 @@ def cusparseDbsrilu02_analysis(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDbsrilu02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsrilu02_analysis(handle)"), "cusparseDbsrilu02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
@@ -3923,15 +3939,15 @@ def cusparseCbsrilu02_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02_analysis(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrilu02_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrilu02_analysis",
-        _lib.cusparseCbsrilu02_bufferSize,
+        "cusparseCbsrilu02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -3942,9 +3958,9 @@ def cusparseCbsrilu02_analysis(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCbsrilu02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsrilu02_analysis(handle)"), "cusparseCbsrilu02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
@@ -3993,15 +4009,15 @@ def cusparseZbsrilu02_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02_analysis(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrilu02_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrilu02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrilu02_analysis",
-        _lib.cusparseZbsrilu02_bufferSize,
+        "cusparseZbsrilu02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -4012,9 +4028,9 @@ def cusparseZbsrilu02_analysis(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZbsrilu02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsrilu02_analysis(handle)"), "cusparseZbsrilu02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pBuffer)
     )
@@ -4064,15 +4080,15 @@ def cusparseSbsrilu02(
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsrilu02(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrilu02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrilu02",
-        _lib.cusparseSbsrilu02_bufferSize,
+        "cusparseSbsrilu02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -4083,9 +4099,9 @@ def cusparseSbsrilu02(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsrilu02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSbsrilu02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSbsrilu02(handle)"), "cusparseSbsrilu02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
     _status = _lib.cusparseSbsrilu02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -4133,15 +4149,15 @@ def cusparseDbsrilu02(
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsrilu02(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrilu02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrilu02",
-        _lib.cusparseDbsrilu02_bufferSize,
+        "cusparseDbsrilu02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -4152,9 +4168,9 @@ def cusparseDbsrilu02(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsrilu02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDbsrilu02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDbsrilu02(handle)"), "cusparseDbsrilu02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
     _status = _lib.cusparseDbsrilu02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -4202,15 +4218,15 @@ def cusparseCbsrilu02(
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsrilu02(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrilu02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrilu02",
-        _lib.cusparseCbsrilu02_bufferSize,
+        "cusparseCbsrilu02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -4221,9 +4237,9 @@ def cusparseCbsrilu02(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsrilu02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCbsrilu02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCbsrilu02(handle)"), "cusparseCbsrilu02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
     _status = _lib.cusparseCbsrilu02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -4271,15 +4287,15 @@ def cusparseZbsrilu02(
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsrilu02(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrilu02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrilu02",
-        _lib.cusparseZbsrilu02_bufferSize,
+        "cusparseZbsrilu02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -4290,9 +4306,9 @@ def cusparseZbsrilu02(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsrilu02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsrilu02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZbsrilu02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZbsrilu02(handle)"), "cusparseZbsrilu02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
     _status = _lib.cusparseZbsrilu02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -4316,8 +4332,8 @@ def cusparseXcsric02_zeroPivot(handle: cusparseHandle_t, info: csric02Info_t, po
     handle = _s.handle(cusparseHandle_t, handle, "cusparseXcsric02_zeroPivot(handle)")
     info = _s.handle(csric02Info_t, info, "cusparseXcsric02_zeroPivot(info)")
     c_position = _s.Scalar(position, "cusparseXcsric02_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
-    _work = _s.order(_s.stream_of(handle, "cusparseXcsric02_zeroPivot(handle)"), "cusparseXcsric02_zeroPivot", writes=(handle, info, c_position.pointer))
-    _status = _lib.cusparseXcsric02_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work = _s.order(_s.stream_of(handle, "cusparseXcsric02_zeroPivot(handle)"), "cusparseXcsric02_zeroPivot", reads=(), writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXcsric02_zeroPivot(handle.raw, info.raw, c_position.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXcsric02_zeroPivot", position=c_position.load())
@@ -4351,13 +4367,13 @@ def cusparseScsric02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseScsric02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02_bufferSize(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseScsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsric02_bufferSize(csrSortedValA)", "f4", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseScsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsric02_bufferSize(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseScsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseScsric02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -4390,13 +4406,13 @@ def cusparseDcsric02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseDcsric02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02_bufferSize(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseDcsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsric02_bufferSize(csrSortedValA)", "f8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsric02_bufferSize(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseDcsric02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -4429,13 +4445,13 @@ def cusparseCcsric02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseCcsric02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02_bufferSize(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseCcsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsric02_bufferSize(csrSortedValA)", "c8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsric02_bufferSize(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseCcsric02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -4468,13 +4484,13 @@ def cusparseZcsric02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseZcsric02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02_bufferSize(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseZcsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsric02_bufferSize(csrSortedValA)", "c16", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_bufferSize(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_bufferSize(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsric02_bufferSize(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZcsric02_bufferSize(handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, c_pBufferSizeInBytes.address):
         raise _library.error(_status, "cusparseZcsric02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -4507,13 +4523,13 @@ def cusparseScsric02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseScsric02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02_bufferSizeExt(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseScsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsric02_bufferSizeExt(csrSortedVal)", "f4", steps=None, nullable=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
-    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseScsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsric02_bufferSizeExt(csrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsric02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsric02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseScsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseScsric02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -4546,13 +4562,13 @@ def cusparseDcsric02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseDcsric02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02_bufferSizeExt(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseDcsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsric02_bufferSizeExt(csrSortedVal)", "f8", steps=None, nullable=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
-    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsric02_bufferSizeExt(csrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsric02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseDcsric02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -4585,13 +4601,13 @@ def cusparseCcsric02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseCcsric02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02_bufferSizeExt(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseCcsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsric02_bufferSizeExt(csrSortedVal)", "c8", steps=None, nullable=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
-    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsric02_bufferSizeExt(csrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsric02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseCcsric02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -4624,13 +4640,13 @@ def cusparseZcsric02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseZcsric02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02_bufferSizeExt(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseZcsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsric02_bufferSizeExt(csrSortedVal)", "c16", steps=None, nullable=True)
-    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", steps=None, nullable=True)
-    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsric02_bufferSizeExt(csrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsric02_bufferSizeExt(csrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsric02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZcsric02_bufferSizeExt(handle.raw, m, nnz, descrA.raw, csrSortedVal.raw, csrSortedRowPtr.raw, csrSortedColInd.raw, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseZcsric02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -4668,15 +4684,15 @@ def cusparseScsric02_analysis(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02_analysis(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseScsric02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseScsric02_analysis(policy)", _s.UINT32)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsric02_analysis(csrSortedValA)", "f4", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseScsric02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsric02_analysis(csrSortedValA)", "f4", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsric02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsric02_analysis",
-        _lib.cusparseScsric02_bufferSize,
+        "cusparseScsric02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -4685,9 +4701,9 @@ def cusparseScsric02_analysis(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsric02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseScsric02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseScsric02_analysis(handle)"), "cusparseScsric02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -4731,15 +4747,15 @@ def cusparseDcsric02_analysis(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02_analysis(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseDcsric02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDcsric02_analysis(policy)", _s.UINT32)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsric02_analysis(csrSortedValA)", "f8", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDcsric02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsric02_analysis(csrSortedValA)", "f8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsric02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsric02_analysis",
-        _lib.cusparseDcsric02_bufferSize,
+        "cusparseDcsric02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -4748,9 +4764,9 @@ def cusparseDcsric02_analysis(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsric02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDcsric02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDcsric02_analysis(handle)"), "cusparseDcsric02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -4795,15 +4811,15 @@ def cusparseCcsric02_analysis(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02_analysis(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseCcsric02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCcsric02_analysis(policy)", _s.UINT32)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsric02_analysis(csrSortedValA)", "c8", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCcsric02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsric02_analysis(csrSortedValA)", "c8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsric02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsric02_analysis",
-        _lib.cusparseCcsric02_bufferSize,
+        "cusparseCcsric02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -4812,9 +4828,9 @@ def cusparseCcsric02_analysis(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsric02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCcsric02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCcsric02_analysis(handle)"), "cusparseCcsric02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -4859,15 +4875,15 @@ def cusparseZcsric02_analysis(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02_analysis(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseZcsric02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZcsric02_analysis(policy)", _s.UINT32)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsric02_analysis(csrSortedValA)", "c16", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZcsric02_analysis(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsric02_analysis(csrSortedValA)", "c16", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsric02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsric02_analysis",
-        _lib.cusparseZcsric02_bufferSize,
+        "cusparseZcsric02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -4876,9 +4892,9 @@ def cusparseZcsric02_analysis(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsric02_analysis(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZcsric02_analysis(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZcsric02_analysis(handle)"), "cusparseZcsric02_analysis", reads=(descrA, csrSortedValA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, info, pBuffer)
     )
@@ -4922,15 +4938,15 @@ def cusparseScsric02(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseScsric02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseScsric02(policy)", _s.UINT32)
-    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseScsric02(csrSortedValA_valM)", "f4", _math_rules.vector(nnz), writable=True, empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseScsric02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseScsric02(csrSortedValA_valM)", "f4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsric02",
-        _lib.cusparseScsric02_bufferSize,
+        "cusparseScsric02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -4939,9 +4955,9 @@ def cusparseScsric02(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsric02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseScsric02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseScsric02(handle)"), "cusparseScsric02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
     _status = _lib.cusparseScsric02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -4983,15 +4999,15 @@ def cusparseDcsric02(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseDcsric02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDcsric02(policy)", _s.UINT32)
-    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseDcsric02(csrSortedValA_valM)", "f8", _math_rules.vector(nnz), writable=True, empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDcsric02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseDcsric02(csrSortedValA_valM)", "f8", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsric02",
-        _lib.cusparseDcsric02_bufferSize,
+        "cusparseDcsric02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -5000,9 +5016,9 @@ def cusparseDcsric02(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsric02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDcsric02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDcsric02(handle)"), "cusparseDcsric02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
     _status = _lib.cusparseDcsric02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -5045,15 +5061,15 @@ def cusparseCcsric02(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseCcsric02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCcsric02(policy)", _s.UINT32)
-    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseCcsric02(csrSortedValA_valM)", "c8", _math_rules.vector(nnz), writable=True, empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCcsric02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseCcsric02(csrSortedValA_valM)", "c8", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsric02",
-        _lib.cusparseCcsric02_bufferSize,
+        "cusparseCcsric02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -5062,9 +5078,9 @@ def cusparseCcsric02(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsric02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCcsric02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCcsric02(handle)"), "cusparseCcsric02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
     _status = _lib.cusparseCcsric02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -5107,15 +5123,15 @@ def cusparseZcsric02(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseZcsric02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZcsric02(policy)", _s.UINT32)
-    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseZcsric02(csrSortedValA_valM)", "c16", _math_rules.vector(nnz), writable=True, empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZcsric02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    csrSortedValA_valM = _s.typed_device(csrSortedValA_valM, "cusparseZcsric02(csrSortedValA_valM)", "c16", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsric02",
-        _lib.cusparseZcsric02_bufferSize,
+        "cusparseZcsric02_bufferSize",
         handle.raw,
         m,
         nnz,
@@ -5124,9 +5140,9 @@ def cusparseZcsric02(
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateCsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsric02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZcsric02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZcsric02(handle)"), "cusparseZcsric02", reads=(descrA, csrSortedRowPtrA, csrSortedColIndA), writes=(handle, csrSortedValA_valM, info, pBuffer))
     _status = _lib.cusparseZcsric02(handle.raw, m, nnz, descrA.raw, csrSortedValA_valM.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -5150,8 +5166,8 @@ def cusparseXbsric02_zeroPivot(handle: cusparseHandle_t, info: bsric02Info_t, po
     handle = _s.handle(cusparseHandle_t, handle, "cusparseXbsric02_zeroPivot(handle)")
     info = _s.handle(bsric02Info_t, info, "cusparseXbsric02_zeroPivot(info)")
     c_position = _s.Scalar(position, "cusparseXbsric02_zeroPivot(position)", "i4", _math_rules.device_mode(handle), direction="out")
-    _work = _s.order(_s.stream_of(handle, "cusparseXbsric02_zeroPivot(handle)"), "cusparseXbsric02_zeroPivot", writes=(handle, info, c_position.pointer))
-    _status = _lib.cusparseXbsric02_zeroPivot(handle.raw, info.raw, c_position.cdata)
+    _work = _s.order(_s.stream_of(handle, "cusparseXbsric02_zeroPivot(handle)"), "cusparseXbsric02_zeroPivot", reads=(), writes=(handle, info, c_position.pointer))
+    _status = _lib.cusparseXbsric02_zeroPivot(handle.raw, info.raw, c_position.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseXbsric02_zeroPivot", position=c_position.load())
@@ -5190,13 +5206,15 @@ def cusparseSbsric02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsric02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02_bufferSize(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseSbsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSize(bsrSortedVal)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseSbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSize(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSbsric02_bufferSize(
+        handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseSbsric02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -5234,13 +5252,15 @@ def cusparseDbsric02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsric02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02_bufferSize(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseDbsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSize(bsrSortedVal)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSize(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDbsric02_bufferSize(
+        handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseDbsric02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -5278,13 +5298,15 @@ def cusparseCbsric02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsric02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02_bufferSize(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseCbsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSize(bsrSortedVal)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSize(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCbsric02_bufferSize(
+        handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseCbsric02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -5322,13 +5344,15 @@ def cusparseZbsric02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsric02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02_bufferSize(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseZbsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSize(bsrSortedVal)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSize(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSize(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZbsric02_bufferSize(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes):
+    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSize(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZbsric02_bufferSize(
+        handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, c_pBufferSizeInBytes.address
+    ):
         raise _library.error(_status, "cusparseZbsric02_bufferSize")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     _workspaces_rules.buffer_measured(info, pBufferSizeInBytes)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSizeInBytes
@@ -5366,13 +5390,13 @@ def cusparseSbsric02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsric02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsric02_bufferSizeExt(blockSize)")
     info = _s.handle(bsric02Info_t, info, "cusparseSbsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSizeExt(bsrSortedVal)", "f4", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseSbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSizeExt(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseSbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseSbsric02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -5410,13 +5434,13 @@ def cusparseDbsric02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsric02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsric02_bufferSizeExt(blockSize)")
     info = _s.handle(bsric02Info_t, info, "cusparseDbsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSizeExt(bsrSortedVal)", "f8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseDbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSizeExt(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseDbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseDbsric02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -5454,13 +5478,13 @@ def cusparseCbsric02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsric02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsric02_bufferSizeExt(blockSize)")
     info = _s.handle(bsric02Info_t, info, "cusparseCbsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSizeExt(bsrSortedVal)", "c8", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseCbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSizeExt(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseCbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseCbsric02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -5498,13 +5522,13 @@ def cusparseZbsric02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsric02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsric02_bufferSizeExt(blockSize)")
     info = _s.handle(bsric02Info_t, info, "cusparseZbsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.new_cell(_s.UINT64.cell)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSizeExt(bsrSortedVal)", "c16", steps=None, nullable=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", steps=None, nullable=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSizeExt(bsrSortedColInd)", "i4", steps=None, nullable=True)
-    if _status := _lib.cusparseZbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.UINT64)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSizeExt(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    if _status := _lib.cusparseZbsric02_bufferSizeExt(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockSize, info.raw, c_pBufferSize.address):
         raise _library.error(_status, "cusparseZbsric02_bufferSizeExt")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     _workspaces_rules.buffer_measured(info, pBufferSize)
     _cusparse_state_rules.sp_tied(info, handle)
     return pBufferSize
@@ -5547,15 +5571,15 @@ def cusparseSbsric02_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02_analysis(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseSbsric02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsric02_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseSbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_analysis(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseSbsric02_analysis(pInputBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsric02_analysis",
-        _lib.cusparseSbsric02_bufferSize,
+        "cusparseSbsric02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -5566,9 +5590,9 @@ def cusparseSbsric02_analysis(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsric02_analysis(pInputBuffer)")
+    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSbsric02_analysis(pInputBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsric02_analysis(handle)"), "cusparseSbsric02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pInputBuffer)
     )
@@ -5617,15 +5641,15 @@ def cusparseDbsric02_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02_analysis(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseDbsric02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsric02_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseDbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_analysis(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseDbsric02_analysis(pInputBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsric02_analysis",
-        _lib.cusparseDbsric02_bufferSize,
+        "cusparseDbsric02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -5636,9 +5660,9 @@ def cusparseDbsric02_analysis(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsric02_analysis(pInputBuffer)")
+    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDbsric02_analysis(pInputBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsric02_analysis(handle)"), "cusparseDbsric02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pInputBuffer)
     )
@@ -5687,15 +5711,15 @@ def cusparseCbsric02_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02_analysis(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseCbsric02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsric02_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseCbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_analysis(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseCbsric02_analysis(pInputBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsric02_analysis",
-        _lib.cusparseCbsric02_bufferSize,
+        "cusparseCbsric02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -5706,9 +5730,9 @@ def cusparseCbsric02_analysis(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsric02_analysis(pInputBuffer)")
+    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCbsric02_analysis(pInputBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsric02_analysis(handle)"), "cusparseCbsric02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pInputBuffer)
     )
@@ -5757,15 +5781,15 @@ def cusparseZbsric02_analysis(
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02_analysis(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseZbsric02_analysis(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsric02_analysis(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseZbsric02_analysis(pInputBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_analysis(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pInputBuffer = _s.typed_device(pInputBuffer, "cusparseZbsric02_analysis(pInputBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsric02_analysis",
-        _lib.cusparseZbsric02_bufferSize,
+        "cusparseZbsric02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -5776,9 +5800,9 @@ def cusparseZbsric02_analysis(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsric02_analysis(pInputBuffer)")
+    _workspaces_rules.require_workspace(pInputBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZbsric02_analysis(pInputBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsric02_analysis(handle)"), "cusparseZbsric02_analysis", reads=(descrA, bsrSortedVal, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, info, pInputBuffer)
     )
@@ -5828,15 +5852,15 @@ def cusparseSbsric02(
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseSbsric02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseSbsric02(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSbsric02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02(bsrSortedVal)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSbsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsric02",
-        _lib.cusparseSbsric02_bufferSize,
+        "cusparseSbsric02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -5847,9 +5871,9 @@ def cusparseSbsric02(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseSbsric02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseSbsric02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSbsric02(handle)"), "cusparseSbsric02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
     _status = _lib.cusparseSbsric02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -5897,15 +5921,15 @@ def cusparseDbsric02(
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseDbsric02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseDbsric02(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDbsric02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02(bsrSortedVal)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDbsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsric02",
-        _lib.cusparseDbsric02_bufferSize,
+        "cusparseDbsric02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -5916,9 +5940,9 @@ def cusparseDbsric02(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDbsric02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDbsric02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDbsric02(handle)"), "cusparseDbsric02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
     _status = _lib.cusparseDbsric02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -5966,15 +5990,15 @@ def cusparseCbsric02(
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseCbsric02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseCbsric02(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCbsric02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02(bsrSortedVal)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCbsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsric02",
-        _lib.cusparseCbsric02_bufferSize,
+        "cusparseCbsric02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -5985,9 +6009,9 @@ def cusparseCbsric02(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCbsric02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCbsric02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCbsric02(handle)"), "cusparseCbsric02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
     _status = _lib.cusparseCbsric02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -6035,15 +6059,15 @@ def cusparseZbsric02(
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseZbsric02(info)")
     policy = _s.member(cusparseSolvePolicy_t, policy, "cusparseZbsric02(policy)", _s.UINT32)
-    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), writable=True, empty=True)
-    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZbsric02(pBuffer)", None, writable=True, nullable=True)
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32.cell)
+    bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02(bsrSortedVal)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True, writable=True)
+    bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZbsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsric02",
-        _lib.cusparseZbsric02_bufferSize,
+        "cusparseZbsric02_bufferSize",
         handle.raw,
         dirA,
         mb,
@@ -6054,9 +6078,9 @@ def cusparseZbsric02(
         bsrSortedColInd.raw,
         blockDim,
         _workspaces_rules.scratch_handle(_library, "cusparseCreateBsric02Info"),
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZbsric02(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZbsric02(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZbsric02(handle)"), "cusparseZbsric02", reads=(descrA, bsrSortedRowPtr, bsrSortedColInd), writes=(handle, bsrSortedVal, info, pBuffer))
     _status = _lib.cusparseZbsric02(handle.raw, dirA, mb, nnzb, descrA.raw, bsrSortedVal.raw, bsrSortedRowPtr.raw, bsrSortedColInd.raw, blockDim, info.raw, policy, pBuffer.raw)
     _work.queued()
@@ -6102,11 +6126,11 @@ def cusparseScsrcolor(
     nnz = _s.INT32.accept(nnz, "cusparseScsrcolor(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrcolor(descrA)")
     info = _s.handle(cusparseColorInfo_t, info, "cusparseScsrcolor(info)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrcolor(csrSortedValA)", "f4", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    coloring = _s.typed_device(coloring, "cusparseScsrcolor(coloring)", "i4", _math_rules.vector(m), writable=True, empty=True)
-    reordering = _s.typed_device(reordering, "cusparseScsrcolor(reordering)", "i4", _math_rules.vector(m), writable=True, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrcolor(csrSortedValA)", "f4", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    coloring = _s.typed_device(coloring, "cusparseScsrcolor(coloring)", "i4", _math_rules.vector(m), steps=(), empty=True, writable=True)
+    reordering = _s.typed_device(reordering, "cusparseScsrcolor(reordering)", "i4", _math_rules.vector(m), steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_fractionToColor = _s.Scalar(fractionToColor, "cusparseScsrcolor(fractionToColor)", "f4", _math_rules.device_mode(handle))
     c_ncolors = _s.Scalar(ncolors, "cusparseScsrcolor(ncolors)", "i4", _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_blocking_stream(handle, "cusparseScsrcolor")
@@ -6117,7 +6141,7 @@ def cusparseScsrcolor(
         writes=(handle, c_ncolors.pointer, coloring, reordering),
     )
     _status = _lib.cusparseScsrcolor(
-        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.cdata, c_ncolors.cdata, coloring.raw, reordering.raw, info.raw
+        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.address, c_ncolors.address, coloring.raw, reordering.raw, info.raw
     )
     _work.queued()
     if _status:
@@ -6161,11 +6185,11 @@ def cusparseDcsrcolor(
     nnz = _s.INT32.accept(nnz, "cusparseDcsrcolor(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrcolor(descrA)")
     info = _s.handle(cusparseColorInfo_t, info, "cusparseDcsrcolor(info)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrcolor(csrSortedValA)", "f8", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    coloring = _s.typed_device(coloring, "cusparseDcsrcolor(coloring)", "i4", _math_rules.vector(m), writable=True, empty=True)
-    reordering = _s.typed_device(reordering, "cusparseDcsrcolor(reordering)", "i4", _math_rules.vector(m), writable=True, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrcolor(csrSortedValA)", "f8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    coloring = _s.typed_device(coloring, "cusparseDcsrcolor(coloring)", "i4", _math_rules.vector(m), steps=(), empty=True, writable=True)
+    reordering = _s.typed_device(reordering, "cusparseDcsrcolor(reordering)", "i4", _math_rules.vector(m), steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_fractionToColor = _s.Scalar(fractionToColor, "cusparseDcsrcolor(fractionToColor)", "f8", _math_rules.device_mode(handle))
     c_ncolors = _s.Scalar(ncolors, "cusparseDcsrcolor(ncolors)", "i4", _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_blocking_stream(handle, "cusparseDcsrcolor")
@@ -6176,7 +6200,7 @@ def cusparseDcsrcolor(
         writes=(handle, c_ncolors.pointer, coloring, reordering),
     )
     _status = _lib.cusparseDcsrcolor(
-        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.cdata, c_ncolors.cdata, coloring.raw, reordering.raw, info.raw
+        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.address, c_ncolors.address, coloring.raw, reordering.raw, info.raw
     )
     _work.queued()
     if _status:
@@ -6220,11 +6244,11 @@ def cusparseCcsrcolor(
     nnz = _s.INT32.accept(nnz, "cusparseCcsrcolor(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrcolor(descrA)")
     info = _s.handle(cusparseColorInfo_t, info, "cusparseCcsrcolor(info)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrcolor(csrSortedValA)", "c8", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    coloring = _s.typed_device(coloring, "cusparseCcsrcolor(coloring)", "i4", _math_rules.vector(m), writable=True, empty=True)
-    reordering = _s.typed_device(reordering, "cusparseCcsrcolor(reordering)", "i4", _math_rules.vector(m), writable=True, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrcolor(csrSortedValA)", "c8", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    coloring = _s.typed_device(coloring, "cusparseCcsrcolor(coloring)", "i4", _math_rules.vector(m), steps=(), empty=True, writable=True)
+    reordering = _s.typed_device(reordering, "cusparseCcsrcolor(reordering)", "i4", _math_rules.vector(m), steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_fractionToColor = _s.Scalar(fractionToColor, "cusparseCcsrcolor(fractionToColor)", "f4", _math_rules.device_mode(handle))
     c_ncolors = _s.Scalar(ncolors, "cusparseCcsrcolor(ncolors)", "i4", _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_blocking_stream(handle, "cusparseCcsrcolor")
@@ -6235,7 +6259,7 @@ def cusparseCcsrcolor(
         writes=(handle, c_ncolors.pointer, coloring, reordering),
     )
     _status = _lib.cusparseCcsrcolor(
-        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.cdata, c_ncolors.cdata, coloring.raw, reordering.raw, info.raw
+        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.address, c_ncolors.address, coloring.raw, reordering.raw, info.raw
     )
     _work.queued()
     if _status:
@@ -6279,11 +6303,11 @@ def cusparseZcsrcolor(
     nnz = _s.INT32.accept(nnz, "cusparseZcsrcolor(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrcolor(descrA)")
     info = _s.handle(cusparseColorInfo_t, info, "cusparseZcsrcolor(info)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrcolor(csrSortedValA)", "c16", _math_rules.vector(nnz), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), empty=True)
-    coloring = _s.typed_device(coloring, "cusparseZcsrcolor(coloring)", "i4", _math_rules.vector(m), writable=True, empty=True)
-    reordering = _s.typed_device(reordering, "cusparseZcsrcolor(reordering)", "i4", _math_rules.vector(m), writable=True, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrcolor(csrSortedValA)", "c16", _math_rules.vector(nnz), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrcolor(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrcolor(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    coloring = _s.typed_device(coloring, "cusparseZcsrcolor(coloring)", "i4", _math_rules.vector(m), steps=(), empty=True, writable=True)
+    reordering = _s.typed_device(reordering, "cusparseZcsrcolor(reordering)", "i4", _math_rules.vector(m), steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_fractionToColor = _s.Scalar(fractionToColor, "cusparseZcsrcolor(fractionToColor)", "f8", _math_rules.device_mode(handle))
     c_ncolors = _s.Scalar(ncolors, "cusparseZcsrcolor(ncolors)", "i4", _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_blocking_stream(handle, "cusparseZcsrcolor")
@@ -6294,7 +6318,7 @@ def cusparseZcsrcolor(
         writes=(handle, c_ncolors.pointer, coloring, reordering),
     )
     _status = _lib.cusparseZcsrcolor(
-        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.cdata, c_ncolors.cdata, coloring.raw, reordering.raw, info.raw
+        handle.raw, m, nnz, descrA.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, csrSortedColIndA.raw, c_fractionToColor.address, c_ncolors.address, coloring.raw, reordering.raw, info.raw
     )
     _work.queued()
     if _status:

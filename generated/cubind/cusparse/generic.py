@@ -212,7 +212,7 @@ def cusparseAxpby(handle: cusparseHandle_t, alpha: complex | DeviceMemory, vecX:
     _cusparse_rules.sp_reads(vecX, "cusparseAxpby")
     _cusparse_rules.sp_writes(vecY, "cusparseAxpby")
     _work = _s.order(_s.stream_of(handle, "cusparseAxpby(handle)"), "cusparseAxpby", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, vecX, vecY))
-    _status = _lib.cusparseAxpby(handle.raw, c_alpha.cdata, vecX.raw, c_beta.cdata, vecY.raw)
+    _status = _lib.cusparseAxpby(handle.raw, c_alpha.address, vecX.raw, c_beta.address, vecY.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseAxpby")
@@ -232,7 +232,7 @@ def cusparseGather(handle: cusparseHandle_t, vecY: cusparseDnVecDescr_t, vecX: c
     vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseGather(vecX)")
     _cusparse_rules.sp_reads(vecY, "cusparseGather")
     _cusparse_rules.sp_writes(vecX, "cusparseGather")
-    _work = _s.order(_s.stream_of(handle, "cusparseGather(handle)"), "cusparseGather", writes=(handle, vecY, vecX))
+    _work = _s.order(_s.stream_of(handle, "cusparseGather(handle)"), "cusparseGather", reads=(), writes=(handle, vecY, vecX))
     _status = _lib.cusparseGather(handle.raw, vecY.raw, vecX.raw)
     _work.queued()
     if _status:
@@ -253,7 +253,7 @@ def cusparseScatter(handle: cusparseHandle_t, vecX: cusparseSpVecDescr_t, vecY: 
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseScatter(vecY)")
     _cusparse_rules.sp_reads(vecX, "cusparseScatter")
     _cusparse_rules.sp_writes(vecY, "cusparseScatter")
-    _work = _s.order(_s.stream_of(handle, "cusparseScatter(handle)"), "cusparseScatter", writes=(handle, vecX, vecY))
+    _work = _s.order(_s.stream_of(handle, "cusparseScatter(handle)"), "cusparseScatter", reads=(), writes=(handle, vecX, vecY))
     _status = _lib.cusparseScatter(handle.raw, vecX.raw, vecY.raw)
     _work.queued()
     if _status:
@@ -278,7 +278,7 @@ def cusparseRot(handle: cusparseHandle_t, c_coeff: complex | DeviceMemory, s_coe
     c_s_coeff = _s.Scalar(s_coeff, "cusparseRot(s_coeff)", _cusparse_rules.sp_vector_scale(vecY), _math_rules.device_mode(handle))
     _cusparse_rules.sp_writes(vecX, vecY, "cusparseRot")
     _work = _s.order(_s.stream_of(handle, "cusparseRot(handle)"), "cusparseRot", reads=(c_c_coeff.pointer, c_s_coeff.pointer), writes=(handle, vecX, vecY))
-    _status = _lib.cusparseRot(handle.raw, c_c_coeff.cdata, c_s_coeff.cdata, vecX.raw, vecY.raw)
+    _status = _lib.cusparseRot(handle.raw, c_c_coeff.address, c_s_coeff.address, vecX.raw, vecY.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseRot")
@@ -304,11 +304,11 @@ def cusparseSpVV_bufferSize(
     vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseSpVV_bufferSize(vecX)")
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpVV_bufferSize(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpVV_bufferSize(computeType)", _s.UINT32)
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
+    c_bufferSize = _s.Cell(_s.UINT64)
     c_result = _s.Scalar(result, "cusparseSpVV_bufferSize(result)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    if _status := _lib.cusparseSpVV_bufferSize(handle.raw, opX, vecX.raw, vecY.raw, c_result.cdata, computeType, c_bufferSize):
+    if _status := _lib.cusparseSpVV_bufferSize(handle.raw, opX, vecX.raw, vecY.raw, c_result.address, computeType, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpVV_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 
@@ -340,14 +340,14 @@ def cusparseSpVV(
     vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseSpVV(vecX)")
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpVV(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpVV(computeType)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpVV(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpVV(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_result = _s.Scalar(result, "cusparseSpVV(result)", _math_rules.data_type(computeType), _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_reads(vecX, vecY, "cusparseSpVV")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseSpVV", _lib.cusparseSpVV_bufferSize, handle.raw, opX, vecX.raw, vecY.raw, c_result.cdata, computeType, _asked_bufferSize)
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpVV(externalBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseSpVV(handle)"), "cusparseSpVV", writes=(handle, vecX, vecY, c_result.pointer, externalBuffer))
-    _status = _lib.cusparseSpVV(handle.raw, opX, vecX.raw, vecY.raw, c_result.cdata, computeType, externalBuffer.raw)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseSpVV", "cusparseSpVV_bufferSize", handle.raw, opX, vecX.raw, vecY.raw, c_result.address, computeType, _asked_bufferSize.address)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpVV(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSpVV(handle)"), "cusparseSpVV", reads=(), writes=(handle, vecX, vecY, c_result.pointer, externalBuffer))
+    _status = _lib.cusparseSpVV(handle.raw, opX, vecX.raw, vecY.raw, c_result.address, computeType, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpVV")
@@ -368,10 +368,10 @@ def cusparseSparseToDense_bufferSize(handle: cusparseHandle_t, matA: cusparseSpM
     matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSparseToDense_bufferSize(matA)")
     matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSparseToDense_bufferSize(matB)")
     alg = _s.member(cusparseSparseToDenseAlg_t, alg, "cusparseSparseToDense_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseSparseToDense_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize):
+    c_bufferSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseSparseToDense_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize.address):
         raise _library.error(_status, "cusparseSparseToDense_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 
@@ -390,13 +390,13 @@ def cusparseSparseToDense(handle: cusparseHandle_t, matA: cusparseSpMatDescr_t, 
     matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSparseToDense(matA)")
     matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSparseToDense(matB)")
     alg = _s.member(cusparseSparseToDenseAlg_t, alg, "cusparseSparseToDense(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSparseToDense(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSparseToDense(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseSparseToDense")
     _cusparse_rules.sp_writes(matB, "cusparseSparseToDense")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseSparseToDense", _lib.cusparseSparseToDense_bufferSize, handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize)
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSparseToDense(externalBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseSparseToDense(handle)"), "cusparseSparseToDense", writes=(handle, matA, matB, externalBuffer))
+    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseSparseToDense", "cusparseSparseToDense_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSparseToDense(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseSparseToDense(handle)"), "cusparseSparseToDense", reads=(), writes=(handle, matA, matB, externalBuffer))
     _status = _lib.cusparseSparseToDense(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
     _work.queued()
     if _status:
@@ -417,10 +417,10 @@ def cusparseDenseToSparse_bufferSize(handle: cusparseHandle_t, matA: cusparseDnM
     matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_bufferSize(matA)")
     matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_bufferSize(matB)")
     alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseDenseToSparse_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize):
+    c_bufferSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseDenseToSparse_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize.address):
         raise _library.error(_status, "cusparseDenseToSparse_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 
@@ -442,13 +442,13 @@ def cusparseDenseToSparse_analysis(
     matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_analysis(matA)")
     matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_analysis(matB)")
     alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_analysis(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_analysis(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_analysis")
     _cusparse_rules.sp_prepares(matB, "cusparseDenseToSparse_analysis")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_analysis", _lib.cusparseDenseToSparse_bufferSize, handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize)
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseDenseToSparse_analysis(externalBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_analysis(handle)"), "cusparseDenseToSparse_analysis", writes=(handle, matA, matB, externalBuffer))
+    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_analysis", "cusparseDenseToSparse_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseDenseToSparse_analysis(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_analysis(handle)"), "cusparseDenseToSparse_analysis", reads=(), writes=(handle, matA, matB, externalBuffer))
     _status = _lib.cusparseDenseToSparse_analysis(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
     _work.queued()
     if _status:
@@ -472,13 +472,13 @@ def cusparseDenseToSparse_convert(handle: cusparseHandle_t, matA: cusparseDnMatD
     matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_convert(matA)")
     matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_convert(matB)")
     alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_convert(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_convert(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_convert(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_convert")
     _cusparse_rules.sp_writes(matB, "cusparseDenseToSparse_convert")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_convert", _lib.cusparseDenseToSparse_bufferSize, handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize)
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseDenseToSparse_convert(externalBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_convert(handle)"), "cusparseDenseToSparse_convert", writes=(handle, matA, matB, externalBuffer))
+    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_convert", "cusparseDenseToSparse_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseDenseToSparse_convert(externalBuffer)")
+    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_convert(handle)"), "cusparseDenseToSparse_convert", reads=(), writes=(handle, matA, matB, externalBuffer))
     _status = _lib.cusparseDenseToSparse_convert(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
     _work.queued()
     if _status:
@@ -519,16 +519,18 @@ def cusparseSpMV(
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMV(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpMV(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMV(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, vecX, "cusparseSpMV")
     _cusparse_rules.sp_writes(vecY, "cusparseSpMV")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
-    _workspaces_rules.ask_size(_library, "cusparseSpMV", _lib.cusparseSpMV_bufferSize, handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, _asked_bufferSize)
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpMV(externalBuffer)")
+    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _workspaces_rules.ask_size(
+        _library, "cusparseSpMV", "cusparseSpMV_bufferSize", handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, c_beta.address, vecY.raw, computeType, alg, _asked_bufferSize.address
+    )
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpMV(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSpMV(handle)"), "cusparseSpMV", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, vecX, vecY, externalBuffer))
-    _status = _lib.cusparseSpMV(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, externalBuffer.raw)
+    _status = _lib.cusparseSpMV(handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, c_beta.address, vecY.raw, computeType, alg, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpMV")
@@ -565,12 +567,12 @@ def cusparseSpMV_bufferSize(
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV_bufferSize(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMV_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
+    c_bufferSize = _s.Cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpMV_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMV_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    if _status := _lib.cusparseSpMV_bufferSize(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, c_bufferSize):
+    if _status := _lib.cusparseSpMV_bufferSize(handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, c_beta.address, vecY.raw, computeType, alg, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpMV_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 
@@ -608,17 +610,17 @@ def cusparseSpMV_preprocess(
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV_preprocess(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMV_preprocess(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV_preprocess(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV_preprocess(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV_preprocess(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpMV_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMV_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, "cusparseSpMV_preprocess")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseSpMV_preprocess", _lib.cusparseSpMV_bufferSize, handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, _asked_bufferSize
+        _library, "cusparseSpMV_preprocess", "cusparseSpMV_bufferSize", handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, c_beta.address, vecY.raw, computeType, alg, _asked_bufferSize.address
     )
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpMV_preprocess(externalBuffer)")
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpMV_preprocess(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSpMV_preprocess(handle)"), "cusparseSpMV_preprocess", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, vecX, vecY, externalBuffer))
-    _status = _lib.cusparseSpMV_preprocess(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, c_beta.cdata, vecY.raw, computeType, alg, externalBuffer.raw)
+    _status = _lib.cusparseSpMV_preprocess(handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, c_beta.address, vecY.raw, computeType, alg, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpMV_preprocess")
@@ -637,7 +639,7 @@ def cusparseSpSV_createDescr() -> cusparseSpSVDescr_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descr = _s.expect(cusparseSpSVDescr_t, _cusparseSpSV_createDescr_cusparseSpSV_destroyDescr)
-    _status = _lib.cusparseSpSV_createDescr(_s.cell_of(descr))
+    _status = _lib.cusparseSpSV_createDescr(_s.cell_of(descr).address)
     _s.created(descr, _status)
     if _status:
         raise _library.error(_status, "cusparseSpSV_createDescr")
@@ -691,11 +693,11 @@ def cusparseSpSV_bufferSize(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpSV_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpSVAlg_t, alg, "cusparseSpSV_bufferSize(alg)", _s.UINT32)
     spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_bufferSize(spsvDescr)")
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
+    c_bufferSize = _s.Cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpSV_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    if _status := _lib.cusparseSpSV_bufferSize(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, c_bufferSize):
+    if _status := _lib.cusparseSpSV_bufferSize(handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpSV_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 
@@ -734,28 +736,28 @@ def cusparseSpSV_analysis(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpSV_analysis(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpSVAlg_t, alg, "cusparseSpSV_analysis(alg)", _s.UINT32)
     spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_analysis(spsvDescr)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSV_analysis(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSV_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpSV_analysis(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, "cusparseSpSV_analysis")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpSV_analysis",
-        _lib.cusparseSpSV_bufferSize,
+        "cusparseSpSV_bufferSize",
         handle.raw,
         opA,
-        c_alpha.cdata,
+        c_alpha.address,
         matA.raw,
         vecX.raw,
         vecY.raw,
         computeType,
         alg,
         _workspaces_rules.scratch_handle(_library, "cusparseSpSV_createDescr"),
-        _asked_bufferSize,
+        _asked_bufferSize.address,
     )
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpSV_analysis(externalBuffer)")
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpSV_analysis(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSpSV_analysis(handle)"), "cusparseSpSV_analysis", reads=(c_alpha.pointer,), writes=(handle, matA, vecX, vecY, spsvDescr, externalBuffer))
-    _status = _lib.cusparseSpSV_analysis(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, externalBuffer.raw)
+    _status = _lib.cusparseSpSV_analysis(handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSV_analysis")
@@ -798,7 +800,7 @@ def cusparseSpSV_solve(
     _cusparse_rules.sp_reads(matA, vecX, "cusparseSpSV_solve")
     _cusparse_rules.sp_writes(vecY, "cusparseSpSV_solve")
     _work = _s.order(_s.stream_of(handle, "cusparseSpSV_solve(handle)"), "cusparseSpSV_solve", reads=(c_alpha.pointer,), writes=(handle, matA, vecX, vecY, spsvDescr))
-    _status = _lib.cusparseSpSV_solve(handle.raw, opA, c_alpha.cdata, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw)
+    _status = _lib.cusparseSpSV_solve(handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSV_solve")
@@ -838,7 +840,7 @@ def cusparseSpSM_createDescr() -> cusparseSpSMDescr_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descr = _s.expect(cusparseSpSMDescr_t, _cusparseSpSM_createDescr_cusparseSpSM_destroyDescr)
-    _status = _lib.cusparseSpSM_createDescr(_s.cell_of(descr))
+    _status = _lib.cusparseSpSM_createDescr(_s.cell_of(descr).address)
     _s.created(descr, _status)
     if _status:
         raise _library.error(_status, "cusparseSpSM_createDescr")
@@ -893,11 +895,11 @@ def cusparseSpSM_bufferSize(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpSM_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpSMAlg_t, alg, "cusparseSpSM_bufferSize(alg)", _s.UINT32)
     spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_bufferSize(spsmDescr)")
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
+    c_bufferSize = _s.Cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpSM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    if _status := _lib.cusparseSpSM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, c_bufferSize):
+    if _status := _lib.cusparseSpSM_bufferSize(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpSM_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 
@@ -938,29 +940,29 @@ def cusparseSpSM_analysis(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpSM_analysis(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpSMAlg_t, alg, "cusparseSpSM_analysis(alg)", _s.UINT32)
     spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_analysis(spsmDescr)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSM_analysis(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSM_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpSM_analysis(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, "cusparseSpSM_analysis")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpSM_analysis",
-        _lib.cusparseSpSM_bufferSize,
+        "cusparseSpSM_bufferSize",
         handle.raw,
         opA,
         opB,
-        c_alpha.cdata,
+        c_alpha.address,
         matA.raw,
         matB.raw,
         matC.raw,
         computeType,
         alg,
         _workspaces_rules.scratch_handle(_library, "cusparseSpSM_createDescr"),
-        _asked_bufferSize,
+        _asked_bufferSize.address,
     )
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpSM_analysis(externalBuffer)")
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpSM_analysis(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSpSM_analysis(handle)"), "cusparseSpSM_analysis", reads=(c_alpha.pointer,), writes=(handle, matA, matB, matC, spsmDescr, externalBuffer))
-    _status = _lib.cusparseSpSM_analysis(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, externalBuffer.raw)
+    _status = _lib.cusparseSpSM_analysis(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSM_analysis")
@@ -1007,7 +1009,7 @@ def cusparseSpSM_solve(
     _cusparse_rules.sp_writes(matC, "cusparseSpSM_solve")
     _cusparse_rules.sp_solve_fits(spsmDescr, handle, opA, opB, alpha, matA, matB, matC, computeType, alg, "cusparseSpSM_solve")
     _work = _s.order(_s.stream_of(handle, "cusparseSpSM_solve(handle)"), "cusparseSpSM_solve", reads=(c_alpha.pointer,), writes=(handle, matA, matB, matC, spsmDescr))
-    _status = _lib.cusparseSpSM_solve(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw)
+    _status = _lib.cusparseSpSM_solve(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpSM_solve")
@@ -1068,12 +1070,12 @@ def cusparseSpMM_bufferSize(
     matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM_bufferSize(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMM_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
+    c_bufferSize = _s.Cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpMM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    if _status := _lib.cusparseSpMM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, c_bufferSize):
+    if _status := _lib.cusparseSpMM_bufferSize(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpMM_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 
@@ -1113,17 +1115,17 @@ def cusparseSpMM_preprocess(
     matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM_preprocess(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMM_preprocess(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM_preprocess(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM_preprocess(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM_preprocess(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpMM_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMM_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, "cusparseSpMM_preprocess")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseSpMM_preprocess", _lib.cusparseSpMM_bufferSize, handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, _asked_bufferSize
+        _library, "cusparseSpMM_preprocess", "cusparseSpMM_bufferSize", handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, _asked_bufferSize.address
     )
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpMM_preprocess(externalBuffer)")
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpMM_preprocess(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSpMM_preprocess(handle)"), "cusparseSpMM_preprocess", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, externalBuffer))
-    _status = _lib.cusparseSpMM_preprocess(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, externalBuffer.raw)
+    _status = _lib.cusparseSpMM_preprocess(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpMM_preprocess")
@@ -1166,18 +1168,18 @@ def cusparseSpMM(
     matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMM(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpMM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpMM")
     _cusparse_rules.sp_writes(matC, "cusparseSpMM")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseSpMM", _lib.cusparseSpMM_bufferSize, handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, _asked_bufferSize
+        _library, "cusparseSpMM", "cusparseSpMM_bufferSize", handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, _asked_bufferSize.address
     )
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpMM(externalBuffer)")
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpMM(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSpMM(handle)"), "cusparseSpMM", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, externalBuffer))
-    _status = _lib.cusparseSpMM(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, externalBuffer.raw)
+    _status = _lib.cusparseSpMM(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpMM")
@@ -1195,7 +1197,7 @@ def cusparseSpGEMM_createDescr() -> cusparseSpGEMMDescr_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descr = _s.expect(cusparseSpGEMMDescr_t, _cusparseSpGEMM_createDescr_cusparseSpGEMM_destroyDescr)
-    _status = _lib.cusparseSpGEMM_createDescr(_s.cell_of(descr))
+    _status = _lib.cusparseSpGEMM_createDescr(_s.cell_of(descr).address)
     _s.created(descr, _status)
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_createDescr")
@@ -1258,43 +1260,47 @@ def cusparseSpGEMM_workEstimation(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMM_workEstimation(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_workEstimation(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_workEstimation(spgemmDescr)")
-    c_bufferSize1 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMM_workEstimation(bufferSize1)"))
-    externalBuffer1 = _s.typed_device(externalBuffer1, "cusparseSpGEMM_workEstimation(externalBuffer1)", None, nbytes=c_bufferSize1[0], writable=True, nullable=True)
+    c_bufferSize1 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMM_workEstimation(bufferSize1)"))
+    externalBuffer1 = _s.typed_device(
+        externalBuffer1, "cusparseSpGEMM_workEstimation(externalBuffer1)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize1.get()
+    )
     c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_workEstimation(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEMM_workEstimation(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_workEstimation")
     if externalBuffer1.raw:
-        _asked_bufferSize1 = _s.new_cell(_s.UINT64.cell)
+        _asked_bufferSize1 = _s.Cell(_s.UINT64)
         _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMM_workEstimation",
-            _lib.cusparseSpGEMM_workEstimation,
+            "cusparseSpGEMM_workEstimation",
             handle.raw,
             opA,
             opB,
-            c_alpha.cdata,
+            c_alpha.address,
             matA.raw,
             matB.raw,
-            c_beta.cdata,
+            c_beta.address,
             matC.raw,
             computeType,
             alg,
             spgemmDescr.raw,
-            _asked_bufferSize1,
+            _asked_bufferSize1.address,
             0,
         )
-        _workspaces_rules.require_workspace(externalBuffer1, _asked_bufferSize1[0], "cusparseSpGEMM_workEstimation(externalBuffer1)", told=c_bufferSize1[0])
+        _workspaces_rules.require_workspace(externalBuffer1, _asked_bufferSize1.get(), "cusparseSpGEMM_workEstimation(externalBuffer1)", told=c_bufferSize1.get())
     _work = _s.order(
         _s.stream_of(handle, "cusparseSpGEMM_workEstimation(handle)"),
         "cusparseSpGEMM_workEstimation",
         reads=(c_alpha.pointer, c_beta.pointer),
         writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer1),
     )
-    _status = _lib.cusparseSpGEMM_workEstimation(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw, c_bufferSize1, externalBuffer1.raw)
+    _status = _lib.cusparseSpGEMM_workEstimation(
+        handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, spgemmDescr.raw, c_bufferSize1.address, externalBuffer1.raw
+    )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_workEstimation")
-    bufferSize1 = c_bufferSize1[0]
+    bufferSize1 = c_bufferSize1.get()
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, externalBuffer1)
     return bufferSize1
 
@@ -1308,10 +1314,10 @@ def cusparseSpGEMM_getNumProducts(spgemmDescr: cusparseSpGEMMDescr_t) -> int:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_getNumProducts(spgemmDescr)")
-    c_num_prods = _s.new_cell(_s.INT64.cell)
-    if _status := _lib.cusparseSpGEMM_getNumProducts(spgemmDescr.raw, c_num_prods):
+    c_num_prods = _s.Cell(_s.INT64)
+    if _status := _lib.cusparseSpGEMM_getNumProducts(spgemmDescr.raw, c_num_prods.address):
         raise _library.error(_status, "cusparseSpGEMM_getNumProducts")
-    num_prods = c_num_prods[0]
+    num_prods = c_num_prods.get()
     return num_prods
 
 
@@ -1364,36 +1370,38 @@ def cusparseSpGEMM_estimateMemory(
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_estimateMemory(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_estimateMemory(spgemmDescr)")
     chunk_fraction = _s.FLOAT32.accept(chunk_fraction, "cusparseSpGEMM_estimateMemory(chunk_fraction)")
-    c_bufferSize3 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMM_estimateMemory(bufferSize3)"))
-    c_bufferSize2 = _s.new_cell(_s.UINT64.cell)
-    externalBuffer3 = _s.typed_device(externalBuffer3, "cusparseSpGEMM_estimateMemory(externalBuffer3)", None, nbytes=c_bufferSize3[0], writable=True, nullable=True)
+    c_bufferSize3 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMM_estimateMemory(bufferSize3)"))
+    c_bufferSize2 = _s.Cell(_s.UINT64)
+    externalBuffer3 = _s.typed_device(
+        externalBuffer3, "cusparseSpGEMM_estimateMemory(externalBuffer3)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize3.get()
+    )
     c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_estimateMemory(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEMM_estimateMemory(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_estimateMemory")
     if externalBuffer3.raw:
-        _asked_bufferSize3 = _s.new_cell(_s.UINT64.cell)
-        _asked_bufferSize2 = _s.new_cell(_s.UINT64.cell)
+        _asked_bufferSize3 = _s.Cell(_s.UINT64)
+        _asked_bufferSize2 = _s.Cell(_s.UINT64)
         _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMM_estimateMemory",
-            _lib.cusparseSpGEMM_estimateMemory,
+            "cusparseSpGEMM_estimateMemory",
             handle.raw,
             opA,
             opB,
-            c_alpha.cdata,
+            c_alpha.address,
             matA.raw,
             matB.raw,
-            c_beta.cdata,
+            c_beta.address,
             matC.raw,
             computeType,
             alg,
             spgemmDescr.raw,
             chunk_fraction,
-            _asked_bufferSize3,
+            _asked_bufferSize3.address,
             0,
-            _asked_bufferSize2,
+            _asked_bufferSize2.address,
         )
-        _workspaces_rules.require_workspace(externalBuffer3, _asked_bufferSize3[0], "cusparseSpGEMM_estimateMemory(externalBuffer3)", told=c_bufferSize3[0])
+        _workspaces_rules.require_workspace(externalBuffer3, _asked_bufferSize3.get(), "cusparseSpGEMM_estimateMemory(externalBuffer3)", told=c_bufferSize3.get())
     _work = _s.order(
         _s.stream_of(handle, "cusparseSpGEMM_estimateMemory(handle)"),
         "cusparseSpGEMM_estimateMemory",
@@ -1401,13 +1409,27 @@ def cusparseSpGEMM_estimateMemory(
         writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer3),
     )
     _status = _lib.cusparseSpGEMM_estimateMemory(
-        handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw, chunk_fraction, c_bufferSize3, externalBuffer3.raw, c_bufferSize2
+        handle.raw,
+        opA,
+        opB,
+        c_alpha.address,
+        matA.raw,
+        matB.raw,
+        c_beta.address,
+        matC.raw,
+        computeType,
+        alg,
+        spgemmDescr.raw,
+        chunk_fraction,
+        c_bufferSize3.address,
+        externalBuffer3.raw,
+        c_bufferSize2.address,
     )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_estimateMemory")
-    bufferSize3 = c_bufferSize3[0]
-    bufferSize2 = c_bufferSize2[0]
+    bufferSize3 = c_bufferSize3.get()
+    bufferSize2 = c_bufferSize2.get()
     _workspaces_rules.buffer_measured(spgemmDescr, bufferSize2)
     return cusparseSpGEMM_estimateMemoryResult(bufferSize3, bufferSize2)
 
@@ -1452,8 +1474,10 @@ def cusparseSpGEMM_compute(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMM_compute(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_compute(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_compute(spgemmDescr)")
-    c_bufferSize2 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMM_compute(bufferSize2)"))
-    externalBuffer2 = _s.typed_device(externalBuffer2, "cusparseSpGEMM_compute(externalBuffer2)", None, nbytes=c_bufferSize2[0], writable=True, nullable=True)
+    c_bufferSize2 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMM_compute(bufferSize2)"))
+    externalBuffer2 = _s.typed_device(
+        externalBuffer2, "cusparseSpGEMM_compute(externalBuffer2)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize2.get()
+    )
     c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_compute(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEMM_compute(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEMM_compute")
@@ -1461,11 +1485,13 @@ def cusparseSpGEMM_compute(
     _work = _s.order(
         _s.stream_of(handle, "cusparseSpGEMM_compute(handle)"), "cusparseSpGEMM_compute", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer2)
     )
-    _status = _lib.cusparseSpGEMM_compute(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw, c_bufferSize2, externalBuffer2.raw)
+    _status = _lib.cusparseSpGEMM_compute(
+        handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, spgemmDescr.raw, c_bufferSize2.address, externalBuffer2.raw
+    )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_compute")
-    bufferSize2 = c_bufferSize2[0]
+    bufferSize2 = c_bufferSize2.get()
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 2, externalBuffer2)
     _cusparse_rules.sp_counted(matC)
     return bufferSize2
@@ -1511,7 +1537,7 @@ def cusparseSpGEMM_copy(
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEMM_copy")
     _cusparse_rules.sp_writes(matC, "cusparseSpGEMM_copy")
     _work = _s.order(_s.stream_of(handle, "cusparseSpGEMM_copy(handle)"), "cusparseSpGEMM_copy", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgemmDescr))
-    _status = _lib.cusparseSpGEMM_copy(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw)
+    _status = _lib.cusparseSpGEMM_copy(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, spgemmDescr.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMM_copy")
@@ -1552,21 +1578,47 @@ def cusparseSpGEMMreuse_workEstimation(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_workEstimation(matC)")
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_workEstimation(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_workEstimation(spgemmDescr)")
-    c_bufferSize1 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMMreuse_workEstimation(bufferSize1)"))
-    externalBuffer1 = _s.typed_device(externalBuffer1, "cusparseSpGEMMreuse_workEstimation(externalBuffer1)", None, nbytes=c_bufferSize1[0], writable=True, nullable=True)
+    c_bufferSize1 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMMreuse_workEstimation(bufferSize1)"))
+    externalBuffer1 = _s.typed_device(
+        externalBuffer1,
+        "cusparseSpGEMMreuse_workEstimation(externalBuffer1)",
+        None,
+        count=0,
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=None,
+        nbytes=c_bufferSize1.get(),
+    )
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_workEstimation")
     if externalBuffer1.raw:
-        _asked_bufferSize1 = _s.new_cell(_s.UINT64.cell)
+        _asked_bufferSize1 = _s.Cell(_s.UINT64)
         _workspaces_rules.ask_size(
-            _library, "cusparseSpGEMMreuse_workEstimation", _lib.cusparseSpGEMMreuse_workEstimation, handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, _asked_bufferSize1, 0
+            _library,
+            "cusparseSpGEMMreuse_workEstimation",
+            "cusparseSpGEMMreuse_workEstimation",
+            handle.raw,
+            opA,
+            opB,
+            matA.raw,
+            matB.raw,
+            matC.raw,
+            alg,
+            spgemmDescr.raw,
+            _asked_bufferSize1.address,
+            0,
         )
-        _workspaces_rules.require_workspace(externalBuffer1, _asked_bufferSize1[0], "cusparseSpGEMMreuse_workEstimation(externalBuffer1)", told=c_bufferSize1[0])
-    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMMreuse_workEstimation(handle)"), "cusparseSpGEMMreuse_workEstimation", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer1))
-    _status = _lib.cusparseSpGEMMreuse_workEstimation(handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize1, externalBuffer1.raw)
+        _workspaces_rules.require_workspace(externalBuffer1, _asked_bufferSize1.get(), "cusparseSpGEMMreuse_workEstimation(externalBuffer1)", told=c_bufferSize1.get())
+    _work = _s.order(
+        _s.stream_of(handle, "cusparseSpGEMMreuse_workEstimation(handle)"), "cusparseSpGEMMreuse_workEstimation", reads=(), writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer1)
+    )
+    _status = _lib.cusparseSpGEMMreuse_workEstimation(handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize1.address, externalBuffer1.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_workEstimation")
-    bufferSize1 = c_bufferSize1[0]
+    bufferSize1 = c_bufferSize1.get()
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, externalBuffer1)
     return bufferSize1
 
@@ -1623,21 +1675,27 @@ def cusparseSpGEMMreuse_nnz(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_nnz(matC)")
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_nnz(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_nnz(spgemmDescr)")
-    c_bufferSize2 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMMreuse_nnz(bufferSize2)"))
-    c_bufferSize3 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMMreuse_nnz(bufferSize3)"))
-    c_bufferSize4 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize4, "cusparseSpGEMMreuse_nnz(bufferSize4)"))
-    externalBuffer2 = _s.typed_device(externalBuffer2, "cusparseSpGEMMreuse_nnz(externalBuffer2)", None, nbytes=c_bufferSize2[0], writable=True, nullable=True)
-    externalBuffer3 = _s.typed_device(externalBuffer3, "cusparseSpGEMMreuse_nnz(externalBuffer3)", None, nbytes=c_bufferSize3[0], writable=True, nullable=True)
-    externalBuffer4 = _s.typed_device(externalBuffer4, "cusparseSpGEMMreuse_nnz(externalBuffer4)", None, nbytes=c_bufferSize4[0], writable=True, nullable=True)
+    c_bufferSize2 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMMreuse_nnz(bufferSize2)"))
+    c_bufferSize3 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMMreuse_nnz(bufferSize3)"))
+    c_bufferSize4 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize4, "cusparseSpGEMMreuse_nnz(bufferSize4)"))
+    externalBuffer2 = _s.typed_device(
+        externalBuffer2, "cusparseSpGEMMreuse_nnz(externalBuffer2)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize2.get()
+    )
+    externalBuffer3 = _s.typed_device(
+        externalBuffer3, "cusparseSpGEMMreuse_nnz(externalBuffer3)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize3.get()
+    )
+    externalBuffer4 = _s.typed_device(
+        externalBuffer4, "cusparseSpGEMMreuse_nnz(externalBuffer4)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize4.get()
+    )
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_nnz")
     if externalBuffer2.raw or externalBuffer3.raw or externalBuffer4.raw:
-        _asked_bufferSize2 = _s.new_cell(_s.UINT64.cell)
-        _asked_bufferSize3 = _s.new_cell(_s.UINT64.cell)
-        _asked_bufferSize4 = _s.new_cell(_s.UINT64.cell)
+        _asked_bufferSize2 = _s.Cell(_s.UINT64)
+        _asked_bufferSize3 = _s.Cell(_s.UINT64)
+        _asked_bufferSize4 = _s.Cell(_s.UINT64)
         _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMMreuse_nnz",
-            _lib.cusparseSpGEMMreuse_nnz,
+            "cusparseSpGEMMreuse_nnz",
             handle.raw,
             opA,
             opB,
@@ -1646,28 +1704,41 @@ def cusparseSpGEMMreuse_nnz(
             matC.raw,
             alg,
             spgemmDescr.raw,
-            _asked_bufferSize2,
+            _asked_bufferSize2.address,
             0,
-            _asked_bufferSize3,
+            _asked_bufferSize3.address,
             0,
-            _asked_bufferSize4,
+            _asked_bufferSize4.address,
             0,
         )
-        _workspaces_rules.require_workspace(externalBuffer2, _asked_bufferSize2[0], "cusparseSpGEMMreuse_nnz(externalBuffer2)", told=c_bufferSize2[0])
-        _workspaces_rules.require_workspace(externalBuffer3, _asked_bufferSize3[0], "cusparseSpGEMMreuse_nnz(externalBuffer3)", told=c_bufferSize3[0])
-        _workspaces_rules.require_workspace(externalBuffer4, _asked_bufferSize4[0], "cusparseSpGEMMreuse_nnz(externalBuffer4)", told=c_bufferSize4[0])
+        _workspaces_rules.require_workspace(externalBuffer2, _asked_bufferSize2.get(), "cusparseSpGEMMreuse_nnz(externalBuffer2)", told=c_bufferSize2.get())
+        _workspaces_rules.require_workspace(externalBuffer3, _asked_bufferSize3.get(), "cusparseSpGEMMreuse_nnz(externalBuffer3)", told=c_bufferSize3.get())
+        _workspaces_rules.require_workspace(externalBuffer4, _asked_bufferSize4.get(), "cusparseSpGEMMreuse_nnz(externalBuffer4)", told=c_bufferSize4.get())
     _work = _s.order(
-        _s.stream_of(handle, "cusparseSpGEMMreuse_nnz(handle)"), "cusparseSpGEMMreuse_nnz", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer2, externalBuffer3, externalBuffer4)
+        _s.stream_of(handle, "cusparseSpGEMMreuse_nnz(handle)"), "cusparseSpGEMMreuse_nnz", reads=(), writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer2, externalBuffer3, externalBuffer4)
     )
     _status = _lib.cusparseSpGEMMreuse_nnz(
-        handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize2, externalBuffer2.raw, c_bufferSize3, externalBuffer3.raw, c_bufferSize4, externalBuffer4.raw
+        handle.raw,
+        opA,
+        opB,
+        matA.raw,
+        matB.raw,
+        matC.raw,
+        alg,
+        spgemmDescr.raw,
+        c_bufferSize2.address,
+        externalBuffer2.raw,
+        c_bufferSize3.address,
+        externalBuffer3.raw,
+        c_bufferSize4.address,
+        externalBuffer4.raw,
     )
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_nnz")
-    bufferSize2 = c_bufferSize2[0]
-    bufferSize3 = c_bufferSize3[0]
-    bufferSize4 = c_bufferSize4[0]
+    bufferSize2 = c_bufferSize2.get()
+    bufferSize3 = c_bufferSize3.get()
+    bufferSize4 = c_bufferSize4.get()
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 1, None, 3, externalBuffer3, 4, externalBuffer4)
     _cusparse_rules.sp_counted(matC)
     return cusparseSpGEMMreuse_nnzResult(bufferSize2, bufferSize3, bufferSize4)
@@ -1708,19 +1779,23 @@ def cusparseSpGEMMreuse_copy(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_copy(matC)")
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_copy(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_copy(spgemmDescr)")
-    c_bufferSize5 = _s.cell_with(_s.UINT64, _s.UINT64.accept(bufferSize5, "cusparseSpGEMMreuse_copy(bufferSize5)"))
-    externalBuffer5 = _s.typed_device(externalBuffer5, "cusparseSpGEMMreuse_copy(externalBuffer5)", None, nbytes=c_bufferSize5[0], writable=True, nullable=True)
+    c_bufferSize5 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize5, "cusparseSpGEMMreuse_copy(bufferSize5)"))
+    externalBuffer5 = _s.typed_device(
+        externalBuffer5, "cusparseSpGEMMreuse_copy(externalBuffer5)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize5.get()
+    )
     _cusparse_rules.sp_prepares(matA, matB, matC, "cusparseSpGEMMreuse_copy")
     if externalBuffer5.raw:
-        _asked_bufferSize5 = _s.new_cell(_s.UINT64.cell)
-        _workspaces_rules.ask_size(_library, "cusparseSpGEMMreuse_copy", _lib.cusparseSpGEMMreuse_copy, handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, _asked_bufferSize5, 0)
-        _workspaces_rules.require_workspace(externalBuffer5, _asked_bufferSize5[0], "cusparseSpGEMMreuse_copy(externalBuffer5)", told=c_bufferSize5[0])
-    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMMreuse_copy(handle)"), "cusparseSpGEMMreuse_copy", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer5))
-    _status = _lib.cusparseSpGEMMreuse_copy(handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize5, externalBuffer5.raw)
+        _asked_bufferSize5 = _s.Cell(_s.UINT64)
+        _workspaces_rules.ask_size(
+            _library, "cusparseSpGEMMreuse_copy", "cusparseSpGEMMreuse_copy", handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, _asked_bufferSize5.address, 0
+        )
+        _workspaces_rules.require_workspace(externalBuffer5, _asked_bufferSize5.get(), "cusparseSpGEMMreuse_copy(externalBuffer5)", told=c_bufferSize5.get())
+    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMMreuse_copy(handle)"), "cusparseSpGEMMreuse_copy", reads=(), writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer5))
+    _status = _lib.cusparseSpGEMMreuse_copy(handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize5.address, externalBuffer5.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_copy")
-    bufferSize5 = c_bufferSize5[0]
+    bufferSize5 = c_bufferSize5.get()
     _cusparse_rules.sp_buffers_kept(spgemmDescr, 3, None, 5, externalBuffer5)
     return bufferSize5
 
@@ -1768,7 +1843,7 @@ def cusparseSpGEMMreuse_compute(
     _work = _s.order(
         _s.stream_of(handle, "cusparseSpGEMMreuse_compute(handle)"), "cusparseSpGEMMreuse_compute", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgemmDescr)
     )
-    _status = _lib.cusparseSpGEMMreuse_compute(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, spgemmDescr.raw)
+    _status = _lib.cusparseSpGEMMreuse_compute(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, spgemmDescr.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEMMreuse_compute")
@@ -1786,7 +1861,7 @@ def cusparseSpGEAM_createDescr() -> cusparseSpGEAMDescr_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descr = _s.expect(cusparseSpGEAMDescr_t, _cusparseSpGEAM_createDescr_cusparseSpGEAM_destroyDescr)
-    _status = _lib.cusparseSpGEAM_createDescr(_s.cell_of(descr))
+    _status = _lib.cusparseSpGEAM_createDescr(_s.cell_of(descr).address)
     _s.created(descr, _status)
     if _status:
         raise _library.error(_status, "cusparseSpGEAM_createDescr")
@@ -1841,12 +1916,12 @@ def cusparseSpGEAM_bufferSize(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM_bufferSize(alg)", _s.UINT32)
     spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM_bufferSize(spgeamDescr)")
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
+    c_bufferSize = _s.Cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEAM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEAM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    if _status := _lib.cusparseSpGEAM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, c_beta.cdata, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, c_bufferSize):
+    if _status := _lib.cusparseSpGEAM_bufferSize(handle.raw, opA, opB, c_alpha.address, matA.raw, c_beta.address, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpGEAM_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     _workspaces_rules.buffer_measured(spgeamDescr, bufferSize)
     return bufferSize
 
@@ -1887,31 +1962,31 @@ def cusparseSpGEAM_nnz(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM_nnz(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM_nnz(alg)", _s.UINT32)
     spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM_nnz(spgeamDescr)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM_nnz(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM_nnz(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEAM_nnz(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEAM_nnz(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEAM_nnz")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpGEAM_nnz",
-        _lib.cusparseSpGEAM_bufferSize,
+        "cusparseSpGEAM_bufferSize",
         handle.raw,
         opA,
         opB,
-        c_alpha.cdata,
+        c_alpha.address,
         matA.raw,
-        c_beta.cdata,
+        c_beta.address,
         matB.raw,
         matC.raw,
         computeType,
         alg,
         spgeamDescr.raw,
-        _asked_bufferSize,
+        _asked_bufferSize.address,
     )
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSpGEAM_nnz(externalBuffer)")
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpGEAM_nnz(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSpGEAM_nnz(handle)"), "cusparseSpGEAM_nnz", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgeamDescr, externalBuffer))
-    _status = _lib.cusparseSpGEAM_nnz(handle.raw, opA, opB, c_alpha.cdata, matA.raw, c_beta.cdata, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, externalBuffer.raw)
+    _status = _lib.cusparseSpGEAM_nnz(handle.raw, opA, opB, c_alpha.address, matA.raw, c_beta.address, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEAM_nnz")
@@ -1954,14 +2029,14 @@ def cusparseSpGEAM(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM(alg)", _s.UINT32)
     spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM(spgeamDescr)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEAM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEAM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEAM")
     _cusparse_rules.sp_writes(matC, "cusparseSpGEAM")
     _workspaces_rules.buffer_as_measured(externalBuffer, spgeamDescr, "cusparseSpGEAM")
     _work = _s.order(_s.stream_of(handle, "cusparseSpGEAM(handle)"), "cusparseSpGEAM", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, spgeamDescr, externalBuffer))
-    _status = _lib.cusparseSpGEAM(handle.raw, opA, opB, c_alpha.cdata, matA.raw, c_beta.cdata, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, externalBuffer.raw)
+    _status = _lib.cusparseSpGEAM(handle.raw, opA, opB, c_alpha.address, matA.raw, c_beta.address, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSpGEAM")
@@ -2000,12 +2075,12 @@ def cusparseSDDMM_bufferSize(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM_bufferSize(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.new_cell(_s.UINT64.cell)
+    c_bufferSize = _s.Cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSDDMM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSDDMM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
-    if _status := _lib.cusparseSDDMM_bufferSize(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, c_bufferSize):
+    if _status := _lib.cusparseSDDMM_bufferSize(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, c_bufferSize.address):
         raise _library.error(_status, "cusparseSDDMM_bufferSize")
-    bufferSize = c_bufferSize[0]
+    bufferSize = c_bufferSize.get()
     return bufferSize
 
 
@@ -2045,17 +2120,30 @@ def cusparseSDDMM_preprocess(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM_preprocess(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM_preprocess(computeType)", _s.UINT32)
     alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM_preprocess(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM_preprocess(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM_preprocess(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSDDMM_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSDDMM_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matC, "cusparseSDDMM_preprocess")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseSDDMM_preprocess", _lib.cusparseSDDMM_bufferSize, handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, _asked_bufferSize
+        _library,
+        "cusparseSDDMM_preprocess",
+        "cusparseSDDMM_bufferSize",
+        handle.raw,
+        opA,
+        opB,
+        c_alpha.address,
+        matA.raw,
+        matB.raw,
+        c_beta.address,
+        matC.raw,
+        computeType,
+        alg,
+        _asked_bufferSize.address,
     )
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSDDMM_preprocess(externalBuffer)")
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSDDMM_preprocess(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSDDMM_preprocess(handle)"), "cusparseSDDMM_preprocess", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, externalBuffer))
-    _status = _lib.cusparseSDDMM_preprocess(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, externalBuffer.raw)
+    _status = _lib.cusparseSDDMM_preprocess(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSDDMM_preprocess")
@@ -2098,18 +2186,18 @@ def cusparseSDDMM(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM(computeType)", _s.UINT32)
     alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSDDMM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSDDMM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSDDMM")
     _cusparse_rules.sp_writes(matC, "cusparseSDDMM")
-    _asked_bufferSize = _s.new_cell(_s.UINT64.cell)
+    _asked_bufferSize = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
-        _library, "cusparseSDDMM", _lib.cusparseSDDMM_bufferSize, handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, _asked_bufferSize
+        _library, "cusparseSDDMM", "cusparseSDDMM_bufferSize", handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, _asked_bufferSize.address
     )
-    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize[0], "cusparseSDDMM(externalBuffer)")
+    _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSDDMM(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSDDMM(handle)"), "cusparseSDDMM", reads=(c_alpha.pointer, c_beta.pointer), writes=(handle, matA, matB, matC, externalBuffer))
-    _status = _lib.cusparseSDDMM(handle.raw, opA, opB, c_alpha.cdata, matA.raw, matB.raw, c_beta.cdata, matC.raw, computeType, alg, externalBuffer.raw)
+    _status = _lib.cusparseSDDMM(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, externalBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSDDMM")
@@ -2172,7 +2260,7 @@ def cusparseSpMMOp_createPlan(
     addOperationBufferSize = _s.UINT64.accept(addOperationBufferSize, "cusparseSpMMOp_createPlan(addOperationBufferSize)")
     mulOperationBufferSize = _s.UINT64.accept(mulOperationBufferSize, "cusparseSpMMOp_createPlan(mulOperationBufferSize)")
     epilogueBufferSize = _s.UINT64.accept(epilogueBufferSize, "cusparseSpMMOp_createPlan(epilogueBufferSize)")
-    c_SpMMWorkspaceSize = _s.new_cell(_s.UINT64.cell)
+    c_SpMMWorkspaceSize = _s.Cell(_s.UINT64)
     addOperationLtoirBuffer = _s.typed_host(addOperationLtoirBuffer, "cusparseSpMMOp_createPlan(addOperationLtoirBuffer)", None, nbytes=addOperationBufferSize, empty=True)
     mulOperationLtoirBuffer = _s.typed_host(mulOperationLtoirBuffer, "cusparseSpMMOp_createPlan(mulOperationLtoirBuffer)", None, nbytes=mulOperationBufferSize, empty=True)
     epilogueLtoirBuffer = _s.typed_host(epilogueLtoirBuffer, "cusparseSpMMOp_createPlan(epilogueLtoirBuffer)", None, nbytes=epilogueBufferSize, empty=True)
@@ -2181,7 +2269,7 @@ def cusparseSpMMOp_createPlan(
     _cusparse_rules.sp_writes(matC, "cusparseSpMMOp_createPlan")
     _status = _lib.cusparseSpMMOp_createPlan(
         handle.raw,
-        _s.cell_of(plan),
+        _s.cell_of(plan).address,
         opA,
         opB,
         matA.raw,
@@ -2195,12 +2283,12 @@ def cusparseSpMMOp_createPlan(
         mulOperationBufferSize,
         epilogueLtoirBuffer.raw,
         epilogueBufferSize,
-        c_SpMMWorkspaceSize,
+        c_SpMMWorkspaceSize.address,
     )
     _s.created(plan, _status)
     if _status:
         raise _library.error(_status, "cusparseSpMMOp_createPlan")
-    SpMMWorkspaceSize = c_SpMMWorkspaceSize[0]
+    SpMMWorkspaceSize = c_SpMMWorkspaceSize.get()
     _s.keep(plan, "matA", matA, matB, matC)
     _s.remember(plan, "handle", handle)
     _workspaces_rules.buffer_measured(plan, SpMMWorkspaceSize)
@@ -2217,7 +2305,7 @@ def cusparseSpMMOp(plan: cusparseSpMMOpPlan_t, externalBuffer: DeviceMemory | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     plan = _s.handle(cusparseSpMMOpPlan_t, plan, "cusparseSpMMOp(plan)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMMOp(externalBuffer)", None, writable=True, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMMOp(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(externalBuffer, plan, "cusparseSpMMOp")
     with _cusparse_state_rules.sp_plan_running(plan, externalBuffer, "cusparseSpMMOp"):
         if _status := _lib.cusparseSpMMOp(plan.raw, externalBuffer.raw):

@@ -110,7 +110,7 @@ def cusparseCreate() -> cusparseHandle_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.expect(cusparseHandle_t, _cusparseCreate_cusparseDestroy)
-    _status = _lib.cusparseCreate(_s.cell_of(handle))
+    _status = _lib.cusparseCreate(_s.cell_of(handle).address)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cusparseCreate")
@@ -140,10 +140,10 @@ def cusparseGetVersion(handle: cusparseHandle_t) -> int:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetVersion(handle)")
-    c_version = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusparseGetVersion(handle.raw, c_version):
+    c_version = _s.Cell(_s.INT32)
+    if _status := _lib.cusparseGetVersion(handle.raw, c_version.address):
         raise _library.error(_status, "cusparseGetVersion")
-    version = c_version[0]
+    version = c_version.get()
     return version
 
 
@@ -155,10 +155,10 @@ def cusparseGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     type = _s.member(libraryPropertyType, type, "cusparseGetProperty(type)", _s.UINT32)
-    c_value = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusparseGetProperty(type, c_value):
+    c_value = _s.Cell(_s.INT32)
+    if _status := _lib.cusparseGetProperty(type, c_value.address):
         raise _library.error(_status, "cusparseGetProperty")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -206,10 +206,10 @@ def cusparseGetStream(handle: cusparseHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetStream(handle)")
-    c_streamId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cusparseGetStream(handle.raw, c_streamId):
+    c_streamId = _s.Cell(_s.UINT64)
+    if _status := _lib.cusparseGetStream(handle.raw, c_streamId.address):
         raise _library.error(_status, "cusparseGetStream")
-    streamId = _s.borrow(cudaStream_t, c_streamId[0])
+    streamId = _s.borrow(cudaStream_t, c_streamId.get())
     return streamId
 
 
@@ -221,10 +221,10 @@ def cusparseGetPointerMode(handle: cusparseHandle_t) -> cusparsePointerMode_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetPointerMode(handle)")
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cusparseGetPointerMode(handle.raw, c_mode):
+    c_mode = _s.Cell(_s.UINT32)
+    if _status := _lib.cusparseGetPointerMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cusparseGetPointerMode")
-    mode = cusparsePointerMode_t(c_mode[0])
+    mode = cusparsePointerMode_t(c_mode.get())
     return mode
 
 
@@ -319,7 +319,7 @@ def cusparseCreateMatDescr() -> cusparseMatDescr_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     descrA = _s.expect(cusparseMatDescr_t, _cusparseCreateMatDescr_cusparseDestroyMatDescr)
-    _status = _lib.cusparseCreateMatDescr(_s.cell_of(descrA))
+    _status = _lib.cusparseCreateMatDescr(_s.cell_of(descrA).address)
     _s.created(descrA, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateMatDescr")
@@ -443,7 +443,7 @@ def cusparseCreateCsric02Info() -> csric02Info_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(csric02Info_t, _cusparseCreateCsric02Info_cusparseDestroyCsric02Info)
-    _status = _lib.cusparseCreateCsric02Info(_s.cell_of(info))
+    _status = _lib.cusparseCreateCsric02Info(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsric02Info")
@@ -478,7 +478,7 @@ def cusparseCreateBsric02Info() -> bsric02Info_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(bsric02Info_t, _cusparseCreateBsric02Info_cusparseDestroyBsric02Info)
-    _status = _lib.cusparseCreateBsric02Info(_s.cell_of(info))
+    _status = _lib.cusparseCreateBsric02Info(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsric02Info")
@@ -513,7 +513,7 @@ def cusparseCreateCsrilu02Info() -> csrilu02Info_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(csrilu02Info_t, _cusparseCreateCsrilu02Info_cusparseDestroyCsrilu02Info)
-    _status = _lib.cusparseCreateCsrilu02Info(_s.cell_of(info))
+    _status = _lib.cusparseCreateCsrilu02Info(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsrilu02Info")
@@ -548,7 +548,7 @@ def cusparseCreateBsrilu02Info() -> bsrilu02Info_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(bsrilu02Info_t, _cusparseCreateBsrilu02Info_cusparseDestroyBsrilu02Info)
-    _status = _lib.cusparseCreateBsrilu02Info(_s.cell_of(info))
+    _status = _lib.cusparseCreateBsrilu02Info(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsrilu02Info")
@@ -583,7 +583,7 @@ def cusparseCreateBsrsv2Info() -> bsrsv2Info_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(bsrsv2Info_t, _cusparseCreateBsrsv2Info_cusparseDestroyBsrsv2Info)
-    _status = _lib.cusparseCreateBsrsv2Info(_s.cell_of(info))
+    _status = _lib.cusparseCreateBsrsv2Info(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsrsv2Info")
@@ -618,7 +618,7 @@ def cusparseCreateBsrsm2Info() -> bsrsm2Info_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(bsrsm2Info_t, _cusparseCreateBsrsm2Info_cusparseDestroyBsrsm2Info)
-    _status = _lib.cusparseCreateBsrsm2Info(_s.cell_of(info))
+    _status = _lib.cusparseCreateBsrsm2Info(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateBsrsm2Info")
@@ -653,7 +653,7 @@ def cusparseCreateCsru2csrInfo() -> csru2csrInfo_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(csru2csrInfo_t, _cusparseCreateCsru2csrInfo_cusparseDestroyCsru2csrInfo)
-    _status = _lib.cusparseCreateCsru2csrInfo(_s.cell_of(info))
+    _status = _lib.cusparseCreateCsru2csrInfo(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateCsru2csrInfo")
@@ -688,7 +688,7 @@ def cusparseCreateColorInfo() -> cusparseColorInfo_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(cusparseColorInfo_t, _cusparseCreateColorInfo_cusparseDestroyColorInfo)
-    _status = _lib.cusparseCreateColorInfo(_s.cell_of(info))
+    _status = _lib.cusparseCreateColorInfo(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreateColorInfo")
@@ -723,7 +723,7 @@ def cusparseCreatePruneInfo() -> pruneInfo_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     info = _s.expect(pruneInfo_t, _cusparseCreatePruneInfo_cusparseDestroyPruneInfo)
-    _status = _lib.cusparseCreatePruneInfo(_s.cell_of(info))
+    _status = _lib.cusparseCreatePruneInfo(_s.cell_of(info).address)
     _s.created(info, _status)
     if _status:
         raise _library.error(_status, "cusparseCreatePruneInfo")

@@ -76,17 +76,17 @@ def cusparseSgemvi(
     nnz = _s.INT32.accept(nnz, "cusparseSgemvi(nnz)")
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseSgemvi(idxBase)", _s.UINT32)
     A = _s.typed_device(A, "cusparseSgemvi(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    xVal = _s.typed_device(xVal, "cusparseSgemvi(xVal)", "f4", _math_rules.vector(nnz), empty=True)
-    xInd = _s.typed_device(xInd, "cusparseSgemvi(xInd)", "i4", _math_rules.vector(nnz), empty=True)
-    y = _s.typed_device(y, "cusparseSgemvi(y)", "f4", _cublas_rules.op_vector(transA, m, n, 1), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSgemvi(pBuffer)", None, writable=True, nullable=True)
+    xVal = _s.typed_device(xVal, "cusparseSgemvi(xVal)", "f4", _math_rules.vector(nnz), steps=(), empty=True)
+    xInd = _s.typed_device(xInd, "cusparseSgemvi(xInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseSgemvi(y)", "f4", _cublas_rules.op_vector(transA, m, n, 1), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSgemvi(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSgemvi(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSgemvi(beta)", "f4", _math_rules.device_mode(handle))
-    _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusparseSgemvi", _lib.cusparseSgemvi_bufferSize, handle.raw, transA, m, n, nnz, _asked_pBufferSize)
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize[0], "cusparseSgemvi(pBuffer)")
+    _asked_pBufferSize = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusparseSgemvi", "cusparseSgemvi_bufferSize", handle.raw, transA, m, n, nnz, _asked_pBufferSize.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize.get(), "cusparseSgemvi(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSgemvi(handle)"), "cusparseSgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
-    _status = _lib.cusparseSgemvi(handle.raw, transA, m, n, c_alpha.cdata, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.cdata, y.raw, idxBase, pBuffer.raw)
+    _status = _lib.cusparseSgemvi(handle.raw, transA, m, n, c_alpha.address, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.address, y.raw, idxBase, pBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseSgemvi")
@@ -106,10 +106,10 @@ def cusparseSgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     m = _s.INT32.accept(m, "cusparseSgemvi_bufferSize(m)")
     n = _s.INT32.accept(n, "cusparseSgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseSgemvi_bufferSize(nnz)")
-    c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusparseSgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.INT32)
+    if _status := _lib.cusparseSgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize.address):
         raise _library.error(_status, "cusparseSgemvi_bufferSize")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -154,17 +154,17 @@ def cusparseDgemvi(
     nnz = _s.INT32.accept(nnz, "cusparseDgemvi(nnz)")
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseDgemvi(idxBase)", _s.UINT32)
     A = _s.typed_device(A, "cusparseDgemvi(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    xVal = _s.typed_device(xVal, "cusparseDgemvi(xVal)", "f8", _math_rules.vector(nnz), empty=True)
-    xInd = _s.typed_device(xInd, "cusparseDgemvi(xInd)", "i4", _math_rules.vector(nnz), empty=True)
-    y = _s.typed_device(y, "cusparseDgemvi(y)", "f8", _cublas_rules.op_vector(transA, m, n, 1), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDgemvi(pBuffer)", None, writable=True, nullable=True)
+    xVal = _s.typed_device(xVal, "cusparseDgemvi(xVal)", "f8", _math_rules.vector(nnz), steps=(), empty=True)
+    xInd = _s.typed_device(xInd, "cusparseDgemvi(xInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseDgemvi(y)", "f8", _cublas_rules.op_vector(transA, m, n, 1), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDgemvi(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDgemvi(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseDgemvi(beta)", "f8", _math_rules.device_mode(handle))
-    _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusparseDgemvi", _lib.cusparseDgemvi_bufferSize, handle.raw, transA, m, n, nnz, _asked_pBufferSize)
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize[0], "cusparseDgemvi(pBuffer)")
+    _asked_pBufferSize = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusparseDgemvi", "cusparseDgemvi_bufferSize", handle.raw, transA, m, n, nnz, _asked_pBufferSize.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize.get(), "cusparseDgemvi(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDgemvi(handle)"), "cusparseDgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
-    _status = _lib.cusparseDgemvi(handle.raw, transA, m, n, c_alpha.cdata, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.cdata, y.raw, idxBase, pBuffer.raw)
+    _status = _lib.cusparseDgemvi(handle.raw, transA, m, n, c_alpha.address, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.address, y.raw, idxBase, pBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseDgemvi")
@@ -184,10 +184,10 @@ def cusparseDgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     m = _s.INT32.accept(m, "cusparseDgemvi_bufferSize(m)")
     n = _s.INT32.accept(n, "cusparseDgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseDgemvi_bufferSize(nnz)")
-    c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusparseDgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.INT32)
+    if _status := _lib.cusparseDgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize.address):
         raise _library.error(_status, "cusparseDgemvi_bufferSize")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -233,17 +233,17 @@ def cusparseCgemvi(
     nnz = _s.INT32.accept(nnz, "cusparseCgemvi(nnz)")
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCgemvi(idxBase)", _s.UINT32)
     A = _s.typed_device(A, "cusparseCgemvi(A)", "c8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    xVal = _s.typed_device(xVal, "cusparseCgemvi(xVal)", "c8", _math_rules.vector(nnz), empty=True)
-    xInd = _s.typed_device(xInd, "cusparseCgemvi(xInd)", "i4", _math_rules.vector(nnz), empty=True)
-    y = _s.typed_device(y, "cusparseCgemvi(y)", "c8", _cublas_rules.op_vector(transA, m, n, 1), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCgemvi(pBuffer)", None, writable=True, nullable=True)
+    xVal = _s.typed_device(xVal, "cusparseCgemvi(xVal)", "c8", _math_rules.vector(nnz), steps=(), empty=True)
+    xInd = _s.typed_device(xInd, "cusparseCgemvi(xInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseCgemvi(y)", "c8", _cublas_rules.op_vector(transA, m, n, 1), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCgemvi(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCgemvi(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseCgemvi(beta)", "c8", _math_rules.device_mode(handle))
-    _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusparseCgemvi", _lib.cusparseCgemvi_bufferSize, handle.raw, transA, m, n, nnz, _asked_pBufferSize)
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize[0], "cusparseCgemvi(pBuffer)")
+    _asked_pBufferSize = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusparseCgemvi", "cusparseCgemvi_bufferSize", handle.raw, transA, m, n, nnz, _asked_pBufferSize.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize.get(), "cusparseCgemvi(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCgemvi(handle)"), "cusparseCgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
-    _status = _lib.cusparseCgemvi(handle.raw, transA, m, n, c_alpha.cdata, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.cdata, y.raw, idxBase, pBuffer.raw)
+    _status = _lib.cusparseCgemvi(handle.raw, transA, m, n, c_alpha.address, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.address, y.raw, idxBase, pBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseCgemvi")
@@ -263,10 +263,10 @@ def cusparseCgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     m = _s.INT32.accept(m, "cusparseCgemvi_bufferSize(m)")
     n = _s.INT32.accept(n, "cusparseCgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseCgemvi_bufferSize(nnz)")
-    c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusparseCgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.INT32)
+    if _status := _lib.cusparseCgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize.address):
         raise _library.error(_status, "cusparseCgemvi_bufferSize")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -312,17 +312,17 @@ def cusparseZgemvi(
     nnz = _s.INT32.accept(nnz, "cusparseZgemvi(nnz)")
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseZgemvi(idxBase)", _s.UINT32)
     A = _s.typed_device(A, "cusparseZgemvi(A)", "c16", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    xVal = _s.typed_device(xVal, "cusparseZgemvi(xVal)", "c16", _math_rules.vector(nnz), empty=True)
-    xInd = _s.typed_device(xInd, "cusparseZgemvi(xInd)", "i4", _math_rules.vector(nnz), empty=True)
-    y = _s.typed_device(y, "cusparseZgemvi(y)", "c16", _cublas_rules.op_vector(transA, m, n, 1), writable=True, empty=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZgemvi(pBuffer)", None, writable=True, nullable=True)
+    xVal = _s.typed_device(xVal, "cusparseZgemvi(xVal)", "c16", _math_rules.vector(nnz), steps=(), empty=True)
+    xInd = _s.typed_device(xInd, "cusparseZgemvi(xInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseZgemvi(y)", "c16", _cublas_rules.op_vector(transA, m, n, 1), steps=(), empty=True, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZgemvi(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZgemvi(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseZgemvi(beta)", "c16", _math_rules.device_mode(handle))
-    _asked_pBufferSize = _s.new_cell(_s.INT32.cell)
-    _workspaces_rules.ask_size(_library, "cusparseZgemvi", _lib.cusparseZgemvi_bufferSize, handle.raw, transA, m, n, nnz, _asked_pBufferSize)
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize[0], "cusparseZgemvi(pBuffer)")
+    _asked_pBufferSize = _s.Cell(_s.INT32)
+    _workspaces_rules.ask_size(_library, "cusparseZgemvi", "cusparseZgemvi_bufferSize", handle.raw, transA, m, n, nnz, _asked_pBufferSize.address)
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize.get(), "cusparseZgemvi(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZgemvi(handle)"), "cusparseZgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
-    _status = _lib.cusparseZgemvi(handle.raw, transA, m, n, c_alpha.cdata, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.cdata, y.raw, idxBase, pBuffer.raw)
+    _status = _lib.cusparseZgemvi(handle.raw, transA, m, n, c_alpha.address, A.raw, lda, nnz, xVal.raw, xInd.raw, c_beta.address, y.raw, idxBase, pBuffer.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cusparseZgemvi")
@@ -342,10 +342,10 @@ def cusparseZgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     m = _s.INT32.accept(m, "cusparseZgemvi_bufferSize(m)")
     n = _s.INT32.accept(n, "cusparseZgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseZgemvi_bufferSize(nnz)")
-    c_pBufferSize = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cusparseZgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize):
+    c_pBufferSize = _s.Cell(_s.INT32)
+    if _status := _lib.cusparseZgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize.address):
         raise _library.error(_status, "cusparseZgemvi_bufferSize")
-    pBufferSize = c_pBufferSize[0]
+    pBufferSize = c_pBufferSize.get()
     return pBufferSize
 
 
@@ -391,18 +391,18 @@ def cusparseSbsrmv(
     nnzb = _s.INT32.accept(nnzb, "cusparseSbsrmv(nnzb)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrmv(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrmv(blockDim)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrmv(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    x = _s.typed_device(x, "cusparseSbsrmv(x)", "f4", _cusparse_rules.sp_product(nb, blockDim), empty=True)
-    y = _s.typed_device(y, "cusparseSbsrmv(y)", "f4", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrmv(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseSbsrmv(x)", "f4", _cusparse_rules.sp_product(nb, blockDim), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseSbsrmv(y)", "f4", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSbsrmv(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSbsrmv(beta)", "f4", _math_rules.device_mode(handle))
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsrmv(handle)"), "cusparseSbsrmv", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, x, c_beta.pointer), writes=(handle, y)
     )
     _status = _lib.cusparseSbsrmv(
-        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.cdata, y.raw
+        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.address, y.raw
     )
     _work.queued()
     if _status:
@@ -451,18 +451,18 @@ def cusparseDbsrmv(
     nnzb = _s.INT32.accept(nnzb, "cusparseDbsrmv(nnzb)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrmv(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrmv(blockDim)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrmv(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    x = _s.typed_device(x, "cusparseDbsrmv(x)", "f8", _cusparse_rules.sp_product(nb, blockDim), empty=True)
-    y = _s.typed_device(y, "cusparseDbsrmv(y)", "f8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrmv(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseDbsrmv(x)", "f8", _cusparse_rules.sp_product(nb, blockDim), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseDbsrmv(y)", "f8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDbsrmv(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseDbsrmv(beta)", "f8", _math_rules.device_mode(handle))
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsrmv(handle)"), "cusparseDbsrmv", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, x, c_beta.pointer), writes=(handle, y)
     )
     _status = _lib.cusparseDbsrmv(
-        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.cdata, y.raw
+        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.address, y.raw
     )
     _work.queued()
     if _status:
@@ -512,18 +512,18 @@ def cusparseCbsrmv(
     nnzb = _s.INT32.accept(nnzb, "cusparseCbsrmv(nnzb)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrmv(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrmv(blockDim)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrmv(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    x = _s.typed_device(x, "cusparseCbsrmv(x)", "c8", _cusparse_rules.sp_product(nb, blockDim), empty=True)
-    y = _s.typed_device(y, "cusparseCbsrmv(y)", "c8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrmv(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseCbsrmv(x)", "c8", _cusparse_rules.sp_product(nb, blockDim), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseCbsrmv(y)", "c8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCbsrmv(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseCbsrmv(beta)", "c8", _math_rules.device_mode(handle))
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsrmv(handle)"), "cusparseCbsrmv", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, x, c_beta.pointer), writes=(handle, y)
     )
     _status = _lib.cusparseCbsrmv(
-        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.cdata, y.raw
+        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.address, y.raw
     )
     _work.queued()
     if _status:
@@ -573,18 +573,18 @@ def cusparseZbsrmv(
     nnzb = _s.INT32.accept(nnzb, "cusparseZbsrmv(nnzb)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrmv(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrmv(blockDim)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrmv(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    x = _s.typed_device(x, "cusparseZbsrmv(x)", "c16", _cusparse_rules.sp_product(nb, blockDim), empty=True)
-    y = _s.typed_device(y, "cusparseZbsrmv(y)", "c16", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrmv(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrmv(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseZbsrmv(x)", "c16", _cusparse_rules.sp_product(nb, blockDim), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseZbsrmv(y)", "c16", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZbsrmv(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseZbsrmv(beta)", "c16", _math_rules.device_mode(handle))
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsrmv(handle)"), "cusparseZbsrmv", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, x, c_beta.pointer), writes=(handle, y)
     )
     _status = _lib.cusparseZbsrmv(
-        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.cdata, y.raw
+        handle.raw, dirA, transA, mb, nb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockDim, x.raw, c_beta.address, y.raw
     )
     _work.queued()
     if _status:
@@ -640,13 +640,13 @@ def cusparseSbsrxmv(
     nnzb = _s.INT32.accept(nnzb, "cusparseSbsrxmv(nnzb)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrxmv(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrxmv(blockDim)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrxmv(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseSbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), empty=True)
-    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseSbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    x = _s.typed_device(x, "cusparseSbsrxmv(x)", "f4", _cusparse_rules.sp_product(nb, blockDim), empty=True)
-    y = _s.typed_device(y, "cusparseSbsrxmv(y)", "f4", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrxmv(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseSbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), steps=(), empty=True)
+    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseSbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseSbsrxmv(x)", "f4", _cusparse_rules.sp_product(nb, blockDim), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseSbsrxmv(y)", "f4", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSbsrxmv(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSbsrxmv(beta)", "f4", _math_rules.device_mode(handle))
     _work = _s.order(
@@ -663,7 +663,7 @@ def cusparseSbsrxmv(
         mb,
         nb,
         nnzb,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         bsrSortedValA.raw,
         bsrSortedMaskPtrA.raw,
@@ -672,7 +672,7 @@ def cusparseSbsrxmv(
         bsrSortedColIndA.raw,
         blockDim,
         x.raw,
-        c_beta.cdata,
+        c_beta.address,
         y.raw,
     )
     _work.queued()
@@ -729,13 +729,13 @@ def cusparseDbsrxmv(
     nnzb = _s.INT32.accept(nnzb, "cusparseDbsrxmv(nnzb)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrxmv(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrxmv(blockDim)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrxmv(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseDbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), empty=True)
-    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseDbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    x = _s.typed_device(x, "cusparseDbsrxmv(x)", "f8", _cusparse_rules.sp_product(nb, blockDim), empty=True)
-    y = _s.typed_device(y, "cusparseDbsrxmv(y)", "f8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrxmv(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseDbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), steps=(), empty=True)
+    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseDbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseDbsrxmv(x)", "f8", _cusparse_rules.sp_product(nb, blockDim), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseDbsrxmv(y)", "f8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDbsrxmv(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseDbsrxmv(beta)", "f8", _math_rules.device_mode(handle))
     _work = _s.order(
@@ -752,7 +752,7 @@ def cusparseDbsrxmv(
         mb,
         nb,
         nnzb,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         bsrSortedValA.raw,
         bsrSortedMaskPtrA.raw,
@@ -761,7 +761,7 @@ def cusparseDbsrxmv(
         bsrSortedColIndA.raw,
         blockDim,
         x.raw,
-        c_beta.cdata,
+        c_beta.address,
         y.raw,
     )
     _work.queued()
@@ -818,13 +818,13 @@ def cusparseCbsrxmv(
     nnzb = _s.INT32.accept(nnzb, "cusparseCbsrxmv(nnzb)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrxmv(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrxmv(blockDim)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrxmv(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseCbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), empty=True)
-    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseCbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    x = _s.typed_device(x, "cusparseCbsrxmv(x)", "c8", _cusparse_rules.sp_product(nb, blockDim), empty=True)
-    y = _s.typed_device(y, "cusparseCbsrxmv(y)", "c8", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrxmv(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseCbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), steps=(), empty=True)
+    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseCbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseCbsrxmv(x)", "c8", _cusparse_rules.sp_product(nb, blockDim), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseCbsrxmv(y)", "c8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCbsrxmv(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseCbsrxmv(beta)", "c8", _math_rules.device_mode(handle))
     _work = _s.order(
@@ -841,7 +841,7 @@ def cusparseCbsrxmv(
         mb,
         nb,
         nnzb,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         bsrSortedValA.raw,
         bsrSortedMaskPtrA.raw,
@@ -850,7 +850,7 @@ def cusparseCbsrxmv(
         bsrSortedColIndA.raw,
         blockDim,
         x.raw,
-        c_beta.cdata,
+        c_beta.address,
         y.raw,
     )
     _work.queued()
@@ -908,13 +908,13 @@ def cusparseZbsrxmv(
     nnzb = _s.INT32.accept(nnzb, "cusparseZbsrxmv(nnzb)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrxmv(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrxmv(blockDim)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrxmv(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), empty=True)
-    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseZbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), empty=True)
-    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseZbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
-    x = _s.typed_device(x, "cusparseZbsrxmv(x)", "c16", _cusparse_rules.sp_product(nb, blockDim), empty=True)
-    y = _s.typed_device(y, "cusparseZbsrxmv(y)", "c16", _cusparse_rules.sp_product(mb, blockDim), writable=True, empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrxmv(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockDim, blockDim), steps=(), empty=True)
+    bsrSortedMaskPtrA = _s.typed_device(bsrSortedMaskPtrA, "cusparseZbsrxmv(bsrSortedMaskPtrA)", "i4", _math_rules.vector(sizeOfMask), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrxmv(bsrSortedRowPtrA)", "i4", _math_rules.vector(mb), steps=(), empty=True)
+    bsrSortedEndPtrA = _s.typed_device(bsrSortedEndPtrA, "cusparseZbsrxmv(bsrSortedEndPtrA)", "i4", _math_rules.vector(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrxmv(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
+    x = _s.typed_device(x, "cusparseZbsrxmv(x)", "c16", _cusparse_rules.sp_product(nb, blockDim), steps=(), empty=True)
+    y = _s.typed_device(y, "cusparseZbsrxmv(y)", "c16", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZbsrxmv(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseZbsrxmv(beta)", "c16", _math_rules.device_mode(handle))
     _work = _s.order(
@@ -931,7 +931,7 @@ def cusparseZbsrxmv(
         mb,
         nb,
         nnzb,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         bsrSortedValA.raw,
         bsrSortedMaskPtrA.raw,
@@ -940,7 +940,7 @@ def cusparseZbsrxmv(
         bsrSortedColIndA.raw,
         blockDim,
         x.raw,
-        c_beta.cdata,
+        c_beta.address,
         y.raw,
     )
     _work.queued()
@@ -1002,18 +1002,18 @@ def cusparseSbsrmm(
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrmm(blockSize)")
     ldb = _s.INT32.accept(ldb, "cusparseSbsrmm(ldb)")
     ldc = _s.INT32.accept(ldc, "cusparseSbsrmm(ldc)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrmm(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrmm(bsrSortedValA)", "f4", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     B = _s.typed_device(B, "cusparseSbsrmm(B)", "f4", _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb), steps=(ldb,), empty=True)
-    C = _s.typed_device(C, "cusparseSbsrmm(C)", "f4", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), writable=True, empty=True)
+    C = _s.typed_device(C, "cusparseSbsrmm(C)", "f4", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSbsrmm(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSbsrmm(beta)", "f4", _math_rules.device_mode(handle))
     _work = _s.order(
         _s.stream_of(handle, "cusparseSbsrmm(handle)"), "cusparseSbsrmm", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, B, c_beta.pointer), writes=(handle, C)
     )
     _status = _lib.cusparseSbsrmm(
-        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.cdata, C.raw, ldc
+        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.address, C.raw, ldc
     )
     _work.queued()
     if _status:
@@ -1074,18 +1074,18 @@ def cusparseDbsrmm(
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrmm(blockSize)")
     ldb = _s.INT32.accept(ldb, "cusparseDbsrmm(ldb)")
     ldc = _s.INT32.accept(ldc, "cusparseDbsrmm(ldc)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrmm(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrmm(bsrSortedValA)", "f8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     B = _s.typed_device(B, "cusparseDbsrmm(B)", "f8", _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb), steps=(ldb,), empty=True)
-    C = _s.typed_device(C, "cusparseDbsrmm(C)", "f8", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), writable=True, empty=True)
+    C = _s.typed_device(C, "cusparseDbsrmm(C)", "f8", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDbsrmm(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseDbsrmm(beta)", "f8", _math_rules.device_mode(handle))
     _work = _s.order(
         _s.stream_of(handle, "cusparseDbsrmm(handle)"), "cusparseDbsrmm", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, B, c_beta.pointer), writes=(handle, C)
     )
     _status = _lib.cusparseDbsrmm(
-        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.cdata, C.raw, ldc
+        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.address, C.raw, ldc
     )
     _work.queued()
     if _status:
@@ -1146,18 +1146,18 @@ def cusparseCbsrmm(
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrmm(blockSize)")
     ldb = _s.INT32.accept(ldb, "cusparseCbsrmm(ldb)")
     ldc = _s.INT32.accept(ldc, "cusparseCbsrmm(ldc)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrmm(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrmm(bsrSortedValA)", "c8", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     B = _s.typed_device(B, "cusparseCbsrmm(B)", "c8", _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb), steps=(ldb,), empty=True)
-    C = _s.typed_device(C, "cusparseCbsrmm(C)", "c8", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), writable=True, empty=True)
+    C = _s.typed_device(C, "cusparseCbsrmm(C)", "c8", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCbsrmm(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseCbsrmm(beta)", "c8", _math_rules.device_mode(handle))
     _work = _s.order(
         _s.stream_of(handle, "cusparseCbsrmm(handle)"), "cusparseCbsrmm", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, B, c_beta.pointer), writes=(handle, C)
     )
     _status = _lib.cusparseCbsrmm(
-        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.cdata, C.raw, ldc
+        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.address, C.raw, ldc
     )
     _work.queued()
     if _status:
@@ -1219,18 +1219,18 @@ def cusparseZbsrmm(
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrmm(blockSize)")
     ldb = _s.INT32.accept(ldb, "cusparseZbsrmm(ldb)")
     ldc = _s.INT32.accept(ldc, "cusparseZbsrmm(ldc)")
-    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrmm(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), empty=True)
-    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), empty=True)
-    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), empty=True)
+    bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrmm(bsrSortedValA)", "c16", _cusparse_rules.sp_product(nnzb, blockSize, blockSize), steps=(), empty=True)
+    bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrmm(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
+    bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrmm(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     B = _s.typed_device(B, "cusparseZbsrmm(B)", "c16", _cusparse_rules.sp_block_matrix(transB, kb, blockSize, n, ldb), steps=(ldb,), empty=True)
-    C = _s.typed_device(C, "cusparseZbsrmm(C)", "c16", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), writable=True, empty=True)
+    C = _s.typed_device(C, "cusparseZbsrmm(C)", "c16", _cusparse_rules.sp_block_matrix(0, mb, blockSize, n, ldc), steps=(ldc,), empty=True, writable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZbsrmm(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseZbsrmm(beta)", "c16", _math_rules.device_mode(handle))
     _work = _s.order(
         _s.stream_of(handle, "cusparseZbsrmm(handle)"), "cusparseZbsrmm", reads=(c_alpha.pointer, descrA, bsrSortedValA, bsrSortedRowPtrA, bsrSortedColIndA, B, c_beta.pointer), writes=(handle, C)
     )
     _status = _lib.cusparseZbsrmm(
-        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.cdata, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.cdata, C.raw, ldc
+        handle.raw, dirA, transA, transB, mb, n, kb, nnzb, c_alpha.address, descrA.raw, bsrSortedValA.raw, bsrSortedRowPtrA.raw, bsrSortedColIndA.raw, blockSize, B.raw, ldb, c_beta.address, C.raw, ldc
     )
     _work.queued()
     if _status:
@@ -1289,29 +1289,29 @@ def cusparseScsrgeam2_bufferSizeExt(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseScsrgeam2_bufferSizeExt(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseScsrgeam2_bufferSizeExt(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseScsrgeam2_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrgeam2_bufferSizeExt(csrSortedValA)", "f4", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseScsrgeam2_bufferSizeExt(csrSortedValB)", "f4", steps=None, nullable=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", steps=None, nullable=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", steps=None, nullable=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsrgeam2_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrgeam2_bufferSizeExt(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseScsrgeam2_bufferSizeExt(csrSortedValB)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsrgeam2_bufferSizeExt(csrSortedValC)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseScsrgeam2_bufferSizeExt(alpha)", "f4", _math_rules.device_mode(handle), nullable=True)
     c_beta = _s.Scalar(beta, "cusparseScsrgeam2_bufferSizeExt(beta)", "f4", _math_rules.device_mode(handle), nullable=True)
     if _status := _lib.cusparseScsrgeam2_bufferSizeExt(
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -1321,10 +1321,10 @@ def cusparseScsrgeam2_bufferSizeExt(
         csrSortedValC.raw,
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
-        c_pBufferSizeInBytes,
+        c_pBufferSizeInBytes.address,
     ):
         raise _library.error(_status, "cusparseScsrgeam2_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1380,29 +1380,29 @@ def cusparseDcsrgeam2_bufferSizeExt(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseDcsrgeam2_bufferSizeExt(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseDcsrgeam2_bufferSizeExt(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDcsrgeam2_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValA)", "f8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValB)", "f8", steps=None, nullable=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", steps=None, nullable=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", steps=None, nullable=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValB)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValC)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDcsrgeam2_bufferSizeExt(alpha)", "f8", _math_rules.device_mode(handle), nullable=True)
     c_beta = _s.Scalar(beta, "cusparseDcsrgeam2_bufferSizeExt(beta)", "f8", _math_rules.device_mode(handle), nullable=True)
     if _status := _lib.cusparseDcsrgeam2_bufferSizeExt(
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -1412,10 +1412,10 @@ def cusparseDcsrgeam2_bufferSizeExt(
         csrSortedValC.raw,
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
-        c_pBufferSizeInBytes,
+        c_pBufferSizeInBytes.address,
     ):
         raise _library.error(_status, "cusparseDcsrgeam2_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1471,29 +1471,29 @@ def cusparseCcsrgeam2_bufferSizeExt(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseCcsrgeam2_bufferSizeExt(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseCcsrgeam2_bufferSizeExt(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCcsrgeam2_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValA)", "c8", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValB)", "c8", steps=None, nullable=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", steps=None, nullable=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", steps=None, nullable=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValC)", "c8", steps=None, nullable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValB)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValC)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCcsrgeam2_bufferSizeExt(alpha)", "c8", _math_rules.device_mode(handle), nullable=True)
     c_beta = _s.Scalar(beta, "cusparseCcsrgeam2_bufferSizeExt(beta)", "c8", _math_rules.device_mode(handle), nullable=True)
     if _status := _lib.cusparseCcsrgeam2_bufferSizeExt(
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -1503,10 +1503,10 @@ def cusparseCcsrgeam2_bufferSizeExt(
         csrSortedValC.raw,
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
-        c_pBufferSizeInBytes,
+        c_pBufferSizeInBytes.address,
     ):
         raise _library.error(_status, "cusparseCcsrgeam2_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1562,29 +1562,29 @@ def cusparseZcsrgeam2_bufferSizeExt(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseZcsrgeam2_bufferSizeExt(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseZcsrgeam2_bufferSizeExt(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZcsrgeam2_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValA)", "c16", steps=None, nullable=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", steps=None, nullable=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", steps=None, nullable=True)
-    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValB)", "c16", steps=None, nullable=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", steps=None, nullable=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", steps=None, nullable=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValC)", "c16", steps=None, nullable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
+    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValB)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrB)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndB)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValC)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZcsrgeam2_bufferSizeExt(alpha)", "c16", _math_rules.device_mode(handle), nullable=True)
     c_beta = _s.Scalar(beta, "cusparseZcsrgeam2_bufferSizeExt(beta)", "c16", _math_rules.device_mode(handle), nullable=True)
     if _status := _lib.cusparseZcsrgeam2_bufferSizeExt(
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -1594,10 +1594,10 @@ def cusparseZcsrgeam2_bufferSizeExt(
         csrSortedValC.raw,
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
-        c_pBufferSizeInBytes,
+        c_pBufferSizeInBytes.address,
     ):
         raise _library.error(_status, "cusparseZcsrgeam2_bufferSizeExt")
-    pBufferSizeInBytes = c_pBufferSizeInBytes[0]
+    pBufferSizeInBytes = c_pBufferSizeInBytes.get()
     return pBufferSizeInBytes
 
 
@@ -1644,28 +1644,28 @@ def cusparseXcsrgeam2Nnz(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseXcsrgeam2Nnz(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseXcsrgeam2Nnz(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseXcsrgeam2Nnz(descrC)")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsrgeam2Nnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseXcsrgeam2Nnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseXcsrgeam2Nnz(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseXcsrgeam2Nnz(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
-    workspace = _s.typed_device(workspace, "cusparseXcsrgeam2Nnz(workspace)", None, writable=True, nullable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseXcsrgeam2Nnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseXcsrgeam2Nnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseXcsrgeam2Nnz(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseXcsrgeam2Nnz(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    workspace = _s.typed_device(workspace, "cusparseXcsrgeam2Nnz(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXcsrgeam2Nnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseXcsrgeam2Nnz",
-        _lib.cusparseScsrgeam2_bufferSizeExt,
+        "cusparseScsrgeam2_bufferSizeExt",
         handle.raw,
         m,
         n,
-        _s.NULL,
+        0,
         descrA.raw,
         nnzA,
         0,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        _s.NULL,
+        0,
         descrB.raw,
         nnzB,
         0,
@@ -1675,9 +1675,9 @@ def cusparseXcsrgeam2Nnz(
         0,
         csrSortedRowPtrC.raw,
         0,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(workspace, _asked_pBufferSizeInBytes[0], "cusparseXcsrgeam2Nnz(workspace)")
+    _workspaces_rules.require_workspace(workspace, _asked_pBufferSizeInBytes.get(), "cusparseXcsrgeam2Nnz(workspace)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseXcsrgeam2Nnz(handle)"),
         "cusparseXcsrgeam2Nnz",
@@ -1698,7 +1698,7 @@ def cusparseXcsrgeam2Nnz(
         csrSortedColIndB.raw,
         descrC.raw,
         csrSortedRowPtrC.raw,
-        c_nnzTotalDevHostPtr.cdata,
+        c_nnzTotalDevHostPtr.address,
         workspace.raw,
     )
     _work.queued()
@@ -1761,33 +1761,33 @@ def cusparseScsrgeam2(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseScsrgeam2(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseScsrgeam2(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseScsrgeam2(descrC)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrgeam2(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
-    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseScsrgeam2(csrSortedValB)", "f4", _math_rules.vector(nnzB), empty=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseScsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseScsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsrgeam2(csrSortedValC)", "f4", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsrgeam2(csrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseScsrgeam2(pBuffer)", None, writable=True, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrgeam2(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseScsrgeam2(csrSortedValB)", "f4", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseScsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseScsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsrgeam2(csrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsrgeam2(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseScsrgeam2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseScsrgeam2(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseScsrgeam2(beta)", "f4", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsrgeam2",
-        _lib.cusparseScsrgeam2_bufferSizeExt,
+        "cusparseScsrgeam2_bufferSizeExt",
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -1797,9 +1797,9 @@ def cusparseScsrgeam2(
         csrSortedValC.raw,
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseScsrgeam2(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseScsrgeam2(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseScsrgeam2(handle)"),
         "cusparseScsrgeam2",
@@ -1810,13 +1810,13 @@ def cusparseScsrgeam2(
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -1887,33 +1887,33 @@ def cusparseDcsrgeam2(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseDcsrgeam2(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseDcsrgeam2(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDcsrgeam2(descrC)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrgeam2(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
-    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseDcsrgeam2(csrSortedValB)", "f8", _math_rules.vector(nnzB), empty=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseDcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseDcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsrgeam2(csrSortedValC)", "f8", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsrgeam2(csrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrgeam2(pBuffer)", None, writable=True, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrgeam2(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseDcsrgeam2(csrSortedValB)", "f8", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseDcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseDcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsrgeam2(csrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsrgeam2(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDcsrgeam2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDcsrgeam2(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseDcsrgeam2(beta)", "f8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrgeam2",
-        _lib.cusparseDcsrgeam2_bufferSizeExt,
+        "cusparseDcsrgeam2_bufferSizeExt",
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -1923,9 +1923,9 @@ def cusparseDcsrgeam2(
         csrSortedValC.raw,
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseDcsrgeam2(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseDcsrgeam2(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDcsrgeam2(handle)"),
         "cusparseDcsrgeam2",
@@ -1936,13 +1936,13 @@ def cusparseDcsrgeam2(
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -2013,33 +2013,33 @@ def cusparseCcsrgeam2(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseCcsrgeam2(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseCcsrgeam2(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCcsrgeam2(descrC)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrgeam2(csrSortedValA)", "c8", _math_rules.vector(nnzA), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
-    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseCcsrgeam2(csrSortedValB)", "c8", _math_rules.vector(nnzB), empty=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseCcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseCcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsrgeam2(csrSortedValC)", "c8", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsrgeam2(csrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrgeam2(pBuffer)", None, writable=True, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrgeam2(csrSortedValA)", "c8", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseCcsrgeam2(csrSortedValB)", "c8", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseCcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseCcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsrgeam2(csrSortedValC)", "c8", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsrgeam2(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseCcsrgeam2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCcsrgeam2(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseCcsrgeam2(beta)", "c8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrgeam2",
-        _lib.cusparseCcsrgeam2_bufferSizeExt,
+        "cusparseCcsrgeam2_bufferSizeExt",
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -2049,9 +2049,9 @@ def cusparseCcsrgeam2(
         csrSortedValC.raw,
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseCcsrgeam2(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseCcsrgeam2(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseCcsrgeam2(handle)"),
         "cusparseCcsrgeam2",
@@ -2062,13 +2062,13 @@ def cusparseCcsrgeam2(
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -2140,33 +2140,33 @@ def cusparseZcsrgeam2(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseZcsrgeam2(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseZcsrgeam2(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZcsrgeam2(descrC)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrgeam2(csrSortedValA)", "c16", _math_rules.vector(nnzA), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
-    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseZcsrgeam2(csrSortedValB)", "c16", _math_rules.vector(nnzB), empty=True)
-    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseZcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
-    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseZcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsrgeam2(csrSortedValC)", "c16", writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsrgeam2(csrSortedColIndC)", "i4", writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrgeam2(pBuffer)", None, writable=True, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrgeam2(csrSortedValA)", "c16", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrgeam2(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrgeam2(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
+    csrSortedValB = _s.typed_device(csrSortedValB, "cusparseZcsrgeam2(csrSortedValB)", "c16", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedRowPtrB = _s.typed_device(csrSortedRowPtrB, "cusparseZcsrgeam2(csrSortedRowPtrB)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
+    csrSortedColIndB = _s.typed_device(csrSortedColIndB, "cusparseZcsrgeam2(csrSortedColIndB)", "i4", _math_rules.vector(nnzB), steps=(), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsrgeam2(csrSortedValC)", "c16", count=0, steps=(), empty=False, writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsrgeam2(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsrgeam2(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseZcsrgeam2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZcsrgeam2(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseZcsrgeam2(beta)", "c16", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64.cell)
+    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrgeam2",
-        _lib.cusparseZcsrgeam2_bufferSizeExt,
+        "cusparseZcsrgeam2_bufferSizeExt",
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,
@@ -2176,9 +2176,9 @@ def cusparseZcsrgeam2(
         csrSortedValC.raw,
         csrSortedRowPtrC.raw,
         csrSortedColIndC.raw,
-        _asked_pBufferSizeInBytes,
+        _asked_pBufferSizeInBytes.address,
     )
-    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes[0], "cusparseZcsrgeam2(pBuffer)")
+    _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseZcsrgeam2(pBuffer)")
     _work = _s.order(
         _s.stream_of(handle, "cusparseZcsrgeam2(handle)"),
         "cusparseZcsrgeam2",
@@ -2189,13 +2189,13 @@ def cusparseZcsrgeam2(
         handle.raw,
         m,
         n,
-        c_alpha.cdata,
+        c_alpha.address,
         descrA.raw,
         nnzA,
         csrSortedValA.raw,
         csrSortedRowPtrA.raw,
         csrSortedColIndA.raw,
-        c_beta.cdata,
+        c_beta.address,
         descrB.raw,
         nnzB,
         csrSortedValB.raw,

@@ -13,7 +13,6 @@ _library = _s.Library(
     install="Install it from https://www.nvidia.com/drivers, or in a container, give that access to the GPU.",
     describe="cuGetErrorString",
     release="CUDA 13.5",
-    compiled="driver_5a26d1c00d9bf505",
     symbols={
         "cuGetErrorString": "CUDA 6.0",
         "cuGetErrorName": "CUDA 6.0",

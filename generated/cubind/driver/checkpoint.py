@@ -46,7 +46,7 @@ class CUcheckpointLockArgs(_s.Struct, size=64, alignment=8):
 
     __slots__ = ()
 
-    timeoutMs: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    timeoutMs: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
 
 
 class CUcheckpointCustomStoragePerDeviceData(_s.Struct, size=24, alignment=8):
@@ -59,9 +59,9 @@ class CUcheckpointCustomStoragePerDeviceData(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
-    size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    stream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(16, _s.HandleKind(CUstream))
+    devPtr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
+    size: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    stream: _s.FieldOf[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(16, _s.HandleKind(CUstream))
 
 
 class CUcheckpointCustomStorageInfo(_s.Struct, size=24, alignment=8):
@@ -74,11 +74,11 @@ class CUcheckpointCustomStorageInfo(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    handle: _s.Field[CUcheckpointOperationHandle | None, CUcheckpointOperationHandle | None] = _s.Field(0, _s.HandleKind(CUcheckpointOperationHandle))
-    perDeviceData: _s.Field[ArrayView[CUcheckpointCustomStoragePerDeviceData], Sequence[CUcheckpointCustomStoragePerDeviceData] | None] = _s.ArrayField(
+    handle: _s.FieldOf[CUcheckpointOperationHandle | None, CUcheckpointOperationHandle | None] = _s.Field(0, _s.HandleKind(CUcheckpointOperationHandle))
+    perDeviceData: _s.FieldOf[ArrayView[CUcheckpointCustomStoragePerDeviceData], Sequence[CUcheckpointCustomStoragePerDeviceData] | None] = _s.ArrayField(
         8, _s.kind_of(CUcheckpointCustomStoragePerDeviceData), "deviceCount"
     )
-    deviceCount: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    deviceCount: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 class CUcheckpointCheckpointArgs(_s.Struct, size=64, alignment=8, library=_library, since={"customStorageInfo_out": "CUDA 13.4"}):
@@ -90,7 +90,7 @@ class CUcheckpointCheckpointArgs(_s.Struct, size=64, alignment=8, library=_libra
 
     __slots__ = ()
 
-    customStorageInfo_out: _s.Field[ArrayView[CUcheckpointCustomStorageInfo] | None, Sequence[CUcheckpointCustomStorageInfo] | None] = _s.Field(
+    customStorageInfo_out: _s.FieldOf[ArrayView[CUcheckpointCustomStorageInfo] | None, Sequence[CUcheckpointCustomStorageInfo] | None] = _s.Field(
         0, _s.Reference(_s.Reference(_s.kind_of(CUcheckpointCustomStorageInfo)), many=True)
     )
 
@@ -104,8 +104,8 @@ class CUcheckpointGpuPair(_s.Struct, size=32, alignment=1):
 
     __slots__ = ()
 
-    oldUuid: _s.Field[CUuuid, CUuuid] = _s.Field(0, _s.kind_of(CUuuid))
-    newUuid: _s.Field[CUuuid, CUuuid] = _s.Field(16, _s.kind_of(CUuuid))
+    oldUuid: _s.FieldOf[CUuuid, CUuuid] = _s.Field(0, _s.kind_of(CUuuid))
+    newUuid: _s.FieldOf[CUuuid, CUuuid] = _s.Field(16, _s.kind_of(CUuuid))
 
 
 class CUcheckpointRestoreArgs(_s.Struct, size=64, alignment=8, library=_library, since={"gpuPairs": "CUDA 13.0", "gpuPairsCount": "CUDA 13.0", "customStorageInfo_out": "CUDA 13.4"}):
@@ -119,9 +119,9 @@ class CUcheckpointRestoreArgs(_s.Struct, size=64, alignment=8, library=_library,
 
     __slots__ = ()
 
-    gpuPairs: _s.Field[ArrayView[CUcheckpointGpuPair], Sequence[CUcheckpointGpuPair] | None] = _s.ArrayField(0, _s.kind_of(CUcheckpointGpuPair), "gpuPairsCount")
-    gpuPairsCount: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    customStorageInfo_out: _s.Field[ArrayView[CUcheckpointCustomStorageInfo] | None, Sequence[CUcheckpointCustomStorageInfo] | None] = _s.Field(
+    gpuPairs: _s.FieldOf[ArrayView[CUcheckpointGpuPair], Sequence[CUcheckpointGpuPair] | None] = _s.ArrayField(0, _s.kind_of(CUcheckpointGpuPair), "gpuPairsCount")
+    gpuPairsCount: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    customStorageInfo_out: _s.FieldOf[ArrayView[CUcheckpointCustomStorageInfo] | None, Sequence[CUcheckpointCustomStorageInfo] | None] = _s.Field(
         16, _s.Reference(_s.Reference(_s.kind_of(CUcheckpointCustomStorageInfo)), many=True)
     )
 
@@ -141,10 +141,10 @@ def cuCheckpointProcessGetRestoreThreadId(pid: int) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessGetRestoreThreadId(pid)")
-    c_tid = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuCheckpointProcessGetRestoreThreadId(pid, c_tid):
+    c_tid = _s.Cell(_s.INT32)
+    if _status := _lib.cuCheckpointProcessGetRestoreThreadId(pid, c_tid.address):
         raise _library.error(_status, "cuCheckpointProcessGetRestoreThreadId")
-    tid = c_tid[0]
+    tid = c_tid.get()
     return tid
 
 
@@ -157,10 +157,10 @@ def cuCheckpointProcessGetState(pid: int) -> CUprocessState:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessGetState(pid)")
-    c_state = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuCheckpointProcessGetState(pid, c_state):
+    c_state = _s.Cell(_s.UINT32)
+    if _status := _lib.cuCheckpointProcessGetState(pid, c_state.address):
         raise _library.error(_status, "cuCheckpointProcessGetState")
-    state = CUprocessState(c_state[0])
+    state = CUprocessState(c_state.get())
     return state
 
 

@@ -44,7 +44,7 @@ class CUexecAffinitySmCount(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    val: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    val: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
 
 
 CUexecAffinitySmCount_v1 = CUexecAffinitySmCount
@@ -60,7 +60,7 @@ class CUexecAffinityParam_param(_s.Struct, size=4, alignment=4):
     __slots__ = ()
     _union = _s.Union({"smCount": ()})
 
-    smCount: _s.Field[CUexecAffinitySmCount, CUexecAffinitySmCount | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUexecAffinitySmCount), union=_union)
+    smCount: _s.FieldOf[CUexecAffinitySmCount, CUexecAffinitySmCount | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUexecAffinitySmCount), union=_union)
 
 
 class CUexecAffinityParam(_s.Struct, size=8, alignment=4):
@@ -72,8 +72,8 @@ class CUexecAffinityParam(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    type: _s.Field[CUexecAffinityType, CUexecAffinityType | int] = _s.Field(0, _s.Member(CUexecAffinityType, _s.UINT32))
-    param: _s.Field[CUexecAffinityParam_param, CUexecAffinityParam_param] = _s.UnionField(
+    type: _s.FieldOf[CUexecAffinityType, CUexecAffinityType | int] = _s.Field(0, _s.Member(CUexecAffinityType, _s.UINT32))
+    param: _s.FieldOf[CUexecAffinityParam_param, CUexecAffinityParam_param] = _s.UnionField(
         4, CUexecAffinityParam_param, _s.Union({"smCount": (CUexecAffinityType.CU_EXEC_AFFINITY_TYPE_SM_COUNT,)}, tag="type")
     )
 
@@ -99,8 +99,8 @@ class CUctxCigParam(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    sharedDataType: _s.Field[CUcigDataType, CUcigDataType | int] = _s.Field(0, _s.Member(CUcigDataType, _s.UINT32))
-    sharedData: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    sharedDataType: _s.FieldOf[CUcigDataType, CUcigDataType | int] = _s.Field(0, _s.Member(CUcigDataType, _s.UINT32))
+    sharedData: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class CUctxCreateParams(_s.Struct, size=24, alignment=8):
@@ -113,9 +113,9 @@ class CUctxCreateParams(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    execAffinityParams: _s.Field[ArrayView[CUexecAffinityParam], Sequence[CUexecAffinityParam] | None] = _s.ArrayField(0, _s.kind_of(CUexecAffinityParam), "numExecAffinityParams")
-    numExecAffinityParams: _s.Field[int, int] = _s.Field(8, _s.INT32)
-    cigParams: _s.Field[CUctxCigParam | None, CUctxCigParam | None] = _s.Field(16, _s.Reference(_s.kind_of(CUctxCigParam)))
+    execAffinityParams: _s.FieldOf[ArrayView[CUexecAffinityParam], Sequence[CUexecAffinityParam] | None] = _s.ArrayField(0, _s.kind_of(CUexecAffinityParam), "numExecAffinityParams")
+    numExecAffinityParams: _s.FieldOf[int, int] = _s.Field(8, _s.INT32)
+    cigParams: _s.FieldOf[CUctxCigParam | None, CUctxCigParam | None] = _s.Field(16, _s.Reference(_s.kind_of(CUctxCigParam)))
 
 
 class CUlimit(_s.Choice):
@@ -171,7 +171,7 @@ def cuDevicePrimaryCtxRetain(dev: int) -> CUcontext:
     """
     dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxRetain(dev)")
     pctx = _s.expect(CUcontext, _cuDevicePrimaryCtxRetain_cuDevicePrimaryCtxRelease, (dev,))
-    _status = _lib.cuDevicePrimaryCtxRetain(_s.cell_of(pctx), dev)
+    _status = _lib.cuDevicePrimaryCtxRetain(_s.cell_of(pctx).address, dev)
     _s.created(pctx, _status)
     if _status:
         raise _library.error(_status, "cuDevicePrimaryCtxRetain")
@@ -225,12 +225,12 @@ def cuDevicePrimaryCtxGetState(dev: int) -> cuDevicePrimaryCtxGetStateResult:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
     dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxGetState(dev)")
-    c_flags = _s.new_cell(_s.UINT32.cell)
-    c_active = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuDevicePrimaryCtxGetState(dev, c_flags, c_active):
+    c_flags = _s.Cell(_s.UINT32)
+    c_active = _s.Cell(_s.INT32)
+    if _status := _lib.cuDevicePrimaryCtxGetState(dev, c_flags.address, c_active.address):
         raise _library.error(_status, "cuDevicePrimaryCtxGetState")
-    flags = CUctx_flags(c_flags[0])
-    active = c_active[0] != 0
+    flags = CUctx_flags(c_flags.get())
+    active = c_active.get() != 0
     return cuDevicePrimaryCtxGetStateResult(flags, active)
 
 
@@ -266,7 +266,7 @@ def cuCtxCreate(ctxCreateParams: CUctxCreateParams | None, flags: CUctx_flags | 
     flags = _s.member(CUctx_flags, flags, "cuCtxCreate(flags)", _s.UINT32)
     dev = _s.INT32.accept(dev, "cuCtxCreate(dev)")
     pctx = _s.expect(CUcontext, _cuCtxCreate_cuCtxDestroy)
-    _status = _lib.cuCtxCreate_v4(_s.cell_of(pctx), _s.bytes_of(ctxCreateParams), flags, dev)
+    _status = _lib.cuCtxCreate_v4(_s.cell_of(pctx).address, _s.bytes_of(ctxCreateParams), flags, dev)
     _s.created(pctx, _status)
     if _status:
         raise _library.error(_status, "cuCtxCreate")
@@ -317,10 +317,10 @@ def cuCtxPopCurrent() -> CUcontext:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pctx = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuCtxPopCurrent_v2(c_pctx):
+    c_pctx = _s.Cell(_s.UINT64)
+    if _status := _lib.cuCtxPopCurrent_v2(c_pctx.address):
         raise _library.error(_status, "cuCtxPopCurrent")
-    pctx = _s.borrow(CUcontext, c_pctx[0])
+    pctx = _s.borrow(CUcontext, c_pctx.get())
     return pctx
 
 
@@ -348,10 +348,10 @@ def cuCtxGetCurrent() -> CUcontext | None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pctx = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuCtxGetCurrent(c_pctx):
+    c_pctx = _s.Cell(_s.UINT64)
+    if _status := _lib.cuCtxGetCurrent(c_pctx.address):
         raise _library.error(_status, "cuCtxGetCurrent")
-    pctx = _s.borrow(CUcontext, c_pctx[0]) if c_pctx[0] else None
+    pctx = _s.borrow(CUcontext, c_pctx.get()) if c_pctx.get() else None
     return pctx
 
 
@@ -363,10 +363,10 @@ def cuCtxGetDevice() -> int:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_device = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuCtxGetDevice(c_device):
+    c_device = _s.Cell(_s.INT32)
+    if _status := _lib.cuCtxGetDevice(c_device.address):
         raise _library.error(_status, "cuCtxGetDevice")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -379,11 +379,11 @@ def cuCtxGetDevice_v2(ctx: CUcontext | None) -> int:
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_device = _s.new_cell(_s.INT32.cell)
+    c_device = _s.Cell(_s.INT32)
     ctx = _s.handle(CUcontext, ctx, "cuCtxGetDevice_v2(ctx)", nullable=True)
-    if _status := _lib.cuCtxGetDevice_v2(c_device, ctx.raw):
+    if _status := _lib.cuCtxGetDevice_v2(c_device.address, ctx.raw):
         raise _library.error(_status, "cuCtxGetDevice_v2")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -395,10 +395,10 @@ def cuCtxGetFlags() -> CUctx_flags:
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_flags = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuCtxGetFlags(c_flags):
+    c_flags = _s.Cell(_s.UINT32)
+    if _status := _lib.cuCtxGetFlags(c_flags.address):
         raise _library.error(_status, "cuCtxGetFlags")
-    flags = CUctx_flags(c_flags[0])
+    flags = CUctx_flags(c_flags.get())
     return flags
 
 
@@ -425,10 +425,10 @@ def cuCtxGetId(ctx: CUcontext | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     ctx = _s.handle(CUcontext, ctx, "cuCtxGetId(ctx)", nullable=True)
-    c_ctxId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuCtxGetId(ctx.raw, c_ctxId):
+    c_ctxId = _s.Cell(_s.UINT64)
+    if _status := _lib.cuCtxGetId(ctx.raw, c_ctxId.address):
         raise _library.error(_status, "cuCtxGetId")
-    ctxId = c_ctxId[0]
+    ctxId = c_ctxId.get()
     return ctxId
 
 
@@ -477,11 +477,11 @@ def cuCtxGetLimit(limit: CUlimit | int) -> int:
     Since CUDA 3.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pvalue = _s.new_cell(_s.UINT64.cell)
+    c_pvalue = _s.Cell(_s.UINT64)
     limit = _s.member(CUlimit, limit, "cuCtxGetLimit(limit)", _s.UINT32)
-    if _status := _lib.cuCtxGetLimit(c_pvalue, limit):
+    if _status := _lib.cuCtxGetLimit(c_pvalue.address, limit):
         raise _library.error(_status, "cuCtxGetLimit")
-    pvalue = c_pvalue[0]
+    pvalue = c_pvalue.get()
     return pvalue
 
 
@@ -493,10 +493,10 @@ def cuCtxGetCacheConfig() -> CUfunc_cache:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pconfig = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuCtxGetCacheConfig(c_pconfig):
+    c_pconfig = _s.Cell(_s.UINT32)
+    if _status := _lib.cuCtxGetCacheConfig(c_pconfig.address):
         raise _library.error(_status, "cuCtxGetCacheConfig")
-    pconfig = CUfunc_cache(c_pconfig[0])
+    pconfig = CUfunc_cache(c_pconfig.get())
     return pconfig
 
 
@@ -521,10 +521,10 @@ def cuCtxGetApiVersion(ctx: CUcontext | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     ctx = _s.handle(CUcontext, ctx, "cuCtxGetApiVersion(ctx)", nullable=True)
-    c_version = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuCtxGetApiVersion(ctx.raw, c_version):
+    c_version = _s.Cell(_s.UINT32)
+    if _status := _lib.cuCtxGetApiVersion(ctx.raw, c_version.address):
         raise _library.error(_status, "cuCtxGetApiVersion")
-    version = c_version[0]
+    version = c_version.get()
     return version
 
 
@@ -542,12 +542,12 @@ def cuCtxGetStreamPriorityRange() -> cuCtxGetStreamPriorityRangeResult:
     Since CUDA 5.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_leastPriority = _s.new_cell(_s.INT32.cell)
-    c_greatestPriority = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuCtxGetStreamPriorityRange(c_leastPriority, c_greatestPriority):
+    c_leastPriority = _s.Cell(_s.INT32)
+    c_greatestPriority = _s.Cell(_s.INT32)
+    if _status := _lib.cuCtxGetStreamPriorityRange(c_leastPriority.address, c_greatestPriority.address):
         raise _library.error(_status, "cuCtxGetStreamPriorityRange")
-    leastPriority = c_leastPriority[0]
-    greatestPriority = c_greatestPriority[0]
+    leastPriority = c_leastPriority.get()
+    greatestPriority = c_greatestPriority.get()
     return cuCtxGetStreamPriorityRangeResult(leastPriority, greatestPriority)
 
 
@@ -619,7 +619,7 @@ def cuCtxAttach(flags: int = 0) -> CUcontext:
     """
     flags = _s.UINT32.accept(flags, "cuCtxAttach(flags)")
     pctx = _s.expect(CUcontext, _cuCtxAttach_cuCtxDetach)
-    _status = _lib.cuCtxAttach(_s.cell_of(pctx), flags)
+    _status = _lib.cuCtxAttach(_s.cell_of(pctx).address, flags)
     _s.created(pctx, _status)
     if _status:
         raise _library.error(_status, "cuCtxAttach")
@@ -650,10 +650,10 @@ def cuCtxGetSharedMemConfig() -> CUsharedconfig:
     Since CUDA 4.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
     """
-    c_pConfig = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuCtxGetSharedMemConfig(c_pConfig):
+    c_pConfig = _s.Cell(_s.UINT32)
+    if _status := _lib.cuCtxGetSharedMemConfig(c_pConfig.address):
         raise _library.error(_status, "cuCtxGetSharedMemConfig")
-    pConfig = CUsharedconfig(c_pConfig[0])
+    pConfig = CUsharedconfig(c_pConfig.get())
     return pConfig
 
 

@@ -111,7 +111,8 @@ def cuCoredumpGetAttribute(attrib: CUcoredumpSettings | int) -> Any:
     """
     attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpGetAttribute(attrib)", _s.UINT32)
     c_value = _coredump_settings.output(attrib, "cuCoredumpGetAttribute(attrib)")
-    if _status := _lib.cuCoredumpGetAttribute(attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size)):
+    c_size = _s.Cell(_s.UINT64, c_value.size)
+    if _status := _lib.cuCoredumpGetAttribute(attrib, c_value.block.address, c_size.address):
         raise _library.error(_status, "cuCoredumpGetAttribute")
     value = c_value.load()
     return value
@@ -128,7 +129,8 @@ def cuCoredumpGetAttributeGlobal(attrib: CUcoredumpSettings | int) -> Any:
     """
     attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpGetAttributeGlobal(attrib)", _s.UINT32)
     c_value = _coredump_settings.output(attrib, "cuCoredumpGetAttributeGlobal(attrib)")
-    if _status := _lib.cuCoredumpGetAttributeGlobal(attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size)):
+    c_size = _s.Cell(_s.UINT64, c_value.size)
+    if _status := _lib.cuCoredumpGetAttributeGlobal(attrib, c_value.block.address, c_size.address):
         raise _library.error(_status, "cuCoredumpGetAttributeGlobal")
     value = c_value.load()
     return value
@@ -145,7 +147,8 @@ def cuCoredumpSetAttribute(attrib: CUcoredumpSettings | int, value: Any) -> None
     """
     attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpSetAttribute(attrib)", _s.UINT32)
     c_value = _coredump_settings.input(attrib, value, "cuCoredumpSetAttribute(value)")
-    if _status := _lib.cuCoredumpSetAttribute(attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size)):
+    c_size = _s.Cell(_s.UINT64, c_value.size)
+    if _status := _lib.cuCoredumpSetAttribute(attrib, c_value.block.address, c_size.address):
         raise _library.error(_status, "cuCoredumpSetAttribute")
 
 
@@ -160,7 +163,8 @@ def cuCoredumpSetAttributeGlobal(attrib: CUcoredumpSettings | int, value: Any) -
     """
     attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpSetAttributeGlobal(attrib)", _s.UINT32)
     c_value = _coredump_settings.input(attrib, value, "cuCoredumpSetAttributeGlobal(value)")
-    if _status := _lib.cuCoredumpSetAttributeGlobal(attrib, c_value.block.cdata, _s.cell_with(_s.UINT64, c_value.size)):
+    c_size = _s.Cell(_s.UINT64, c_value.size)
+    if _status := _lib.cuCoredumpSetAttributeGlobal(attrib, c_value.block.address, c_size.address):
         raise _library.error(_status, "cuCoredumpSetAttributeGlobal")
 
 
@@ -182,7 +186,7 @@ def cuCoredumpRegisterStartCallback(callback: CUcoredumpStatusCallback) -> CUcor
     """
     c_callback = _CUcoredumpStatusCallback.accept(callback, "cuCoredumpRegisterStartCallback(callback)")
     callbackOut = _s.expect(CUcoredumpCallbackHandle, _cuCoredumpRegisterStartCallback_cuCoredumpDeregisterStartCallback)
-    _status = _lib.cuCoredumpRegisterStartCallback(c_callback.raw, c_callback.token, _s.cell_of(callbackOut))
+    _status = _lib.cuCoredumpRegisterStartCallback(c_callback.raw, c_callback.token, _s.cell_of(callbackOut).address)
     _s.created(callbackOut, _status)
     if _status:
         raise _library.error(_status, "cuCoredumpRegisterStartCallback")
@@ -208,7 +212,7 @@ def cuCoredumpRegisterCompleteCallback(callback: CUcoredumpStatusCallback) -> CU
     """
     c_callback = _CUcoredumpStatusCallback.accept(callback, "cuCoredumpRegisterCompleteCallback(callback)")
     callbackOut = _s.expect(CUcoredumpCallbackHandle, _cuCoredumpRegisterCompleteCallback_cuCoredumpDeregisterCompleteCallback)
-    _status = _lib.cuCoredumpRegisterCompleteCallback(c_callback.raw, c_callback.token, _s.cell_of(callbackOut))
+    _status = _lib.cuCoredumpRegisterCompleteCallback(c_callback.raw, c_callback.token, _s.cell_of(callbackOut).address)
     _s.created(callbackOut, _status)
     if _status:
         raise _library.error(_status, "cuCoredumpRegisterCompleteCallback")

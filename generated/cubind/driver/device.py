@@ -665,16 +665,16 @@ class CUdevprop(_s.Struct, size=56, alignment=4):
 
     __slots__ = ()
 
-    maxThreadsPerBlock: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    maxThreadsDim: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(4, _s.Array(_s.INT32, 3))
-    maxGridSize: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(16, _s.Array(_s.INT32, 3))
-    sharedMemPerBlock: _s.Field[int, int] = _s.Field(28, _s.INT32)
-    totalConstantMemory: _s.Field[int, int] = _s.Field(32, _s.INT32)
-    SIMDWidth: _s.Field[int, int] = _s.Field(36, _s.INT32)
-    memPitch: _s.Field[int, int] = _s.Field(40, _s.INT32)
-    regsPerBlock: _s.Field[int, int] = _s.Field(44, _s.INT32)
-    clockRate: _s.Field[int, int] = _s.Field(48, _s.INT32)
-    textureAlign: _s.Field[int, int] = _s.Field(52, _s.INT32)
+    maxThreadsPerBlock: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    maxThreadsDim: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(4, _s.Array(_s.INT32, 3))
+    maxGridSize: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(16, _s.Array(_s.INT32, 3))
+    sharedMemPerBlock: _s.FieldOf[int, int] = _s.Field(28, _s.INT32)
+    totalConstantMemory: _s.FieldOf[int, int] = _s.Field(32, _s.INT32)
+    SIMDWidth: _s.FieldOf[int, int] = _s.Field(36, _s.INT32)
+    memPitch: _s.FieldOf[int, int] = _s.Field(40, _s.INT32)
+    regsPerBlock: _s.FieldOf[int, int] = _s.Field(44, _s.INT32)
+    clockRate: _s.FieldOf[int, int] = _s.Field(48, _s.INT32)
+    textureAlign: _s.FieldOf[int, int] = _s.Field(52, _s.INT32)
 
 
 CUdevprop_v1 = CUdevprop
@@ -688,11 +688,11 @@ def cuDeviceGet(ordinal: int) -> int:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_device = _s.new_cell(_s.INT32.cell)
+    c_device = _s.Cell(_s.INT32)
     ordinal = _s.INT32.accept(ordinal, "cuDeviceGet(ordinal)")
-    if _status := _lib.cuDeviceGet(c_device, ordinal):
+    if _status := _lib.cuDeviceGet(c_device.address, ordinal):
         raise _library.error(_status, "cuDeviceGet")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -704,10 +704,10 @@ def cuDeviceGetCount() -> int:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_count = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuDeviceGetCount(c_count):
+    c_count = _s.Cell(_s.INT32)
+    if _status := _lib.cuDeviceGetCount(c_count.address):
         raise _library.error(_status, "cuDeviceGetCount")
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -723,7 +723,7 @@ def cuDeviceGetName(dev: int) -> str:
     dev = _s.INT32.accept(dev, "cuDeviceGetName(dev)")
     len = 256
     c_name = _s.output_array(_s.UINT8, len)
-    if _status := _lib.cuDeviceGetName(c_name.cdata, len, dev):
+    if _status := _lib.cuDeviceGetName(c_name.address, len, dev):
         raise _library.error(_status, "cuDeviceGetName")
     name: str = _s.decode(bytes(c_name.data[:len]))
     return name
@@ -764,13 +764,13 @@ def cuDeviceGetLuid(dev: int) -> cuDeviceGetLuidResult:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_deviceNodeMask = _s.new_cell(_s.UINT32.cell)
+    c_deviceNodeMask = _s.Cell(_s.UINT32)
     dev = _s.INT32.accept(dev, "cuDeviceGetLuid(dev)")
     c_luid = _s.output_array(_s.UINT8, 8)
-    if _status := _lib.cuDeviceGetLuid(c_luid.cdata, c_deviceNodeMask, dev):
+    if _status := _lib.cuDeviceGetLuid(c_luid.address, c_deviceNodeMask.address, dev):
         raise _library.error(_status, "cuDeviceGetLuid")
     luid: bytes = bytes(c_luid.data[:8])
-    deviceNodeMask = c_deviceNodeMask[0]
+    deviceNodeMask = c_deviceNodeMask.get()
     return cuDeviceGetLuidResult(luid, deviceNodeMask)
 
 
@@ -782,11 +782,11 @@ def cuDeviceTotalMem(dev: int) -> int:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_bytes = _s.new_cell(_s.UINT64.cell)
+    c_bytes = _s.Cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceTotalMem(dev)")
-    if _status := _lib.cuDeviceTotalMem_v2(c_bytes, dev):
+    if _status := _lib.cuDeviceTotalMem_v2(c_bytes.address, dev):
         raise _library.error(_status, "cuDeviceTotalMem")
-    bytes = c_bytes[0]
+    bytes = c_bytes.get()
     return bytes
 
 
@@ -802,13 +802,13 @@ def cuDeviceGetTexture1DLinearMaxWidth(format: CUarray_format | int, numChannels
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_maxWidthInElements = _s.new_cell(_s.UINT64.cell)
+    c_maxWidthInElements = _s.Cell(_s.UINT64)
     format = _s.member(CUarray_format, format, "cuDeviceGetTexture1DLinearMaxWidth(format)", _s.UINT32)
     numChannels = _s.UINT32.accept(numChannels, "cuDeviceGetTexture1DLinearMaxWidth(numChannels)")
     dev = _s.INT32.accept(dev, "cuDeviceGetTexture1DLinearMaxWidth(dev)")
-    if _status := _lib.cuDeviceGetTexture1DLinearMaxWidth(c_maxWidthInElements, format, numChannels, dev):
+    if _status := _lib.cuDeviceGetTexture1DLinearMaxWidth(c_maxWidthInElements.address, format, numChannels, dev):
         raise _library.error(_status, "cuDeviceGetTexture1DLinearMaxWidth")
-    maxWidthInElements = c_maxWidthInElements[0]
+    maxWidthInElements = c_maxWidthInElements.get()
     return maxWidthInElements
 
 
@@ -820,12 +820,12 @@ def cuDeviceGetAttribute(attrib: CUdevice_attribute | int, dev: int) -> int:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_pi = _s.new_cell(_s.INT32.cell)
+    c_pi = _s.Cell(_s.INT32)
     attrib = _s.member(CUdevice_attribute, attrib, "cuDeviceGetAttribute(attrib)", _s.UINT32)
     dev = _s.INT32.accept(dev, "cuDeviceGetAttribute(dev)")
-    if _status := _lib.cuDeviceGetAttribute(c_pi, attrib, dev):
+    if _status := _lib.cuDeviceGetAttribute(c_pi.address, attrib, dev):
         raise _library.error(_status, "cuDeviceGetAttribute")
-    pi = c_pi[0]
+    pi = c_pi.get()
     return pi
 
 
@@ -848,7 +848,7 @@ def cuDeviceGetHostAtomicCapabilities(operations: Sequence[CUatomicOperation | i
     dev = _s.INT32.accept(dev, "cuDeviceGetHostAtomicCapabilities(dev)")
     count = c_operations.count
     c_capabilities = _s.output_array(_cuDeviceGetHostAtomicCapabilities_capabilities, count)
-    if _status := _lib.cuDeviceGetHostAtomicCapabilities(c_capabilities.cdata, c_operations.cdata, count, dev):
+    if _status := _lib.cuDeviceGetHostAtomicCapabilities(c_capabilities.address, c_operations.address, count, dev):
         raise _library.error(_status, "cuDeviceGetHostAtomicCapabilities")
     capabilities: list[CUatomicOperationCapability] = _cuDeviceGetHostAtomicCapabilities_capabilities.unpack(c_capabilities, count)
     return capabilities
@@ -890,11 +890,11 @@ def cuDeviceGetMemPool(dev: int) -> CUmemoryPool:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_pool = _s.new_cell(_s.UINT64.cell)
+    c_pool = _s.Cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceGetMemPool(dev)")
-    if _status := _lib.cuDeviceGetMemPool(c_pool, dev):
+    if _status := _lib.cuDeviceGetMemPool(c_pool.address, dev):
         raise _library.error(_status, "cuDeviceGetMemPool")
-    pool = _s.borrow(CUmemoryPool, c_pool[0])
+    pool = _s.borrow(CUmemoryPool, c_pool.get())
     return pool
 
 
@@ -906,11 +906,11 @@ def cuDeviceGetDefaultMemPool(dev: int) -> CUmemoryPool:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_pool_out = _s.new_cell(_s.UINT64.cell)
+    c_pool_out = _s.Cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceGetDefaultMemPool(dev)")
-    if _status := _lib.cuDeviceGetDefaultMemPool(c_pool_out, dev):
+    if _status := _lib.cuDeviceGetDefaultMemPool(c_pool_out.address, dev):
         raise _library.error(_status, "cuDeviceGetDefaultMemPool")
-    pool_out = _s.borrow(CUmemoryPool, c_pool_out[0])
+    pool_out = _s.borrow(CUmemoryPool, c_pool_out.get())
     return pool_out
 
 
@@ -922,12 +922,12 @@ def cuDeviceGetExecAffinitySupport(type: CUexecAffinityType | int, dev: int) -> 
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_pi = _s.new_cell(_s.INT32.cell)
+    c_pi = _s.Cell(_s.INT32)
     type = _s.member(CUexecAffinityType, type, "cuDeviceGetExecAffinitySupport(type)", _s.UINT32)
     dev = _s.INT32.accept(dev, "cuDeviceGetExecAffinitySupport(dev)")
-    if _status := _lib.cuDeviceGetExecAffinitySupport(c_pi, type, dev):
+    if _status := _lib.cuDeviceGetExecAffinitySupport(c_pi.address, type, dev):
         raise _library.error(_status, "cuDeviceGetExecAffinitySupport")
-    pi = c_pi[0] != 0
+    pi = c_pi.get() != 0
     return pi
 
 
@@ -976,13 +976,13 @@ def cuDeviceComputeCapability(dev: int) -> cuDeviceComputeCapabilityResult:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE__DEPRECATED.html
     """
-    c_major = _s.new_cell(_s.INT32.cell)
-    c_minor = _s.new_cell(_s.INT32.cell)
+    c_major = _s.Cell(_s.INT32)
+    c_minor = _s.Cell(_s.INT32)
     dev = _s.INT32.accept(dev, "cuDeviceComputeCapability(dev)")
-    if _status := _lib.cuDeviceComputeCapability(c_major, c_minor, dev):
+    if _status := _lib.cuDeviceComputeCapability(c_major.address, c_minor.address, dev):
         raise _library.error(_status, "cuDeviceComputeCapability")
-    major = c_major[0]
-    minor = c_minor[0]
+    major = c_major.get()
+    minor = c_minor.get()
     return cuDeviceComputeCapabilityResult(major, minor)
 
 

@@ -57,7 +57,7 @@ def cuEventCreate(Flags: CUevent_flags | int = 0) -> CUevent:
     """
     Flags = _s.member(CUevent_flags, Flags, "cuEventCreate(Flags)", _s.UINT32)
     phEvent = _s.expect(CUevent, _cuEventCreate_cuEventDestroy)
-    _status = _lib.cuEventCreate(_s.cell_of(phEvent), Flags)
+    _status = _lib.cuEventCreate(_s.cell_of(phEvent).address, Flags)
     _s.created(phEvent, _status)
     if _status:
         raise _library.error(_status, "cuEventCreate")
@@ -156,12 +156,12 @@ def cuEventElapsedTime(hStart: CUevent, hEnd: CUevent) -> float:
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
-    c_pMilliseconds = _s.new_cell(_s.FLOAT32.cell)
+    c_pMilliseconds = _s.Cell(_s.FLOAT32)
     hStart = _s.handle(CUevent, hStart, "cuEventElapsedTime(hStart)")
     hEnd = _s.handle(CUevent, hEnd, "cuEventElapsedTime(hEnd)")
-    if _status := _lib.cuEventElapsedTime_v2(c_pMilliseconds, hStart.raw, hEnd.raw):
+    if _status := _lib.cuEventElapsedTime_v2(c_pMilliseconds.address, hStart.raw, hEnd.raw):
         raise _library.error(_status, "cuEventElapsedTime")
-    pMilliseconds = c_pMilliseconds[0]
+    pMilliseconds = c_pMilliseconds.get()
     return pMilliseconds
 
 

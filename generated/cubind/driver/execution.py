@@ -67,16 +67,16 @@ class CUDA_LAUNCH_PARAMS(_s.Struct, size=56, alignment=8):
 
     __slots__ = ()
 
-    function: _s.Field[CUfunction | None, CUfunction | CUkernel | None] = _s.Field(0, _s.LaunchableKind(CUfunction))
-    gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    blockDimX: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
-    blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
-    sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    hStream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(40, _s.HandleKind(CUstream))
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(48, ("function",))
+    function: _s.FieldOf[CUfunction | None, CUfunction | CUkernel | None] = _s.Field(0, _s.LaunchableKind(CUfunction))
+    gridDimX: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    gridDimY: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    gridDimZ: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    blockDimX: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    blockDimY: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
+    blockDimZ: _s.FieldOf[int, int] = _s.Field(28, _s.UINT32)
+    sharedMemBytes: _s.FieldOf[int, int] = _s.Field(32, _s.UINT32)
+    hStream: _s.FieldOf[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(40, _s.HandleKind(CUstream))
+    kernelParams: _s.FieldOf[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(48, ("function",))
 
 
 CUDA_LAUNCH_PARAMS_v1 = CUDA_LAUNCH_PARAMS
@@ -101,12 +101,12 @@ def cuFuncGetAttribute(attrib: CUfunction_attribute | int, hfunc: CUfunction) ->
     Since CUDA 2.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    c_pi = _s.new_cell(_s.INT32.cell)
+    c_pi = _s.Cell(_s.INT32)
     attrib = _s.member(CUfunction_attribute, attrib, "cuFuncGetAttribute(attrib)", _s.UINT32)
     hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetAttribute(hfunc)")
-    if _status := _lib.cuFuncGetAttribute(c_pi, attrib, hfunc.raw):
+    if _status := _lib.cuFuncGetAttribute(c_pi.address, attrib, hfunc.raw):
         raise _library.error(_status, "cuFuncGetAttribute")
-    pi = c_pi[0]
+    pi = c_pi.get()
     return pi
 
 
@@ -143,11 +143,11 @@ def cuFuncGetModule(hfunc: CUfunction) -> CUmodule:
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    c_hmod = _s.new_cell(_s.UINT64.cell)
+    c_hmod = _s.Cell(_s.UINT64)
     hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetModule(hfunc)")
-    if _status := _lib.cuFuncGetModule(c_hmod, hfunc.raw):
+    if _status := _lib.cuFuncGetModule(c_hmod.address, hfunc.raw):
         raise _library.error(_status, "cuFuncGetModule")
-    hmod = _s.borrow(CUmodule, c_hmod[0], _s.parent_of(hfunc))
+    hmod = _s.borrow(CUmodule, c_hmod.get(), _s.parent_of(hfunc))
     return hmod
 
 
@@ -159,11 +159,11 @@ def cuFuncGetName(hfunc: CUfunction) -> str:
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    c_name = _s.new_cell(_s.UINT64.cell)
+    c_name = _s.Cell(_s.UINT64)
     hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetName(hfunc)")
-    if _status := _lib.cuFuncGetName(c_name, hfunc.raw):
+    if _status := _lib.cuFuncGetName(c_name.address, hfunc.raw):
         raise _library.error(_status, "cuFuncGetName")
-    name = _s.text_at(c_name[0])
+    name = _s.text_at(c_name.get())
     return name
 
 
@@ -184,12 +184,12 @@ def cuFuncGetParamInfo(func: CUfunction, paramIndex: int) -> cuFuncGetParamInfoR
     """
     func = _s.handle(CUfunction, func, "cuFuncGetParamInfo(func)")
     paramIndex = _s.UINT64.accept(paramIndex, "cuFuncGetParamInfo(paramIndex)")
-    c_paramOffset = _s.new_cell(_s.UINT64.cell)
-    c_paramSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuFuncGetParamInfo(func.raw, paramIndex, c_paramOffset, c_paramSize):
+    c_paramOffset = _s.Cell(_s.UINT64)
+    c_paramSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cuFuncGetParamInfo(func.raw, paramIndex, c_paramOffset.address, c_paramSize.address):
         raise _library.error(_status, "cuFuncGetParamInfo")
-    paramOffset = c_paramOffset[0]
-    paramSize = c_paramSize[0]
+    paramOffset = c_paramOffset.get()
+    paramSize = c_paramSize.get()
     return cuFuncGetParamInfoResult(paramOffset, paramSize)
 
 
@@ -202,10 +202,10 @@ def cuFuncGetParamCount(func: CUfunction) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
     func = _s.handle(CUfunction, func, "cuFuncGetParamCount(func)")
-    c_paramCount = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuFuncGetParamCount(func.raw, c_paramCount):
+    c_paramCount = _s.Cell(_s.UINT64)
+    if _status := _lib.cuFuncGetParamCount(func.raw, c_paramCount.address):
         raise _library.error(_status, "cuFuncGetParamCount")
-    paramCount = c_paramCount[0]
+    paramCount = c_paramCount.get()
     return paramCount
 
 
@@ -217,11 +217,11 @@ def cuFuncIsLoaded(function: CUfunction) -> CUfunctionLoadingState:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    c_state = _s.new_cell(_s.UINT32.cell)
+    c_state = _s.Cell(_s.UINT32)
     function = _s.handle(CUfunction, function, "cuFuncIsLoaded(function)")
-    if _status := _lib.cuFuncIsLoaded(c_state, function.raw):
+    if _status := _lib.cuFuncIsLoaded(c_state.address, function.raw):
         raise _library.error(_status, "cuFuncIsLoaded")
-    state = CUfunctionLoadingState(c_state[0])
+    state = CUfunctionLoadingState(c_state.get())
     return state
 
 
@@ -272,8 +272,8 @@ def cuLaunchKernel(
     hStream = _s.handle(CUstream, hStream, "cuLaunchKernel(hStream)", nullable=True)
     c_extra = _s.extra(extra, "cuLaunchKernel(extra)")
     c_kernelParams = _s.arguments(f, kernelParams, extra, "cuLaunchKernel(kernelParams)")
-    _work = _s.order(hStream, "cuLaunchKernel", reads=(f, *c_kernelParams.reads), writes=(*c_kernelParams.writes,))
-    _status = _lib.cuLaunchKernel(f.raw, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream.raw, c_kernelParams.cdata, c_extra.cdata)
+    _work = _s.order(hStream, "cuLaunchKernel", reads=(f,), writes=(c_kernelParams,))
+    _status = _lib.cuLaunchKernel(f.raw, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream.raw, c_kernelParams.address, c_extra.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchKernel")
@@ -295,8 +295,8 @@ def cuLaunchKernelEx(config: CUlaunchConfig, f: CUfunction | CUkernel, kernelPar
     f = _s.launchable(CUfunction, f, "cuLaunchKernelEx(f)")
     c_extra = _s.extra(extra, "cuLaunchKernelEx(extra)")
     c_kernelParams = _s.arguments(f, kernelParams, extra, "cuLaunchKernelEx(kernelParams)")
-    _work = _s.order(config.hStream, "cuLaunchKernelEx", reads=(f, *c_kernelParams.reads), writes=(*_s.targets(config), *c_kernelParams.writes))
-    _status = _lib.cuLaunchKernelEx(_s.bytes_of(config), f.raw, c_kernelParams.cdata, c_extra.cdata)
+    _work = _s.order(config.hStream, "cuLaunchKernelEx", reads=(f,), writes=(*_s.targets(config), c_kernelParams))
+    _status = _lib.cuLaunchKernelEx(_s.bytes_of(config), f.raw, c_kernelParams.address, c_extra.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchKernelEx")
@@ -335,8 +335,8 @@ def cuLaunchCooperativeKernel(
     sharedMemBytes = _s.UINT32.accept(sharedMemBytes, "cuLaunchCooperativeKernel(sharedMemBytes)")
     hStream = _s.handle(CUstream, hStream, "cuLaunchCooperativeKernel(hStream)", nullable=True)
     c_kernelParams = _s.arguments(f, kernelParams, None, "cuLaunchCooperativeKernel(kernelParams)")
-    _work = _s.order(hStream, "cuLaunchCooperativeKernel", reads=(f, *c_kernelParams.reads), writes=(*c_kernelParams.writes,))
-    _status = _lib.cuLaunchCooperativeKernel(f.raw, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream.raw, c_kernelParams.cdata)
+    _work = _s.order(hStream, "cuLaunchCooperativeKernel", reads=(f,), writes=(c_kernelParams,))
+    _status = _lib.cuLaunchCooperativeKernel(f.raw, gridDimX, gridDimY, gridDimZ, blockDimX, blockDimY, blockDimZ, sharedMemBytes, hStream.raw, c_kernelParams.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuLaunchCooperativeKernel")
@@ -458,7 +458,7 @@ def cuParamSetv(hfunc: CUfunction, offset: int, ptr: HostMemory | None, numbytes
     """
     hfunc = _s.handle(CUfunction, hfunc, "cuParamSetv(hfunc)")
     offset = _s.INT32.accept(offset, "cuParamSetv(offset)")
-    ptr = _s.host(ptr, "cuParamSetv(ptr)", empty=True)
+    ptr = _s.host(ptr, "cuParamSetv(ptr)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
     numbytes = _s.byte_count(_s.UINT32, numbytes, ptr, "cuParamSetv(numbytes)")
     _s.require_bytes(ptr, numbytes, "cuParamSetv(ptr)")
     if _status := _lib.cuParamSetv(hfunc.raw, offset, ptr.raw, numbytes):
@@ -472,7 +472,7 @@ def cuLaunch(f: CUfunction) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
     f = _s.handle(CUfunction, f, "cuLaunch(f)")
-    _work = _s.order(None, "cuLaunch", reads=(f,), synchronous=True)
+    _work = _s.order(None, "cuLaunch", reads=(f,), writes=(), synchronous=True)
     _status = _lib.cuLaunch(f.raw)
     _work.queued()
     if _status:
@@ -488,7 +488,7 @@ def cuLaunchGrid(f: CUfunction, grid_width: int, grid_height: int) -> None:
     f = _s.handle(CUfunction, f, "cuLaunchGrid(f)")
     grid_width = _s.INT32.accept(grid_width, "cuLaunchGrid(grid_width)")
     grid_height = _s.INT32.accept(grid_height, "cuLaunchGrid(grid_height)")
-    _work = _s.order(None, "cuLaunchGrid", reads=(f,), synchronous=True)
+    _work = _s.order(None, "cuLaunchGrid", reads=(f,), writes=(), synchronous=True)
     _status = _lib.cuLaunchGrid(f.raw, grid_width, grid_height)
     _work.queued()
     if _status:
@@ -531,7 +531,7 @@ def cuLaunchCooperativeKernelMultiDevice(launchParamsList: Sequence[CUDA_LAUNCH_
     c_launchParamsList = _s.array(_cuLaunchCooperativeKernelMultiDevice_launchParamsList, launchParamsList, "cuLaunchCooperativeKernelMultiDevice(launchParamsList)")
     flags = _s.member(CUmultiDeviceLaunch_flags, flags, "cuLaunchCooperativeKernelMultiDevice(flags)", _s.UINT32)
     numDevices = c_launchParamsList.count
-    if _status := _lib.cuLaunchCooperativeKernelMultiDevice(c_launchParamsList.cdata, numDevices, flags):
+    if _status := _lib.cuLaunchCooperativeKernelMultiDevice(c_launchParamsList.address, numDevices, flags):
         raise _library.error(_status, "cuLaunchCooperativeKernelMultiDevice")
     _driver_rules.launched_on_each(c_launchParamsList)
 

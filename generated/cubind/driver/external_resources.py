@@ -78,8 +78,8 @@ class CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32(_s.Struct, size=16, alignmen
 
     __slots__ = ()
 
-    handle: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    name: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    handle: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    name: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle(_s.Struct, size=16, alignment=8):
@@ -94,9 +94,11 @@ class CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle(_s.Struct, size=16, alignment=8):
     __slots__ = ()
     _union = _s.Union({"fd": (), "win32": (), "nvSciBufObject": ()})
 
-    fd: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    win32: _s.Field[CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32] = _s.Field(0, _s.kind_of(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32), union=_union)
-    nvSciBufObject: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
+    fd: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    win32: _s.FieldOf[CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32] = _s.Field(
+        0, _s.kind_of(CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle_win32), union=_union
+    )
+    nvSciBufObject: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
 class CUexternalMemory_flags(_s.Flags):
@@ -127,8 +129,8 @@ class CUDA_EXTERNAL_MEMORY_HANDLE_DESC(_s.Struct, size=104, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUexternalMemoryHandleType, CUexternalMemoryHandleType | int] = _s.Field(0, _s.Member(CUexternalMemoryHandleType, _s.UINT32))
-    handle: _s.Field[CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle] = _s.UnionField(
+    type: _s.FieldOf[CUexternalMemoryHandleType, CUexternalMemoryHandleType | int] = _s.Field(0, _s.Member(CUexternalMemoryHandleType, _s.UINT32))
+    handle: _s.FieldOf[CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle, CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle] = _s.UnionField(
         8,
         CUDA_EXTERNAL_MEMORY_HANDLE_DESC_handle,
         _s.Union(
@@ -147,8 +149,8 @@ class CUDA_EXTERNAL_MEMORY_HANDLE_DESC(_s.Struct, size=104, alignment=8):
             tag="type",
         ),
     )
-    size: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    flags: _s.Field[CUexternalMemory_flags, CUexternalMemory_flags | int] = _s.Field(32, _s.Member(CUexternalMemory_flags, _s.UINT32))
+    size: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    flags: _s.FieldOf[CUexternalMemory_flags, CUexternalMemory_flags | int] = _s.Field(32, _s.Member(CUexternalMemory_flags, _s.UINT32))
 
 
 CUDA_EXTERNAL_MEMORY_HANDLE_DESC_v1 = CUDA_EXTERNAL_MEMORY_HANDLE_DESC
@@ -164,9 +166,9 @@ class CUDA_EXTERNAL_MEMORY_BUFFER_DESC(_s.Struct, size=88, alignment=8):
 
     __slots__ = ()
 
-    offset: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    flags: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    offset: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    size: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    flags: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 CUDA_EXTERNAL_MEMORY_BUFFER_DESC_v1 = CUDA_EXTERNAL_MEMORY_BUFFER_DESC
@@ -212,12 +214,12 @@ class CUDA_ARRAY3D_DESCRIPTOR(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    Width: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    Height: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    Depth: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    Format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(24, _s.Member(CUarray_format, _s.UINT32))
-    NumChannels: _s.Field[int, int] = _s.Field(28, _s.UINT32)
-    Flags: _s.Field[CUarray3D_flags, CUarray3D_flags | int] = _s.Field(32, _s.Member(CUarray3D_flags, _s.UINT32))
+    Width: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    Height: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    Depth: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    Format: _s.FieldOf[CUarray_format, CUarray_format | int] = _s.Field(24, _s.Member(CUarray_format, _s.UINT32))
+    NumChannels: _s.FieldOf[int, int] = _s.Field(28, _s.UINT32)
+    Flags: _s.FieldOf[CUarray3D_flags, CUarray3D_flags | int] = _s.Field(32, _s.Member(CUarray3D_flags, _s.UINT32))
 
 
 CUDA_ARRAY3D_DESCRIPTOR_v2 = CUDA_ARRAY3D_DESCRIPTOR
@@ -233,9 +235,9 @@ class CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC(_s.Struct, size=120, alignment=8
 
     __slots__ = ()
 
-    offset: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    arrayDesc: _s.Field[CUDA_ARRAY3D_DESCRIPTOR, CUDA_ARRAY3D_DESCRIPTOR] = _s.Field(8, _s.kind_of(CUDA_ARRAY3D_DESCRIPTOR))
-    numLevels: _s.Field[int, int] = _s.Field(48, _s.UINT32)
+    offset: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    arrayDesc: _s.FieldOf[CUDA_ARRAY3D_DESCRIPTOR, CUDA_ARRAY3D_DESCRIPTOR] = _s.Field(8, _s.kind_of(CUDA_ARRAY3D_DESCRIPTOR))
+    numLevels: _s.FieldOf[int, int] = _s.Field(48, _s.UINT32)
 
 
 CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC_v1 = CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC
@@ -275,8 +277,8 @@ class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32(_s.Struct, size=16, align
 
     __slots__ = ()
 
-    handle: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    name: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    handle: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    name: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle(_s.Struct, size=16, alignment=8):
@@ -291,11 +293,11 @@ class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle(_s.Struct, size=16, alignment=8
     __slots__ = ()
     _union = _s.Union({"fd": (), "win32": (), "nvSciSyncObj": ()})
 
-    fd: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    win32: _s.Field[CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32] = _s.Field(
+    fd: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    win32: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32] = _s.Field(
         0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle_win32), union=_union
     )
-    nvSciSyncObj: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
+    nvSciSyncObj: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
 class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC(_s.Struct, size=96, alignment=8):
@@ -317,8 +319,8 @@ class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC(_s.Struct, size=96, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUexternalSemaphoreHandleType, CUexternalSemaphoreHandleType | int] = _s.Field(0, _s.Member(CUexternalSemaphoreHandleType, _s.UINT32))
-    handle: _s.Field[CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle] = _s.UnionField(
+    type: _s.FieldOf[CUexternalSemaphoreHandleType, CUexternalSemaphoreHandleType | int] = _s.Field(0, _s.Member(CUexternalSemaphoreHandleType, _s.UINT32))
+    handle: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle, CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle] = _s.UnionField(
         8,
         CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_handle,
         _s.Union(
@@ -338,7 +340,7 @@ class CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC(_s.Struct, size=96, alignment=8):
             tag="type",
         ),
     )
-    flags: _s.Field[int, int] = _s.Field(24, _s.UINT32)
+    flags: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
 
 
 CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC_v1 = CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC
@@ -352,7 +354,7 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence(_s.Struct, size=8, alig
 
     __slots__ = ()
 
-    value: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    value: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync(_s.Struct, size=8, alignment=8):
@@ -363,7 +365,7 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync(_s.Struct, size=8, 
 
     __slots__ = ()
 
-    fence: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    fence: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex(_s.Struct, size=8, alignment=8):
@@ -374,7 +376,7 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex(_s.Struct, size=8,
 
     __slots__ = ()
 
-    key: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    key: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params(_s.Struct, size=72, alignment=8):
@@ -387,13 +389,13 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params(_s.Struct, size=72, alignment
 
     __slots__ = ()
 
-    fence: _s.Field[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence | tuple[Any, ...]] = _s.Field(
+    fence: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_fence)
     )
-    nvSciSync: _s.Field[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync] = _s.Field(
+    nvSciSync: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync] = _s.Field(
         8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_nvSciSync)
     )
-    keyedMutex: _s.Field[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex | tuple[Any, ...]] = _s.Field(
+    keyedMutex: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex | tuple[Any, ...]] = _s.Field(
         16, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params_keyedMutex)
     )
 
@@ -416,8 +418,8 @@ class CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    params: _s.Field[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params] = _s.Field(0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params))
-    flags: _s.Field[CUexternalSemaphoreSignal_flags, CUexternalSemaphoreSignal_flags | int] = _s.Field(72, _s.Member(CUexternalSemaphoreSignal_flags, _s.UINT32))
+    params: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params, CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params] = _s.Field(0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_params))
+    flags: _s.FieldOf[CUexternalSemaphoreSignal_flags, CUexternalSemaphoreSignal_flags | int] = _s.Field(72, _s.Member(CUexternalSemaphoreSignal_flags, _s.UINT32))
 
 
 CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS_v1 = CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS
@@ -431,7 +433,7 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence(_s.Struct, size=8, alignm
 
     __slots__ = ()
 
-    value: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    value: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync(_s.Struct, size=8, alignment=8):
@@ -442,7 +444,7 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync(_s.Struct, size=8, al
 
     __slots__ = ()
 
-    fence: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    fence: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex(_s.Struct, size=16, alignment=8):
@@ -454,8 +456,8 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex(_s.Struct, size=16, 
 
     __slots__ = ()
 
-    key: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    timeoutMs: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    key: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    timeoutMs: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params(_s.Struct, size=72, alignment=8):
@@ -468,13 +470,13 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params(_s.Struct, size=72, alignment=8
 
     __slots__ = ()
 
-    fence: _s.Field[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence | tuple[Any, ...]] = _s.Field(
+    fence: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_fence)
     )
-    nvSciSync: _s.Field[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync] = _s.Field(
+    nvSciSync: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync] = _s.Field(
         8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_nvSciSync)
     )
-    keyedMutex: _s.Field[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex | tuple[Any, ...]] = _s.Field(
+    keyedMutex: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex | tuple[Any, ...]] = _s.Field(
         16, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params_keyedMutex)
     )
 
@@ -497,8 +499,8 @@ class CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    params: _s.Field[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params] = _s.Field(0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params))
-    flags: _s.Field[CUexternalSemaphoreWait_flags, CUexternalSemaphoreWait_flags | int] = _s.Field(72, _s.Member(CUexternalSemaphoreWait_flags, _s.UINT32))
+    params: _s.FieldOf[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params, CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params] = _s.Field(0, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_params))
+    flags: _s.FieldOf[CUexternalSemaphoreWait_flags, CUexternalSemaphoreWait_flags | int] = _s.Field(72, _s.Member(CUexternalSemaphoreWait_flags, _s.UINT32))
 
 
 CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS_v1 = CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS
@@ -519,7 +521,7 @@ def cuImportExternalMemory(memHandleDesc: CUDA_EXTERNAL_MEMORY_HANDLE_DESC) -> C
     """
     memHandleDesc = _s.struct(CUDA_EXTERNAL_MEMORY_HANDLE_DESC, memHandleDesc, "cuImportExternalMemory(memHandleDesc)")
     extMem_out = _s.expect(CUexternalMemory, _cuImportExternalMemory_cuDestroyExternalMemory)
-    _status = _lib.cuImportExternalMemory(_s.cell_of(extMem_out), _s.bytes_of(memHandleDesc))
+    _status = _lib.cuImportExternalMemory(_s.cell_of(extMem_out).address, _s.bytes_of(memHandleDesc))
     _s.created(extMem_out, _status)
     if _status:
         raise _library.error(_status, "cuImportExternalMemory")
@@ -544,9 +546,9 @@ def cuExternalMemoryGetMappedBuffer(extMem: CUexternalMemory, bufferDesc: CUDA_E
     extMem = _s.handle(CUexternalMemory, extMem, "cuExternalMemoryGetMappedBuffer(extMem)")
     bufferDesc = _s.struct(CUDA_EXTERNAL_MEMORY_BUFFER_DESC, bufferDesc, "cuExternalMemoryGetMappedBuffer(bufferDesc)")
     devPtr = _s.expect(CUdeviceptr, _cuExternalMemoryGetMappedBuffer_cuMemFree)
-    _status = _lib.cuExternalMemoryGetMappedBuffer(_s.cell_of(devPtr), extMem.raw, _s.bytes_of(bufferDesc))
+    _status = _lib.cuExternalMemoryGetMappedBuffer(_s.cell_of(devPtr).address, extMem.raw, _s.bytes_of(bufferDesc))
     if _s.reclaim(_status):
-        _status = _lib.cuExternalMemoryGetMappedBuffer(_s.cell_of(devPtr), extMem.raw, _s.bytes_of(bufferDesc))
+        _status = _lib.cuExternalMemoryGetMappedBuffer(_s.cell_of(devPtr).address, extMem.raw, _s.bytes_of(bufferDesc))
     _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cuExternalMemoryGetMappedBuffer")
@@ -573,7 +575,7 @@ def cuExternalMemoryGetMappedMipmappedArray(extMem: CUexternalMemory, mipmapDesc
     extMem = _s.handle(CUexternalMemory, extMem, "cuExternalMemoryGetMappedMipmappedArray(extMem)")
     mipmapDesc = _s.struct(CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC, mipmapDesc, "cuExternalMemoryGetMappedMipmappedArray(mipmapDesc)")
     mipmap = _s.expect(CUmipmappedArray, _cuExternalMemoryGetMappedMipmappedArray_cuMipmappedArrayDestroy)
-    _status = _lib.cuExternalMemoryGetMappedMipmappedArray(_s.cell_of(mipmap), extMem.raw, _s.bytes_of(mipmapDesc))
+    _status = _lib.cuExternalMemoryGetMappedMipmappedArray(_s.cell_of(mipmap).address, extMem.raw, _s.bytes_of(mipmapDesc))
     _s.created(mipmap, _status)
     if _status:
         raise _library.error(_status, "cuExternalMemoryGetMappedMipmappedArray")
@@ -613,7 +615,7 @@ def cuImportExternalSemaphore(semHandleDesc: CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC
     """
     semHandleDesc = _s.struct(CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC, semHandleDesc, "cuImportExternalSemaphore(semHandleDesc)")
     extSem_out = _s.expect(CUexternalSemaphore, _cuImportExternalSemaphore_cuDestroyExternalSemaphore)
-    _status = _lib.cuImportExternalSemaphore(_s.cell_of(extSem_out), _s.bytes_of(semHandleDesc))
+    _status = _lib.cuImportExternalSemaphore(_s.cell_of(extSem_out).address, _s.bytes_of(semHandleDesc))
     _s.created(extSem_out, _status)
     if _status:
         raise _library.error(_status, "cuImportExternalSemaphore")
@@ -644,8 +646,8 @@ def cuSignalExternalSemaphoresAsync(
     stream = _s.handle(CUstream, stream, "cuSignalExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cuSignalExternalSemaphoresAsync(paramsArray)")
-    _work = _s.order(stream, "cuSignalExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
-    _status = _lib.cuSignalExternalSemaphoresAsync(c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream.raw)
+    _work = _s.order(stream, "cuSignalExternalSemaphoresAsync", reads=(), writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _status = _lib.cuSignalExternalSemaphoresAsync(c_extSemArray.address, c_paramsArray.address, numExtSems, stream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuSignalExternalSemaphoresAsync")
@@ -675,8 +677,8 @@ def cuWaitExternalSemaphoresAsync(
     stream = _s.handle(CUstream, stream, "cuWaitExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cuWaitExternalSemaphoresAsync(paramsArray)")
-    _work = _s.order(stream, "cuWaitExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
-    _status = _lib.cuWaitExternalSemaphoresAsync(c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream.raw)
+    _work = _s.order(stream, "cuWaitExternalSemaphoresAsync", reads=(), writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _status = _lib.cuWaitExternalSemaphoresAsync(c_extSemArray.address, c_paramsArray.address, numExtSems, stream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuWaitExternalSemaphoresAsync")

@@ -54,8 +54,8 @@ class CUcliqueInfo(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    type: _s.Field[CUcliqueType, CUcliqueType | int] = _s.Field(0, _s.Member(CUcliqueType, _s.UINT32))
-    id: _s.Field[int, int] = _s.Field(4, _s.UINT32)
+    type: _s.FieldOf[CUcliqueType, CUcliqueType | int] = _s.Field(0, _s.Member(CUcliqueType, _s.UINT32))
+    id: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
 
 
 class CUlogicalEndpointType(_s.Choice):
@@ -77,7 +77,7 @@ class CUlogicalEndpointProp_unicast(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    device: _s.Field[int, int] = _s.Field(0, _s.INT32)
+    device: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
 
 
 class CUlogicalEndpointProp_multicast(_s.Struct, size=4, alignment=4):
@@ -88,7 +88,7 @@ class CUlogicalEndpointProp_multicast(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    numDevices: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    numDevices: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
 
 
 class CUlogicalEndpointIpcHandleType(_s.Flags):
@@ -129,12 +129,12 @@ class CUlogicalEndpointProp(_s.Struct, size=24, alignment=8):
     __slots__ = ()
     _union = _s.Union({"unicast": (CUlogicalEndpointType.CU_LOGICAL_ENDPOINT_TYPE_UNICAST,), "multicast": (CUlogicalEndpointType.CU_LOGICAL_ENDPOINT_TYPE_MULTICAST,)}, tag="type")
 
-    type: _s.Field[CUlogicalEndpointType, CUlogicalEndpointType | int] = _s.Field(0, _s.Member(CUlogicalEndpointType, _s.UINT32))
-    unicast: _s.Field[CUlogicalEndpointProp_unicast, CUlogicalEndpointProp_unicast | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUlogicalEndpointProp_unicast), union=_union)
-    multicast: _s.Field[CUlogicalEndpointProp_multicast, CUlogicalEndpointProp_multicast | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUlogicalEndpointProp_multicast), union=_union)
-    size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    ipcHandleTypes: _s.Field[CUlogicalEndpointIpcHandleType, CUlogicalEndpointIpcHandleType | int] = _s.Field(16, _s.Member(CUlogicalEndpointIpcHandleType, _s.UINT32))
-    flags: _s.Field[CUlogicalEndpointFlag, CUlogicalEndpointFlag | int] = _s.Field(20, _s.Member(CUlogicalEndpointFlag, _s.UINT32))
+    type: _s.FieldOf[CUlogicalEndpointType, CUlogicalEndpointType | int] = _s.Field(0, _s.Member(CUlogicalEndpointType, _s.UINT32))
+    unicast: _s.FieldOf[CUlogicalEndpointProp_unicast, CUlogicalEndpointProp_unicast | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUlogicalEndpointProp_unicast), union=_union)
+    multicast: _s.FieldOf[CUlogicalEndpointProp_multicast, CUlogicalEndpointProp_multicast | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUlogicalEndpointProp_multicast), union=_union)
+    size: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    ipcHandleTypes: _s.FieldOf[CUlogicalEndpointIpcHandleType, CUlogicalEndpointIpcHandleType | int] = _s.Field(16, _s.Member(CUlogicalEndpointIpcHandleType, _s.UINT32))
+    flags: _s.FieldOf[CUlogicalEndpointFlag, CUlogicalEndpointFlag | int] = _s.Field(20, _s.Member(CUlogicalEndpointFlag, _s.UINT32))
 
 
 class CUlogicalEndpointFabricHandle(_s.Opaque, size=64, alignment=1):
@@ -171,8 +171,8 @@ class CUfabricCpyOperand_op_ptr(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    ptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
-    locHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
+    ptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
+    locHint: _s.FieldOf[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
 
 
 class CUfabricCpyOperand_op_le(_s.Struct, size=16, alignment=8):
@@ -184,8 +184,8 @@ class CUfabricCpyOperand_op_le(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    id: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    offset: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    id: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    offset: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class CUfabricCpyOperand_op(_s.Struct, size=16, alignment=8):
@@ -199,8 +199,8 @@ class CUfabricCpyOperand_op(_s.Struct, size=16, alignment=8):
     __slots__ = ()
     _union = _s.Union({"ptr": (), "le": ()})
 
-    ptr: _s.Field[CUfabricCpyOperand_op_ptr, CUfabricCpyOperand_op_ptr] = _s.Field(0, _s.kind_of(CUfabricCpyOperand_op_ptr), union=_union)
-    le: _s.Field[CUfabricCpyOperand_op_le, CUfabricCpyOperand_op_le | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUfabricCpyOperand_op_le), union=_union)
+    ptr: _s.FieldOf[CUfabricCpyOperand_op_ptr, CUfabricCpyOperand_op_ptr] = _s.Field(0, _s.kind_of(CUfabricCpyOperand_op_ptr), union=_union)
+    le: _s.FieldOf[CUfabricCpyOperand_op_le, CUfabricCpyOperand_op_le | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUfabricCpyOperand_op_le), union=_union)
 
 
 class CUfabricCpyOperand(_s.Struct, size=24, alignment=8):
@@ -213,8 +213,8 @@ class CUfabricCpyOperand(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUfabricCpyOperandType, CUfabricCpyOperandType | int] = _s.Field(0, _s.Member(CUfabricCpyOperandType, _s.UINT32))
-    op: _s.Field[CUfabricCpyOperand_op, CUfabricCpyOperand_op] = _s.UnionField(
+    type: _s.FieldOf[CUfabricCpyOperandType, CUfabricCpyOperandType | int] = _s.Field(0, _s.Member(CUfabricCpyOperandType, _s.UINT32))
+    op: _s.FieldOf[CUfabricCpyOperand_op, CUfabricCpyOperand_op] = _s.UnionField(
         8,
         CUfabricCpyOperand_op,
         _s.Union({"ptr": (CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_POINTER,), "le": (CUfabricCpyOperandType.CU_FABRIC_COPY_OPERAND_TYPE_LOGICAL_ENDPOINT,)}, tag="type"),
@@ -232,10 +232,10 @@ class CUDA_FABRIC_COPY_BATCH_OP(_s.Struct, size=64, alignment=8, rule=_extents_r
 
     __slots__ = ()
 
-    src: _s.Field[CUfabricCpyOperand, CUfabricCpyOperand] = _s.Field(0, _s.kind_of(CUfabricCpyOperand))
-    dst: _s.Field[CUfabricCpyOperand, CUfabricCpyOperand] = _s.Field(24, _s.kind_of(CUfabricCpyOperand))
-    size: _s.Field[int, int] = _s.Field(48, _s.UINT64)
-    flags: _s.Field[int, int] = _s.Field(56, _s.UINT32)
+    src: _s.FieldOf[CUfabricCpyOperand, CUfabricCpyOperand] = _s.Field(0, _s.kind_of(CUfabricCpyOperand))
+    dst: _s.FieldOf[CUfabricCpyOperand, CUfabricCpyOperand] = _s.Field(24, _s.kind_of(CUfabricCpyOperand))
+    size: _s.FieldOf[int, int] = _s.Field(48, _s.UINT64)
+    flags: _s.FieldOf[int, int] = _s.Field(56, _s.UINT32)
 
 
 CUDA_FABRIC_COPY_BATCH_OP_v1 = CUDA_FABRIC_COPY_BATCH_OP
@@ -267,11 +267,11 @@ def cuDeviceGetCliqueCount(dev: int) -> int:
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html
     """
-    c_count = _s.new_cell(_s.UINT64.cell)
+    c_count = _s.Cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceGetCliqueCount(dev)")
-    if _status := _lib.cuDeviceGetCliqueCount(c_count, dev):
+    if _status := _lib.cuDeviceGetCliqueCount(c_count.address, dev):
         raise _library.error(_status, "cuDeviceGetCliqueCount")
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -287,13 +287,13 @@ def cuDeviceGetCliqueInfo(dev: int) -> list[CUcliqueInfo]:
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html
     """
-    c_count = _s.new_cell(_s.UINT64.cell)
+    c_count = _s.Cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceGetCliqueInfo(dev)")
-    c_count[0] = cuDeviceGetCliqueCount(dev)
-    c_cliqueInfo = _s.output_array(_cuDeviceGetCliqueInfo_cliqueInfo, c_count[0])
-    if _status := _lib.cuDeviceGetCliqueInfo(c_cliqueInfo.cdata, c_count, dev):
+    c_count.set(cuDeviceGetCliqueCount(dev))
+    c_cliqueInfo = _s.output_array(_cuDeviceGetCliqueInfo_cliqueInfo, c_count.get())
+    if _status := _lib.cuDeviceGetCliqueInfo(c_cliqueInfo.address, c_count.address, dev):
         raise _library.error(_status, "cuDeviceGetCliqueInfo")
-    cliqueInfo: list[CUcliqueInfo] = _cuDeviceGetCliqueInfo_cliqueInfo.unpack(c_cliqueInfo, c_count[0])
+    cliqueInfo: list[CUcliqueInfo] = _cuDeviceGetCliqueInfo_cliqueInfo.unpack(c_cliqueInfo, c_count.get())
     return cliqueInfo
 
 
@@ -305,11 +305,11 @@ def cuLogicalEndpointIdReserve(count: int) -> int:
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    c_baseLeId = _s.new_cell(_s.UINT32.cell)
+    c_baseLeId = _s.Cell(_s.UINT32)
     count = _s.UINT32.accept(count, "cuLogicalEndpointIdReserve(count)")
-    if _status := _lib.cuLogicalEndpointIdReserve(c_baseLeId, count):
+    if _status := _lib.cuLogicalEndpointIdReserve(c_baseLeId.address, count):
         raise _library.error(_status, "cuLogicalEndpointIdReserve")
-    baseLeId = c_baseLeId[0]
+    baseLeId = c_baseLeId.get()
     return baseLeId
 
 
@@ -377,7 +377,7 @@ def cuLogicalEndpointBindAddr(leId: int, dev: int, offset: int, ptr: DeviceMemor
     offset = _s.UINT64.accept(offset, "cuLogicalEndpointBindAddr(offset)")
     size = _s.UINT64.accept(size, "cuLogicalEndpointBindAddr(size)")
     flags = _s.UINT64.accept(flags, "cuLogicalEndpointBindAddr(flags)")
-    ptr = _s.device(ptr, "cuLogicalEndpointBindAddr(ptr)", size, empty=True)
+    ptr = _s.device(ptr, "cuLogicalEndpointBindAddr(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
     if _status := _lib.cuLogicalEndpointBindAddr(leId, dev, offset, ptr.raw, size, flags):
         raise _library.error(_status, "cuLogicalEndpointBindAddr")
 
@@ -430,7 +430,7 @@ def cuLogicalEndpointExport(leId: int, handleType: CUlogicalEndpointIpcHandleTyp
     leId = _s.UINT32.accept(leId, "cuLogicalEndpointExport(leId)")
     handleType = _s.member(CUlogicalEndpointIpcHandleType, handleType, "cuLogicalEndpointExport(handleType)", _s.UINT32)
     c_handle = _endpoint_handles.output(handleType, "cuLogicalEndpointExport(handleType)", out=out)
-    if _status := _lib.cuLogicalEndpointExport(c_handle.block.cdata, leId, handleType):
+    if _status := _lib.cuLogicalEndpointExport(c_handle.block.address, leId, handleType):
         raise _library.error(_status, "cuLogicalEndpointExport")
     handle = c_handle.load()
     handle = _s.deliver(handle, out)
@@ -449,7 +449,7 @@ def cuLogicalEndpointImport(leId: int, handle: Any, handleType: CUlogicalEndpoin
     leId = _s.UINT32.accept(leId, "cuLogicalEndpointImport(leId)")
     handleType = _s.member(CUlogicalEndpointIpcHandleType, handleType, "cuLogicalEndpointImport(handleType)", _s.UINT32)
     c_handle = _endpoint_handles.input(handleType, handle, "cuLogicalEndpointImport(handle)")
-    if _status := _lib.cuLogicalEndpointImport(leId, c_handle.block.cdata, handleType):
+    if _status := _lib.cuLogicalEndpointImport(leId, c_handle.block.address, handleType):
         raise _library.error(_status, "cuLogicalEndpointImport")
 
 
@@ -469,13 +469,13 @@ def cuLogicalEndpointGetLimits(prop: CUlogicalEndpointProp) -> cuLogicalEndpoint
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    c_bindAlignment = _s.new_cell(_s.UINT64.cell)
-    c_maxSize = _s.new_cell(_s.UINT64.cell)
+    c_bindAlignment = _s.Cell(_s.UINT64)
+    c_maxSize = _s.Cell(_s.UINT64)
     prop = _s.struct(CUlogicalEndpointProp, prop, "cuLogicalEndpointGetLimits(prop)")
-    if _status := _lib.cuLogicalEndpointGetLimits(c_bindAlignment, c_maxSize, _s.bytes_of(prop)):
+    if _status := _lib.cuLogicalEndpointGetLimits(c_bindAlignment.address, c_maxSize.address, _s.bytes_of(prop)):
         raise _library.error(_status, "cuLogicalEndpointGetLimits")
-    bindAlignment = c_bindAlignment[0]
-    maxSize = c_maxSize[0]
+    bindAlignment = c_bindAlignment.get()
+    maxSize = c_maxSize.get()
     return cuLogicalEndpointGetLimitsResult(bindAlignment, maxSize)
 
 
@@ -489,10 +489,10 @@ def cuLogicalEndpointQuery(leId: int, count: int) -> bool:
     """
     leId = _s.UINT32.accept(leId, "cuLogicalEndpointQuery(leId)")
     count = _s.UINT32.accept(count, "cuLogicalEndpointQuery(count)")
-    c_queryStatus = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuLogicalEndpointQuery(leId, count, c_queryStatus):
+    c_queryStatus = _s.Cell(_s.INT32)
+    if _status := _lib.cuLogicalEndpointQuery(leId, count, c_queryStatus.address):
         raise _library.error(_status, "cuLogicalEndpointQuery")
-    queryStatus = c_queryStatus[0] != 0
+    queryStatus = c_queryStatus.get() != 0
     return queryStatus
 
 
@@ -514,8 +514,8 @@ def cuFabricCpyBatchAsync(opList: Sequence[CUDA_FABRIC_COPY_BATCH_OP], flags: in
     flags = _s.UINT64.accept(flags, "cuFabricCpyBatchAsync(flags)")
     hStream = _s.handle(CUstream, hStream, "cuFabricCpyBatchAsync(hStream)", nullable=True)
     numOps = c_opList.count
-    _work = _s.order(hStream, "cuFabricCpyBatchAsync", writes=(*c_opList.targets(),))
-    _status = _lib.cuFabricCpyBatchAsync(numOps, c_opList.cdata, flags, hStream.raw)
+    _work = _s.order(hStream, "cuFabricCpyBatchAsync", reads=(), writes=(*c_opList.targets(),))
+    _status = _lib.cuFabricCpyBatchAsync(numOps, c_opList.address, flags, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuFabricCpyBatchAsync")

@@ -142,9 +142,9 @@ class CUgraphEdgeData(_s.Struct, size=8, alignment=1):
 
     __slots__ = ()
 
-    from_port: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    to_port: _s.Field[int, int] = _s.Field(1, _s.UINT8)
-    type: _s.Field[CUgraphDependencyType, CUgraphDependencyType | int] = _s.Field(2, _s.Member(CUgraphDependencyType, _s.UINT8))
+    from_port: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    to_port: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
+    type: _s.FieldOf[CUgraphDependencyType, CUgraphDependencyType | int] = _s.Field(2, _s.Member(CUgraphDependencyType, _s.UINT8))
 
 
 class CUgraphInstantiate_flags(_s.Flags):
@@ -190,10 +190,10 @@ class CUDA_GRAPH_INSTANTIATE_PARAMS(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    flags: _s.Field[CUgraphInstantiate_flags, CUgraphInstantiate_flags | int] = _s.Field(0, _s.Member(CUgraphInstantiate_flags, _s.UINT64))
-    hUploadStream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(8, _s.HandleKind(CUstream))
-    hErrNode_out: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(16, _s.HandleKind(CUgraphNode, part=True), output=True)
-    result_out: _s.Field[CUgraphInstantiateResult, CUgraphInstantiateResult | int] = _s.Field(24, _s.Member(CUgraphInstantiateResult, _s.UINT32), output=True)
+    flags: _s.FieldOf[CUgraphInstantiate_flags, CUgraphInstantiate_flags | int] = _s.Field(0, _s.Member(CUgraphInstantiate_flags, _s.UINT64))
+    hUploadStream: _s.FieldOf[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(8, _s.HandleKind(CUstream))
+    hErrNode_out: _s.FieldOf[CUgraphNode | None, CUgraphNode | None] = _s.Field(16, _s.HandleKind(CUgraphNode, part=True), output=True)
+    result_out: _s.FieldOf[CUgraphInstantiateResult, CUgraphInstantiateResult | int] = _s.Field(24, _s.Member(CUgraphInstantiateResult, _s.UINT32), output=True)
 
 
 class CUgraphExecUpdateResult(_s.Choice):
@@ -229,9 +229,9 @@ class CUgraphExecUpdateResultInfo(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    result: _s.Field[CUgraphExecUpdateResult, CUgraphExecUpdateResult | int] = _s.Field(0, _s.Member(CUgraphExecUpdateResult, _s.UINT32), output=True)
-    errorNode: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(8, _s.HandleKind(CUgraphNode, part=True), output=True)
-    errorFromNode: _s.Field[CUgraphNode | None, CUgraphNode | None] = _s.Field(16, _s.HandleKind(CUgraphNode, part=True), output=True)
+    result: _s.FieldOf[CUgraphExecUpdateResult, CUgraphExecUpdateResult | int] = _s.Field(0, _s.Member(CUgraphExecUpdateResult, _s.UINT32), output=True)
+    errorNode: _s.FieldOf[CUgraphNode | None, CUgraphNode | None] = _s.Field(8, _s.HandleKind(CUgraphNode, part=True), output=True)
+    errorFromNode: _s.FieldOf[CUgraphNode | None, CUgraphNode | None] = _s.Field(16, _s.HandleKind(CUgraphNode, part=True), output=True)
 
 
 CUgraphExecUpdateResultInfo_v1 = CUgraphExecUpdateResultInfo
@@ -329,7 +329,7 @@ def cuGraphCreate(flags: int = 0) -> CUgraph:
     """
     flags = _s.UINT32.accept(flags, "cuGraphCreate(flags)")
     phGraph = _s.expect(CUgraph, _cuGraphCreate_cuGraphDestroy)
-    _status = _lib.cuGraphCreate(_s.cell_of(phGraph), flags)
+    _status = _lib.cuGraphCreate(_s.cell_of(phGraph).address, flags)
     _s.created(phGraph, _status)
     if _status:
         raise _library.error(_status, "cuGraphCreate")
@@ -358,7 +358,7 @@ def cuDeviceGetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int) 
     device = _s.INT32.accept(device, "cuDeviceGetGraphMemAttribute(device)")
     attr = _s.member(CUgraphMem_attribute, attr, "cuDeviceGetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.output(attr, "cuDeviceGetGraphMemAttribute(attr)")
-    if _status := _lib.cuDeviceGetGraphMemAttribute(device, attr, c_value.block.cdata):
+    if _status := _lib.cuDeviceGetGraphMemAttribute(device, attr, c_value.block.address):
         raise _library.error(_status, "cuDeviceGetGraphMemAttribute")
     value = c_value.load()
     return value
@@ -375,7 +375,7 @@ def cuDeviceSetGraphMemAttribute(device: int, attr: CUgraphMem_attribute | int, 
     device = _s.INT32.accept(device, "cuDeviceSetGraphMemAttribute(device)")
     attr = _s.member(CUgraphMem_attribute, attr, "cuDeviceSetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.input(attr, value, "cuDeviceSetGraphMemAttribute(value)")
-    if _status := _lib.cuDeviceSetGraphMemAttribute(device, attr, c_value.block.cdata):
+    if _status := _lib.cuDeviceSetGraphMemAttribute(device, attr, c_value.block.address):
         raise _library.error(_status, "cuDeviceSetGraphMemAttribute")
 
 
@@ -392,7 +392,7 @@ def cuGraphClone(originalGraph: CUgraph) -> CUgraph:
     """
     originalGraph = _s.handle(CUgraph, originalGraph, "cuGraphClone(originalGraph)")
     phGraphClone = _s.expect(CUgraph, _cuGraphClone_cuGraphDestroy)
-    _status = _lib.cuGraphClone(_s.cell_of(phGraphClone), originalGraph.raw)
+    _status = _lib.cuGraphClone(_s.cell_of(phGraphClone).address, originalGraph.raw)
     _s.created(phGraphClone, _status)
     if _status:
         raise _library.error(_status, "cuGraphClone")
@@ -409,12 +409,12 @@ def cuGraphNodeFindInClone(hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) ->
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phNode = _s.new_cell(_s.UINT64.cell)
+    c_phNode = _s.Cell(_s.UINT64)
     hOriginalNode = _s.handle(CUgraphNode, hOriginalNode, "cuGraphNodeFindInClone(hOriginalNode)")
     hClonedGraph = _s.handle(CUgraph, hClonedGraph, "cuGraphNodeFindInClone(hClonedGraph)")
-    if _status := _lib.cuGraphNodeFindInClone(c_phNode, hOriginalNode.raw, hClonedGraph.raw):
+    if _status := _lib.cuGraphNodeFindInClone(c_phNode.address, hOriginalNode.raw, hClonedGraph.raw):
         raise _library.error(_status, "cuGraphNodeFindInClone")
-    phNode = _s.borrow(CUgraphNode, c_phNode[0], _s.resource_of(hClonedGraph))
+    phNode = _s.borrow(CUgraphNode, c_phNode.get(), _s.resource_of(hClonedGraph))
     return phNode
 
 
@@ -427,10 +427,10 @@ def cuGraphNodeGetType(hNode: CUgraphNode) -> CUgraphNodeType:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetType(hNode)")
-    c_type = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuGraphNodeGetType(hNode.raw, c_type):
+    c_type = _s.Cell(_s.UINT32)
+    if _status := _lib.cuGraphNodeGetType(hNode.raw, c_type.address):
         raise _library.error(_status, "cuGraphNodeGetType")
-    type = CUgraphNodeType(c_type[0])
+    type = CUgraphNodeType(c_type.get())
     return type
 
 
@@ -443,10 +443,10 @@ def cuGraphNodeGetContainingGraph(hNode: CUgraphNode) -> CUgraph:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetContainingGraph(hNode)")
-    c_phGraph = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphNodeGetContainingGraph(hNode.raw, c_phGraph):
+    c_phGraph = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphNodeGetContainingGraph(hNode.raw, c_phGraph.address):
         raise _library.error(_status, "cuGraphNodeGetContainingGraph")
-    phGraph = _s.borrow(CUgraph, c_phGraph[0])
+    phGraph = _s.borrow(CUgraph, c_phGraph.get())
     return phGraph
 
 
@@ -459,10 +459,10 @@ def cuGraphNodeGetLocalId(hNode: CUgraphNode) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetLocalId(hNode)")
-    c_nodeId = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuGraphNodeGetLocalId(hNode.raw, c_nodeId):
+    c_nodeId = _s.Cell(_s.UINT32)
+    if _status := _lib.cuGraphNodeGetLocalId(hNode.raw, c_nodeId.address):
         raise _library.error(_status, "cuGraphNodeGetLocalId")
-    nodeId = c_nodeId[0]
+    nodeId = c_nodeId.get()
     return nodeId
 
 
@@ -475,10 +475,10 @@ def cuGraphNodeGetToolsId(hNode: CUgraphNode) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetToolsId(hNode)")
-    c_toolsNodeId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphNodeGetToolsId(hNode.raw, c_toolsNodeId):
+    c_toolsNodeId = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphNodeGetToolsId(hNode.raw, c_toolsNodeId.address):
         raise _library.error(_status, "cuGraphNodeGetToolsId")
-    toolsNodeId = c_toolsNodeId[0]
+    toolsNodeId = c_toolsNodeId.get()
     return toolsNodeId
 
 
@@ -491,10 +491,10 @@ def cuGraphGetId(hGraph: CUgraph) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetId(hGraph)")
-    c_graphId = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuGraphGetId(hGraph.raw, c_graphId):
+    c_graphId = _s.Cell(_s.UINT32)
+    if _status := _lib.cuGraphGetId(hGraph.raw, c_graphId.address):
         raise _library.error(_status, "cuGraphGetId")
-    graphId = c_graphId[0]
+    graphId = c_graphId.get()
     return graphId
 
 
@@ -507,10 +507,10 @@ def cuGraphExecGetId(hGraphExec: CUgraphExec) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecGetId(hGraphExec)")
-    c_graphId = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuGraphExecGetId(hGraphExec.raw, c_graphId):
+    c_graphId = _s.Cell(_s.UINT32)
+    if _status := _lib.cuGraphExecGetId(hGraphExec.raw, c_graphId.address):
         raise _library.error(_status, "cuGraphExecGetId")
-    graphId = c_graphId[0]
+    graphId = c_graphId.get()
     return graphId
 
 
@@ -527,13 +527,13 @@ def cuGraphGetNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetNodes(hGraph)")
-    c_numNodes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphGetNodes(hGraph.raw, _s.NULL, c_numNodes):
+    c_numNodes = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphGetNodes(hGraph.raw, 0, c_numNodes.address):
         raise _library.error(_status, "cuGraphGetNodes")
-    c_nodes = _s.output_array(_cuGraphGetNodes_nodes, c_numNodes[0], nullable=True)
-    if _status := _lib.cuGraphGetNodes(hGraph.raw, c_nodes.cdata, c_numNodes):
+    c_nodes = _s.output_array(_cuGraphGetNodes_nodes, c_numNodes.get(), nullable=True)
+    if _status := _lib.cuGraphGetNodes(hGraph.raw, c_nodes.address, c_numNodes.address):
         raise _library.error(_status, "cuGraphGetNodes")
-    nodes: list[CUgraphNode] = _cuGraphGetNodes_nodes.unpack(c_nodes, c_numNodes[0], _s.resource_of(hGraph))
+    nodes: list[CUgraphNode] = _cuGraphGetNodes_nodes.unpack(c_nodes, c_numNodes.get(), _s.resource_of(hGraph))
     return nodes
 
 
@@ -550,13 +550,13 @@ def cuGraphGetRootNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetRootNodes(hGraph)")
-    c_numRootNodes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphGetRootNodes(hGraph.raw, _s.NULL, c_numRootNodes):
+    c_numRootNodes = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphGetRootNodes(hGraph.raw, 0, c_numRootNodes.address):
         raise _library.error(_status, "cuGraphGetRootNodes")
-    c_rootNodes = _s.output_array(_cuGraphGetRootNodes_rootNodes, c_numRootNodes[0], nullable=True)
-    if _status := _lib.cuGraphGetRootNodes(hGraph.raw, c_rootNodes.cdata, c_numRootNodes):
+    c_rootNodes = _s.output_array(_cuGraphGetRootNodes_rootNodes, c_numRootNodes.get(), nullable=True)
+    if _status := _lib.cuGraphGetRootNodes(hGraph.raw, c_rootNodes.address, c_numRootNodes.address):
         raise _library.error(_status, "cuGraphGetRootNodes")
-    rootNodes: list[CUgraphNode] = _cuGraphGetRootNodes_rootNodes.unpack(c_rootNodes, c_numRootNodes[0], _s.resource_of(hGraph))
+    rootNodes: list[CUgraphNode] = _cuGraphGetRootNodes_rootNodes.unpack(c_rootNodes, c_numRootNodes.get(), _s.resource_of(hGraph))
     return rootNodes
 
 
@@ -584,17 +584,17 @@ def cuGraphGetEdges(hGraph: CUgraph) -> cuGraphGetEdgesResult:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetEdges(hGraph)")
-    c_numEdges = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphGetEdges_v2(hGraph.raw, _s.NULL, _s.NULL, _s.NULL, c_numEdges):
+    c_numEdges = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphGetEdges_v2(hGraph.raw, 0, 0, 0, c_numEdges.address):
         raise _library.error(_status, "cuGraphGetEdges")
-    c_from = _s.output_array(_cuGraphGetEdges_from, c_numEdges[0], nullable=True)
-    c_to = _s.output_array(_cuGraphGetEdges_to, c_numEdges[0], nullable=True)
-    c_edgeData = _s.output_array(_cuGraphGetEdges_edgeData, c_numEdges[0], nullable=True)
-    if _status := _lib.cuGraphGetEdges_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges):
+    c_from = _s.output_array(_cuGraphGetEdges_from, c_numEdges.get(), nullable=True)
+    c_to = _s.output_array(_cuGraphGetEdges_to, c_numEdges.get(), nullable=True)
+    c_edgeData = _s.output_array(_cuGraphGetEdges_edgeData, c_numEdges.get(), nullable=True)
+    if _status := _lib.cuGraphGetEdges_v2(hGraph.raw, c_from.address, c_to.address, c_edgeData.address, c_numEdges.address):
         raise _library.error(_status, "cuGraphGetEdges")
-    from_: list[CUgraphNode] = _cuGraphGetEdges_from.unpack(c_from, c_numEdges[0], _s.resource_of(hGraph))
-    to: list[CUgraphNode] = _cuGraphGetEdges_to.unpack(c_to, c_numEdges[0], _s.resource_of(hGraph))
-    edgeData: list[CUgraphEdgeData] = _cuGraphGetEdges_edgeData.unpack(c_edgeData, c_numEdges[0])
+    from_: list[CUgraphNode] = _cuGraphGetEdges_from.unpack(c_from, c_numEdges.get(), _s.resource_of(hGraph))
+    to: list[CUgraphNode] = _cuGraphGetEdges_to.unpack(c_to, c_numEdges.get(), _s.resource_of(hGraph))
+    edgeData: list[CUgraphEdgeData] = _cuGraphGetEdges_edgeData.unpack(c_edgeData, c_numEdges.get())
     return cuGraphGetEdgesResult(from_, to, edgeData)
 
 
@@ -622,15 +622,15 @@ def cuGraphNodeGetDependencies(hNode: CUgraphNode) -> cuGraphNodeGetDependencies
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetDependencies(hNode)")
-    c_numDependencies = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphNodeGetDependencies_v2(hNode.raw, _s.NULL, _s.NULL, c_numDependencies):
+    c_numDependencies = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphNodeGetDependencies_v2(hNode.raw, 0, 0, c_numDependencies.address):
         raise _library.error(_status, "cuGraphNodeGetDependencies")
-    c_dependencies = _s.output_array(_cuGraphNodeGetDependencies_dependencies, c_numDependencies[0], nullable=True)
-    c_edgeData = _s.output_array(_cuGraphNodeGetDependencies_edgeData, c_numDependencies[0], nullable=True)
-    if _status := _lib.cuGraphNodeGetDependencies_v2(hNode.raw, c_dependencies.cdata, c_edgeData.cdata, c_numDependencies):
+    c_dependencies = _s.output_array(_cuGraphNodeGetDependencies_dependencies, c_numDependencies.get(), nullable=True)
+    c_edgeData = _s.output_array(_cuGraphNodeGetDependencies_edgeData, c_numDependencies.get(), nullable=True)
+    if _status := _lib.cuGraphNodeGetDependencies_v2(hNode.raw, c_dependencies.address, c_edgeData.address, c_numDependencies.address):
         raise _library.error(_status, "cuGraphNodeGetDependencies")
-    dependencies: list[CUgraphNode] = _cuGraphNodeGetDependencies_dependencies.unpack(c_dependencies, c_numDependencies[0], _s.parent_of(hNode))
-    edgeData: list[CUgraphEdgeData] = _cuGraphNodeGetDependencies_edgeData.unpack(c_edgeData, c_numDependencies[0])
+    dependencies: list[CUgraphNode] = _cuGraphNodeGetDependencies_dependencies.unpack(c_dependencies, c_numDependencies.get(), _s.parent_of(hNode))
+    edgeData: list[CUgraphEdgeData] = _cuGraphNodeGetDependencies_edgeData.unpack(c_edgeData, c_numDependencies.get())
     return cuGraphNodeGetDependenciesResult(dependencies, edgeData)
 
 
@@ -658,15 +658,15 @@ def cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> cuGraphNodeGetDependentN
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetDependentNodes(hNode)")
-    c_numDependentNodes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, _s.NULL, _s.NULL, c_numDependentNodes):
+    c_numDependentNodes = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, 0, 0, c_numDependentNodes.address):
         raise _library.error(_status, "cuGraphNodeGetDependentNodes")
-    c_dependentNodes = _s.output_array(_cuGraphNodeGetDependentNodes_dependentNodes, c_numDependentNodes[0], nullable=True)
-    c_edgeData = _s.output_array(_cuGraphNodeGetDependentNodes_edgeData, c_numDependentNodes[0], nullable=True)
-    if _status := _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, c_dependentNodes.cdata, c_edgeData.cdata, c_numDependentNodes):
+    c_dependentNodes = _s.output_array(_cuGraphNodeGetDependentNodes_dependentNodes, c_numDependentNodes.get(), nullable=True)
+    c_edgeData = _s.output_array(_cuGraphNodeGetDependentNodes_edgeData, c_numDependentNodes.get(), nullable=True)
+    if _status := _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, c_dependentNodes.address, c_edgeData.address, c_numDependentNodes.address):
         raise _library.error(_status, "cuGraphNodeGetDependentNodes")
-    dependentNodes: list[CUgraphNode] = _cuGraphNodeGetDependentNodes_dependentNodes.unpack(c_dependentNodes, c_numDependentNodes[0], _s.parent_of(hNode))
-    edgeData: list[CUgraphEdgeData] = _cuGraphNodeGetDependentNodes_edgeData.unpack(c_edgeData, c_numDependentNodes[0])
+    dependentNodes: list[CUgraphNode] = _cuGraphNodeGetDependentNodes_dependentNodes.unpack(c_dependentNodes, c_numDependentNodes.get(), _s.parent_of(hNode))
+    edgeData: list[CUgraphEdgeData] = _cuGraphNodeGetDependentNodes_edgeData.unpack(c_edgeData, c_numDependentNodes.get())
     return cuGraphNodeGetDependentNodesResult(dependentNodes, edgeData)
 
 
@@ -696,7 +696,7 @@ def cuGraphAddDependencies(hGraph: CUgraph, from_: Sequence[CUgraphNode], to: Se
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cuGraphAddDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cuGraphAddDependencies(edgeData)")
-    if _status := _lib.cuGraphAddDependencies_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies):
+    if _status := _lib.cuGraphAddDependencies_v2(hGraph.raw, c_from.address, c_to.address, c_edgeData.address, numDependencies):
         raise _library.error(_status, "cuGraphAddDependencies")
 
 
@@ -726,7 +726,7 @@ def cuGraphRemoveDependencies(hGraph: CUgraph, from_: Sequence[CUgraphNode], to:
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cuGraphRemoveDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cuGraphRemoveDependencies(edgeData)")
-    if _status := _lib.cuGraphRemoveDependencies_v2(hGraph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies):
+    if _status := _lib.cuGraphRemoveDependencies_v2(hGraph.raw, c_from.address, c_to.address, c_edgeData.address, numDependencies):
         raise _library.error(_status, "cuGraphRemoveDependencies")
 
 
@@ -765,7 +765,7 @@ def cuGraphInstantiate(hGraph: CUgraph, flags: CUgraphInstantiate_flags | int = 
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphInstantiate(hGraph)")
     flags = _s.member(CUgraphInstantiate_flags, flags, "cuGraphInstantiate(flags)", _s.UINT64)
     phGraphExec = _s.expect(CUgraphExec, _cuGraphInstantiate_cuGraphExecDestroy)
-    _status = _lib.cuGraphInstantiateWithFlags(_s.cell_of(phGraphExec), hGraph.raw, flags)
+    _status = _lib.cuGraphInstantiateWithFlags(_s.cell_of(phGraphExec).address, hGraph.raw, flags)
     _s.created(phGraphExec, _status)
     if _status:
         raise _library.error(_status, "cuGraphInstantiate")
@@ -790,9 +790,9 @@ def cuGraphInstantiateWithParams(hGraph: CUgraph, instantiateParams: CUDA_GRAPH_
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphInstantiateWithParams(hGraph)")
-    instantiateParams = _s.struct(CUDA_GRAPH_INSTANTIATE_PARAMS, instantiateParams, "cuGraphInstantiateWithParams(instantiateParams)", updated=True)
+    instantiateParams = _s.struct(CUDA_GRAPH_INSTANTIATE_PARAMS, instantiateParams, "cuGraphInstantiateWithParams(instantiateParams)", nullable=False, updated=True)
     phGraphExec = _s.expect(CUgraphExec, _cuGraphInstantiateWithParams_cuGraphExecDestroy)
-    _status = _lib.cuGraphInstantiateWithParams(_s.cell_of(phGraphExec), hGraph.raw, _s.bytes_of(instantiateParams))
+    _status = _lib.cuGraphInstantiateWithParams(_s.cell_of(phGraphExec).address, hGraph.raw, _s.bytes_of(instantiateParams))
     _s.created(phGraphExec, _status)
     if _status:
         raise _library.error(_status, "cuGraphInstantiateWithParams", instantiateParams=_s.adopt(instantiateParams, _s.resource_of(hGraph), written=False))
@@ -810,10 +810,10 @@ def cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> CUgraphInstantiate_flags:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecGetFlags(hGraphExec)")
-    c_flags = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphExecGetFlags(hGraphExec.raw, c_flags):
+    c_flags = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphExecGetFlags(hGraphExec.raw, c_flags.address):
         raise _library.error(_status, "cuGraphExecGetFlags")
-    flags = CUgraphInstantiate_flags(c_flags[0])
+    flags = CUgraphInstantiate_flags(c_flags.get())
     return flags
 
 
@@ -845,10 +845,10 @@ def cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode) -> bool:
     """
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphNodeGetEnabled(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetEnabled(hNode)")
-    c_isEnabled = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled):
+    c_isEnabled = _s.Cell(_s.UINT32)
+    if _status := _lib.cuGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled.address):
         raise _library.error(_status, "cuGraphNodeGetEnabled")
-    isEnabled = c_isEnabled[0] != 0
+    isEnabled = c_isEnabled.get() != 0
     return isEnabled
 
 
@@ -978,7 +978,7 @@ def cuUserObjectCreate(destroy: CUhostFn, initialRefcount: int, flags: CUuserObj
     initialRefcount = _s.UINT32.accept(initialRefcount, "cuUserObjectCreate(initialRefcount)")
     flags = _s.member(CUuserObject_flags, flags, "cuUserObjectCreate(flags)", _s.UINT32)
     object_out = _s.expect(CUuserObject, _cuUserObjectCreate_cuUserObjectRelease, (1,))
-    _status = _lib.cuUserObjectCreate(_s.cell_of(object_out), c_destroy.token, c_destroy.raw, initialRefcount, flags)
+    _status = _lib.cuUserObjectCreate(_s.cell_of(object_out).address, c_destroy.token, c_destroy.raw, initialRefcount, flags)
     _s.created(object_out, _status)
     if _status:
         raise _library.error(_status, "cuUserObjectCreate")
@@ -1055,14 +1055,14 @@ def cuGraphConditionalHandleCreate(hGraph: CUgraph, ctx: CUcontext, defaultLaunc
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_pHandle_out = _s.new_cell(_s.UINT64.cell)
+    c_pHandle_out = _s.Cell(_s.UINT64)
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphConditionalHandleCreate(hGraph)")
     ctx = _s.handle(CUcontext, ctx, "cuGraphConditionalHandleCreate(ctx)")
     defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cuGraphConditionalHandleCreate(defaultLaunchValue)")
     flags = _s.member(CUgraphConditional_flags, flags, "cuGraphConditionalHandleCreate(flags)", _s.UINT32)
-    if _status := _lib.cuGraphConditionalHandleCreate(c_pHandle_out, hGraph.raw, ctx.raw, defaultLaunchValue, flags):
+    if _status := _lib.cuGraphConditionalHandleCreate(c_pHandle_out.address, hGraph.raw, ctx.raw, defaultLaunchValue, flags):
         raise _library.error(_status, "cuGraphConditionalHandleCreate")
-    pHandle_out = _s.borrow(CUgraphConditionalHandle, c_pHandle_out[0], _s.resource_of(hGraph))
+    pHandle_out = _s.borrow(CUgraphConditionalHandle, c_pHandle_out.get(), _s.resource_of(hGraph))
     return pHandle_out
 
 

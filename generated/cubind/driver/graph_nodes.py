@@ -89,18 +89,18 @@ class CUDA_KERNEL_NODE_PARAMS(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    func: _s.Field[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
-    gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    blockDimX: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
-    blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
-    sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern"), extra="extra")
-    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
-    kern: _s.Field[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
+    func: _s.FieldOf[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
+    gridDimX: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    gridDimY: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    gridDimZ: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    blockDimX: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    blockDimY: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
+    blockDimZ: _s.FieldOf[int, int] = _s.Field(28, _s.UINT32)
+    sharedMemBytes: _s.FieldOf[int, int] = _s.Field(32, _s.UINT32)
+    kernelParams: _s.FieldOf[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern"), extra="extra")
+    extra: _s.FieldOf[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    kern: _s.FieldOf[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
 
 
 CUDA_KERNEL_NODE_PARAMS_v2 = CUDA_KERNEL_NODE_PARAMS
@@ -120,14 +120,14 @@ class CUDA_MEMSET_NODE_PARAMS(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    dst: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
     )
-    pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    elementSize: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    width: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(32, _s.UINT64)
+    pitch: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    value: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    elementSize: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    width: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(32, _s.UINT64)
 
 
 CUDA_MEMSET_NODE_PARAMS_v1 = CUDA_MEMSET_NODE_PARAMS
@@ -141,7 +141,7 @@ class CUDA_HOST_NODE_PARAMS(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(0, _s.CallbackField(_CUhostFn, 8))
+    fn: _s.FieldOf[CUhostFn | int | None, CUhostFn | None] = _s.Field(0, _s.CallbackField(_CUhostFn, 8))
 
 
 CUDA_HOST_NODE_PARAMS_v1 = CUDA_HOST_NODE_PARAMS
@@ -157,11 +157,11 @@ class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None] = _s.ArrayField(
+    extSemArray: _s.FieldOf[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.FieldOf[ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None] = _s.ArrayField(
         8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS), "numExtSems"
     )
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    numExtSems: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v1 = CUDA_EXT_SEM_SIGNAL_NODE_PARAMS
@@ -177,11 +177,11 @@ class CUDA_EXT_SEM_WAIT_NODE_PARAMS(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None] = _s.ArrayField(
+    extSemArray: _s.FieldOf[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.FieldOf[ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None] = _s.ArrayField(
         8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS), "numExtSems"
     )
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    numExtSems: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 CUDA_EXT_SEM_WAIT_NODE_PARAMS_v1 = CUDA_EXT_SEM_WAIT_NODE_PARAMS
@@ -198,10 +198,10 @@ class CUDA_BATCH_MEM_OP_NODE_PARAMS(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(0, _s.HandleKind(CUcontext))
-    count: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    paramArray: _s.Field[ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None] = _s.ArrayField(16, _s.kind_of(CUstreamBatchMemOpParams), "count")
-    flags: _s.Field[int, int] = _s.Field(24, _s.UINT32)
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(0, _s.HandleKind(CUcontext))
+    count: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    paramArray: _s.FieldOf[ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None] = _s.ArrayField(16, _s.kind_of(CUstreamBatchMemOpParams), "count")
+    flags: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
 
 
 CUDA_BATCH_MEM_OP_NODE_PARAMS_v1 = CUDA_BATCH_MEM_OP_NODE_PARAMS
@@ -219,11 +219,11 @@ class CUDA_MEM_ALLOC_NODE_PARAMS(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    poolProps: _s.Field[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, _s.kind_of(CUmemPoolProps))
-    accessDescs: _s.Field[ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(CUmemAccessDesc), "accessDescCount")
-    accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
-    bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
+    poolProps: _s.FieldOf[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, _s.kind_of(CUmemPoolProps))
+    accessDescs: _s.FieldOf[ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(CUmemAccessDesc), "accessDescCount")
+    accessDescCount: _s.FieldOf[int, int] = _s.Field(96, _s.UINT64)
+    bytesize: _s.FieldOf[int, int] = _s.Field(104, _s.UINT64)
+    dptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
 
 
 CUDA_MEM_ALLOC_NODE_PARAMS_v1 = CUDA_MEM_ALLOC_NODE_PARAMS
@@ -272,18 +272,18 @@ class CUDA_KERNEL_NODE_PARAMS_v3(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    func: _s.Field[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
-    gridDimX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    gridDimY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    gridDimZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    blockDimX: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    blockDimY: _s.Field[int, int] = _s.Field(24, _s.UINT32)
-    blockDimZ: _s.Field[int, int] = _s.Field(28, _s.UINT32)
-    sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern"), extra="extra")
-    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
-    kern: _s.Field[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
+    func: _s.FieldOf[CUfunction | None, CUfunction | None] = _s.Field(0, _s.HandleKind(CUfunction))
+    gridDimX: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    gridDimY: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    gridDimZ: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    blockDimX: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    blockDimY: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
+    blockDimZ: _s.FieldOf[int, int] = _s.Field(28, _s.UINT32)
+    sharedMemBytes: _s.FieldOf[int, int] = _s.Field(32, _s.UINT32)
+    kernelParams: _s.FieldOf[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern"), extra="extra")
+    extra: _s.FieldOf[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    kern: _s.FieldOf[CUkernel | None, CUkernel | None] = _s.Field(56, _s.HandleKind(CUkernel))
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
 
 
 class CUDA_MEMCPY_NODE_PARAMS(_s.Struct, size=216, alignment=8):
@@ -296,9 +296,9 @@ class CUDA_MEMCPY_NODE_PARAMS(_s.Struct, size=216, alignment=8):
 
     __slots__ = ()
 
-    flags: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    copyCtx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(8, _s.HandleKind(CUcontext))
-    copyParams: _s.Field[CUDA_MEMCPY3D, CUDA_MEMCPY3D] = _s.Field(16, _s.kind_of(CUDA_MEMCPY3D))
+    flags: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    copyCtx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(8, _s.HandleKind(CUcontext))
+    copyParams: _s.FieldOf[CUDA_MEMCPY3D, CUDA_MEMCPY3D] = _s.Field(16, _s.kind_of(CUDA_MEMCPY3D))
 
 
 class CUDA_MEMSET_NODE_PARAMS_v2(_s.Struct, size=48, alignment=8):
@@ -316,15 +316,15 @@ class CUDA_MEMSET_NODE_PARAMS_v2(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    dst: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
     )
-    pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    elementSize: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    width: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(32, _s.UINT64)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(40, _s.HandleKind(CUcontext))
+    pitch: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    value: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    elementSize: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    width: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(32, _s.UINT64)
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(40, _s.HandleKind(CUcontext))
 
 
 class CUDA_HOST_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, library=_library, since={"syncMode": "CUDA 13.2", "ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"}):
@@ -340,10 +340,10 @@ class CUDA_HOST_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, library=_library
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    fn: _s.Field[CUhostFn | int | None, CUhostFn | None] = _s.Field(0, _s.CallbackField(_CUhostFn, 8))
-    syncMode: _s.Field[CUhostTaskSyncMode, CUhostTaskSyncMode | int] = _s.Field(16, _s.Member(CUhostTaskSyncMode, _s.UINT32))
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
+    fn: _s.FieldOf[CUhostFn | int | None, CUhostFn | None] = _s.Field(0, _s.CallbackField(_CUhostFn, 8))
+    syncMode: _s.FieldOf[CUhostTaskSyncMode, CUhostTaskSyncMode | int] = _s.Field(16, _s.Member(CUhostTaskSyncMode, _s.UINT32))
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.FieldOf[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 class CUgraphChildGraphNodeOwnership(_s.SignedChoice):
@@ -366,8 +366,8 @@ class CUDA_CHILD_GRAPH_NODE_PARAMS(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    graph: _s.Field[CUgraph | None, CUgraph | None] = _s.Field(0, _s.HandleKind(CUgraph, part=True))
-    ownership: _s.Field[CUgraphChildGraphNodeOwnership, CUgraphChildGraphNodeOwnership | int] = _s.Field(8, _s.Member(CUgraphChildGraphNodeOwnership, _s.INT32))
+    graph: _s.FieldOf[CUgraph | None, CUgraph | None] = _s.Field(0, _s.HandleKind(CUgraph, part=True))
+    ownership: _s.FieldOf[CUgraphChildGraphNodeOwnership, CUgraphChildGraphNodeOwnership | int] = _s.Field(8, _s.Member(CUgraphChildGraphNodeOwnership, _s.INT32))
 
 
 class CUDA_EVENT_WAIT_NODE_PARAMS(_s.Struct, size=8, alignment=8):
@@ -378,7 +378,7 @@ class CUDA_EVENT_WAIT_NODE_PARAMS(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
+    event: _s.FieldOf[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
 
 
 class CUDA_EVENT_RECORD_NODE_PARAMS(_s.Struct, size=16, alignment=8, library=_library, since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"}):
@@ -393,9 +393,9 @@ class CUDA_EVENT_RECORD_NODE_PARAMS(_s.Struct, size=16, alignment=8, library=_li
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(8, _s.HandleKind(CUcontext), union=_union)
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(8, _s.HandleKind(CUgreenCtx), union=_union)
+    event: _s.FieldOf[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(8, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.FieldOf[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(8, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"}):
@@ -412,13 +412,13 @@ class CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, librar
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None] = _s.ArrayField(
+    extSemArray: _s.FieldOf[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.FieldOf[ArrayView[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS] | None] = _s.ArrayField(
         8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS), "numExtSems"
     )
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
+    numExtSems: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.FieldOf[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 class CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4", "gCtx": "CUDA 13.4"}):
@@ -435,13 +435,13 @@ class CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8, library=
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    extSemArray: _s.Field[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
-    paramsArray: _s.Field[ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None] = _s.ArrayField(
+    extSemArray: _s.FieldOf[ArrayView[CUexternalSemaphore], Sequence[CUexternalSemaphore] | None] = _s.ArrayField(0, _s.HandleKind(CUexternalSemaphore), "numExtSems")
+    paramsArray: _s.FieldOf[ArrayView[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS], Sequence[CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS] | None] = _s.ArrayField(
         8, _s.kind_of(CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS), "numExtSems"
     )
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
+    numExtSems: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.FieldOf[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 class CUDA_MEM_ALLOC_NODE_PARAMS_v2(_s.Struct, size=120, alignment=8):
@@ -456,11 +456,11 @@ class CUDA_MEM_ALLOC_NODE_PARAMS_v2(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    poolProps: _s.Field[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, _s.kind_of(CUmemPoolProps))
-    accessDescs: _s.Field[ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(CUmemAccessDesc), "accessDescCount")
-    accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
-    bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
+    poolProps: _s.FieldOf[CUmemPoolProps, CUmemPoolProps] = _s.Field(0, _s.kind_of(CUmemPoolProps))
+    accessDescs: _s.FieldOf[ArrayView[CUmemAccessDesc], Sequence[CUmemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(CUmemAccessDesc), "accessDescCount")
+    accessDescCount: _s.FieldOf[int, int] = _s.Field(96, _s.UINT64)
+    bytesize: _s.FieldOf[int, int] = _s.Field(104, _s.UINT64)
+    dptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
 
 
 class CUDA_MEM_FREE_NODE_PARAMS(_s.Struct, size=8, alignment=8):
@@ -471,7 +471,7 @@ class CUDA_MEM_FREE_NODE_PARAMS(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
+    dptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
 
 
 class CUDA_BATCH_MEM_OP_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
@@ -485,10 +485,10 @@ class CUDA_BATCH_MEM_OP_NODE_PARAMS_v2(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(0, _s.HandleKind(CUcontext))
-    count: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    paramArray: _s.Field[ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None] = _s.ArrayField(16, _s.kind_of(CUstreamBatchMemOpParams), "count")
-    flags: _s.Field[int, int] = _s.Field(24, _s.UINT32)
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(0, _s.HandleKind(CUcontext))
+    count: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    paramArray: _s.FieldOf[ArrayView[CUstreamBatchMemOpParams], Sequence[CUstreamBatchMemOpParams] | None] = _s.ArrayField(16, _s.kind_of(CUstreamBatchMemOpParams), "count")
+    flags: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
 
 
 class CUgraphConditionalNodeType(_s.Choice):
@@ -514,11 +514,11 @@ class CUDA_CONDITIONAL_NODE_PARAMS(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    handle: _s.Field[CUgraphConditionalHandle | None, CUgraphConditionalHandle | None] = _s.Field(0, _s.HandleKind(CUgraphConditionalHandle))
-    type: _s.Field[CUgraphConditionalNodeType, CUgraphConditionalNodeType | int] = _s.Field(8, _s.Member(CUgraphConditionalNodeType, _s.UINT32))
-    size: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    phGraph_out: _s.Field[ArrayView[CUgraph], Sequence[CUgraph] | None] = _s.ArrayField(16, _s.HandleKind(CUgraph, part=True), "size", output=True)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext))
+    handle: _s.FieldOf[CUgraphConditionalHandle | None, CUgraphConditionalHandle | None] = _s.Field(0, _s.HandleKind(CUgraphConditionalHandle))
+    type: _s.FieldOf[CUgraphConditionalNodeType, CUgraphConditionalNodeType | int] = _s.Field(8, _s.Member(CUgraphConditionalNodeType, _s.UINT32))
+    size: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    phGraph_out: _s.FieldOf[ArrayView[CUgraph], Sequence[CUgraph] | None] = _s.ArrayField(16, _s.HandleKind(CUgraph, part=True), "size", output=True)
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext))
 
 
 class CUDA_MEMCPY_BATCH_NODE_PARAMS(_s.Struct, size=64, alignment=8):
@@ -539,15 +539,15 @@ class CUDA_MEMCPY_BATCH_NODE_PARAMS(_s.Struct, size=64, alignment=8):
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    count: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    dsts: _s.Field[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(8, _s.MemoryKind("either", writable=True), "count", sizes="sizes")
-    srcs: _s.Field[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(16, _s.MemoryKind("either"), "count", sizes="sizes")
-    sizes: _s.Field[ArrayView[int], Sequence[int] | None] = _s.ArrayField(24, _s.UINT64, "count")
-    attrs: _s.Field[ArrayView[CUmemcpyAttributes], Sequence[CUmemcpyAttributes] | None] = _s.ArrayField(32, _s.kind_of(CUmemcpyAttributes), "numAttrs")
-    attrsIdxs: _s.Field[ArrayView[int], Sequence[int] | None] = _s.ArrayField(40, _s.UINT64, "numAttrs")
-    numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT64)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(56, _s.HandleKind(CUcontext), union=_union)
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(56, _s.HandleKind(CUgreenCtx), union=_union)
+    count: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    dsts: _s.FieldOf[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(8, _s.MemoryKind("either", writable=True), "count", sizes="sizes")
+    srcs: _s.FieldOf[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(16, _s.MemoryKind("either"), "count", sizes="sizes")
+    sizes: _s.FieldOf[ArrayView[int], Sequence[int] | None] = _s.ArrayField(24, _s.UINT64, "count")
+    attrs: _s.FieldOf[ArrayView[CUmemcpyAttributes], Sequence[CUmemcpyAttributes] | None] = _s.ArrayField(32, _s.kind_of(CUmemcpyAttributes), "numAttrs")
+    attrsIdxs: _s.FieldOf[ArrayView[int], Sequence[int] | None] = _s.ArrayField(40, _s.UINT64, "numAttrs")
+    numAttrs: _s.FieldOf[int, int] = _s.Field(48, _s.UINT64)
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(56, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.FieldOf[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(56, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 CUDA_MEMCPY_BATCH_NODE_PARAMS_V1 = CUDA_MEMCPY_BATCH_NODE_PARAMS
@@ -567,11 +567,11 @@ class CUDA_FABRIC_CPY_BATCH_NODE_PARAMS(_s.Struct, size=32, alignment=8):
     __slots__ = ()
     _union = _s.Union({"ctx": (), "gCtx": ()})
 
-    numOps: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    opList: _s.Field[ArrayView[CUDA_FABRIC_COPY_BATCH_OP], Sequence[CUDA_FABRIC_COPY_BATCH_OP] | None] = _s.ArrayField(8, _s.kind_of(CUDA_FABRIC_COPY_BATCH_OP), "numOps")
-    flags: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    ctx: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
-    gCtx: _s.Field[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
+    numOps: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    opList: _s.FieldOf[ArrayView[CUDA_FABRIC_COPY_BATCH_OP], Sequence[CUDA_FABRIC_COPY_BATCH_OP] | None] = _s.ArrayField(8, _s.kind_of(CUDA_FABRIC_COPY_BATCH_OP), "numOps")
+    flags: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    ctx: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(24, _s.HandleKind(CUcontext), union=_union)
+    gCtx: _s.FieldOf[CUgreenCtx | None, CUgreenCtx | None] = _s.Field(24, _s.HandleKind(CUgreenCtx), union=_union)
 
 
 CUDA_FABRIC_CPY_BATCH_NODE_PARAMS_V1 = CUDA_FABRIC_CPY_BATCH_NODE_PARAMS
@@ -628,22 +628,22 @@ class CUgraphNodeParams(_s.Struct, size=256, alignment=8):
         tag="type",
     )
 
-    type: _s.Field[CUgraphNodeType, CUgraphNodeType | int] = _s.Field(0, _s.Member(CUgraphNodeType, _s.UINT32))
-    kernel: _s.Field[CUDA_KERNEL_NODE_PARAMS_v3, CUDA_KERNEL_NODE_PARAMS_v3] = _s.Field(16, _s.kind_of(CUDA_KERNEL_NODE_PARAMS_v3), union=_union)
-    memcpy: _s.Field[CUDA_MEMCPY_NODE_PARAMS, CUDA_MEMCPY_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_MEMCPY_NODE_PARAMS), union=_union)
-    memset: _s.Field[CUDA_MEMSET_NODE_PARAMS_v2, CUDA_MEMSET_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_MEMSET_NODE_PARAMS_v2), union=_union)
-    host: _s.Field[CUDA_HOST_NODE_PARAMS_v2, CUDA_HOST_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_HOST_NODE_PARAMS_v2), union=_union)
-    graph: _s.Field[CUDA_CHILD_GRAPH_NODE_PARAMS, CUDA_CHILD_GRAPH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_CHILD_GRAPH_NODE_PARAMS), union=_union)
-    eventWait: _s.Field[CUDA_EVENT_WAIT_NODE_PARAMS, CUDA_EVENT_WAIT_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_EVENT_WAIT_NODE_PARAMS), union=_union)
-    eventRecord: _s.Field[CUDA_EVENT_RECORD_NODE_PARAMS, CUDA_EVENT_RECORD_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_EVENT_RECORD_NODE_PARAMS), union=_union)
-    extSemSignal: _s.Field[CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2), union=_union)
-    extSemWait: _s.Field[CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2, CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2), union=_union)
-    alloc: _s.Field[CUDA_MEM_ALLOC_NODE_PARAMS_v2, CUDA_MEM_ALLOC_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_MEM_ALLOC_NODE_PARAMS_v2), union=_union)
-    free: _s.Field[CUDA_MEM_FREE_NODE_PARAMS, CUDA_MEM_FREE_NODE_PARAMS | tuple[Any, ...]] = _s.Field(16, _s.kind_of(CUDA_MEM_FREE_NODE_PARAMS), union=_union)
-    memOp: _s.Field[CUDA_BATCH_MEM_OP_NODE_PARAMS_v2, CUDA_BATCH_MEM_OP_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2), union=_union)
-    conditional: _s.Field[CUDA_CONDITIONAL_NODE_PARAMS, CUDA_CONDITIONAL_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_CONDITIONAL_NODE_PARAMS), union=_union)
-    memcpyBatch: _s.Field[CUDA_MEMCPY_BATCH_NODE_PARAMS, CUDA_MEMCPY_BATCH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_MEMCPY_BATCH_NODE_PARAMS), union=_union)
-    fabricCpyBatch: _s.Field[CUDA_FABRIC_CPY_BATCH_NODE_PARAMS, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS), union=_union)
+    type: _s.FieldOf[CUgraphNodeType, CUgraphNodeType | int] = _s.Field(0, _s.Member(CUgraphNodeType, _s.UINT32))
+    kernel: _s.FieldOf[CUDA_KERNEL_NODE_PARAMS_v3, CUDA_KERNEL_NODE_PARAMS_v3] = _s.Field(16, _s.kind_of(CUDA_KERNEL_NODE_PARAMS_v3), union=_union)
+    memcpy: _s.FieldOf[CUDA_MEMCPY_NODE_PARAMS, CUDA_MEMCPY_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_MEMCPY_NODE_PARAMS), union=_union)
+    memset: _s.FieldOf[CUDA_MEMSET_NODE_PARAMS_v2, CUDA_MEMSET_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_MEMSET_NODE_PARAMS_v2), union=_union)
+    host: _s.FieldOf[CUDA_HOST_NODE_PARAMS_v2, CUDA_HOST_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_HOST_NODE_PARAMS_v2), union=_union)
+    graph: _s.FieldOf[CUDA_CHILD_GRAPH_NODE_PARAMS, CUDA_CHILD_GRAPH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_CHILD_GRAPH_NODE_PARAMS), union=_union)
+    eventWait: _s.FieldOf[CUDA_EVENT_WAIT_NODE_PARAMS, CUDA_EVENT_WAIT_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_EVENT_WAIT_NODE_PARAMS), union=_union)
+    eventRecord: _s.FieldOf[CUDA_EVENT_RECORD_NODE_PARAMS, CUDA_EVENT_RECORD_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_EVENT_RECORD_NODE_PARAMS), union=_union)
+    extSemSignal: _s.FieldOf[CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2, CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS_v2), union=_union)
+    extSemWait: _s.FieldOf[CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2, CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_EXT_SEM_WAIT_NODE_PARAMS_v2), union=_union)
+    alloc: _s.FieldOf[CUDA_MEM_ALLOC_NODE_PARAMS_v2, CUDA_MEM_ALLOC_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_MEM_ALLOC_NODE_PARAMS_v2), union=_union)
+    free: _s.FieldOf[CUDA_MEM_FREE_NODE_PARAMS, CUDA_MEM_FREE_NODE_PARAMS | tuple[Any, ...]] = _s.Field(16, _s.kind_of(CUDA_MEM_FREE_NODE_PARAMS), union=_union)
+    memOp: _s.FieldOf[CUDA_BATCH_MEM_OP_NODE_PARAMS_v2, CUDA_BATCH_MEM_OP_NODE_PARAMS_v2] = _s.Field(16, _s.kind_of(CUDA_BATCH_MEM_OP_NODE_PARAMS_v2), union=_union)
+    conditional: _s.FieldOf[CUDA_CONDITIONAL_NODE_PARAMS, CUDA_CONDITIONAL_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_CONDITIONAL_NODE_PARAMS), union=_union)
+    memcpyBatch: _s.FieldOf[CUDA_MEMCPY_BATCH_NODE_PARAMS, CUDA_MEMCPY_BATCH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_MEMCPY_BATCH_NODE_PARAMS), union=_union)
+    fabricCpyBatch: _s.FieldOf[CUDA_FABRIC_CPY_BATCH_NODE_PARAMS, CUDA_FABRIC_CPY_BATCH_NODE_PARAMS] = _s.Field(16, _s.kind_of(CUDA_FABRIC_CPY_BATCH_NODE_PARAMS), union=_union)
 
 
 _cuGraphAddKernelNode_cuGraphDestroyNode = _s.Release(_library, "cuGraphDestroyNode", "cuGraphDestroyNode", collect=False)
@@ -668,7 +668,7 @@ def cuGraphAddKernelNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | 
     nodeParams = _s.struct(CUDA_KERNEL_NODE_PARAMS, nodeParams, "cuGraphAddKernelNode(nodeParams)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddKernelNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddKernelNode_v2(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cuGraphAddKernelNode_v2(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(nodeParams))
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddKernelNode")
@@ -742,7 +742,7 @@ def cuGraphAddMemcpyNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | 
     ctx = _s.handle(CUcontext, ctx, "cuGraphAddMemcpyNode(ctx)", nullable=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemcpyNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddMemcpyNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(copyParams), ctx.raw)
+    _status = _lib.cuGraphAddMemcpyNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(copyParams), ctx.raw)
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddMemcpyNode")
@@ -808,7 +808,7 @@ def cuGraphAddMemsetNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | 
     ctx = _s.handle(CUcontext, ctx, "cuGraphAddMemsetNode(ctx)", nullable=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemsetNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddMemsetNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(memsetParams), ctx.raw)
+    _status = _lib.cuGraphAddMemsetNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(memsetParams), ctx.raw)
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddMemsetNode")
@@ -872,7 +872,7 @@ def cuGraphAddHostNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | No
     nodeParams = _s.struct(CUDA_HOST_NODE_PARAMS, nodeParams, "cuGraphAddHostNode(nodeParams)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddHostNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddHostNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cuGraphAddHostNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(nodeParams))
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddHostNode")
@@ -935,7 +935,7 @@ def cuGraphAddChildGraphNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode
     childGraph = _s.handle(CUgraph, childGraph, "cuGraphAddChildGraphNode(childGraph)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddChildGraphNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddChildGraphNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, childGraph.raw)
+    _status = _lib.cuGraphAddChildGraphNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, childGraph.raw)
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddChildGraphNode")
@@ -952,10 +952,10 @@ def cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> CUgraph:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphChildGraphNodeGetGraph(hNode)")
-    c_phGraph = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphChildGraphNodeGetGraph(hNode.raw, c_phGraph):
+    c_phGraph = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphChildGraphNodeGetGraph(hNode.raw, c_phGraph.address):
         raise _library.error(_status, "cuGraphChildGraphNodeGetGraph")
-    phGraph = _s.borrow(CUgraph, c_phGraph[0], _s.resource_of(hNode))
+    phGraph = _s.borrow(CUgraph, c_phGraph.get(), _s.resource_of(hNode))
     return phGraph
 
 
@@ -979,7 +979,7 @@ def cuGraphAddEmptyNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | N
     c_dependencies = _s.array(_cuGraphAddEmptyNode_dependencies, dependencies, "cuGraphAddEmptyNode(dependencies)", nullable=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddEmptyNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddEmptyNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies)
+    _status = _lib.cuGraphAddEmptyNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies)
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddEmptyNode")
@@ -1008,7 +1008,7 @@ def cuGraphAddEventRecordNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNod
     event = _s.handle(CUevent, event, "cuGraphAddEventRecordNode(event)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddEventRecordNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddEventRecordNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, event.raw)
+    _status = _lib.cuGraphAddEventRecordNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, event.raw)
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddEventRecordNode")
@@ -1025,10 +1025,10 @@ def cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventRecordNodeGetEvent(hNode)")
-    c_event_out = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphEventRecordNodeGetEvent(hNode.raw, c_event_out):
+    c_event_out = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphEventRecordNodeGetEvent(hNode.raw, c_event_out.address):
         raise _library.error(_status, "cuGraphEventRecordNodeGetEvent")
-    event_out = _s.borrow(CUevent, c_event_out[0])
+    event_out = _s.borrow(CUevent, c_event_out.get())
     return event_out
 
 
@@ -1069,7 +1069,7 @@ def cuGraphAddEventWaitNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode]
     event = _s.handle(CUevent, event, "cuGraphAddEventWaitNode(event)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddEventWaitNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddEventWaitNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, event.raw)
+    _status = _lib.cuGraphAddEventWaitNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, event.raw)
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddEventWaitNode")
@@ -1086,10 +1086,10 @@ def cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventWaitNodeGetEvent(hNode)")
-    c_event_out = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphEventWaitNodeGetEvent(hNode.raw, c_event_out):
+    c_event_out = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphEventWaitNodeGetEvent(hNode.raw, c_event_out.address):
         raise _library.error(_status, "cuGraphEventWaitNodeGetEvent")
-    event_out = _s.borrow(CUevent, c_event_out[0])
+    event_out = _s.borrow(CUevent, c_event_out.get())
     return event_out
 
 
@@ -1131,7 +1131,7 @@ def cuGraphAddExternalSemaphoresSignalNode(hGraph: CUgraph, dependencies: Sequen
     nodeParams = _s.struct(CUDA_EXT_SEM_SIGNAL_NODE_PARAMS, nodeParams, "cuGraphAddExternalSemaphoresSignalNode(nodeParams)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddExternalSemaphoresSignalNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddExternalSemaphoresSignalNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cuGraphAddExternalSemaphoresSignalNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(nodeParams))
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddExternalSemaphoresSignalNode")
@@ -1197,7 +1197,7 @@ def cuGraphAddExternalSemaphoresWaitNode(hGraph: CUgraph, dependencies: Sequence
     nodeParams = _s.struct(CUDA_EXT_SEM_WAIT_NODE_PARAMS, nodeParams, "cuGraphAddExternalSemaphoresWaitNode(nodeParams)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddExternalSemaphoresWaitNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddExternalSemaphoresWaitNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cuGraphAddExternalSemaphoresWaitNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(nodeParams))
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddExternalSemaphoresWaitNode")
@@ -1262,7 +1262,7 @@ def cuGraphAddBatchMemOpNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode
     nodeParams = _s.struct(CUDA_BATCH_MEM_OP_NODE_PARAMS, nodeParams, "cuGraphAddBatchMemOpNode(nodeParams)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddBatchMemOpNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddBatchMemOpNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cuGraphAddBatchMemOpNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(nodeParams))
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddBatchMemOpNode")
@@ -1341,10 +1341,10 @@ def cuGraphAddMemAllocNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] 
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddMemAllocNode(hGraph)")
     c_dependencies = _s.array(_cuGraphAddMemAllocNode_dependencies, dependencies, "cuGraphAddMemAllocNode(dependencies)", nullable=True)
-    nodeParams = _s.struct(CUDA_MEM_ALLOC_NODE_PARAMS, nodeParams, "cuGraphAddMemAllocNode(nodeParams)", updated=True)
+    nodeParams = _s.struct(CUDA_MEM_ALLOC_NODE_PARAMS, nodeParams, "cuGraphAddMemAllocNode(nodeParams)", nullable=False, updated=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemAllocNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddMemAllocNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cuGraphAddMemAllocNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(nodeParams))
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddMemAllocNode")
@@ -1394,7 +1394,7 @@ def cuGraphAddMemFreeNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] |
     dptr = _s.device(dptr, "cuGraphAddMemFreeNode(dptr)")
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemFreeNode_cuGraphDestroyNode)
-    _status = _lib.cuGraphAddMemFreeNode(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, numDependencies, dptr.raw)
+    _status = _lib.cuGraphAddMemFreeNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, dptr.raw)
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddMemFreeNode")
@@ -1410,10 +1410,10 @@ def cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> CUdeviceptr:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemFreeNodeGetParams(hNode)")
-    c_dptr_out = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGraphMemFreeNodeGetParams(hNode.raw, c_dptr_out):
+    c_dptr_out = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGraphMemFreeNodeGetParams(hNode.raw, c_dptr_out.address):
         raise _library.error(_status, "cuGraphMemFreeNodeGetParams")
-    dptr_out = _s.borrow(CUdeviceptr, c_dptr_out[0])
+    dptr_out = _s.borrow(CUdeviceptr, c_dptr_out.get())
     return dptr_out
 
 
@@ -1602,7 +1602,7 @@ def cuGraphKernelNodeGetAttribute(hNode: CUgraphNode, attr: CUlaunchAttributeID 
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeGetAttribute(hNode)")
     attr = _s.member(CUlaunchAttributeID, attr, "cuGraphKernelNodeGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cuGraphKernelNodeGetAttribute(attr)", out=out)
-    if _status := _lib.cuGraphKernelNodeGetAttribute(hNode.raw, attr, c_value_out.block.cdata):
+    if _status := _lib.cuGraphKernelNodeGetAttribute(hNode.raw, attr, c_value_out.block.address):
         raise _library.error(_status, "cuGraphKernelNodeGetAttribute")
     value_out = c_value_out.load()
     value_out = _s.deliver(value_out, out)
@@ -1622,7 +1622,7 @@ def cuGraphKernelNodeSetAttribute(hNode: CUgraphNode, attr: CUlaunchAttributeID 
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphKernelNodeSetAttribute(hNode)")
     attr = _s.member(CUlaunchAttributeID, attr, "cuGraphKernelNodeSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cuGraphKernelNodeSetAttribute(value)")
-    if _status := _lib.cuGraphKernelNodeSetAttribute(hNode.raw, attr, c_value.block.cdata):
+    if _status := _lib.cuGraphKernelNodeSetAttribute(hNode.raw, attr, c_value.block.address):
         raise _library.error(_status, "cuGraphKernelNodeSetAttribute")
 
 
@@ -1650,11 +1650,11 @@ def cuGraphAddNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, 
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddNode(hGraph)")
     c_dependencies = _s.array(_cuGraphAddNode_dependencies, dependencies, "cuGraphAddNode(dependencies)", nullable=True)
     c_dependencyData = _s.array(_cuGraphAddNode_dependencyData, dependencyData, "cuGraphAddNode(dependencyData)", nullable=True)
-    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode(nodeParams)", updated=True)
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode(nodeParams)", nullable=False, updated=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddNode_cuGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cuGraphAddNode(dependencyData)")
-    _status = _lib.cuGraphAddNode_v2(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cuGraphAddNode_v2(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, c_dependencyData.address, numDependencies, _s.bytes_of(nodeParams))
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddNode")
@@ -1690,11 +1690,11 @@ def cuGraphAddNode_v3(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | Non
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddNode_v3(hGraph)")
     c_dependencies = _s.array(_cuGraphAddNode_v3_dependencies, dependencies, "cuGraphAddNode_v3(dependencies)", nullable=True)
     c_dependencyData = _s.array(_cuGraphAddNode_v3_dependencyData, dependencyData, "cuGraphAddNode_v3(dependencyData)", nullable=True)
-    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode_v3(nodeParams)", updated=True)
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode_v3(nodeParams)", nullable=False, updated=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddNode_v3_cuGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cuGraphAddNode_v3(dependencyData)")
-    _status = _lib.cuGraphAddNode_v3(_s.cell_of(phGraphNode), hGraph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cuGraphAddNode_v3(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, c_dependencyData.address, numDependencies, _s.bytes_of(nodeParams))
     _s.created(phGraphNode, _status, parent=_s.resource_of(hGraph))
     if _status:
         raise _library.error(_status, "cuGraphAddNode_v3")

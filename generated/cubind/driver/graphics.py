@@ -58,13 +58,13 @@ def cuGraphicsSubResourceGetMappedArray(resource: CUgraphicsResource, arrayIndex
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    c_pArray = _s.new_cell(_s.UINT64.cell)
+    c_pArray = _s.Cell(_s.UINT64)
     resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsSubResourceGetMappedArray(resource)")
     arrayIndex = _s.UINT32.accept(arrayIndex, "cuGraphicsSubResourceGetMappedArray(arrayIndex)")
     mipLevel = _s.UINT32.accept(mipLevel, "cuGraphicsSubResourceGetMappedArray(mipLevel)")
-    if _status := _lib.cuGraphicsSubResourceGetMappedArray(c_pArray, resource.raw, arrayIndex, mipLevel):
+    if _status := _lib.cuGraphicsSubResourceGetMappedArray(c_pArray.address, resource.raw, arrayIndex, mipLevel):
         raise _library.error(_status, "cuGraphicsSubResourceGetMappedArray")
-    pArray = _s.borrow(CUarray, c_pArray[0], _s.resource_of(resource))
+    pArray = _s.borrow(CUarray, c_pArray.get(), _s.resource_of(resource))
     return pArray
 
 
@@ -77,11 +77,11 @@ def cuGraphicsResourceGetMappedMipmappedArray(resource: CUgraphicsResource) -> C
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    c_pMipmappedArray = _s.new_cell(_s.UINT64.cell)
+    c_pMipmappedArray = _s.Cell(_s.UINT64)
     resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsResourceGetMappedMipmappedArray(resource)")
-    if _status := _lib.cuGraphicsResourceGetMappedMipmappedArray(c_pMipmappedArray, resource.raw):
+    if _status := _lib.cuGraphicsResourceGetMappedMipmappedArray(c_pMipmappedArray.address, resource.raw):
         raise _library.error(_status, "cuGraphicsResourceGetMappedMipmappedArray")
-    pMipmappedArray = _s.borrow(CUmipmappedArray, c_pMipmappedArray[0], _s.resource_of(resource))
+    pMipmappedArray = _s.borrow(CUmipmappedArray, c_pMipmappedArray.get(), _s.resource_of(resource))
     return pMipmappedArray
 
 
@@ -100,13 +100,13 @@ def cuGraphicsResourceGetMappedPointer(resource: CUgraphicsResource) -> cuGraphi
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    c_pDevPtr = _s.new_cell(_s.UINT64.cell)
-    c_pSize = _s.new_cell(_s.UINT64.cell)
+    c_pDevPtr = _s.Cell(_s.UINT64)
+    c_pSize = _s.Cell(_s.UINT64)
     resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsResourceGetMappedPointer(resource)")
-    if _status := _lib.cuGraphicsResourceGetMappedPointer_v2(c_pDevPtr, c_pSize, resource.raw):
+    if _status := _lib.cuGraphicsResourceGetMappedPointer_v2(c_pDevPtr.address, c_pSize.address, resource.raw):
         raise _library.error(_status, "cuGraphicsResourceGetMappedPointer")
-    pDevPtr = _s.sized(_s.borrow(CUdeviceptr, c_pDevPtr[0], _s.resource_of(resource)), c_pSize[0])
-    pSize = c_pSize[0]
+    pDevPtr = _s.sized(_s.borrow(CUdeviceptr, c_pDevPtr.get(), _s.resource_of(resource)), c_pSize.get())
+    pSize = c_pSize.get()
     return cuGraphicsResourceGetMappedPointerResult(pDevPtr, pSize)
 
 
@@ -146,8 +146,8 @@ def cuGraphicsMapResources(resources: Sequence[CUgraphicsResource], hStream: CUs
     c_resources = _s.array(_cuGraphicsMapResources_resources, resources, "cuGraphicsMapResources(resources)")
     hStream = _s.handle(CUstream, hStream, "cuGraphicsMapResources(hStream)", nullable=True)
     count = c_resources.count
-    _work = _s.order(hStream, "cuGraphicsMapResources", writes=(*c_resources.targets(),))
-    _status = _lib.cuGraphicsMapResources(count, c_resources.cdata, hStream.raw)
+    _work = _s.order(hStream, "cuGraphicsMapResources", reads=(), writes=(*c_resources.targets(),))
+    _status = _lib.cuGraphicsMapResources(count, c_resources.address, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuGraphicsMapResources")
@@ -170,8 +170,8 @@ def cuGraphicsUnmapResources(resources: Sequence[CUgraphicsResource], hStream: C
     c_resources = _s.array(_cuGraphicsUnmapResources_resources, resources, "cuGraphicsUnmapResources(resources)")
     hStream = _s.handle(CUstream, hStream, "cuGraphicsUnmapResources(hStream)", nullable=True)
     count = c_resources.count
-    _work = _s.order(hStream, "cuGraphicsUnmapResources", writes=(*c_resources.targets(),))
-    _status = _lib.cuGraphicsUnmapResources(count, c_resources.cdata, hStream.raw)
+    _work = _s.order(hStream, "cuGraphicsUnmapResources", reads=(), writes=(*c_resources.targets(),))
+    _status = _lib.cuGraphicsUnmapResources(count, c_resources.address, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuGraphicsUnmapResources")

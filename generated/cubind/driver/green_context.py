@@ -83,11 +83,11 @@ class CUdevSmResource(
 
     __slots__ = ()
 
-    smCount: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    minSmPartitionSize: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    smCoscheduledAlignment: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    flags: _s.Field[CUdevSmResourceGroup_flags, CUdevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(CUdevSmResourceGroup_flags, _s.UINT32))
-    localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    smCount: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    minSmPartitionSize: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    smCoscheduledAlignment: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    flags: _s.FieldOf[CUdevSmResourceGroup_flags, CUdevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(CUdevSmResourceGroup_flags, _s.UINT32))
+    localityDomainId: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 class CUdevWorkqueueConfigScope(_s.Choice):
@@ -109,9 +109,9 @@ class CUdevWorkqueueConfigResource(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    device: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    wqConcurrencyLimit: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    sharingScope: _s.Field[CUdevWorkqueueConfigScope, CUdevWorkqueueConfigScope | int] = _s.Field(8, _s.Member(CUdevWorkqueueConfigScope, _s.UINT32))
+    device: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    wqConcurrencyLimit: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    sharingScope: _s.FieldOf[CUdevWorkqueueConfigScope, CUdevWorkqueueConfigScope | int] = _s.Field(8, _s.Member(CUdevWorkqueueConfigScope, _s.UINT32))
 
 
 class CUdevWorkqueueResource(_s.Opaque, size=40, alignment=1):
@@ -138,11 +138,11 @@ class CUdevResource(_s.Struct, size=144, alignment=8, library=_library, since={"
         tag="type",
     )
 
-    type: _s.Field[CUdevResourceType, CUdevResourceType | int] = _s.Field(0, _s.Member(CUdevResourceType, _s.UINT32))
-    sm: _s.Field[CUdevSmResource, CUdevSmResource | tuple[Any, ...]] = _s.Field(96, _s.kind_of(CUdevSmResource), union=_union)
-    wqConfig: _s.Field[CUdevWorkqueueConfigResource, CUdevWorkqueueConfigResource] = _s.Field(96, _s.kind_of(CUdevWorkqueueConfigResource), union=_union)
-    wq: _s.Field[CUdevWorkqueueResource, CUdevWorkqueueResource] = _s.Field(96, _s.kind_of(CUdevWorkqueueResource), union=_union)
-    nextResource: _s.Field[int, int] = _s.Field(136, _s.UINT64)
+    type: _s.FieldOf[CUdevResourceType, CUdevResourceType | int] = _s.Field(0, _s.Member(CUdevResourceType, _s.UINT32))
+    sm: _s.FieldOf[CUdevSmResource, CUdevSmResource | tuple[Any, ...]] = _s.Field(96, _s.kind_of(CUdevSmResource), union=_union)
+    wqConfig: _s.FieldOf[CUdevWorkqueueConfigResource, CUdevWorkqueueConfigResource] = _s.Field(96, _s.kind_of(CUdevWorkqueueConfigResource), union=_union)
+    wq: _s.FieldOf[CUdevWorkqueueResource, CUdevWorkqueueResource] = _s.Field(96, _s.kind_of(CUdevWorkqueueResource), union=_union)
+    nextResource: _s.FieldOf[int, int] = _s.Field(136, _s.UINT64)
 
 
 CUdevResource_v1 = CUdevResource
@@ -171,11 +171,11 @@ class CU_DEV_SM_RESOURCE_GROUP_PARAMS(_s.Struct, size=64, alignment=4, library=_
 
     __slots__ = ()
 
-    smCount: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    coscheduledSmCount: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    preferredCoscheduledSmCount: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    flags: _s.Field[CUdevSmResourceGroup_flags, CUdevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(CUdevSmResourceGroup_flags, _s.UINT32))
-    localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    smCount: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    coscheduledSmCount: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    preferredCoscheduledSmCount: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    flags: _s.FieldOf[CUdevSmResourceGroup_flags, CUdevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(CUdevSmResourceGroup_flags, _s.UINT32))
+    localityDomainId: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 class CUstream_flags(_s.Flags):
@@ -206,7 +206,7 @@ def cuGreenCtxCreate(desc: CUdevResourceDesc, dev: int, flags: CUgreenCtxCreate_
     dev = _s.INT32.accept(dev, "cuGreenCtxCreate(dev)")
     flags = _s.member(CUgreenCtxCreate_flags, flags, "cuGreenCtxCreate(flags)", _s.UINT32)
     phCtx = _s.expect(CUgreenCtx, _cuGreenCtxCreate_cuGreenCtxDestroy)
-    _status = _lib.cuGreenCtxCreate(_s.cell_of(phCtx), desc.raw, dev, flags)
+    _status = _lib.cuGreenCtxCreate(_s.cell_of(phCtx).address, desc.raw, dev, flags)
     _s.created(phCtx, _status)
     if _status:
         raise _library.error(_status, "cuGreenCtxCreate")
@@ -237,11 +237,11 @@ def cuCtxFromGreenCtx(hCtx: CUgreenCtx) -> CUcontext:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    c_pContext = _s.new_cell(_s.UINT64.cell)
+    c_pContext = _s.Cell(_s.UINT64)
     hCtx = _s.handle(CUgreenCtx, hCtx, "cuCtxFromGreenCtx(hCtx)")
-    if _status := _lib.cuCtxFromGreenCtx(c_pContext, hCtx.raw):
+    if _status := _lib.cuCtxFromGreenCtx(c_pContext.address, hCtx.raw):
         raise _library.error(_status, "cuCtxFromGreenCtx")
-    pContext = _s.borrow(CUcontext, c_pContext[0], _s.resource_of(hCtx))
+    pContext = _s.borrow(CUcontext, c_pContext.get(), _s.resource_of(hCtx))
     return pContext
 
 
@@ -327,21 +327,21 @@ def cuDevSmResourceSplitByCount(
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    c_nbGroups = _s.new_cell(_s.UINT32.cell)
+    c_nbGroups = _s.Cell(_s.UINT32)
     input = _s.struct(CUdevResource, input, "cuDevSmResourceSplitByCount(input)")
     remainder = _s.blank(CUdevResource)
     flags = _s.member(CUdevSmResourceSplitByCount_flags, flags, "cuDevSmResourceSplitByCount(flags)", _s.UINT32)
     minCount = _s.UINT32.accept(minCount, "cuDevSmResourceSplitByCount(minCount)")
     _s.check_out(CUdevResource, out, "cuDevSmResourceSplitByCount(out)")
     if nbGroups is not None:
-        c_nbGroups[0] = _s.UINT32.accept(nbGroups, "cuDevSmResourceSplitByCount(nbGroups)")
+        c_nbGroups.set(_s.UINT32.accept(nbGroups, "cuDevSmResourceSplitByCount(nbGroups)"))
     if nbGroups is None:
-        if _status := _lib.cuDevSmResourceSplitByCount(_s.NULL, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount):
+        if _status := _lib.cuDevSmResourceSplitByCount(0, c_nbGroups.address, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount):
             raise _library.error(_status, "cuDevSmResourceSplitByCount")
-    c_result = _s.output_array(_cuDevSmResourceSplitByCount_result, c_nbGroups[0], nullable=True)
-    if _status := _lib.cuDevSmResourceSplitByCount(c_result.cdata, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount):
+    c_result = _s.output_array(_cuDevSmResourceSplitByCount_result, c_nbGroups.get(), nullable=True)
+    if _status := _lib.cuDevSmResourceSplitByCount(c_result.address, c_nbGroups.address, _s.bytes_of(input), _s.bytes_of(remainder), flags, minCount):
         raise _library.error(_status, "cuDevSmResourceSplitByCount")
-    result: list[CUdevResource] = _cuDevSmResourceSplitByCount_result.unpack(c_result, c_nbGroups[0])
+    result: list[CUdevResource] = _cuDevSmResourceSplitByCount_result.unpack(c_result, c_nbGroups.get())
     _s.adopt(remainder)
     remainder = _s.deliver(remainder, out)
     return cuDevSmResourceSplitByCountResult(result, remainder)
@@ -379,7 +379,7 @@ def cuDevSmResourceSplit(
     _s.check_out(CUdevResource, out, "cuDevSmResourceSplit(out)")
     nbGroups = c_groupParams.count
     c_result = _s.output_array(_cuDevSmResourceSplit_result, nbGroups)
-    if _status := _lib.cuDevSmResourceSplit(c_result.cdata if with_result else _s.NULL, nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, c_groupParams.cdata):
+    if _status := _lib.cuDevSmResourceSplit(c_result.address if with_result else 0, nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, c_groupParams.address):
         raise _library.error(_status, "cuDevSmResourceSplit")
     result: list[CUdevResource] | None = _cuDevSmResourceSplit_result.unpack(c_result, nbGroups) if with_result else None
     _s.adopt(remainder)
@@ -402,12 +402,12 @@ def cuDevResourceGenerateDesc(resources: Sequence[CUdevResource]) -> CUdevResour
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    c_phDesc = _s.new_cell(_s.UINT64.cell)
+    c_phDesc = _s.Cell(_s.UINT64)
     c_resources = _s.array(_cuDevResourceGenerateDesc_resources, resources, "cuDevResourceGenerateDesc(resources)")
     nbResources = c_resources.count
-    if _status := _lib.cuDevResourceGenerateDesc(c_phDesc, c_resources.cdata, nbResources):
+    if _status := _lib.cuDevResourceGenerateDesc(c_phDesc.address, c_resources.address, nbResources):
         raise _library.error(_status, "cuDevResourceGenerateDesc")
-    phDesc = _s.borrow(CUdevResourceDesc, c_phDesc[0])
+    phDesc = _s.borrow(CUdevResourceDesc, c_phDesc.get())
     return phDesc
 
 
@@ -446,10 +446,10 @@ def cuStreamGetGreenCtx(hStream: CUstream | int | SupportsStream | None) -> CUgr
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetGreenCtx(hStream)", nullable=True)
-    c_phCtx = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuStreamGetGreenCtx(hStream.raw, c_phCtx):
+    c_phCtx = _s.Cell(_s.UINT64)
+    if _status := _lib.cuStreamGetGreenCtx(hStream.raw, c_phCtx.address):
         raise _library.error(_status, "cuStreamGetGreenCtx")
-    phCtx = _s.borrow(CUgreenCtx, c_phCtx[0]) if c_phCtx[0] else None
+    phCtx = _s.borrow(CUgreenCtx, c_phCtx.get()) if c_phCtx.get() else None
     return phCtx
 
 
@@ -471,7 +471,7 @@ def cuGreenCtxStreamCreate(greenCtx: CUgreenCtx, flags: CUstream_flags | int, pr
     flags = _s.member(CUstream_flags, flags, "cuGreenCtxStreamCreate(flags)", _s.UINT32)
     priority = _s.INT32.accept(priority, "cuGreenCtxStreamCreate(priority)")
     phStream = _s.expect(CUstream, _cuGreenCtxStreamCreate_cuStreamDestroy)
-    _status = _lib.cuGreenCtxStreamCreate(_s.cell_of(phStream), greenCtx.raw, flags, priority)
+    _status = _lib.cuGreenCtxStreamCreate(_s.cell_of(phStream).address, greenCtx.raw, flags, priority)
     _s.created(phStream, _status)
     if _status:
         raise _library.error(_status, "cuGreenCtxStreamCreate")
@@ -488,10 +488,10 @@ def cuGreenCtxGetId(greenCtx: CUgreenCtx | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     greenCtx = _s.handle(CUgreenCtx, greenCtx, "cuGreenCtxGetId(greenCtx)", nullable=True)
-    c_greenCtxId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGreenCtxGetId(greenCtx.raw, c_greenCtxId):
+    c_greenCtxId = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGreenCtxGetId(greenCtx.raw, c_greenCtxId.address):
         raise _library.error(_status, "cuGreenCtxGetId")
-    greenCtxId = c_greenCtxId[0]
+    greenCtxId = c_greenCtxId.get()
     return greenCtxId
 
 

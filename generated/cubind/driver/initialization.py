@@ -21,10 +21,10 @@ def cuGetErrorString(error: CUresult | int) -> str:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html
     """
     error = _s.member(CUresult, error, "cuGetErrorString(error)", _s.UINT32)
-    c_pStr = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGetErrorString(error, c_pStr):
+    c_pStr = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGetErrorString(error, c_pStr.address):
         raise _library.error(_status, "cuGetErrorString")
-    pStr = _s.text_at(c_pStr[0])
+    pStr = _s.text_at(c_pStr.get())
     return pStr
 
 
@@ -37,10 +37,10 @@ def cuGetErrorName(error: CUresult | int) -> str:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html
     """
     error = _s.member(CUresult, error, "cuGetErrorName(error)", _s.UINT32)
-    c_pStr = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuGetErrorName(error, c_pStr):
+    c_pStr = _s.Cell(_s.UINT64)
+    if _status := _lib.cuGetErrorName(error, c_pStr.address):
         raise _library.error(_status, "cuGetErrorName")
-    pStr = _s.text_at(c_pStr[0])
+    pStr = _s.text_at(c_pStr.get())
     return pStr
 
 
@@ -65,10 +65,10 @@ def cuDriverGetVersion() -> int:
     Since CUDA 2.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VERSION.html
     """
-    c_driverVersion = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuDriverGetVersion(c_driverVersion):
+    c_driverVersion = _s.Cell(_s.INT32)
+    if _status := _lib.cuDriverGetVersion(c_driverVersion.address):
         raise _library.error(_status, "cuDriverGetVersion")
-    driverVersion = c_driverVersion[0]
+    driverVersion = c_driverVersion.get()
     return driverVersion
 
 

@@ -56,10 +56,10 @@ class CUlibraryHostUniversalFunctionAndDataTable(_s.Struct, size=32, alignment=8
 
     __slots__ = ()
 
-    functionTable: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    functionWindowSize: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    dataTable: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    dataWindowSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    functionTable: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    functionWindowSize: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    dataTable: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    dataWindowSize: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
 
 
 _library_options = _s.OptionTable(
@@ -155,7 +155,14 @@ def cuLibraryLoadData(code: HostMemory | str, jitOptions: Mapping[CUjit_option, 
     c_libraryOptions = _s.Options(_library_options, libraryOptions, "cuLibraryLoadData(libraryOptions)")
     library = _s.expect(CUlibrary, _cuLibraryLoadData_cuLibraryUnload)
     _status = _lib.cuLibraryLoadData(
-        _s.cell_of(library), code.raw, c_jitOptions.keys.cdata, c_jitOptions.values.cdata, c_jitOptions.count, c_libraryOptions.keys.cdata, c_libraryOptions.values.cdata, c_libraryOptions.count
+        _s.cell_of(library).address,
+        code.raw,
+        c_jitOptions.keys.address,
+        c_jitOptions.values.address,
+        c_jitOptions.count,
+        c_libraryOptions.keys.address,
+        c_libraryOptions.values.address,
+        c_libraryOptions.count,
     )
     _s.created(library, _status)
     c_jitOptions.write_back()
@@ -193,7 +200,14 @@ def cuLibraryLoadFromFile(fileName: TextLike, jitOptions: Mapping[CUjit_option, 
     c_libraryOptions = _s.Options(_library_options, libraryOptions, "cuLibraryLoadFromFile(libraryOptions)")
     library = _s.expect(CUlibrary, _cuLibraryLoadFromFile_cuLibraryUnload)
     _status = _lib.cuLibraryLoadFromFile(
-        _s.cell_of(library), fileName, c_jitOptions.keys.cdata, c_jitOptions.values.cdata, c_jitOptions.count, c_libraryOptions.keys.cdata, c_libraryOptions.values.cdata, c_libraryOptions.count
+        _s.cell_of(library).address,
+        fileName,
+        c_jitOptions.keys.address,
+        c_jitOptions.values.address,
+        c_jitOptions.count,
+        c_libraryOptions.keys.address,
+        c_libraryOptions.values.address,
+        c_libraryOptions.count,
     )
     _s.created(library, _status)
     c_jitOptions.write_back()
@@ -229,14 +243,14 @@ def cuLibraryGetKernel(library: CUlibrary, name: TextLike) -> CUkernel:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pKernel = _s.new_cell(_s.UINT64.cell)
+    c_pKernel = _s.Cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetKernel(library)")
     name = _s.encode(name, "cuLibraryGetKernel(name)")
-    _status = _lib.cuLibraryGetKernel(c_pKernel, library.raw, name)
+    _status = _lib.cuLibraryGetKernel(c_pKernel.address, library.raw, name)
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cuLibraryGetKernel", log=_s.options_of(library).log())
-    pKernel = _s.borrow(CUkernel, c_pKernel[0], _s.resource_of(library))
+    pKernel = _s.borrow(CUkernel, c_pKernel.get(), _s.resource_of(library))
     return pKernel
 
 
@@ -248,13 +262,13 @@ def cuLibraryGetKernelCount(lib: CUlibrary) -> int:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_count = _s.new_cell(_s.UINT32.cell)
+    c_count = _s.Cell(_s.UINT32)
     lib = _s.handle(CUlibrary, lib, "cuLibraryGetKernelCount(lib)")
-    _status = _lib.cuLibraryGetKernelCount(c_count, lib.raw)
+    _status = _lib.cuLibraryGetKernelCount(c_count.address, lib.raw)
     _s.options_of(lib).write_back()
     if _status:
         raise _library.error(_status, "cuLibraryGetKernelCount", log=_s.options_of(lib).log())
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -273,7 +287,7 @@ def cuLibraryEnumerateKernels(lib: CUlibrary) -> list[CUkernel]:
     lib = _s.handle(CUlibrary, lib, "cuLibraryEnumerateKernels(lib)")
     numKernels = cuLibraryGetKernelCount(lib)
     c_kernels = _s.output_array(_cuLibraryEnumerateKernels_kernels, numKernels)
-    _status = _lib.cuLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib.raw)
+    _status = _lib.cuLibraryEnumerateKernels(c_kernels.address, numKernels, lib.raw)
     _s.options_of(lib).write_back()
     if _status:
         raise _library.error(_status, "cuLibraryEnumerateKernels", log=_s.options_of(lib).log())
@@ -289,13 +303,13 @@ def cuLibraryGetModule(library: CUlibrary) -> CUmodule:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pMod = _s.new_cell(_s.UINT64.cell)
+    c_pMod = _s.Cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetModule(library)")
-    _status = _lib.cuLibraryGetModule(c_pMod, library.raw)
+    _status = _lib.cuLibraryGetModule(c_pMod.address, library.raw)
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cuLibraryGetModule", log=_s.options_of(library).log())
-    pMod = _s.borrow(CUmodule, c_pMod[0], _s.resource_of(library))
+    pMod = _s.borrow(CUmodule, c_pMod.get(), _s.resource_of(library))
     _driver_rules.loaded_in_context(pMod)
     return pMod
 
@@ -308,11 +322,11 @@ def cuKernelGetFunction(kernel: CUkernel) -> CUfunction:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pFunc = _s.new_cell(_s.UINT64.cell)
+    c_pFunc = _s.Cell(_s.UINT64)
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetFunction(kernel)")
-    if _status := _lib.cuKernelGetFunction(c_pFunc, kernel.raw):
+    if _status := _lib.cuKernelGetFunction(c_pFunc.address, kernel.raw):
         raise _library.error(_status, "cuKernelGetFunction")
-    pFunc = _s.borrow(CUfunction, c_pFunc[0], _s.resource_of(kernel))
+    pFunc = _s.borrow(CUfunction, c_pFunc.get(), _s.resource_of(kernel))
     _driver_rules.loaded_in_context(pFunc)
     return pFunc
 
@@ -325,11 +339,11 @@ def cuKernelGetLibrary(kernel: CUkernel) -> CUlibrary:
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pLib = _s.new_cell(_s.UINT64.cell)
+    c_pLib = _s.Cell(_s.UINT64)
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetLibrary(kernel)")
-    if _status := _lib.cuKernelGetLibrary(c_pLib, kernel.raw):
+    if _status := _lib.cuKernelGetLibrary(c_pLib.address, kernel.raw):
         raise _library.error(_status, "cuKernelGetLibrary")
-    pLib = _s.borrow(CUlibrary, c_pLib[0])
+    pLib = _s.borrow(CUlibrary, c_pLib.get())
     return pLib
 
 
@@ -349,16 +363,16 @@ def cuLibraryGetGlobal(library: CUlibrary, name: TextLike) -> cuLibraryGetGlobal
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    c_bytes = _s.new_cell(_s.UINT64.cell)
+    c_dptr = _s.Cell(_s.UINT64)
+    c_bytes = _s.Cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetGlobal(library)")
     name = _s.encode(name, "cuLibraryGetGlobal(name)")
-    _status = _lib.cuLibraryGetGlobal(c_dptr, c_bytes, library.raw, name)
+    _status = _lib.cuLibraryGetGlobal(c_dptr.address, c_bytes.address, library.raw, name)
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cuLibraryGetGlobal", log=_s.options_of(library).log())
-    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(library)), c_bytes[0])
-    bytes = c_bytes[0]
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr.get(), _s.resource_of(library)), c_bytes.get())
+    bytes = c_bytes.get()
     _driver_rules.loaded_in_context(dptr)
     return cuLibraryGetGlobalResult(dptr, bytes)
 
@@ -379,16 +393,16 @@ def cuLibraryGetManaged(library: CUlibrary, name: TextLike) -> cuLibraryGetManag
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    c_bytes = _s.new_cell(_s.UINT64.cell)
+    c_dptr = _s.Cell(_s.UINT64)
+    c_bytes = _s.Cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetManaged(library)")
     name = _s.encode(name, "cuLibraryGetManaged(name)")
-    _status = _lib.cuLibraryGetManaged(c_dptr, c_bytes, library.raw, name)
+    _status = _lib.cuLibraryGetManaged(c_dptr.address, c_bytes.address, library.raw, name)
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cuLibraryGetManaged", log=_s.options_of(library).log())
-    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(library)), c_bytes[0], visible=True)
-    bytes = c_bytes[0]
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr.get(), _s.resource_of(library)), c_bytes.get(), visible=True)
+    bytes = c_bytes.get()
     return cuLibraryGetManagedResult(dptr, bytes)
 
 
@@ -401,14 +415,14 @@ def cuLibraryGetUnifiedFunction(library: CUlibrary, symbol: TextLike) -> int:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_fptr = _s.new_cell(_s.UINT64.cell)
+    c_fptr = _s.Cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetUnifiedFunction(library)")
     symbol = _s.encode(symbol, "cuLibraryGetUnifiedFunction(symbol)")
-    _status = _lib.cuLibraryGetUnifiedFunction(c_fptr, library.raw, symbol)
+    _status = _lib.cuLibraryGetUnifiedFunction(c_fptr.address, library.raw, symbol)
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cuLibraryGetUnifiedFunction", log=_s.options_of(library).log())
-    fptr = c_fptr[0]
+    fptr = c_fptr.get()
     return fptr
 
 
@@ -421,13 +435,13 @@ def cuKernelGetAttribute(attrib: CUfunction_attribute | int, kernel: CUkernel, d
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pi = _s.new_cell(_s.INT32.cell)
+    c_pi = _s.Cell(_s.INT32)
     attrib = _s.member(CUfunction_attribute, attrib, "cuKernelGetAttribute(attrib)", _s.UINT32)
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetAttribute(kernel)")
     dev = _s.INT32.accept(dev, "cuKernelGetAttribute(dev)")
-    if _status := _lib.cuKernelGetAttribute(c_pi, attrib, kernel.raw, dev):
+    if _status := _lib.cuKernelGetAttribute(c_pi.address, attrib, kernel.raw, dev):
         raise _library.error(_status, "cuKernelGetAttribute")
-    pi = c_pi[0]
+    pi = c_pi.get()
     return pi
 
 
@@ -467,11 +481,11 @@ def cuKernelGetName(hfunc: CUkernel) -> str:
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_name = _s.new_cell(_s.UINT64.cell)
+    c_name = _s.Cell(_s.UINT64)
     hfunc = _s.handle(CUkernel, hfunc, "cuKernelGetName(hfunc)")
-    if _status := _lib.cuKernelGetName(c_name, hfunc.raw):
+    if _status := _lib.cuKernelGetName(c_name.address, hfunc.raw):
         raise _library.error(_status, "cuKernelGetName")
-    name = _s.text_at(c_name[0])
+    name = _s.text_at(c_name.get())
     return name
 
 
@@ -492,12 +506,12 @@ def cuKernelGetParamInfo(kernel: CUkernel, paramIndex: int) -> cuKernelGetParamI
     """
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetParamInfo(kernel)")
     paramIndex = _s.UINT64.accept(paramIndex, "cuKernelGetParamInfo(paramIndex)")
-    c_paramOffset = _s.new_cell(_s.UINT64.cell)
-    c_paramSize = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuKernelGetParamInfo(kernel.raw, paramIndex, c_paramOffset, c_paramSize):
+    c_paramOffset = _s.Cell(_s.UINT64)
+    c_paramSize = _s.Cell(_s.UINT64)
+    if _status := _lib.cuKernelGetParamInfo(kernel.raw, paramIndex, c_paramOffset.address, c_paramSize.address):
         raise _library.error(_status, "cuKernelGetParamInfo")
-    paramOffset = c_paramOffset[0]
-    paramSize = c_paramSize[0]
+    paramOffset = c_paramOffset.get()
+    paramSize = c_paramSize.get()
     return cuKernelGetParamInfoResult(paramOffset, paramSize)
 
 
@@ -510,10 +524,10 @@ def cuKernelGetParamCount(kernel: CUkernel) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetParamCount(kernel)")
-    c_paramCount = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuKernelGetParamCount(kernel.raw, c_paramCount):
+    c_paramCount = _s.Cell(_s.UINT64)
+    if _status := _lib.cuKernelGetParamCount(kernel.raw, c_paramCount.address):
         raise _library.error(_status, "cuKernelGetParamCount")
-    paramCount = c_paramCount[0]
+    paramCount = c_paramCount.get()
     return paramCount
 
 

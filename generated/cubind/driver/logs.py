@@ -52,7 +52,7 @@ def cuLogsRegisterCallback(callbackFunc: CUlogsCallback) -> CUlogsCallbackHandle
     """
     c_callbackFunc = _CUlogsCallback.accept(callbackFunc, "cuLogsRegisterCallback(callbackFunc)")
     callback_out = _s.expect(CUlogsCallbackHandle, _cuLogsRegisterCallback_cuLogsUnregisterCallback)
-    _status = _lib.cuLogsRegisterCallback(c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback_out))
+    _status = _lib.cuLogsRegisterCallback(c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback_out).address)
     _s.created(callback_out, _status)
     if _status:
         raise _library.error(_status, "cuLogsRegisterCallback")
@@ -85,11 +85,11 @@ def cuLogsCurrent(flags: int = 0) -> int:
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    c_iterator_out = _s.new_cell(_s.UINT32.cell)
+    c_iterator_out = _s.Cell(_s.UINT32)
     flags = _s.UINT32.accept(flags, "cuLogsCurrent(flags)")
-    if _status := _lib.cuLogsCurrent(c_iterator_out, flags):
+    if _status := _lib.cuLogsCurrent(c_iterator_out.address, flags):
         raise _library.error(_status, "cuLogsCurrent")
-    iterator_out = c_iterator_out[0]
+    iterator_out = c_iterator_out.get()
     return iterator_out
 
 
@@ -103,12 +103,12 @@ def cuLogsDumpToFile(iterator: int | None, pathToFile: TextLike, flags: int = 0)
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    c_iterator = _s.NULL if iterator is None else _s.cell_with(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToFile(iterator)"))
+    c_iterator = None if iterator is None else _s.Cell(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToFile(iterator)"))
     pathToFile = _s.encode(pathToFile, "cuLogsDumpToFile(pathToFile)")
     flags = _s.UINT32.accept(flags, "cuLogsDumpToFile(flags)")
-    if _status := _lib.cuLogsDumpToFile(c_iterator, pathToFile, flags):
+    if _status := _lib.cuLogsDumpToFile(c_iterator.address if c_iterator else 0, pathToFile, flags):
         raise _library.error(_status, "cuLogsDumpToFile")
-    iterator = c_iterator[0] if c_iterator else None
+    iterator = c_iterator.get() if c_iterator else None
     return iterator
 
 
@@ -129,15 +129,15 @@ def cuLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cuLogsDum
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    c_iterator = _s.NULL if iterator is None else _s.cell_with(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToMemory(iterator)"))
-    c_size = _s.new_cell(_s.UINT64.cell)
+    c_iterator = None if iterator is None else _s.Cell(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToMemory(iterator)"))
+    c_size = _s.Cell(_s.UINT64)
     flags = _s.UINT32.accept(flags, "cuLogsDumpToMemory(flags)")
-    c_size[0] = 25600
-    c_buffer = _s.output_array(_s.UINT8, c_size[0])
-    if _status := _lib.cuLogsDumpToMemory(c_iterator, c_buffer.cdata, c_size, flags):
+    c_size.set(25600)
+    c_buffer = _s.output_array(_s.UINT8, c_size.get())
+    if _status := _lib.cuLogsDumpToMemory(c_iterator.address if c_iterator else 0, c_buffer.address, c_size.address, flags):
         raise _library.error(_status, "cuLogsDumpToMemory")
-    iterator = c_iterator[0] if c_iterator else None
-    buffer: str = _s.decode(bytes(c_buffer.data[: c_size[0]]))
+    iterator = c_iterator.get() if c_iterator else None
+    buffer: str = _s.decode(bytes(c_buffer.data[: c_size.get()]))
     return cuLogsDumpToMemoryResult(iterator, buffer)
 
 

@@ -107,7 +107,7 @@ class CUasyncNotificationInfo_info_overBudget(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    bytesOverBudget: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    bytesOverBudget: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class CUasyncNotificationInfo_info(_s.Struct, size=8, alignment=8):
@@ -120,7 +120,7 @@ class CUasyncNotificationInfo_info(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"overBudget": ()})
 
-    overBudget: _s.Field[CUasyncNotificationInfo_info_overBudget, CUasyncNotificationInfo_info_overBudget | tuple[Any, ...]] = _s.Field(
+    overBudget: _s.FieldOf[CUasyncNotificationInfo_info_overBudget, CUasyncNotificationInfo_info_overBudget | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(CUasyncNotificationInfo_info_overBudget), union=_union
     )
 
@@ -134,8 +134,8 @@ class CUasyncNotificationInfo(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUasyncNotificationType, CUasyncNotificationType | int] = _s.Field(0, _s.Member(CUasyncNotificationType, _s.UINT32))
-    info: _s.Field[CUasyncNotificationInfo_info, CUasyncNotificationInfo_info] = _s.UnionField(
+    type: _s.FieldOf[CUasyncNotificationType, CUasyncNotificationType | int] = _s.Field(0, _s.Member(CUasyncNotificationType, _s.UINT32))
+    info: _s.FieldOf[CUasyncNotificationInfo_info, CUasyncNotificationInfo_info] = _s.UnionField(
         8, CUasyncNotificationInfo_info, _s.Union({"overBudget": (CUasyncNotificationType.CU_ASYNC_NOTIFICATION_TYPE_OVER_BUDGET,)}, tag="type")
     )
 
@@ -233,30 +233,30 @@ class CUDA_MEMCPY2D(_s.Struct, size=128, alignment=8):
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
 
-    srcXInBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(16, _s.Member(CUmemorytype, _s.UINT32))
-    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+    srcXInBytes: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    srcY: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    srcMemoryType: _s.FieldOf[CUmemorytype, CUmemorytype | int] = _s.Field(16, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.FieldOf[HostPointer | None, HostMemory | None] = _s.Field(
         24, _s.MemoryKind("host", strided=True), union=_union1, extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "x": "srcXInBytes", "y": "srcY"}
     )
-    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    srcDevice: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         32, _s.MemoryKind("device", strided=True), union=_union1, extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "x": "srcXInBytes", "y": "srcY"}
     )
-    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(40, _s.HandleKind(CUarray), union=_union1)
-    srcPitch: _s.Field[int, int] = _s.Field(48, _s.UINT64)
-    dstXInBytes: _s.Field[int, int] = _s.Field(56, _s.UINT64)
-    dstY: _s.Field[int, int] = _s.Field(64, _s.UINT64)
-    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(72, _s.Member(CUmemorytype, _s.UINT32))
-    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+    srcArray: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(40, _s.HandleKind(CUarray), union=_union1)
+    srcPitch: _s.FieldOf[int, int] = _s.Field(48, _s.UINT64)
+    dstXInBytes: _s.FieldOf[int, int] = _s.Field(56, _s.UINT64)
+    dstY: _s.FieldOf[int, int] = _s.Field(64, _s.UINT64)
+    dstMemoryType: _s.FieldOf[CUmemorytype, CUmemorytype | int] = _s.Field(72, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.FieldOf[HostPointer | None, HostMemory | None] = _s.Field(
         80, _s.MemoryKind("host", writable=True, strided=True), union=_union2, extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "x": "dstXInBytes", "y": "dstY"}
     )
-    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    dstDevice: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         88, _s.MemoryKind("device", writable=True, strided=True), union=_union2, extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "x": "dstXInBytes", "y": "dstY"}
     )
-    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(96, _s.HandleKind(CUarray), union=_union2)
-    dstPitch: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    WidthInBytes: _s.Field[int, int] = _s.Field(112, _s.UINT64)
-    Height: _s.Field[int, int] = _s.Field(120, _s.UINT64)
+    dstArray: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(96, _s.HandleKind(CUarray), union=_union2)
+    dstPitch: _s.FieldOf[int, int] = _s.Field(104, _s.UINT64)
+    WidthInBytes: _s.FieldOf[int, int] = _s.Field(112, _s.UINT64)
+    Height: _s.FieldOf[int, int] = _s.Field(120, _s.UINT64)
 
 
 CUDA_MEMCPY2D_v2 = CUDA_MEMCPY2D
@@ -310,49 +310,49 @@ class CUDA_MEMCPY3D(_s.Struct, size=200, alignment=8):
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
 
-    srcXInBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    srcZ: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    srcLOD: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(32, _s.Member(CUmemorytype, _s.UINT32))
-    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+    srcXInBytes: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    srcY: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    srcZ: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    srcLOD: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    srcMemoryType: _s.FieldOf[CUmemorytype, CUmemorytype | int] = _s.Field(32, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.FieldOf[HostPointer | None, HostMemory | None] = _s.Field(
         40,
         _s.MemoryKind("host", strided=True),
         union=_union1,
         extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
     )
-    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    srcDevice: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         48,
         _s.MemoryKind("device", strided=True),
         union=_union1,
         extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
     )
-    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(56, _s.HandleKind(CUarray), union=_union1)
-    srcPitch: _s.Field[int, int] = _s.Field(72, _s.UINT64)
-    srcHeight: _s.Field[int, int] = _s.Field(80, _s.UINT64)
-    dstXInBytes: _s.Field[int, int] = _s.Field(88, _s.UINT64)
-    dstY: _s.Field[int, int] = _s.Field(96, _s.UINT64)
-    dstZ: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dstLOD: _s.Field[int, int] = _s.Field(112, _s.UINT64)
-    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(120, _s.Member(CUmemorytype, _s.UINT32))
-    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+    srcArray: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(56, _s.HandleKind(CUarray), union=_union1)
+    srcPitch: _s.FieldOf[int, int] = _s.Field(72, _s.UINT64)
+    srcHeight: _s.FieldOf[int, int] = _s.Field(80, _s.UINT64)
+    dstXInBytes: _s.FieldOf[int, int] = _s.Field(88, _s.UINT64)
+    dstY: _s.FieldOf[int, int] = _s.Field(96, _s.UINT64)
+    dstZ: _s.FieldOf[int, int] = _s.Field(104, _s.UINT64)
+    dstLOD: _s.FieldOf[int, int] = _s.Field(112, _s.UINT64)
+    dstMemoryType: _s.FieldOf[CUmemorytype, CUmemorytype | int] = _s.Field(120, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.FieldOf[HostPointer | None, HostMemory | None] = _s.Field(
         128,
         _s.MemoryKind("host", writable=True, strided=True),
         union=_union2,
         extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
     )
-    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    dstDevice: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         136,
         _s.MemoryKind("device", writable=True, strided=True),
         union=_union2,
         extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
     )
-    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(144, _s.HandleKind(CUarray), union=_union2)
-    dstPitch: _s.Field[int, int] = _s.Field(160, _s.UINT64)
-    dstHeight: _s.Field[int, int] = _s.Field(168, _s.UINT64)
-    WidthInBytes: _s.Field[int, int] = _s.Field(176, _s.UINT64)
-    Height: _s.Field[int, int] = _s.Field(184, _s.UINT64)
-    Depth: _s.Field[int, int] = _s.Field(192, _s.UINT64)
+    dstArray: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(144, _s.HandleKind(CUarray), union=_union2)
+    dstPitch: _s.FieldOf[int, int] = _s.Field(160, _s.UINT64)
+    dstHeight: _s.FieldOf[int, int] = _s.Field(168, _s.UINT64)
+    WidthInBytes: _s.FieldOf[int, int] = _s.Field(176, _s.UINT64)
+    Height: _s.FieldOf[int, int] = _s.Field(184, _s.UINT64)
+    Depth: _s.FieldOf[int, int] = _s.Field(192, _s.UINT64)
 
 
 CUDA_MEMCPY3D_v2 = CUDA_MEMCPY3D
@@ -408,51 +408,51 @@ class CUDA_MEMCPY3D_PEER(_s.Struct, size=200, alignment=8):
         defaults=(CUmemorytype.CU_MEMORYTYPE_DEVICE,),
     )
 
-    srcXInBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    srcY: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    srcZ: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    srcLOD: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    srcMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(32, _s.Member(CUmemorytype, _s.UINT32))
-    srcHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+    srcXInBytes: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    srcY: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    srcZ: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    srcLOD: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    srcMemoryType: _s.FieldOf[CUmemorytype, CUmemorytype | int] = _s.Field(32, _s.Member(CUmemorytype, _s.UINT32))
+    srcHost: _s.FieldOf[HostPointer | None, HostMemory | None] = _s.Field(
         40,
         _s.MemoryKind("host", strided=True),
         union=_union1,
         extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
     )
-    srcDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    srcDevice: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         48,
         _s.MemoryKind("device", strided=True),
         union=_union1,
         extent={"width": "WidthInBytes", "height": "Height", "pitch": "srcPitch", "depth": "Depth", "rows": "srcHeight", "x": "srcXInBytes", "y": "srcY", "z": "srcZ"},
     )
-    srcArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(56, _s.HandleKind(CUarray), union=_union1)
-    srcContext: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
-    srcPitch: _s.Field[int, int] = _s.Field(72, _s.UINT64)
-    srcHeight: _s.Field[int, int] = _s.Field(80, _s.UINT64)
-    dstXInBytes: _s.Field[int, int] = _s.Field(88, _s.UINT64)
-    dstY: _s.Field[int, int] = _s.Field(96, _s.UINT64)
-    dstZ: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dstLOD: _s.Field[int, int] = _s.Field(112, _s.UINT64)
-    dstMemoryType: _s.Field[CUmemorytype, CUmemorytype | int] = _s.Field(120, _s.Member(CUmemorytype, _s.UINT32))
-    dstHost: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(
+    srcArray: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(56, _s.HandleKind(CUarray), union=_union1)
+    srcContext: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(64, _s.HandleKind(CUcontext))
+    srcPitch: _s.FieldOf[int, int] = _s.Field(72, _s.UINT64)
+    srcHeight: _s.FieldOf[int, int] = _s.Field(80, _s.UINT64)
+    dstXInBytes: _s.FieldOf[int, int] = _s.Field(88, _s.UINT64)
+    dstY: _s.FieldOf[int, int] = _s.Field(96, _s.UINT64)
+    dstZ: _s.FieldOf[int, int] = _s.Field(104, _s.UINT64)
+    dstLOD: _s.FieldOf[int, int] = _s.Field(112, _s.UINT64)
+    dstMemoryType: _s.FieldOf[CUmemorytype, CUmemorytype | int] = _s.Field(120, _s.Member(CUmemorytype, _s.UINT32))
+    dstHost: _s.FieldOf[HostPointer | None, HostMemory | None] = _s.Field(
         128,
         _s.MemoryKind("host", writable=True, strided=True),
         union=_union2,
         extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
     )
-    dstDevice: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    dstDevice: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         136,
         _s.MemoryKind("device", writable=True, strided=True),
         union=_union2,
         extent={"width": "WidthInBytes", "height": "Height", "pitch": "dstPitch", "depth": "Depth", "rows": "dstHeight", "x": "dstXInBytes", "y": "dstY", "z": "dstZ"},
     )
-    dstArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(144, _s.HandleKind(CUarray), union=_union2)
-    dstContext: _s.Field[CUcontext | None, CUcontext | None] = _s.Field(152, _s.HandleKind(CUcontext))
-    dstPitch: _s.Field[int, int] = _s.Field(160, _s.UINT64)
-    dstHeight: _s.Field[int, int] = _s.Field(168, _s.UINT64)
-    WidthInBytes: _s.Field[int, int] = _s.Field(176, _s.UINT64)
-    Height: _s.Field[int, int] = _s.Field(184, _s.UINT64)
-    Depth: _s.Field[int, int] = _s.Field(192, _s.UINT64)
+    dstArray: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(144, _s.HandleKind(CUarray), union=_union2)
+    dstContext: _s.FieldOf[CUcontext | None, CUcontext | None] = _s.Field(152, _s.HandleKind(CUcontext))
+    dstPitch: _s.FieldOf[int, int] = _s.Field(160, _s.UINT64)
+    dstHeight: _s.FieldOf[int, int] = _s.Field(168, _s.UINT64)
+    WidthInBytes: _s.FieldOf[int, int] = _s.Field(176, _s.UINT64)
+    Height: _s.FieldOf[int, int] = _s.Field(184, _s.UINT64)
+    Depth: _s.FieldOf[int, int] = _s.Field(192, _s.UINT64)
 
 
 CUDA_MEMCPY3D_PEER_v1 = CUDA_MEMCPY3D_PEER
@@ -495,10 +495,10 @@ class CUmemcpyAttributes(_s.Struct, size=24, alignment=4):
 
     __slots__ = ()
 
-    srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(0, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32))
-    srcLocHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(4, _s.kind_of(CUmemLocation))
-    dstLocHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(12, _s.kind_of(CUmemLocation))
-    flags: _s.Field[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(20, _s.Member(CUmemcpyFlags, _s.UINT32))
+    srcAccessOrder: _s.FieldOf[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(0, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32))
+    srcLocHint: _s.FieldOf[CUmemLocation, CUmemLocation] = _s.Field(4, _s.kind_of(CUmemLocation))
+    dstLocHint: _s.FieldOf[CUmemLocation, CUmemLocation] = _s.Field(12, _s.kind_of(CUmemLocation))
+    flags: _s.FieldOf[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(20, _s.Member(CUmemcpyFlags, _s.UINT32))
 
 
 CUmemcpyAttributes_v1 = CUmemcpyAttributes
@@ -526,10 +526,10 @@ class CUmemcpy3DOperand_op_ptr(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    ptr: _s.Field[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
-    rowLength: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    layerHeight: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    locHint: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(24, _s.kind_of(CUmemLocation))
+    ptr: _s.FieldOf[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
+    rowLength: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    layerHeight: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    locHint: _s.FieldOf[CUmemLocation, CUmemLocation] = _s.Field(24, _s.kind_of(CUmemLocation))
 
 
 class CUoffset3D(_s.Struct, size=24, alignment=8):
@@ -542,9 +542,9 @@ class CUoffset3D(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 CUoffset3D_v1 = CUoffset3D
@@ -559,8 +559,8 @@ class CUmemcpy3DOperand_op_array(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    array: _s.Field[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray))
-    offset: _s.Field[CUoffset3D, CUoffset3D | tuple[Any, ...]] = _s.Field(8, _s.kind_of(CUoffset3D))
+    array: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray))
+    offset: _s.FieldOf[CUoffset3D, CUoffset3D | tuple[Any, ...]] = _s.Field(8, _s.kind_of(CUoffset3D))
 
 
 class CUmemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
@@ -574,8 +574,8 @@ class CUmemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
     __slots__ = ()
     _union = _s.Union({"ptr": (), "array": ()})
 
-    ptr: _s.Field[CUmemcpy3DOperand_op_ptr, CUmemcpy3DOperand_op_ptr] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand_op_ptr), union=_union)
-    array: _s.Field[CUmemcpy3DOperand_op_array, CUmemcpy3DOperand_op_array] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand_op_array), union=_union)
+    ptr: _s.FieldOf[CUmemcpy3DOperand_op_ptr, CUmemcpy3DOperand_op_ptr] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand_op_ptr), union=_union)
+    array: _s.FieldOf[CUmemcpy3DOperand_op_array, CUmemcpy3DOperand_op_array] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand_op_array), union=_union)
 
 
 class CUmemcpy3DOperand(_s.Struct, size=40, alignment=8):
@@ -588,8 +588,8 @@ class CUmemcpy3DOperand(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUmemcpy3DOperandType, CUmemcpy3DOperandType | int] = _s.Field(0, _s.Member(CUmemcpy3DOperandType, _s.UINT32))
-    op: _s.Field[CUmemcpy3DOperand_op, CUmemcpy3DOperand_op] = _s.UnionField(
+    type: _s.FieldOf[CUmemcpy3DOperandType, CUmemcpy3DOperandType | int] = _s.Field(0, _s.Member(CUmemcpy3DOperandType, _s.UINT32))
+    op: _s.FieldOf[CUmemcpy3DOperand_op, CUmemcpy3DOperand_op] = _s.UnionField(
         8, CUmemcpy3DOperand_op, _s.Union({"ptr": (CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_POINTER,), "array": (CUmemcpy3DOperandType.CU_MEMCPY_OPERAND_TYPE_ARRAY,)}, tag="type")
     )
 
@@ -607,9 +607,9 @@ class CUextent3D(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    width: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    depth: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    width: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    depth: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 CUextent3D_v1 = CUextent3D
@@ -627,11 +627,11 @@ class CUDA_MEMCPY3D_BATCH_OP(_s.Struct, size=112, alignment=8, rule=_extents_rul
 
     __slots__ = ()
 
-    src: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand))
-    dst: _s.Field[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(40, _s.kind_of(CUmemcpy3DOperand))
-    extent: _s.Field[CUextent3D, CUextent3D | tuple[Any, ...]] = _s.Field(80, _s.kind_of(CUextent3D))
-    srcAccessOrder: _s.Field[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(104, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32))
-    flags: _s.Field[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(108, _s.Member(CUmemcpyFlags, _s.UINT32))
+    src: _s.FieldOf[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(0, _s.kind_of(CUmemcpy3DOperand))
+    dst: _s.FieldOf[CUmemcpy3DOperand, CUmemcpy3DOperand] = _s.Field(40, _s.kind_of(CUmemcpy3DOperand))
+    extent: _s.FieldOf[CUextent3D, CUextent3D | tuple[Any, ...]] = _s.Field(80, _s.kind_of(CUextent3D))
+    srcAccessOrder: _s.FieldOf[CUmemcpySrcAccessOrder, CUmemcpySrcAccessOrder | int] = _s.Field(104, _s.Member(CUmemcpySrcAccessOrder, _s.UINT32))
+    flags: _s.FieldOf[CUmemcpyFlags, CUmemcpyFlags | int] = _s.Field(108, _s.Member(CUmemcpyFlags, _s.UINT32))
 
 
 CUDA_MEMCPY3D_BATCH_OP_v1 = CUDA_MEMCPY3D_BATCH_OP
@@ -647,9 +647,9 @@ class CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    width: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    height: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    depth: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    width: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    height: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    depth: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class CUarraySparse_flags(_s.Flags):
@@ -672,10 +672,10 @@ class CUDA_ARRAY_SPARSE_PROPERTIES(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    tileExtent: _s.Field[CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent, CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent))
-    miptailFirstLevel: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    miptailSize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    flags: _s.Field[CUarraySparse_flags, CUarraySparse_flags | int] = _s.Field(24, _s.Member(CUarraySparse_flags, _s.UINT32))
+    tileExtent: _s.FieldOf[CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent, CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUDA_ARRAY_SPARSE_PROPERTIES_tileExtent))
+    miptailFirstLevel: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    miptailSize: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    flags: _s.FieldOf[CUarraySparse_flags, CUarraySparse_flags | int] = _s.Field(24, _s.Member(CUarraySparse_flags, _s.UINT32))
 
 
 CUDA_ARRAY_SPARSE_PROPERTIES_v1 = CUDA_ARRAY_SPARSE_PROPERTIES
@@ -690,8 +690,8 @@ class CUDA_ARRAY_MEMORY_REQUIREMENTS(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    alignment: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    size: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    alignment: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 CUDA_ARRAY_MEMORY_REQUIREMENTS_v1 = CUDA_ARRAY_MEMORY_REQUIREMENTS
@@ -750,12 +750,12 @@ class CUmemDecompressParams(_s.Struct, size=64, alignment=8):
 
     __slots__ = ()
 
-    srcNumBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    dstNumBytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    dstActBytes: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device", writable=True), extent={"width": 4})
-    src: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(24, _s.MemoryKind("device"), extent={"width": "srcNumBytes"})
-    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(32, _s.MemoryKind("device", writable=True), extent={"width": "dstNumBytes"})
-    algo: _s.Field[CUmemDecompressAlgorithm, CUmemDecompressAlgorithm | int] = _s.Field(40, _s.Member(CUmemDecompressAlgorithm, _s.UINT32))
+    srcNumBytes: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    dstNumBytes: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    dstActBytes: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device", writable=True), extent={"width": 4})
+    src: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(24, _s.MemoryKind("device"), extent={"width": "srcNumBytes"})
+    dst: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(32, _s.MemoryKind("device", writable=True), extent={"width": "dstNumBytes"})
+    algo: _s.FieldOf[CUmemDecompressAlgorithm, CUmemDecompressAlgorithm | int] = _s.Field(40, _s.Member(CUmemDecompressAlgorithm, _s.UINT32))
 
 
 class cuMemGetInfoResult(NamedTuple):
@@ -772,13 +772,13 @@ def cuMemGetInfo() -> cuMemGetInfoResult:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_free = _s.new_cell(_s.UINT64.cell)
-    c_total = _s.new_cell(_s.UINT64.cell)
+    c_free = _s.Cell(_s.UINT64)
+    c_total = _s.Cell(_s.UINT64)
     _memory_rules.measuring_memory("cuMemGetInfo")
-    if _status := _lib.cuMemGetInfo_v2(c_free, c_total):
+    if _status := _lib.cuMemGetInfo_v2(c_free.address, c_total.address):
         raise _library.error(_status, "cuMemGetInfo")
-    free = c_free[0]
-    total = c_total[0]
+    free = c_free.get()
+    total = c_total.get()
     return cuMemGetInfoResult(free, total)
 
 
@@ -798,9 +798,9 @@ def cuMemAlloc(bytesize: int) -> CUdeviceptr:
     """
     bytesize = _s.UINT64.accept(bytesize, "cuMemAlloc(bytesize)")
     dptr = _s.expect(CUdeviceptr, _cuMemAlloc_cuMemFree)
-    _status = _lib.cuMemAlloc_v2(_s.cell_of(dptr), bytesize)
+    _status = _lib.cuMemAlloc_v2(_s.cell_of(dptr).address, bytesize)
     if _s.reclaim(_status):
-        _status = _lib.cuMemAlloc_v2(_s.cell_of(dptr), bytesize)
+        _status = _lib.cuMemAlloc_v2(_s.cell_of(dptr).address, bytesize)
     _s.created(dptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAlloc")
@@ -829,19 +829,19 @@ def cuMemAllocPitch(WidthInBytes: int, Height: int, ElementSizeBytes: int) -> cu
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pPitch = _s.new_cell(_s.UINT64.cell)
+    c_pPitch = _s.Cell(_s.UINT64)
     WidthInBytes = _s.UINT64.accept(WidthInBytes, "cuMemAllocPitch(WidthInBytes)")
     Height = _s.UINT64.accept(Height, "cuMemAllocPitch(Height)")
     ElementSizeBytes = _s.UINT32.accept(ElementSizeBytes, "cuMemAllocPitch(ElementSizeBytes)")
     dptr = _s.expect(CUdeviceptr, _cuMemAllocPitch_cuMemFree)
-    _status = _lib.cuMemAllocPitch_v2(_s.cell_of(dptr), c_pPitch, WidthInBytes, Height, ElementSizeBytes)
+    _status = _lib.cuMemAllocPitch_v2(_s.cell_of(dptr).address, c_pPitch.address, WidthInBytes, Height, ElementSizeBytes)
     if _s.reclaim(_status):
-        _status = _lib.cuMemAllocPitch_v2(_s.cell_of(dptr), c_pPitch, WidthInBytes, Height, ElementSizeBytes)
+        _status = _lib.cuMemAllocPitch_v2(_s.cell_of(dptr).address, c_pPitch.address, WidthInBytes, Height, ElementSizeBytes)
     _s.created(dptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAllocPitch")
-    _s.sized(dptr, _s.span(width=c_pPitch[0], height=Height))
-    pPitch = c_pPitch[0]
+    _s.sized(dptr, _s.span(width=c_pPitch.get(), height=Height))
+    pPitch = c_pPitch.get()
     return cuMemAllocPitchResult(dptr, pPitch)
 
 
@@ -882,13 +882,13 @@ def cuMemGetAddressRange(dptr: DeviceMemory) -> cuMemGetAddressRangeResult:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pbase = _s.new_cell(_s.UINT64.cell)
-    c_psize = _s.new_cell(_s.UINT64.cell)
+    c_pbase = _s.Cell(_s.UINT64)
+    c_psize = _s.Cell(_s.UINT64)
     dptr = _s.device(dptr, "cuMemGetAddressRange(dptr)")
-    if _status := _lib.cuMemGetAddressRange_v2(c_pbase, c_psize, dptr.raw):
+    if _status := _lib.cuMemGetAddressRange_v2(c_pbase.address, c_psize.address, dptr.raw):
         raise _library.error(_status, "cuMemGetAddressRange")
-    pbase = _s.sized(_s.borrow(CUdeviceptr, c_pbase[0], _s.origin(dptr)), c_psize[0])
-    psize = c_psize[0]
+    pbase = _s.sized(_s.borrow(CUdeviceptr, c_pbase.get(), _s.origin(dptr)), c_psize.get())
+    psize = c_psize.get()
     return cuMemGetAddressRangeResult(pbase, psize)
 
 
@@ -908,9 +908,9 @@ def cuMemAllocHost(bytesize: int) -> HostPointer:
     """
     bytesize = _s.UINT64.accept(bytesize, "cuMemAllocHost(bytesize)")
     pp = _s.expect(HostPointer, _cuMemAllocHost_cuMemFreeHost)
-    _status = _lib.cuMemAllocHost_v2(_s.cell_of(pp), bytesize)
+    _status = _lib.cuMemAllocHost_v2(_s.cell_of(pp).address, bytesize)
     if _s.reclaim(_status):
-        _status = _lib.cuMemAllocHost_v2(_s.cell_of(pp), bytesize)
+        _status = _lib.cuMemAllocHost_v2(_s.cell_of(pp).address, bytesize)
     _s.created(pp, _status)
     if _status:
         raise _library.error(_status, "cuMemAllocHost")
@@ -953,9 +953,9 @@ def cuMemHostAlloc(bytesize: int, Flags: CUmemHostAlloc_flags | int = 0) -> Host
     bytesize = _s.UINT64.accept(bytesize, "cuMemHostAlloc(bytesize)")
     Flags = _s.member(CUmemHostAlloc_flags, Flags, "cuMemHostAlloc(Flags)", _s.UINT32)
     pp = _s.expect(HostPointer, _cuMemHostAlloc_cuMemFreeHost)
-    _status = _lib.cuMemHostAlloc(_s.cell_of(pp), bytesize, Flags)
+    _status = _lib.cuMemHostAlloc(_s.cell_of(pp).address, bytesize, Flags)
     if _s.reclaim(_status):
-        _status = _lib.cuMemHostAlloc(_s.cell_of(pp), bytesize, Flags)
+        _status = _lib.cuMemHostAlloc(_s.cell_of(pp).address, bytesize, Flags)
     _s.created(pp, _status)
     if _status:
         raise _library.error(_status, "cuMemHostAlloc")
@@ -973,12 +973,12 @@ def cuMemHostGetDevicePointer(p: HostMemory, Flags: int = 0) -> CUdeviceptr:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pdptr = _s.new_cell(_s.UINT64.cell)
+    c_pdptr = _s.Cell(_s.UINT64)
     p = _s.host(p, "cuMemHostGetDevicePointer(p)")
     Flags = _s.UINT32.accept(Flags, "cuMemHostGetDevicePointer(Flags)")
-    if _status := _lib.cuMemHostGetDevicePointer_v2(c_pdptr, p.raw, Flags):
+    if _status := _lib.cuMemHostGetDevicePointer_v2(c_pdptr.address, p.raw, Flags):
         raise _library.error(_status, "cuMemHostGetDevicePointer")
-    pdptr = _s.borrow(CUdeviceptr, c_pdptr[0], _s.origin(p))
+    pdptr = _s.borrow(CUdeviceptr, c_pdptr.get(), _s.origin(p))
     _memory_rules.device_view(pdptr, p)
     return pdptr
 
@@ -995,11 +995,11 @@ def cuMemHostGetFlags(p: HostMemory) -> CUmemHostAlloc_flags:
     Since CUDA 2.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pFlags = _s.new_cell(_s.UINT32.cell)
+    c_pFlags = _s.Cell(_s.UINT32)
     p = _s.host(p, "cuMemHostGetFlags(p)")
-    if _status := _lib.cuMemHostGetFlags(c_pFlags, p.raw):
+    if _status := _lib.cuMemHostGetFlags(c_pFlags.address, p.raw):
         raise _library.error(_status, "cuMemHostGetFlags")
-    pFlags = CUmemHostAlloc_flags(c_pFlags[0])
+    pFlags = CUmemHostAlloc_flags(c_pFlags.get())
     return pFlags
 
 
@@ -1019,9 +1019,9 @@ def cuMemAllocManaged(bytesize: int, flags: CUmemAttach_flags | int) -> CUdevice
     bytesize = _s.UINT64.accept(bytesize, "cuMemAllocManaged(bytesize)")
     flags = _s.member(CUmemAttach_flags, flags, "cuMemAllocManaged(flags)", _s.UINT32)
     dptr = _s.expect(CUdeviceptr, _cuMemAllocManaged_cuMemFree)
-    _status = _lib.cuMemAllocManaged(_s.cell_of(dptr), bytesize, flags)
+    _status = _lib.cuMemAllocManaged(_s.cell_of(dptr).address, bytesize, flags)
     if _s.reclaim(_status):
-        _status = _lib.cuMemAllocManaged(_s.cell_of(dptr), bytesize, flags)
+        _status = _lib.cuMemAllocManaged(_s.cell_of(dptr).address, bytesize, flags)
     _s.created(dptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAllocManaged")
@@ -1047,7 +1047,7 @@ def cuDeviceRegisterAsyncNotification(device: int, callbackFunc: CUasyncCallback
     device = _s.INT32.accept(device, "cuDeviceRegisterAsyncNotification(device)")
     c_callbackFunc = _CUasyncCallback.accept(callbackFunc, "cuDeviceRegisterAsyncNotification(callbackFunc)")
     callback = _s.expect(CUasyncCallbackHandle, _cuDeviceRegisterAsyncNotification_cuDeviceUnregisterAsyncNotification, (device,))
-    _status = _lib.cuDeviceRegisterAsyncNotification(device, c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback))
+    _status = _lib.cuDeviceRegisterAsyncNotification(device, c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback).address)
     _s.created(callback, _status)
     if _status:
         raise _library.error(_status, "cuDeviceRegisterAsyncNotification")
@@ -1081,11 +1081,11 @@ def cuDeviceGetByPCIBusId(pciBusId: TextLike) -> int:
     Since CUDA 4.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_dev = _s.new_cell(_s.INT32.cell)
+    c_dev = _s.Cell(_s.INT32)
     pciBusId = _s.encode(pciBusId, "cuDeviceGetByPCIBusId(pciBusId)")
-    if _status := _lib.cuDeviceGetByPCIBusId(c_dev, pciBusId):
+    if _status := _lib.cuDeviceGetByPCIBusId(c_dev.address, pciBusId):
         raise _library.error(_status, "cuDeviceGetByPCIBusId")
-    dev = c_dev[0]
+    dev = c_dev.get()
     return dev
 
 
@@ -1101,7 +1101,7 @@ def cuDeviceGetPCIBusId(dev: int) -> str:
     dev = _s.INT32.accept(dev, "cuDeviceGetPCIBusId(dev)")
     len = 32
     c_pciBusId = _s.output_array(_s.UINT8, len)
-    if _status := _lib.cuDeviceGetPCIBusId(c_pciBusId.cdata, len, dev):
+    if _status := _lib.cuDeviceGetPCIBusId(c_pciBusId.address, len, dev):
         raise _library.error(_status, "cuDeviceGetPCIBusId")
     pciBusId: str = _s.decode(bytes(c_pciBusId.data[:len]))
     return pciBusId
@@ -1141,7 +1141,7 @@ def cuIpcOpenEventHandle(handle: CUipcEventHandle) -> CUevent:
     """
     handle = _s.struct(CUipcEventHandle, handle, "cuIpcOpenEventHandle(handle)")
     phEvent = _s.expect(CUevent, _cuIpcOpenEventHandle_cuEventDestroy)
-    _status = _lib.cuIpcOpenEventHandle(_s.cell_of(phEvent), _library.ffi.cast("CUipcEventHandle_flat *", _s.bytes_of(handle))[0])
+    _status = _lib.cuIpcOpenEventHandle(_s.cell_of(phEvent).address, _library.ffi.cast("CUipcEventHandle_flat *", _s.bytes_of(handle))[0])
     _s.created(phEvent, _status)
     if _status:
         raise _library.error(_status, "cuIpcOpenEventHandle")
@@ -1186,9 +1186,9 @@ def cuIpcOpenMemHandle(handle: CUipcMemHandle, Flags: CUipcMem_flags | int) -> C
     handle = _s.struct(CUipcMemHandle, handle, "cuIpcOpenMemHandle(handle)")
     Flags = _s.member(CUipcMem_flags, Flags, "cuIpcOpenMemHandle(Flags)", _s.UINT32)
     pdptr = _s.expect(CUdeviceptr, _cuIpcOpenMemHandle_cuIpcCloseMemHandle)
-    _status = _lib.cuIpcOpenMemHandle_v2(_s.cell_of(pdptr), _library.ffi.cast("CUipcMemHandle_flat *", _s.bytes_of(handle))[0], Flags)
+    _status = _lib.cuIpcOpenMemHandle_v2(_s.cell_of(pdptr).address, _library.ffi.cast("CUipcMemHandle_flat *", _s.bytes_of(handle))[0], Flags)
     if _s.reclaim(_status):
-        _status = _lib.cuIpcOpenMemHandle_v2(_s.cell_of(pdptr), _library.ffi.cast("CUipcMemHandle_flat *", _s.bytes_of(handle))[0], Flags)
+        _status = _lib.cuIpcOpenMemHandle_v2(_s.cell_of(pdptr).address, _library.ffi.cast("CUipcMemHandle_flat *", _s.bytes_of(handle))[0], Flags)
     _s.created(pdptr, _status)
     if _status:
         raise _library.error(_status, "cuIpcOpenMemHandle")
@@ -1226,7 +1226,7 @@ def cuMemHostRegister(p: HostMemory | None, bytesize: int | None = None, Flags: 
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    p = _s.host(p, "cuMemHostRegister(p)", empty=True)
+    p = _s.host(p, "cuMemHostRegister(p)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
     Flags = _s.member(CUmemHostRegister_flags, Flags, "cuMemHostRegister(Flags)", _s.UINT32)
     bytesize = _s.byte_count(_s.UINT64, bytesize, p, "cuMemHostRegister(bytesize)")
     _s.require_bytes(p, bytesize, "cuMemHostRegister(p)")
@@ -1263,8 +1263,8 @@ def cuMemcpy(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemo
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpy(ByteCount)")
-    dst = _s.either(dst, "cuMemcpy(dst)", ByteCount, writable=True, empty=True)
-    src = _s.either(src, "cuMemcpy(src)", ByteCount, empty=True)
+    dst = _s.either(dst, "cuMemcpy(dst)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cuMemcpy(src)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(None, "cuMemcpy", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cuMemcpy(dst.raw, src.raw, ByteCount)
     _work.queued()
@@ -1287,8 +1287,8 @@ def cuMemcpyPeer(dstDevice: DeviceMemory | None, dstContext: CUcontext | None, s
     dstContext = _s.handle(CUcontext, dstContext, "cuMemcpyPeer(dstContext)", nullable=True)
     srcContext = _s.handle(CUcontext, srcContext, "cuMemcpyPeer(srcContext)", nullable=True)
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeer(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyPeer(dstDevice)", ByteCount, writable=True, empty=True)
-    srcDevice = _s.device(srcDevice, "cuMemcpyPeer(srcDevice)", ByteCount, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyPeer(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyPeer(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(None, "cuMemcpyPeer", reads=(dstContext, srcDevice, srcContext), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemcpyPeer(dstDevice.raw, dstContext.raw, srcDevice.raw, srcContext.raw, ByteCount)
     _work.queued()
@@ -1306,9 +1306,9 @@ def cuMemcpyHtoD(dstDevice: DeviceMemory | None, srcHost: HostMemory | None, Byt
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    srcHost = _s.host(srcHost, "cuMemcpyHtoD(srcHost)", empty=True)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoD(srcHost)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoD(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyHtoD(dstDevice)", ByteCount, writable=True, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyHtoD(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
     _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoD(srcHost)")
     _work = _s.order(None, "cuMemcpyHtoD", reads=(srcHost,), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemcpyHtoD_v2(dstDevice.raw, srcHost.raw, ByteCount)
@@ -1330,10 +1330,10 @@ def cuMemcpyDtoH(dstHost: HostMemory | None, srcDevice: DeviceMemory | None, Byt
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    dstHost = _s.host(dstHost, "cuMemcpyDtoH(dstHost)", writable=True, empty=True)
+    dstHost = _s.host(dstHost, "cuMemcpyDtoH(dstHost)", nbytes=0, writable=True, nullable=False, strided=False, empty=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyDtoH(ByteCount)")
     _s.require_bytes(dstHost, ByteCount, "cuMemcpyDtoH(dstHost)")
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoH(srcDevice)", ByteCount, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoH(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(None, "cuMemcpyDtoH", reads=(srcDevice,), writes=(dstHost,), synchronous=True)
     _status = _lib.cuMemcpyDtoH_v2(dstHost.raw, srcDevice.raw, ByteCount)
     _work.queued()
@@ -1354,8 +1354,8 @@ def cuMemcpyDtoD(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | None,
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoD(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyDtoD(dstDevice)", ByteCount, writable=True, empty=True)
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoD(srcDevice)", ByteCount, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyDtoD(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoD(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(None, "cuMemcpyDtoD", reads=(srcDevice,), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemcpyDtoD_v2(dstDevice.raw, srcDevice.raw, ByteCount)
     _work.queued()
@@ -1378,8 +1378,8 @@ def cuMemcpyDtoA(dstArray: CUarray, dstOffset: int, srcDevice: DeviceMemory | No
     dstArray = _s.handle(CUarray, dstArray, "cuMemcpyDtoA(dstArray)")
     dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyDtoA(dstOffset)")
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoA(ByteCount)")
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoA(srcDevice)", ByteCount, empty=True)
-    _work = _s.order(None, "cuMemcpyDtoA", reads=(dstArray, srcDevice), synchronous=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoA(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    _work = _s.order(None, "cuMemcpyDtoA", reads=(dstArray, srcDevice), writes=(), synchronous=True)
     _status = _lib.cuMemcpyDtoA_v2(dstArray.raw, dstOffset, srcDevice.raw, ByteCount)
     _work.queued()
     if _status:
@@ -1401,7 +1401,7 @@ def cuMemcpyAtoD(dstDevice: DeviceMemory | None, srcArray: CUarray, srcOffset: i
     srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoD(srcArray)")
     srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoD(srcOffset)")
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoD(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyAtoD(dstDevice)", ByteCount, writable=True, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyAtoD(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
     _work = _s.order(None, "cuMemcpyAtoD", reads=(srcArray,), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemcpyAtoD_v2(dstDevice.raw, srcArray.raw, srcOffset, ByteCount)
     _work.queued()
@@ -1424,10 +1424,10 @@ def cuMemcpyHtoA(dstArray: CUarray, dstOffset: int, srcHost: HostMemory | None, 
     """
     dstArray = _s.handle(CUarray, dstArray, "cuMemcpyHtoA(dstArray)")
     dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoA(dstOffset)")
-    srcHost = _s.host(srcHost, "cuMemcpyHtoA(srcHost)", empty=True)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoA(srcHost)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoA(ByteCount)")
     _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoA(srcHost)")
-    _work = _s.order(None, "cuMemcpyHtoA", reads=(dstArray, srcHost), synchronous=True)
+    _work = _s.order(None, "cuMemcpyHtoA", reads=(dstArray, srcHost), writes=(), synchronous=True)
     _status = _lib.cuMemcpyHtoA_v2(dstArray.raw, dstOffset, srcHost.raw, ByteCount)
     _work.queued()
     if _status:
@@ -1446,7 +1446,7 @@ def cuMemcpyAtoH(dstHost: HostMemory | None, srcArray: CUarray, srcOffset: int, 
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    dstHost = _s.host(dstHost, "cuMemcpyAtoH(dstHost)", writable=True, empty=True)
+    dstHost = _s.host(dstHost, "cuMemcpyAtoH(dstHost)", nbytes=0, writable=True, nullable=False, strided=False, empty=True)
     srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoH(srcArray)")
     srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoH(srcOffset)")
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyAtoH(ByteCount)")
@@ -1473,7 +1473,7 @@ def cuMemcpyAtoA(dstArray: CUarray, dstOffset: int, srcArray: CUarray, srcOffset
     srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoA(srcArray)")
     srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoA(srcOffset)")
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoA(ByteCount)")
-    _work = _s.order(None, "cuMemcpyAtoA", reads=(dstArray, srcArray), synchronous=True)
+    _work = _s.order(None, "cuMemcpyAtoA", reads=(dstArray, srcArray), writes=(), synchronous=True)
     _status = _lib.cuMemcpyAtoA_v2(dstArray.raw, dstOffset, srcArray.raw, srcOffset, ByteCount)
     _work.queued()
     if _status:
@@ -1492,7 +1492,7 @@ def cuMemcpy2D(pCopy: CUDA_MEMCPY2D) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2D(pCopy)")
-    _work = _s.order(None, "cuMemcpy2D", writes=(*_s.targets(pCopy),), synchronous=True)
+    _work = _s.order(None, "cuMemcpy2D", reads=(), writes=(*_s.targets(pCopy),), synchronous=True)
     _status = _lib.cuMemcpy2D_v2(_s.bytes_of(pCopy))
     _work.queued()
     if _status:
@@ -1511,7 +1511,7 @@ def cuMemcpy2DUnaligned(pCopy: CUDA_MEMCPY2D) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2DUnaligned(pCopy)")
-    _work = _s.order(None, "cuMemcpy2DUnaligned", writes=(*_s.targets(pCopy),), synchronous=True)
+    _work = _s.order(None, "cuMemcpy2DUnaligned", reads=(), writes=(*_s.targets(pCopy),), synchronous=True)
     _status = _lib.cuMemcpy2DUnaligned_v2(_s.bytes_of(pCopy))
     _work.queued()
     if _status:
@@ -1530,7 +1530,7 @@ def cuMemcpy3D(pCopy: CUDA_MEMCPY3D) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     pCopy = _s.struct(CUDA_MEMCPY3D, pCopy, "cuMemcpy3D(pCopy)")
-    _work = _s.order(None, "cuMemcpy3D", writes=(*_s.targets(pCopy),), synchronous=True)
+    _work = _s.order(None, "cuMemcpy3D", reads=(), writes=(*_s.targets(pCopy),), synchronous=True)
     _status = _lib.cuMemcpy3D_v2(_s.bytes_of(pCopy))
     _work.queued()
     if _status:
@@ -1549,7 +1549,7 @@ def cuMemcpy3DPeer(pCopy: CUDA_MEMCPY3D_PEER) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     pCopy = _s.struct(CUDA_MEMCPY3D_PEER, pCopy, "cuMemcpy3DPeer(pCopy)")
-    _work = _s.order(None, "cuMemcpy3DPeer", writes=(*_s.targets(pCopy),), synchronous=True)
+    _work = _s.order(None, "cuMemcpy3DPeer", reads=(), writes=(*_s.targets(pCopy),), synchronous=True)
     _status = _lib.cuMemcpy3DPeer(_s.bytes_of(pCopy))
     _work.queued()
     if _status:
@@ -1568,8 +1568,8 @@ def cuMemcpyAsync(dst: HostMemory | DeviceMemory | None, src: HostMemory | Devic
     """
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAsync(ByteCount)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyAsync(hStream)", nullable=True)
-    dst = _s.either(dst, "cuMemcpyAsync(dst)", ByteCount, writable=True, empty=True)
-    src = _s.either(src, "cuMemcpyAsync(src)", ByteCount, empty=True)
+    dst = _s.either(dst, "cuMemcpyAsync(dst)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cuMemcpyAsync(src)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(hStream, "cuMemcpyAsync", reads=(src,), writes=(dst,))
     _status = _lib.cuMemcpyAsync(dst.raw, src.raw, ByteCount, hStream.raw)
     _work.queued()
@@ -1596,8 +1596,8 @@ def cuMemcpyPeerAsync(
     srcContext = _s.handle(CUcontext, srcContext, "cuMemcpyPeerAsync(srcContext)", nullable=True)
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeerAsync(ByteCount)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyPeerAsync(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemcpyPeerAsync(dstDevice)", ByteCount, writable=True, empty=True)
-    srcDevice = _s.device(srcDevice, "cuMemcpyPeerAsync(srcDevice)", ByteCount, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyPeerAsync(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyPeerAsync(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(hStream, "cuMemcpyPeerAsync", reads=(dstContext, srcDevice, srcContext), writes=(dstDevice,))
     _status = _lib.cuMemcpyPeerAsync(dstDevice.raw, dstContext.raw, srcDevice.raw, srcContext.raw, ByteCount, hStream.raw)
     _work.queued()
@@ -1617,10 +1617,10 @@ def cuMemcpyHtoDAsync(dstDevice: DeviceMemory | None, srcHost: HostMemory | None
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    srcHost = _s.host(srcHost, "cuMemcpyHtoDAsync(srcHost)", empty=True)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoDAsync(srcHost)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
     hStream = _s.handle(CUstream, hStream, "cuMemcpyHtoDAsync(hStream)", nullable=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoDAsync(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyHtoDAsync(dstDevice)", ByteCount, writable=True, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyHtoDAsync(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
     _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoDAsync(srcHost)")
     _work = _s.order(hStream, "cuMemcpyHtoDAsync", reads=(srcHost,), writes=(dstDevice,))
     _status = _lib.cuMemcpyHtoDAsync_v2(dstDevice.raw, srcHost.raw, ByteCount, hStream.raw)
@@ -1644,11 +1644,11 @@ def cuMemcpyDtoHAsync(dstHost: HostMemory | None, srcDevice: DeviceMemory | None
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    dstHost = _s.host(dstHost, "cuMemcpyDtoHAsync(dstHost)", writable=True, empty=True)
+    dstHost = _s.host(dstHost, "cuMemcpyDtoHAsync(dstHost)", nbytes=0, writable=True, nullable=False, strided=False, empty=True)
     hStream = _s.handle(CUstream, hStream, "cuMemcpyDtoHAsync(hStream)", nullable=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyDtoHAsync(ByteCount)")
     _s.require_bytes(dstHost, ByteCount, "cuMemcpyDtoHAsync(dstHost)")
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoHAsync(srcDevice)", ByteCount, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoHAsync(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(hStream, "cuMemcpyDtoHAsync", reads=(srcDevice,), writes=(dstHost,))
     _status = _lib.cuMemcpyDtoHAsync_v2(dstHost.raw, srcDevice.raw, ByteCount, hStream.raw)
     _work.queued()
@@ -1672,8 +1672,8 @@ def cuMemcpyDtoDAsync(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | 
     """
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoDAsync(ByteCount)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyDtoDAsync(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemcpyDtoDAsync(dstDevice)", ByteCount, writable=True, empty=True)
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoDAsync(srcDevice)", ByteCount, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyDtoDAsync(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoDAsync(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(hStream, "cuMemcpyDtoDAsync", reads=(srcDevice,), writes=(dstDevice,))
     _status = _lib.cuMemcpyDtoDAsync_v2(dstDevice.raw, srcDevice.raw, ByteCount, hStream.raw)
     _work.queued()
@@ -1697,7 +1697,7 @@ def cuMemcpyHtoAAsync(dstArray: CUarray, dstOffset: int, srcHost: HostMemory | N
     """
     dstArray = _s.handle(CUarray, dstArray, "cuMemcpyHtoAAsync(dstArray)")
     dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoAAsync(dstOffset)")
-    srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)", empty=True)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
     hStream = _s.handle(CUstream, hStream, "cuMemcpyHtoAAsync(hStream)", nullable=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoAAsync(ByteCount)")
     _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoAAsync(srcHost)")
@@ -1722,7 +1722,7 @@ def cuMemcpyAtoHAsync(dstHost: HostMemory | None, srcArray: CUarray, srcOffset: 
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    dstHost = _s.host(dstHost, "cuMemcpyAtoHAsync(dstHost)", writable=True, empty=True)
+    dstHost = _s.host(dstHost, "cuMemcpyAtoHAsync(dstHost)", nbytes=0, writable=True, nullable=False, strided=False, empty=True)
     srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoHAsync(srcArray)")
     srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoHAsync(srcOffset)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyAtoHAsync(hStream)", nullable=True)
@@ -1749,7 +1749,7 @@ def cuMemcpy2DAsync(pCopy: CUDA_MEMCPY2D, hStream: CUstream | int | SupportsStre
     """
     pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2DAsync(pCopy)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy2DAsync(hStream)", nullable=True)
-    _work = _s.order(hStream, "cuMemcpy2DAsync", writes=(*_s.targets(pCopy),))
+    _work = _s.order(hStream, "cuMemcpy2DAsync", reads=(), writes=(*_s.targets(pCopy),))
     _status = _lib.cuMemcpy2DAsync_v2(_s.bytes_of(pCopy), hStream.raw)
     _work.queued()
     if _status:
@@ -1770,7 +1770,7 @@ def cuMemcpy3DAsync(pCopy: CUDA_MEMCPY3D, hStream: CUstream | int | SupportsStre
     """
     pCopy = _s.struct(CUDA_MEMCPY3D, pCopy, "cuMemcpy3DAsync(pCopy)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy3DAsync(hStream)", nullable=True)
-    _work = _s.order(hStream, "cuMemcpy3DAsync", writes=(*_s.targets(pCopy),))
+    _work = _s.order(hStream, "cuMemcpy3DAsync", reads=(), writes=(*_s.targets(pCopy),))
     _status = _lib.cuMemcpy3DAsync_v2(_s.bytes_of(pCopy), hStream.raw)
     _work.queued()
     if _status:
@@ -1791,7 +1791,7 @@ def cuMemcpy3DPeerAsync(pCopy: CUDA_MEMCPY3D_PEER, hStream: CUstream | int | Sup
     """
     pCopy = _s.struct(CUDA_MEMCPY3D_PEER, pCopy, "cuMemcpy3DPeerAsync(pCopy)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy3DPeerAsync(hStream)", nullable=True)
-    _work = _s.order(hStream, "cuMemcpy3DPeerAsync", writes=(*_s.targets(pCopy),))
+    _work = _s.order(hStream, "cuMemcpy3DPeerAsync", reads=(), writes=(*_s.targets(pCopy),))
     _status = _lib.cuMemcpy3DPeerAsync(_s.bytes_of(pCopy), hStream.raw)
     _work.queued()
     if _status:
@@ -1840,7 +1840,7 @@ def cuMemcpyBatchAsync(
     _s.require_length(c_sizes, count, "cuMemcpyBatchAsync(sizes)")
     _s.require_length(c_attrsIdxs, numAttrs, "cuMemcpyBatchAsync(attrsIdxs)")
     _work = _s.order(hStream, "cuMemcpyBatchAsync", reads=(*c_srcs.targets(),), writes=(*c_dsts.targets(), *c_attrs.targets()))
-    _status = _lib.cuMemcpyBatchAsync_v2(c_dsts.cdata, c_srcs.cdata, c_sizes.cdata, count, c_attrs.cdata, c_attrsIdxs.cdata, numAttrs, hStream.raw)
+    _status = _lib.cuMemcpyBatchAsync_v2(c_dsts.address, c_srcs.address, c_sizes.address, count, c_attrs.address, c_attrsIdxs.address, numAttrs, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpyBatchAsync")
@@ -1866,8 +1866,8 @@ def cuMemcpy3DBatchAsync(opList: Sequence[CUDA_MEMCPY3D_BATCH_OP], flags: int, h
     flags = _s.UINT64.accept(flags, "cuMemcpy3DBatchAsync(flags)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy3DBatchAsync(hStream)", nullable=True)
     numOps = c_opList.count
-    _work = _s.order(hStream, "cuMemcpy3DBatchAsync", writes=(*c_opList.targets(),))
-    _status = _lib.cuMemcpy3DBatchAsync_v2(numOps, c_opList.cdata, flags, hStream.raw)
+    _work = _s.order(hStream, "cuMemcpy3DBatchAsync", reads=(), writes=(*c_opList.targets(),))
+    _status = _lib.cuMemcpy3DBatchAsync_v2(numOps, c_opList.address, flags, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuMemcpy3DBatchAsync")
@@ -1893,8 +1893,8 @@ def cuMemcpyWithAttributesAsync(
     size = _s.UINT64.accept(size, "cuMemcpyWithAttributesAsync(size)")
     attr = _s.struct(CUmemcpyAttributes, attr, "cuMemcpyWithAttributesAsync(attr)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyWithAttributesAsync(hStream)", nullable=True)
-    dst = _s.either(dst, "cuMemcpyWithAttributesAsync(dst)", size, writable=True, empty=True)
-    src = _s.either(src, "cuMemcpyWithAttributesAsync(src)", size, empty=True)
+    dst = _s.either(dst, "cuMemcpyWithAttributesAsync(dst)", size, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cuMemcpyWithAttributesAsync(src)", size, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(hStream, "cuMemcpyWithAttributesAsync", reads=(src,), writes=(dst, *_s.targets(attr)))
     _status = _lib.cuMemcpyWithAttributesAsync(dst.raw, src.raw, size, _s.bytes_of(attr), hStream.raw)
     _work.queued()
@@ -1915,7 +1915,7 @@ def cuMemcpy3DWithAttributesAsync(op: CUDA_MEMCPY3D_BATCH_OP, flags: int, hStrea
     op = _s.struct(CUDA_MEMCPY3D_BATCH_OP, op, "cuMemcpy3DWithAttributesAsync(op)")
     flags = _s.UINT64.accept(flags, "cuMemcpy3DWithAttributesAsync(flags)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy3DWithAttributesAsync(hStream)", nullable=True)
-    _work = _s.order(hStream, "cuMemcpy3DWithAttributesAsync", writes=(*_s.targets(op),))
+    _work = _s.order(hStream, "cuMemcpy3DWithAttributesAsync", reads=(), writes=(*_s.targets(op),))
     _status = _lib.cuMemcpy3DWithAttributesAsync(_s.bytes_of(op), flags, hStream.raw)
     _work.queued()
     if _status:
@@ -1932,8 +1932,8 @@ def cuMemsetD8(dstDevice: DeviceMemory | None, uc: int, N: int) -> None:
     """
     uc = _s.UINT8.accept(uc, "cuMemsetD8(uc)")
     N = _s.UINT64.accept(N, "cuMemsetD8(N)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD8(dstDevice)", N, writable=True, empty=True)
-    _work = _s.order(None, "cuMemsetD8", writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD8(dstDevice)", N, writable=True, nullable=False, strided=False, empty=True)
+    _work = _s.order(None, "cuMemsetD8", reads=(), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD8_v2(dstDevice.raw, uc, N)
     _work.queued()
     if _status:
@@ -1953,8 +1953,8 @@ def cuMemsetD16(dstDevice: DeviceMemory | None, us: int, N: int) -> None:
     """
     us = _s.UINT16.accept(us, "cuMemsetD16(us)")
     N = _s.UINT64.accept(N, "cuMemsetD16(N)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD16(dstDevice)", _s.span(width=N, item=2), writable=True, empty=True)
-    _work = _s.order(None, "cuMemsetD16", writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD16(dstDevice)", _s.span(width=N, item=2), writable=True, nullable=False, strided=False, empty=True)
+    _work = _s.order(None, "cuMemsetD16", reads=(), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD16_v2(dstDevice.raw, us, N)
     _work.queued()
     if _status:
@@ -1974,8 +1974,8 @@ def cuMemsetD32(dstDevice: DeviceMemory | None, ui: int, N: int) -> None:
     """
     ui = _s.UINT32.accept(ui, "cuMemsetD32(ui)")
     N = _s.UINT64.accept(N, "cuMemsetD32(N)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD32(dstDevice)", _s.span(width=N, item=4), writable=True, empty=True)
-    _work = _s.order(None, "cuMemsetD32", writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD32(dstDevice)", _s.span(width=N, item=4), writable=True, nullable=False, strided=False, empty=True)
+    _work = _s.order(None, "cuMemsetD32", reads=(), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD32_v2(dstDevice.raw, ui, N)
     _work.queued()
     if _status:
@@ -1999,8 +1999,8 @@ def cuMemsetD2D8(dstDevice: DeviceMemory | None, dstPitch: int, uc: int, Width: 
     uc = _s.UINT8.accept(uc, "cuMemsetD2D8(uc)")
     Width = _s.UINT64.accept(Width, "cuMemsetD2D8(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D8(Height)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D8(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
-    _work = _s.order(None, "cuMemsetD2D8", writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D8(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D8", reads=(), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD2D8_v2(dstDevice.raw, dstPitch, uc, Width, Height)
     _work.queued()
     if _status:
@@ -2024,8 +2024,8 @@ def cuMemsetD2D16(dstDevice: DeviceMemory | None, dstPitch: int, us: int, Width:
     us = _s.UINT16.accept(us, "cuMemsetD2D16(us)")
     Width = _s.UINT64.accept(Width, "cuMemsetD2D16(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D16(Height)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D16(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
-    _work = _s.order(None, "cuMemsetD2D16", writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D16(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D16", reads=(), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD2D16_v2(dstDevice.raw, dstPitch, us, Width, Height)
     _work.queued()
     if _status:
@@ -2049,8 +2049,8 @@ def cuMemsetD2D32(dstDevice: DeviceMemory | None, dstPitch: int, ui: int, Width:
     ui = _s.UINT32.accept(ui, "cuMemsetD2D32(ui)")
     Width = _s.UINT64.accept(Width, "cuMemsetD2D32(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D32(Height)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D32(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
-    _work = _s.order(None, "cuMemsetD2D32", writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D32(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D32", reads=(), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD2D32_v2(dstDevice.raw, dstPitch, ui, Width, Height)
     _work.queued()
     if _status:
@@ -2072,8 +2072,8 @@ def cuMemsetD8Async(dstDevice: DeviceMemory | None, uc: int, N: int, hStream: CU
     uc = _s.UINT8.accept(uc, "cuMemsetD8Async(uc)")
     N = _s.UINT64.accept(N, "cuMemsetD8Async(N)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD8Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD8Async(dstDevice)", N, writable=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD8Async", writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD8Async(dstDevice)", N, writable=True, nullable=False, strided=False, empty=True)
+    _work = _s.order(hStream, "cuMemsetD8Async", reads=(), writes=(dstDevice,))
     _status = _lib.cuMemsetD8Async(dstDevice.raw, uc, N, hStream.raw)
     _work.queued()
     if _status:
@@ -2093,8 +2093,8 @@ def cuMemsetD16Async(dstDevice: DeviceMemory | None, us: int, N: int, hStream: C
     us = _s.UINT16.accept(us, "cuMemsetD16Async(us)")
     N = _s.UINT64.accept(N, "cuMemsetD16Async(N)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD16Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD16Async(dstDevice)", _s.span(width=N, item=2), writable=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD16Async", writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD16Async(dstDevice)", _s.span(width=N, item=2), writable=True, nullable=False, strided=False, empty=True)
+    _work = _s.order(hStream, "cuMemsetD16Async", reads=(), writes=(dstDevice,))
     _status = _lib.cuMemsetD16Async(dstDevice.raw, us, N, hStream.raw)
     _work.queued()
     if _status:
@@ -2113,8 +2113,8 @@ def cuMemsetD32Async(dstDevice: DeviceMemory | None, ui: int, N: int, hStream: C
     ui = _s.UINT32.accept(ui, "cuMemsetD32Async(ui)")
     N = _s.UINT64.accept(N, "cuMemsetD32Async(N)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD32Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD32Async(dstDevice)", _s.span(width=N, item=4), writable=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD32Async", writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD32Async(dstDevice)", _s.span(width=N, item=4), writable=True, nullable=False, strided=False, empty=True)
+    _work = _s.order(hStream, "cuMemsetD32Async", reads=(), writes=(dstDevice,))
     _status = _lib.cuMemsetD32Async(dstDevice.raw, ui, N, hStream.raw)
     _work.queued()
     if _status:
@@ -2137,8 +2137,8 @@ def cuMemsetD2D8Async(dstDevice: DeviceMemory | None, dstPitch: int, uc: int, Wi
     Width = _s.UINT64.accept(Width, "cuMemsetD2D8Async(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D8Async(Height)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD2D8Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D8Async(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD2D8Async", writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D8Async(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D8Async", reads=(), writes=(dstDevice,))
     _status = _lib.cuMemsetD2D8Async(dstDevice.raw, dstPitch, uc, Width, Height, hStream.raw)
     _work.queued()
     if _status:
@@ -2161,8 +2161,8 @@ def cuMemsetD2D16Async(dstDevice: DeviceMemory | None, dstPitch: int, us: int, W
     Width = _s.UINT64.accept(Width, "cuMemsetD2D16Async(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D16Async(Height)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD2D16Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D16Async(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD2D16Async", writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D16Async(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D16Async", reads=(), writes=(dstDevice,))
     _status = _lib.cuMemsetD2D16Async(dstDevice.raw, dstPitch, us, Width, Height, hStream.raw)
     _work.queued()
     if _status:
@@ -2185,8 +2185,8 @@ def cuMemsetD2D32Async(dstDevice: DeviceMemory | None, dstPitch: int, ui: int, W
     Width = _s.UINT64.accept(Width, "cuMemsetD2D32Async(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D32Async(Height)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD2D32Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D32Async(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD2D32Async", writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D32Async(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D32Async", reads=(), writes=(dstDevice,))
     _status = _lib.cuMemsetD2D32Async(dstDevice.raw, dstPitch, ui, Width, Height, hStream.raw)
     _work.queued()
     if _status:
@@ -2208,7 +2208,7 @@ def cuArrayCreate(pAllocateArray: CUDA_ARRAY_DESCRIPTOR) -> CUarray:
     """
     pAllocateArray = _s.struct(CUDA_ARRAY_DESCRIPTOR, pAllocateArray, "cuArrayCreate(pAllocateArray)")
     pHandle = _s.expect(CUarray, _cuArrayCreate_cuArrayDestroy)
-    _status = _lib.cuArrayCreate_v2(_s.cell_of(pHandle), _s.bytes_of(pAllocateArray))
+    _status = _lib.cuArrayCreate_v2(_s.cell_of(pHandle).address, _s.bytes_of(pAllocateArray))
     _s.created(pHandle, _status)
     if _status:
         raise _library.error(_status, "cuArrayCreate")
@@ -2325,12 +2325,12 @@ def cuArrayGetPlane(hArray: CUarray, planeIdx: int) -> CUarray:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pPlaneArray = _s.new_cell(_s.UINT64.cell)
+    c_pPlaneArray = _s.Cell(_s.UINT64)
     hArray = _s.handle(CUarray, hArray, "cuArrayGetPlane(hArray)")
     planeIdx = _s.UINT32.accept(planeIdx, "cuArrayGetPlane(planeIdx)")
-    if _status := _lib.cuArrayGetPlane(c_pPlaneArray, hArray.raw, planeIdx):
+    if _status := _lib.cuArrayGetPlane(c_pPlaneArray.address, hArray.raw, planeIdx):
         raise _library.error(_status, "cuArrayGetPlane")
-    pPlaneArray = _s.borrow(CUarray, c_pPlaneArray[0], _s.resource_of(hArray))
+    pPlaneArray = _s.borrow(CUarray, c_pPlaneArray.get(), _s.resource_of(hArray))
     return pPlaneArray
 
 
@@ -2365,7 +2365,7 @@ def cuArray3DCreate(pAllocateArray: CUDA_ARRAY3D_DESCRIPTOR) -> CUarray:
     """
     pAllocateArray = _s.struct(CUDA_ARRAY3D_DESCRIPTOR, pAllocateArray, "cuArray3DCreate(pAllocateArray)")
     pHandle = _s.expect(CUarray, _cuArray3DCreate_cuArrayDestroy)
-    _status = _lib.cuArray3DCreate_v2(_s.cell_of(pHandle), _s.bytes_of(pAllocateArray))
+    _status = _lib.cuArray3DCreate_v2(_s.cell_of(pHandle).address, _s.bytes_of(pAllocateArray))
     _s.created(pHandle, _status)
     if _status:
         raise _library.error(_status, "cuArray3DCreate")
@@ -2412,7 +2412,7 @@ def cuMipmappedArrayCreate(pMipmappedArrayDesc: CUDA_ARRAY3D_DESCRIPTOR, numMipm
     pMipmappedArrayDesc = _s.struct(CUDA_ARRAY3D_DESCRIPTOR, pMipmappedArrayDesc, "cuMipmappedArrayCreate(pMipmappedArrayDesc)")
     numMipmapLevels = _s.UINT32.accept(numMipmapLevels, "cuMipmappedArrayCreate(numMipmapLevels)")
     pHandle = _s.expect(CUmipmappedArray, _cuMipmappedArrayCreate_cuMipmappedArrayDestroy)
-    _status = _lib.cuMipmappedArrayCreate(_s.cell_of(pHandle), _s.bytes_of(pMipmappedArrayDesc), numMipmapLevels)
+    _status = _lib.cuMipmappedArrayCreate(_s.cell_of(pHandle).address, _s.bytes_of(pMipmappedArrayDesc), numMipmapLevels)
     _s.created(pHandle, _status)
     if _status:
         raise _library.error(_status, "cuMipmappedArrayCreate")
@@ -2428,12 +2428,12 @@ def cuMipmappedArrayGetLevel(hMipmappedArray: CUmipmappedArray, level: int) -> C
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pLevelArray = _s.new_cell(_s.UINT64.cell)
+    c_pLevelArray = _s.Cell(_s.UINT64)
     hMipmappedArray = _s.handle(CUmipmappedArray, hMipmappedArray, "cuMipmappedArrayGetLevel(hMipmappedArray)")
     level = _s.UINT32.accept(level, "cuMipmappedArrayGetLevel(level)")
-    if _status := _lib.cuMipmappedArrayGetLevel(c_pLevelArray, hMipmappedArray.raw, level):
+    if _status := _lib.cuMipmappedArrayGetLevel(c_pLevelArray.address, hMipmappedArray.raw, level):
         raise _library.error(_status, "cuMipmappedArrayGetLevel")
-    pLevelArray = _s.borrow(CUarray, c_pLevelArray[0], _s.resource_of(hMipmappedArray))
+    pLevelArray = _s.borrow(CUarray, c_pLevelArray.get(), _s.resource_of(hMipmappedArray))
     return pLevelArray
 
 
@@ -2468,8 +2468,8 @@ def cuMemGetHandleForAddressRange(dptr: HostMemory | DeviceMemory | None, size: 
     handleType = _s.member(CUmemRangeHandleType, handleType, "cuMemGetHandleForAddressRange(handleType)", _s.UINT32)
     flags = _s.member(CUmemRangeFlags, flags, "cuMemGetHandleForAddressRange(flags)", _s.UINT64)
     c_handle = _range_handles.output(handleType, "cuMemGetHandleForAddressRange(handleType)")
-    dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)", size, empty=True)
-    if _status := _lib.cuMemGetHandleForAddressRange(c_handle.block.cdata, dptr.raw, size, handleType, flags):
+    dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    if _status := _lib.cuMemGetHandleForAddressRange(c_handle.block.address, dptr.raw, size, handleType, flags):
         raise _library.error(_status, "cuMemGetHandleForAddressRange")
     handle = c_handle.load()
     return handle
@@ -2493,14 +2493,14 @@ def cuMemBatchDecompressAsync(paramsArray: Sequence[CUmemDecompressParams], flag
     """
     c_paramsArray = _s.array(_cuMemBatchDecompressAsync_paramsArray, paramsArray, "cuMemBatchDecompressAsync(paramsArray)")
     flags = _s.UINT32.accept(flags, "cuMemBatchDecompressAsync(flags)")
-    c_errorIndex = _s.new_cell(_s.UINT64.cell)
+    c_errorIndex = _s.Cell(_s.UINT64)
     stream = _s.handle(CUstream, stream, "cuMemBatchDecompressAsync(stream)", nullable=True)
     count = c_paramsArray.count
-    _work = _s.order(stream, "cuMemBatchDecompressAsync", writes=(*c_paramsArray.targets(),))
-    _status = _lib.cuMemBatchDecompressAsync(c_paramsArray.cdata, count, flags, c_errorIndex, stream.raw)
+    _work = _s.order(stream, "cuMemBatchDecompressAsync", reads=(), writes=(*c_paramsArray.targets(),))
+    _status = _lib.cuMemBatchDecompressAsync(c_paramsArray.address, count, flags, c_errorIndex.address, stream.raw)
     _work.queued()
     if _status:
-        raise _library.error(_status, "cuMemBatchDecompressAsync", errorIndex=c_errorIndex[0])
+        raise _library.error(_status, "cuMemBatchDecompressAsync", errorIndex=c_errorIndex.get())
 
 
 _library.instrument(globals())

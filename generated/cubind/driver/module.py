@@ -315,7 +315,7 @@ def cuModuleLoad(fname: TextLike) -> CUmodule:
     """
     fname = _s.encode(fname, "cuModuleLoad(fname)")
     module = _s.expect(CUmodule, _cuModuleLoad_cuModuleUnload)
-    _status = _lib.cuModuleLoad(_s.cell_of(module), fname)
+    _status = _lib.cuModuleLoad(_s.cell_of(module).address, fname)
     _s.created(module, _status)
     if _status:
         raise _library.error(_status, "cuModuleLoad")
@@ -337,7 +337,7 @@ def cuModuleLoadData(image: HostMemory | str) -> CUmodule:
     """
     image = _s.image(image, "cuModuleLoadData(image)")
     module = _s.expect(CUmodule, _cuModuleLoadData_cuModuleUnload)
-    _status = _lib.cuModuleLoadData(_s.cell_of(module), image.raw)
+    _status = _lib.cuModuleLoadData(_s.cell_of(module).address, image.raw)
     _s.created(module, _status)
     if _status:
         raise _library.error(_status, "cuModuleLoadData")
@@ -365,7 +365,7 @@ def cuModuleLoadDataEx(image: HostMemory | str, options: Mapping[CUjit_option, A
     image = _s.image(image, "cuModuleLoadDataEx(image)")
     c_options = _s.Options(_jit_options, options, "cuModuleLoadDataEx(options)", logged=True)
     module = _s.expect(CUmodule, _cuModuleLoadDataEx_cuModuleUnload)
-    _status = _lib.cuModuleLoadDataEx(_s.cell_of(module), image.raw, c_options.count, c_options.keys.cdata, c_options.values.cdata)
+    _status = _lib.cuModuleLoadDataEx(_s.cell_of(module).address, image.raw, c_options.count, c_options.keys.address, c_options.values.address)
     _s.created(module, _status)
     c_options.write_back()
     if _status:
@@ -388,7 +388,7 @@ def cuModuleLoadFatBinary(fatCubin: HostMemory | str) -> CUmodule:
     """
     fatCubin = _s.image(fatCubin, "cuModuleLoadFatBinary(fatCubin)")
     module = _s.expect(CUmodule, _cuModuleLoadFatBinary_cuModuleUnload)
-    _status = _lib.cuModuleLoadFatBinary(_s.cell_of(module), fatCubin.raw)
+    _status = _lib.cuModuleLoadFatBinary(_s.cell_of(module).address, fatCubin.raw)
     _s.created(module, _status)
     if _status:
         raise _library.error(_status, "cuModuleLoadFatBinary")
@@ -419,10 +419,10 @@ def cuModuleGetLoadingMode() -> CUmoduleLoadingMode:
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_mode = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuModuleGetLoadingMode(c_mode):
+    c_mode = _s.Cell(_s.UINT32)
+    if _status := _lib.cuModuleGetLoadingMode(c_mode.address):
         raise _library.error(_status, "cuModuleGetLoadingMode")
-    mode = CUmoduleLoadingMode(c_mode[0])
+    mode = CUmoduleLoadingMode(c_mode.get())
     return mode
 
 
@@ -435,12 +435,12 @@ def cuModuleGetFunction(hmod: CUmodule, name: TextLike) -> CUfunction:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_hfunc = _s.new_cell(_s.UINT64.cell)
+    c_hfunc = _s.Cell(_s.UINT64)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetFunction(hmod)")
     name = _s.encode(name, "cuModuleGetFunction(name)")
-    if _status := _lib.cuModuleGetFunction(c_hfunc, hmod.raw, name):
+    if _status := _lib.cuModuleGetFunction(c_hfunc.address, hmod.raw, name):
         raise _library.error(_status, "cuModuleGetFunction")
-    hfunc = _s.borrow(CUfunction, c_hfunc[0], _s.resource_of(hmod))
+    hfunc = _s.borrow(CUfunction, c_hfunc.get(), _s.resource_of(hmod))
     return hfunc
 
 
@@ -452,11 +452,11 @@ def cuModuleGetFunctionCount(mod: CUmodule) -> int:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_count = _s.new_cell(_s.UINT32.cell)
+    c_count = _s.Cell(_s.UINT32)
     mod = _s.handle(CUmodule, mod, "cuModuleGetFunctionCount(mod)")
-    if _status := _lib.cuModuleGetFunctionCount(c_count, mod.raw):
+    if _status := _lib.cuModuleGetFunctionCount(c_count.address, mod.raw):
         raise _library.error(_status, "cuModuleGetFunctionCount")
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -476,7 +476,7 @@ def cuModuleEnumerateFunctions(mod: CUmodule) -> list[CUfunction]:
     mod = _s.handle(CUmodule, mod, "cuModuleEnumerateFunctions(mod)")
     numFunctions = cuModuleGetFunctionCount(mod)
     c_functions = _s.output_array(_cuModuleEnumerateFunctions_functions, numFunctions)
-    if _status := _lib.cuModuleEnumerateFunctions(c_functions.cdata, numFunctions, mod.raw):
+    if _status := _lib.cuModuleEnumerateFunctions(c_functions.address, numFunctions, mod.raw):
         raise _library.error(_status, "cuModuleEnumerateFunctions")
     functions: list[CUfunction] = _cuModuleEnumerateFunctions_functions.unpack(c_functions, numFunctions, _s.resource_of(mod))
     return functions
@@ -497,14 +497,14 @@ def cuModuleGetGlobal(hmod: CUmodule, name: TextLike) -> cuModuleGetGlobalResult
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    c_bytes = _s.new_cell(_s.UINT64.cell)
+    c_dptr = _s.Cell(_s.UINT64)
+    c_bytes = _s.Cell(_s.UINT64)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetGlobal(hmod)")
     name = _s.encode(name, "cuModuleGetGlobal(name)")
-    if _status := _lib.cuModuleGetGlobal_v2(c_dptr, c_bytes, hmod.raw, name):
+    if _status := _lib.cuModuleGetGlobal_v2(c_dptr.address, c_bytes.address, hmod.raw, name):
         raise _library.error(_status, "cuModuleGetGlobal")
-    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(hmod)), c_bytes[0])
-    bytes = c_bytes[0]
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr.get(), _s.resource_of(hmod)), c_bytes.get())
+    bytes = c_bytes.get()
     return cuModuleGetGlobalResult(dptr, bytes)
 
 
@@ -529,7 +529,7 @@ def cuLinkCreate(options: Mapping[CUjit_option, Any] | None = None) -> CUlinkSta
     """
     c_options = _s.Options(_jit_options, options, "cuLinkCreate(options)", logged=True)
     stateOut = _s.expect(CUlinkState, _cuLinkCreate_cuLinkDestroy)
-    _status = _lib.cuLinkCreate_v2(c_options.count, c_options.keys.cdata, c_options.values.cdata, _s.cell_of(stateOut))
+    _status = _lib.cuLinkCreate_v2(c_options.count, c_options.keys.address, c_options.values.address, _s.cell_of(stateOut).address)
     c_options.write_back()
     _s.created(stateOut, _status)
     if _status:
@@ -564,7 +564,7 @@ def cuLinkAddData(
     c_options = _s.Options(_jit_options, options, "cuLinkAddData(options)")
     size = _s.byte_count(_s.UINT64, size, data, "cuLinkAddData(size)")
     _s.require_bytes(data, size, "cuLinkAddData(data)")
-    _status = _lib.cuLinkAddData_v2(state.raw, type, data.raw, size, name, c_options.count, c_options.keys.cdata, c_options.values.cdata)
+    _status = _lib.cuLinkAddData_v2(state.raw, type, data.raw, size, name, c_options.count, c_options.keys.address, c_options.values.address)
     c_options.write_back()
     _s.options_of(state).write_back()
     if _status:
@@ -590,7 +590,7 @@ def cuLinkAddFile(state: CUlinkState, type: CUjitInputType | int, path: TextLike
     type = _s.member(CUjitInputType, type, "cuLinkAddFile(type)", _s.UINT32)
     path = _s.encode(path, "cuLinkAddFile(path)")
     c_options = _s.Options(_jit_options, options, "cuLinkAddFile(options)")
-    _status = _lib.cuLinkAddFile_v2(state.raw, type, path, c_options.count, c_options.keys.cdata, c_options.values.cdata)
+    _status = _lib.cuLinkAddFile_v2(state.raw, type, path, c_options.count, c_options.keys.address, c_options.values.address)
     c_options.write_back()
     _s.options_of(state).write_back()
     if _status:
@@ -610,13 +610,13 @@ def cuLinkComplete(state: CUlinkState) -> bytes:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
     state = _s.handle(CUlinkState, state, "cuLinkComplete(state)")
-    c_cubinOut = _s.new_cell(_s.UINT64.cell)
-    c_sizeOut = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cuLinkComplete(state.raw, c_cubinOut, c_sizeOut)
+    c_cubinOut = _s.Cell(_s.UINT64)
+    c_sizeOut = _s.Cell(_s.UINT64)
+    _status = _lib.cuLinkComplete(state.raw, c_cubinOut.address, c_sizeOut.address)
     _s.options_of(state).write_back()
     if _status:
         raise _library.error(_status, "cuLinkComplete", log=_s.options_of(state).log())
-    cubinOut: bytes = _s.bytes_at(c_cubinOut[0], c_sizeOut[0])
+    cubinOut: bytes = _s.bytes_at(c_cubinOut.get(), c_sizeOut.get())
     return cubinOut
 
 
@@ -645,12 +645,12 @@ def cuModuleGetTexRef(hmod: CUmodule, name: TextLike) -> CUtexref:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html
     """
-    c_pTexRef = _s.new_cell(_s.UINT64.cell)
+    c_pTexRef = _s.Cell(_s.UINT64)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetTexRef(hmod)")
     name = _s.encode(name, "cuModuleGetTexRef(name)")
-    if _status := _lib.cuModuleGetTexRef(c_pTexRef, hmod.raw, name):
+    if _status := _lib.cuModuleGetTexRef(c_pTexRef.address, hmod.raw, name):
         raise _library.error(_status, "cuModuleGetTexRef")
-    pTexRef = _s.borrow(CUtexref, c_pTexRef[0], _s.resource_of(hmod))
+    pTexRef = _s.borrow(CUtexref, c_pTexRef.get(), _s.resource_of(hmod))
     return pTexRef
 
 
@@ -663,12 +663,12 @@ def cuModuleGetSurfRef(hmod: CUmodule, name: TextLike) -> CUsurfref:
     Since CUDA 3.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html
     """
-    c_pSurfRef = _s.new_cell(_s.UINT64.cell)
+    c_pSurfRef = _s.Cell(_s.UINT64)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetSurfRef(hmod)")
     name = _s.encode(name, "cuModuleGetSurfRef(name)")
-    if _status := _lib.cuModuleGetSurfRef(c_pSurfRef, hmod.raw, name):
+    if _status := _lib.cuModuleGetSurfRef(c_pSurfRef.address, hmod.raw, name):
         raise _library.error(_status, "cuModuleGetSurfRef")
-    pSurfRef = _s.borrow(CUsurfref, c_pSurfRef[0], _s.resource_of(hmod))
+    pSurfRef = _s.borrow(CUsurfref, c_pSurfRef.get(), _s.resource_of(hmod))
     return pSurfRef
 
 

@@ -50,10 +50,10 @@ class CUmulticastObjectProp(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    numDevices: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    handleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(16, _s.Member(CUmemAllocationHandleType, _s.UINT64))
-    flags: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    numDevices: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    size: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    handleTypes: _s.FieldOf[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(16, _s.Member(CUmemAllocationHandleType, _s.UINT64))
+    flags: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
 
 
 CUmulticastObjectProp_v1 = CUmulticastObjectProp
@@ -82,7 +82,7 @@ def cuMulticastCreate(prop: CUmulticastObjectProp | tuple[Any, ...]) -> CUmemGen
     """
     prop = _s.struct(CUmulticastObjectProp, prop, "cuMulticastCreate(prop)")
     mcHandle = _s.expect(CUmemGenericAllocationHandle, _cuMulticastCreate_cuMemRelease)
-    _status = _lib.cuMulticastCreate(_s.cell_of(mcHandle), _s.bytes_of(prop))
+    _status = _lib.cuMulticastCreate(_s.cell_of(mcHandle).address, _s.bytes_of(prop))
     _s.created(mcHandle, _status)
     if _status:
         raise _library.error(_status, "cuMulticastCreate")
@@ -156,7 +156,7 @@ def cuMulticastBindAddr(mcHandle: CUmemGenericAllocationHandle, mcOffset: int, m
     mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr(mcOffset)")
     size = _s.UINT64.accept(size, "cuMulticastBindAddr(size)")
     flags = _s.UINT64.accept(flags, "cuMulticastBindAddr(flags)")
-    memptr = _s.device(memptr, "cuMulticastBindAddr(memptr)", size, empty=True)
+    memptr = _s.device(memptr, "cuMulticastBindAddr(memptr)", size, writable=False, nullable=False, strided=False, empty=True)
     if _status := _lib.cuMulticastBindAddr(mcHandle.raw, mcOffset, memptr.raw, size, flags):
         raise _library.error(_status, "cuMulticastBindAddr")
 
@@ -176,7 +176,7 @@ def cuMulticastBindAddr_v2(mcHandle: CUmemGenericAllocationHandle, dev: int, mcO
     mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr_v2(mcOffset)")
     size = _s.UINT64.accept(size, "cuMulticastBindAddr_v2(size)")
     flags = _s.UINT64.accept(flags, "cuMulticastBindAddr_v2(flags)")
-    memptr = _s.device(memptr, "cuMulticastBindAddr_v2(memptr)", size, empty=True)
+    memptr = _s.device(memptr, "cuMulticastBindAddr_v2(memptr)", size, writable=False, nullable=False, strided=False, empty=True)
     if _status := _lib.cuMulticastBindAddr_v2(mcHandle.raw, dev, mcOffset, memptr.raw, size, flags):
         raise _library.error(_status, "cuMulticastBindAddr_v2")
 
@@ -206,12 +206,12 @@ def cuMulticastGetGranularity(prop: CUmulticastObjectProp | tuple[Any, ...], opt
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    c_granularity = _s.new_cell(_s.UINT64.cell)
+    c_granularity = _s.Cell(_s.UINT64)
     prop = _s.struct(CUmulticastObjectProp, prop, "cuMulticastGetGranularity(prop)")
     option = _s.member(CUmulticastGranularity_flags, option, "cuMulticastGetGranularity(option)", _s.UINT32)
-    if _status := _lib.cuMulticastGetGranularity(c_granularity, _s.bytes_of(prop), option):
+    if _status := _lib.cuMulticastGetGranularity(c_granularity.address, _s.bytes_of(prop), option):
         raise _library.error(_status, "cuMulticastGetGranularity")
-    granularity = c_granularity[0]
+    granularity = c_granularity.get()
     return granularity
 
 

@@ -154,11 +154,11 @@ class CUaccessPolicyWindow(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    base_ptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "num_bytes"})
-    num_bytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    hitRatio: _s.Field[float, float] = _s.Field(16, _s.FLOAT32)
-    hitProp: _s.Field[CUaccessProperty, CUaccessProperty | int] = _s.Field(20, _s.Member(CUaccessProperty, _s.UINT32))
-    missProp: _s.Field[CUaccessProperty, CUaccessProperty | int] = _s.Field(24, _s.Member(CUaccessProperty, _s.UINT32))
+    base_ptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "num_bytes"})
+    num_bytes: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    hitRatio: _s.FieldOf[float, float] = _s.Field(16, _s.FLOAT32)
+    hitProp: _s.FieldOf[CUaccessProperty, CUaccessProperty | int] = _s.Field(20, _s.Member(CUaccessProperty, _s.UINT32))
+    missProp: _s.FieldOf[CUaccessProperty, CUaccessProperty | int] = _s.Field(24, _s.Member(CUaccessProperty, _s.UINT32))
 
 
 CUaccessPolicyWindow_v1 = CUaccessPolicyWindow
@@ -187,9 +187,9 @@ class CUlaunchAttributeValue_clusterDim(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class CUclusterSchedulingPolicy(_s.Choice):
@@ -215,9 +215,9 @@ class CUlaunchAttributeValue_programmaticEvent(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
-    flags: _s.Field[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(8, _s.Member(CUevent_record_flags, _s.INT32))
-    triggerAtBlockStart: _s.Field[int, int] = _s.Field(12, _s.INT32)
+    event: _s.FieldOf[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
+    flags: _s.FieldOf[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(8, _s.Member(CUevent_record_flags, _s.INT32))
+    triggerAtBlockStart: _s.FieldOf[int, int] = _s.Field(12, _s.INT32)
 
 
 class CUlaunchAttributeValue_launchCompletionEvent(_s.Struct, size=16, alignment=8):
@@ -229,8 +229,8 @@ class CUlaunchAttributeValue_launchCompletionEvent(_s.Struct, size=16, alignment
 
     __slots__ = ()
 
-    event: _s.Field[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
-    flags: _s.Field[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(8, _s.Member(CUevent_record_flags, _s.INT32))
+    event: _s.FieldOf[CUevent | None, CUevent | None] = _s.Field(0, _s.HandleKind(CUevent))
+    flags: _s.FieldOf[CUevent_record_flags, CUevent_record_flags | int] = _s.Field(8, _s.Member(CUevent_record_flags, _s.INT32))
 
 
 class CUlaunchMemSyncDomainMap(_s.Struct, size=2, alignment=1):
@@ -242,8 +242,8 @@ class CUlaunchMemSyncDomainMap(_s.Struct, size=2, alignment=1):
 
     __slots__ = ()
 
-    default_: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    remote: _s.Field[int, int] = _s.Field(1, _s.UINT8)
+    default_: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    remote: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
 
 
 class CUlaunchMemSyncDomain(_s.Choice):
@@ -265,9 +265,9 @@ class CUlaunchAttributeValue_preferredClusterDim(_s.Struct, size=12, alignment=4
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class CUlaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, alignment=8):
@@ -279,8 +279,8 @@ class CUlaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, align
 
     __slots__ = ()
 
-    deviceUpdatable: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    devNode: _s.Field[CUgraphDeviceNode | None, CUgraphDeviceNode | None] = _s.Field(8, _s.HandleKind(CUgraphDeviceNode), output=True)
+    deviceUpdatable: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    devNode: _s.FieldOf[CUgraphDeviceNode | None, CUgraphDeviceNode | None] = _s.Field(8, _s.HandleKind(CUgraphDeviceNode), output=True)
 
 
 class CUlaunchAttributePortableClusterMode(_s.Choice):
@@ -359,31 +359,31 @@ class CUlaunchAttributeValue(_s.Struct, size=64, alignment=8):
         }
     )
 
-    accessPolicyWindow: _s.Field[CUaccessPolicyWindow, CUaccessPolicyWindow] = _s.Field(0, _s.kind_of(CUaccessPolicyWindow), union=_union)
-    cooperative: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    syncPolicy: _s.Field[CUsynchronizationPolicy, CUsynchronizationPolicy | int] = _s.Field(0, _s.Member(CUsynchronizationPolicy, _s.UINT32), union=_union)
-    clusterDim: _s.Field[CUlaunchAttributeValue_clusterDim, CUlaunchAttributeValue_clusterDim | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUlaunchAttributeValue_clusterDim), union=_union)
-    clusterSchedulingPolicyPreference: _s.Field[CUclusterSchedulingPolicy, CUclusterSchedulingPolicy | int] = _s.Field(0, _s.Member(CUclusterSchedulingPolicy, _s.UINT32), union=_union)
-    programmaticStreamSerializationAllowed: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    programmaticEvent: _s.Field[CUlaunchAttributeValue_programmaticEvent, CUlaunchAttributeValue_programmaticEvent] = _s.Field(0, _s.kind_of(CUlaunchAttributeValue_programmaticEvent), union=_union)
-    launchCompletionEvent: _s.Field[CUlaunchAttributeValue_launchCompletionEvent, CUlaunchAttributeValue_launchCompletionEvent] = _s.Field(
+    accessPolicyWindow: _s.FieldOf[CUaccessPolicyWindow, CUaccessPolicyWindow] = _s.Field(0, _s.kind_of(CUaccessPolicyWindow), union=_union)
+    cooperative: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    syncPolicy: _s.FieldOf[CUsynchronizationPolicy, CUsynchronizationPolicy | int] = _s.Field(0, _s.Member(CUsynchronizationPolicy, _s.UINT32), union=_union)
+    clusterDim: _s.FieldOf[CUlaunchAttributeValue_clusterDim, CUlaunchAttributeValue_clusterDim | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUlaunchAttributeValue_clusterDim), union=_union)
+    clusterSchedulingPolicyPreference: _s.FieldOf[CUclusterSchedulingPolicy, CUclusterSchedulingPolicy | int] = _s.Field(0, _s.Member(CUclusterSchedulingPolicy, _s.UINT32), union=_union)
+    programmaticStreamSerializationAllowed: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    programmaticEvent: _s.FieldOf[CUlaunchAttributeValue_programmaticEvent, CUlaunchAttributeValue_programmaticEvent] = _s.Field(0, _s.kind_of(CUlaunchAttributeValue_programmaticEvent), union=_union)
+    launchCompletionEvent: _s.FieldOf[CUlaunchAttributeValue_launchCompletionEvent, CUlaunchAttributeValue_launchCompletionEvent] = _s.Field(
         0, _s.kind_of(CUlaunchAttributeValue_launchCompletionEvent), union=_union
     )
-    priority: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    memSyncDomainMap: _s.Field[CUlaunchMemSyncDomainMap, CUlaunchMemSyncDomainMap | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUlaunchMemSyncDomainMap), union=_union)
-    memSyncDomain: _s.Field[CUlaunchMemSyncDomain, CUlaunchMemSyncDomain | int] = _s.Field(0, _s.Member(CUlaunchMemSyncDomain, _s.UINT32), union=_union)
-    preferredClusterDim: _s.Field[CUlaunchAttributeValue_preferredClusterDim, CUlaunchAttributeValue_preferredClusterDim | tuple[Any, ...]] = _s.Field(
+    priority: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    memSyncDomainMap: _s.FieldOf[CUlaunchMemSyncDomainMap, CUlaunchMemSyncDomainMap | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUlaunchMemSyncDomainMap), union=_union)
+    memSyncDomain: _s.FieldOf[CUlaunchMemSyncDomain, CUlaunchMemSyncDomain | int] = _s.Field(0, _s.Member(CUlaunchMemSyncDomain, _s.UINT32), union=_union)
+    preferredClusterDim: _s.FieldOf[CUlaunchAttributeValue_preferredClusterDim, CUlaunchAttributeValue_preferredClusterDim | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(CUlaunchAttributeValue_preferredClusterDim), union=_union
     )
-    deviceUpdatableKernelNode: _s.Field[CUlaunchAttributeValue_deviceUpdatableKernelNode, CUlaunchAttributeValue_deviceUpdatableKernelNode] = _s.Field(
+    deviceUpdatableKernelNode: _s.FieldOf[CUlaunchAttributeValue_deviceUpdatableKernelNode, CUlaunchAttributeValue_deviceUpdatableKernelNode] = _s.Field(
         0, _s.kind_of(CUlaunchAttributeValue_deviceUpdatableKernelNode), union=_union
     )
-    sharedMemCarveout: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
-    nvlinkUtilCentricScheduling: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
-    portableClusterSizeMode: _s.Field[CUlaunchAttributePortableClusterMode, CUlaunchAttributePortableClusterMode | int] = _s.Field(
+    sharedMemCarveout: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32, union=_union)
+    nvlinkUtilCentricScheduling: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32, union=_union)
+    portableClusterSizeMode: _s.FieldOf[CUlaunchAttributePortableClusterMode, CUlaunchAttributePortableClusterMode | int] = _s.Field(
         0, _s.Member(CUlaunchAttributePortableClusterMode, _s.UINT32), union=_union
     )
-    sharedMemoryMode: _s.Field[CUsharedMemoryMode, CUsharedMemoryMode | int] = _s.Field(0, _s.Member(CUsharedMemoryMode, _s.UINT32), union=_union)
+    sharedMemoryMode: _s.FieldOf[CUsharedMemoryMode, CUsharedMemoryMode | int] = _s.Field(0, _s.Member(CUsharedMemoryMode, _s.UINT32), union=_union)
 
 
 CUkernelNodeAttrValue_v1 = CUlaunchAttributeValue
@@ -417,8 +417,8 @@ class CUlaunchAttribute(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    id: _s.Field[CUlaunchAttributeID, CUlaunchAttributeID | int] = _s.Field(0, _s.Member(CUlaunchAttributeID, _s.UINT32))
-    value: _s.Field[CUlaunchAttributeValue, CUlaunchAttributeValue] = _s.UnionField(
+    id: _s.FieldOf[CUlaunchAttributeID, CUlaunchAttributeID | int] = _s.Field(0, _s.Member(CUlaunchAttributeID, _s.UINT32))
+    value: _s.FieldOf[CUlaunchAttributeValue, CUlaunchAttributeValue] = _s.UnionField(
         8,
         CUlaunchAttributeValue,
         _s.Union(
@@ -463,16 +463,16 @@ class CUlaunchConfig(_s.Struct, size=56, alignment=8):
 
     __slots__ = ()
 
-    gridDimX: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    gridDimY: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    gridDimZ: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    blockDimX: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    blockDimY: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    blockDimZ: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    sharedMemBytes: _s.Field[int, int] = _s.Field(24, _s.UINT32)
-    hStream: _s.Field[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(CUstream))
-    attrs: _s.Field[ArrayView[CUlaunchAttribute], Sequence[CUlaunchAttribute] | None] = _s.ArrayField(40, _s.kind_of(CUlaunchAttribute), "numAttrs")
-    numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT32)
+    gridDimX: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    gridDimY: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    gridDimZ: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    blockDimX: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    blockDimY: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    blockDimZ: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    sharedMemBytes: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
+    hStream: _s.FieldOf[CUstream | None, CUstream | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(CUstream))
+    attrs: _s.FieldOf[ArrayView[CUlaunchAttribute], Sequence[CUlaunchAttribute] | None] = _s.ArrayField(40, _s.kind_of(CUlaunchAttribute), "numAttrs")
+    numAttrs: _s.FieldOf[int, int] = _s.Field(48, _s.UINT32)
 
 
 def cuOccupancyMaxActiveBlocksPerMultiprocessor(func: CUfunction | CUkernel, blockSize: int, dynamicSMemSize: int) -> int:
@@ -485,13 +485,13 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessor(func: CUfunction | CUkernel, blo
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_numBlocks = _s.new_cell(_s.INT32.cell)
+    c_numBlocks = _s.Cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveBlocksPerMultiprocessor(func)")
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)")
-    if _status := _lib.cuOccupancyMaxActiveBlocksPerMultiprocessor(c_numBlocks, func.raw, blockSize, dynamicSMemSize):
+    if _status := _lib.cuOccupancyMaxActiveBlocksPerMultiprocessor(c_numBlocks.address, func.raw, blockSize, dynamicSMemSize):
         raise _library.error(_status, "cuOccupancyMaxActiveBlocksPerMultiprocessor")
-    numBlocks = c_numBlocks[0]
+    numBlocks = c_numBlocks.get()
     return numBlocks
 
 
@@ -506,14 +506,14 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: CUfunction | CUke
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_numBlocks = _s.new_cell(_s.INT32.cell)
+    c_numBlocks = _s.Cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func)")
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)")
     flags = _s.member(CUoccupancy_flags, flags, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(flags)", _s.UINT32)
-    if _status := _lib.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(c_numBlocks, func.raw, blockSize, dynamicSMemSize, flags):
+    if _status := _lib.cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(c_numBlocks.address, func.raw, blockSize, dynamicSMemSize, flags):
         raise _library.error(_status, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
-    numBlocks = c_numBlocks[0]
+    numBlocks = c_numBlocks.get()
     return numBlocks
 
 
@@ -536,18 +536,18 @@ def cuOccupancyMaxPotentialBlockSize(
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_minGridSize = _s.new_cell(_s.INT32.cell)
-    c_blockSize = _s.new_cell(_s.INT32.cell)
+    c_minGridSize = _s.Cell(_s.INT32)
+    c_blockSize = _s.Cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialBlockSize(func)")
     c_blockSizeToDynamicSMemSize = _CUoccupancyB2DSize.accept(blockSizeToDynamicSMemSize, "cuOccupancyMaxPotentialBlockSize(blockSizeToDynamicSMemSize)", nullable=True)
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxPotentialBlockSize(dynamicSMemSize)")
     blockSizeLimit = _s.INT32.accept(blockSizeLimit, "cuOccupancyMaxPotentialBlockSize(blockSizeLimit)")
-    _status = _lib.cuOccupancyMaxPotentialBlockSize(c_minGridSize, c_blockSize, func.raw, c_blockSizeToDynamicSMemSize.raw, dynamicSMemSize, blockSizeLimit)
+    _status = _lib.cuOccupancyMaxPotentialBlockSize(c_minGridSize.address, c_blockSize.address, func.raw, c_blockSizeToDynamicSMemSize.raw, dynamicSMemSize, blockSizeLimit)
     c_blockSizeToDynamicSMemSize.reraise()
     if _status:
         raise _library.error(_status, "cuOccupancyMaxPotentialBlockSize")
-    minGridSize = c_minGridSize[0]
-    blockSize = c_blockSize[0]
+    minGridSize = c_minGridSize.get()
+    blockSize = c_blockSize.get()
     return cuOccupancyMaxPotentialBlockSizeResult(minGridSize, blockSize)
 
 
@@ -572,19 +572,19 @@ def cuOccupancyMaxPotentialBlockSizeWithFlags(
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_minGridSize = _s.new_cell(_s.INT32.cell)
-    c_blockSize = _s.new_cell(_s.INT32.cell)
+    c_minGridSize = _s.Cell(_s.INT32)
+    c_blockSize = _s.Cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialBlockSizeWithFlags(func)")
     c_blockSizeToDynamicSMemSize = _CUoccupancyB2DSize.accept(blockSizeToDynamicSMemSize, "cuOccupancyMaxPotentialBlockSizeWithFlags(blockSizeToDynamicSMemSize)", nullable=True)
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxPotentialBlockSizeWithFlags(dynamicSMemSize)")
     blockSizeLimit = _s.INT32.accept(blockSizeLimit, "cuOccupancyMaxPotentialBlockSizeWithFlags(blockSizeLimit)")
     flags = _s.member(CUoccupancy_flags, flags, "cuOccupancyMaxPotentialBlockSizeWithFlags(flags)", _s.UINT32)
-    _status = _lib.cuOccupancyMaxPotentialBlockSizeWithFlags(c_minGridSize, c_blockSize, func.raw, c_blockSizeToDynamicSMemSize.raw, dynamicSMemSize, blockSizeLimit, flags)
+    _status = _lib.cuOccupancyMaxPotentialBlockSizeWithFlags(c_minGridSize.address, c_blockSize.address, func.raw, c_blockSizeToDynamicSMemSize.raw, dynamicSMemSize, blockSizeLimit, flags)
     c_blockSizeToDynamicSMemSize.reraise()
     if _status:
         raise _library.error(_status, "cuOccupancyMaxPotentialBlockSizeWithFlags")
-    minGridSize = c_minGridSize[0]
-    blockSize = c_blockSize[0]
+    minGridSize = c_minGridSize.get()
+    blockSize = c_blockSize.get()
     return cuOccupancyMaxPotentialBlockSizeWithFlagsResult(minGridSize, blockSize)
 
 
@@ -598,13 +598,13 @@ def cuOccupancyAvailableDynamicSMemPerBlock(func: CUfunction | CUkernel, numBloc
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_dynamicSmemSize = _s.new_cell(_s.UINT64.cell)
+    c_dynamicSmemSize = _s.Cell(_s.UINT64)
     func = _s.launchable(CUfunction, func, "cuOccupancyAvailableDynamicSMemPerBlock(func)")
     numBlocks = _s.INT32.accept(numBlocks, "cuOccupancyAvailableDynamicSMemPerBlock(numBlocks)")
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyAvailableDynamicSMemPerBlock(blockSize)")
-    if _status := _lib.cuOccupancyAvailableDynamicSMemPerBlock(c_dynamicSmemSize, func.raw, numBlocks, blockSize):
+    if _status := _lib.cuOccupancyAvailableDynamicSMemPerBlock(c_dynamicSmemSize.address, func.raw, numBlocks, blockSize):
         raise _library.error(_status, "cuOccupancyAvailableDynamicSMemPerBlock")
-    dynamicSmemSize = c_dynamicSmemSize[0]
+    dynamicSmemSize = c_dynamicSmemSize.get()
     return dynamicSmemSize
 
 
@@ -619,12 +619,12 @@ def cuOccupancyMaxPotentialClusterSize(func: CUfunction | CUkernel, config: CUla
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_clusterSize = _s.new_cell(_s.INT32.cell)
+    c_clusterSize = _s.Cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialClusterSize(func)")
     config = _s.struct(CUlaunchConfig, config, "cuOccupancyMaxPotentialClusterSize(config)")
-    if _status := _lib.cuOccupancyMaxPotentialClusterSize(c_clusterSize, func.raw, _s.bytes_of(config)):
+    if _status := _lib.cuOccupancyMaxPotentialClusterSize(c_clusterSize.address, func.raw, _s.bytes_of(config)):
         raise _library.error(_status, "cuOccupancyMaxPotentialClusterSize")
-    clusterSize = c_clusterSize[0]
+    clusterSize = c_clusterSize.get()
     return clusterSize
 
 
@@ -639,12 +639,12 @@ def cuOccupancyMaxActiveClusters(func: CUfunction | CUkernel, config: CUlaunchCo
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_numClusters = _s.new_cell(_s.INT32.cell)
+    c_numClusters = _s.Cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveClusters(func)")
     config = _s.struct(CUlaunchConfig, config, "cuOccupancyMaxActiveClusters(config)")
-    if _status := _lib.cuOccupancyMaxActiveClusters(c_numClusters, func.raw, _s.bytes_of(config)):
+    if _status := _lib.cuOccupancyMaxActiveClusters(c_numClusters.address, func.raw, _s.bytes_of(config)):
         raise _library.error(_status, "cuOccupancyMaxActiveClusters")
-    numClusters = c_numClusters[0]
+    numClusters = c_numClusters.get()
     return numClusters
 
 

@@ -115,7 +115,7 @@ def cuGraphicsGLRegisterBuffer(buffer: int, Flags: CUgraphicsRegisterFlags | int
     buffer = _s.UINT32.accept(buffer, "cuGraphicsGLRegisterBuffer(buffer)")
     Flags = _s.member(CUgraphicsRegisterFlags, Flags, "cuGraphicsGLRegisterBuffer(Flags)", _s.UINT32)
     pCudaResource = _s.expect(CUgraphicsResource, _cuGraphicsGLRegisterBuffer_cuGraphicsUnregisterResource)
-    _status = _lib.cuGraphicsGLRegisterBuffer(_s.cell_of(pCudaResource), buffer, Flags)
+    _status = _lib.cuGraphicsGLRegisterBuffer(_s.cell_of(pCudaResource).address, buffer, Flags)
     _s.created(pCudaResource, _status)
     if _status:
         raise _library.error(_status, "cuGraphicsGLRegisterBuffer")
@@ -140,7 +140,7 @@ def cuGraphicsGLRegisterImage(image: int, target: int, Flags: CUgraphicsRegister
     target = _s.UINT32.accept(target, "cuGraphicsGLRegisterImage(target)")
     Flags = _s.member(CUgraphicsRegisterFlags, Flags, "cuGraphicsGLRegisterImage(Flags)", _s.UINT32)
     pCudaResource = _s.expect(CUgraphicsResource, _cuGraphicsGLRegisterImage_cuGraphicsUnregisterResource)
-    _status = _lib.cuGraphicsGLRegisterImage(_s.cell_of(pCudaResource), image, target, Flags)
+    _status = _lib.cuGraphicsGLRegisterImage(_s.cell_of(pCudaResource).address, image, target, Flags)
     _s.created(pCudaResource, _status)
     if _status:
         raise _library.error(_status, "cuGraphicsGLRegisterImage")
@@ -158,13 +158,13 @@ def cuGLGetDevices(deviceList: CUGLDeviceList | int) -> list[int]:
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html
     """
-    c_pCudaDeviceCount = _s.new_cell(_s.UINT32.cell)
+    c_pCudaDeviceCount = _s.Cell(_s.UINT32)
     deviceList = _s.member(CUGLDeviceList, deviceList, "cuGLGetDevices(deviceList)", _s.UINT32)
     cudaDeviceCount = 64
     c_pCudaDevices = _s.output_array(_s.INT32, cudaDeviceCount)
-    if _status := _lib.cuGLGetDevices_v2(c_pCudaDeviceCount, c_pCudaDevices.cdata, cudaDeviceCount, deviceList):
+    if _status := _lib.cuGLGetDevices_v2(c_pCudaDeviceCount.address, c_pCudaDevices.address, cudaDeviceCount, deviceList):
         raise _library.error(_status, "cuGLGetDevices")
-    pCudaDevices: list[int] = _s.INT32.unpack(c_pCudaDevices, c_pCudaDeviceCount[0])
+    pCudaDevices: list[int] = _s.INT32.unpack(c_pCudaDevices, c_pCudaDeviceCount.get())
     return pCudaDevices
 
 
@@ -185,7 +185,7 @@ def cuGLCtxCreate(Flags: CUctx_flags | int, device: int) -> CUcontext:
     Flags = _s.member(CUctx_flags, Flags, "cuGLCtxCreate(Flags)", _s.UINT32)
     device = _s.INT32.accept(device, "cuGLCtxCreate(device)")
     pCtx = _s.expect(CUcontext, _cuGLCtxCreate_cuCtxDestroy)
-    _status = _lib.cuGLCtxCreate_v2(_s.cell_of(pCtx), Flags, device)
+    _status = _lib.cuGLCtxCreate_v2(_s.cell_of(pCtx).address, Flags, device)
     _s.created(pCtx, _status)
     if _status:
         raise _library.error(_status, "cuGLCtxCreate")
@@ -230,13 +230,13 @@ def cuGLMapBufferObject(buffer: int) -> cuGLMapBufferObjectResult:
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    c_size = _s.new_cell(_s.UINT64.cell)
+    c_dptr = _s.Cell(_s.UINT64)
+    c_size = _s.Cell(_s.UINT64)
     buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObject(buffer)")
-    if _status := _lib.cuGLMapBufferObject_v2(c_dptr, c_size, buffer):
+    if _status := _lib.cuGLMapBufferObject_v2(c_dptr.address, c_size.address, buffer):
         raise _library.error(_status, "cuGLMapBufferObject")
-    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0]), c_size[0])
-    size = c_size[0]
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr.get()), c_size.get())
+    size = c_size.get()
     return cuGLMapBufferObjectResult(dptr, size)
 
 
@@ -295,14 +295,14 @@ def cuGLMapBufferObjectAsync(buffer: int, hStream: CUstream | int | SupportsStre
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    c_size = _s.new_cell(_s.UINT64.cell)
+    c_dptr = _s.Cell(_s.UINT64)
+    c_size = _s.Cell(_s.UINT64)
     buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObjectAsync(buffer)")
     hStream = _s.handle(CUstream, hStream, "cuGLMapBufferObjectAsync(hStream)", nullable=True)
-    if _status := _lib.cuGLMapBufferObjectAsync_v2(c_dptr, c_size, buffer, hStream.raw):
+    if _status := _lib.cuGLMapBufferObjectAsync_v2(c_dptr.address, c_size.address, buffer, hStream.raw):
         raise _library.error(_status, "cuGLMapBufferObjectAsync")
-    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0]), c_size[0])
-    size = c_size[0]
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr.get()), c_size.get())
+    size = c_size.get()
     return cuGLMapBufferObjectAsyncResult(dptr, size)
 
 

@@ -104,12 +104,12 @@ def cuDeviceCanAccessPeer(dev: int, peerDev: int) -> bool:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
-    c_canAccessPeer = _s.new_cell(_s.INT32.cell)
+    c_canAccessPeer = _s.Cell(_s.INT32)
     dev = _s.INT32.accept(dev, "cuDeviceCanAccessPeer(dev)")
     peerDev = _s.INT32.accept(peerDev, "cuDeviceCanAccessPeer(peerDev)")
-    if _status := _lib.cuDeviceCanAccessPeer(c_canAccessPeer, dev, peerDev):
+    if _status := _lib.cuDeviceCanAccessPeer(c_canAccessPeer.address, dev, peerDev):
         raise _library.error(_status, "cuDeviceCanAccessPeer")
-    canAccessPeer = c_canAccessPeer[0] != 0
+    canAccessPeer = c_canAccessPeer.get() != 0
     return canAccessPeer
 
 
@@ -147,13 +147,13 @@ def cuDeviceGetP2PAttribute(attrib: CUdevice_P2PAttribute | int, srcDevice: int,
     Since CUDA 8.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
-    c_value = _s.new_cell(_s.INT32.cell)
+    c_value = _s.Cell(_s.INT32)
     attrib = _s.member(CUdevice_P2PAttribute, attrib, "cuDeviceGetP2PAttribute(attrib)", _s.UINT32)
     srcDevice = _s.INT32.accept(srcDevice, "cuDeviceGetP2PAttribute(srcDevice)")
     dstDevice = _s.INT32.accept(dstDevice, "cuDeviceGetP2PAttribute(dstDevice)")
-    if _status := _lib.cuDeviceGetP2PAttribute(c_value, attrib, srcDevice, dstDevice):
+    if _status := _lib.cuDeviceGetP2PAttribute(c_value.address, attrib, srcDevice, dstDevice):
         raise _library.error(_status, "cuDeviceGetP2PAttribute")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -177,7 +177,7 @@ def cuDeviceGetP2PAtomicCapabilities(operations: Sequence[CUatomicOperation | in
     dstDevice = _s.INT32.accept(dstDevice, "cuDeviceGetP2PAtomicCapabilities(dstDevice)")
     count = c_operations.count
     c_capabilities = _s.output_array(_cuDeviceGetP2PAtomicCapabilities_capabilities, count)
-    if _status := _lib.cuDeviceGetP2PAtomicCapabilities(c_capabilities.cdata, c_operations.cdata, count, srcDevice, dstDevice):
+    if _status := _lib.cuDeviceGetP2PAtomicCapabilities(c_capabilities.address, c_operations.address, count, srcDevice, dstDevice):
         raise _library.error(_status, "cuDeviceGetP2PAtomicCapabilities")
     capabilities: list[CUatomicOperationCapability] = _cuDeviceGetP2PAtomicCapabilities_capabilities.unpack(c_capabilities, count)
     return capabilities

@@ -125,8 +125,8 @@ class CUmemAccessDesc(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(0, _s.kind_of(CUmemLocation))
-    flags: _s.Field[CUmemAccess_flags, CUmemAccess_flags | int] = _s.Field(8, _s.Member(CUmemAccess_flags, _s.UINT32))
+    location: _s.FieldOf[CUmemLocation, CUmemLocation] = _s.Field(0, _s.kind_of(CUmemLocation))
+    flags: _s.FieldOf[CUmemAccess_flags, CUmemAccess_flags | int] = _s.Field(8, _s.Member(CUmemAccess_flags, _s.UINT32))
 
 
 CUmemAccessDesc_v1 = CUmemAccessDesc
@@ -155,13 +155,13 @@ class CUmemPoolProps(_s.Struct, size=88, alignment=8, library=_library, since={"
 
     __slots__ = ()
 
-    allocType: _s.Field[CUmemAllocationType, CUmemAllocationType | int] = _s.Field(0, _s.Member(CUmemAllocationType, _s.UINT32))
-    handleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(4, _s.Member(CUmemAllocationHandleType, _s.UINT32))
-    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
-    win32SecurityAttributes: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    maxSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    usage: _s.Field[CUmemPoolUsage_flags, CUmemPoolUsage_flags | int] = _s.Field(32, _s.Member(CUmemPoolUsage_flags, _s.UINT16))
-    gpuDirectRDMACapable: _s.Field[int, int] = _s.Field(34, _s.UINT8)
+    allocType: _s.FieldOf[CUmemAllocationType, CUmemAllocationType | int] = _s.Field(0, _s.Member(CUmemAllocationType, _s.UINT32))
+    handleTypes: _s.FieldOf[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(4, _s.Member(CUmemAllocationHandleType, _s.UINT32))
+    location: _s.FieldOf[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
+    win32SecurityAttributes: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    maxSize: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    usage: _s.FieldOf[CUmemPoolUsage_flags, CUmemPoolUsage_flags | int] = _s.Field(32, _s.Member(CUmemPoolUsage_flags, _s.UINT16))
+    gpuDirectRDMACapable: _s.FieldOf[int, int] = _s.Field(34, _s.UINT8)
 
 
 CUmemPoolProps_v1 = CUmemPoolProps
@@ -229,10 +229,10 @@ def cuMemAllocAsync(bytesize: int, hStream: CUstream | int | SupportsStream | No
     bytesize = _s.UINT64.accept(bytesize, "cuMemAllocAsync(bytesize)")
     hStream = _s.handle(CUstream, hStream, "cuMemAllocAsync(hStream)", nullable=True)
     dptr = _s.expect_ordered(_cuMemAllocAsync_cuMemFreeAsync, bytesize)
-    _work = _s.order(hStream, "cuMemAllocAsync", writes=(dptr,))
-    _status = _lib.cuMemAllocAsync(_s.cell_of(dptr), bytesize, hStream.raw)
+    _work = _s.order(hStream, "cuMemAllocAsync", reads=(), writes=(dptr,))
+    _status = _lib.cuMemAllocAsync(_s.cell_of(dptr).address, bytesize, hStream.raw)
     if _s.reclaim(_status):
-        _status = _lib.cuMemAllocAsync(_s.cell_of(dptr), bytesize, hStream.raw)
+        _status = _lib.cuMemAllocAsync(_s.cell_of(dptr).address, bytesize, hStream.raw)
     _work.queued()
     _s.created(dptr, _status)
     if _status:
@@ -264,7 +264,7 @@ def cuMemPoolSetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute | int, v
     pool = _s.handle(CUmemoryPool, pool, "cuMemPoolSetAttribute(pool)")
     attr = _s.member(CUmemPool_attribute, attr, "cuMemPoolSetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.input(attr, value, "cuMemPoolSetAttribute(value)")
-    if _status := _lib.cuMemPoolSetAttribute(pool.raw, attr, c_value.block.cdata):
+    if _status := _lib.cuMemPoolSetAttribute(pool.raw, attr, c_value.block.address):
         raise _library.error(_status, "cuMemPoolSetAttribute")
 
 
@@ -279,7 +279,7 @@ def cuMemPoolGetAttribute(pool: CUmemoryPool, attr: CUmemPool_attribute | int) -
     pool = _s.handle(CUmemoryPool, pool, "cuMemPoolGetAttribute(pool)")
     attr = _s.member(CUmemPool_attribute, attr, "cuMemPoolGetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.output(attr, "cuMemPoolGetAttribute(attr)")
-    if _status := _lib.cuMemPoolGetAttribute(pool.raw, attr, c_value.block.cdata):
+    if _status := _lib.cuMemPoolGetAttribute(pool.raw, attr, c_value.block.address):
         raise _library.error(_status, "cuMemPoolGetAttribute")
     value = c_value.load()
     return value
@@ -300,7 +300,7 @@ def cuMemPoolSetAccess(pool: CUmemoryPool, map: Sequence[CUmemAccessDesc]) -> No
     pool = _s.handle(CUmemoryPool, pool, "cuMemPoolSetAccess(pool)")
     c_map = _s.array(_cuMemPoolSetAccess_map, map, "cuMemPoolSetAccess(map)")
     count = c_map.count
-    if _status := _lib.cuMemPoolSetAccess(pool.raw, c_map.cdata, count):
+    if _status := _lib.cuMemPoolSetAccess(pool.raw, c_map.address, count):
         raise _library.error(_status, "cuMemPoolSetAccess")
 
 
@@ -314,12 +314,12 @@ def cuMemPoolGetAccess(memPool: CUmemoryPool, location: CUmemLocation) -> CUmemA
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_flags = _s.new_cell(_s.UINT32.cell)
+    c_flags = _s.Cell(_s.UINT32)
     memPool = _s.handle(CUmemoryPool, memPool, "cuMemPoolGetAccess(memPool)")
     location = _s.struct(CUmemLocation, location, "cuMemPoolGetAccess(location)")
-    if _status := _lib.cuMemPoolGetAccess(c_flags, memPool.raw, _s.bytes_of(location)):
+    if _status := _lib.cuMemPoolGetAccess(c_flags.address, memPool.raw, _s.bytes_of(location)):
         raise _library.error(_status, "cuMemPoolGetAccess")
-    flags = CUmemAccess_flags(c_flags[0])
+    flags = CUmemAccess_flags(c_flags.get())
     return flags
 
 
@@ -337,7 +337,7 @@ def cuMemPoolCreate(poolProps: CUmemPoolProps) -> CUmemoryPool:
     """
     poolProps = _s.struct(CUmemPoolProps, poolProps, "cuMemPoolCreate(poolProps)")
     pool = _s.expect(CUmemoryPool, _cuMemPoolCreate_cuMemPoolDestroy)
-    _status = _lib.cuMemPoolCreate(_s.cell_of(pool), _s.bytes_of(poolProps))
+    _status = _lib.cuMemPoolCreate(_s.cell_of(pool).address, _s.bytes_of(poolProps))
     _s.created(pool, _status)
     if _status:
         raise _library.error(_status, "cuMemPoolCreate")
@@ -370,12 +370,12 @@ def cuMemGetDefaultMemPool(location: CUmemLocation, type: CUmemAllocationType | 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_pool_out = _s.new_cell(_s.UINT64.cell)
+    c_pool_out = _s.Cell(_s.UINT64)
     location = _s.struct(CUmemLocation, location, "cuMemGetDefaultMemPool(location)")
     type = _s.member(CUmemAllocationType, type, "cuMemGetDefaultMemPool(type)", _s.UINT32)
-    if _status := _lib.cuMemGetDefaultMemPool(c_pool_out, _s.bytes_of(location), type):
+    if _status := _lib.cuMemGetDefaultMemPool(c_pool_out.address, _s.bytes_of(location), type):
         raise _library.error(_status, "cuMemGetDefaultMemPool")
-    pool_out = _s.borrow(CUmemoryPool, c_pool_out[0])
+    pool_out = _s.borrow(CUmemoryPool, c_pool_out.get())
     return pool_out
 
 
@@ -389,12 +389,12 @@ def cuMemGetMemPool(location: CUmemLocation, type: CUmemAllocationType | int) ->
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_pool = _s.new_cell(_s.UINT64.cell)
+    c_pool = _s.Cell(_s.UINT64)
     location = _s.struct(CUmemLocation, location, "cuMemGetMemPool(location)")
     type = _s.member(CUmemAllocationType, type, "cuMemGetMemPool(type)", _s.UINT32)
-    if _status := _lib.cuMemGetMemPool(c_pool, _s.bytes_of(location), type):
+    if _status := _lib.cuMemGetMemPool(c_pool.address, _s.bytes_of(location), type):
         raise _library.error(_status, "cuMemGetMemPool")
-    pool = _s.borrow(CUmemoryPool, c_pool[0])
+    pool = _s.borrow(CUmemoryPool, c_pool.get())
     return pool
 
 
@@ -434,9 +434,9 @@ def cuMemAllocFromPoolAsync(bytesize: int, pool: CUmemoryPool, hStream: CUstream
     hStream = _s.handle(CUstream, hStream, "cuMemAllocFromPoolAsync(hStream)", nullable=True)
     dptr = _s.expect_ordered(_cuMemAllocFromPoolAsync_cuMemFreeAsync, bytesize)
     _work = _s.order(hStream, "cuMemAllocFromPoolAsync", reads=(pool,), writes=(dptr,))
-    _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr), bytesize, pool.raw, hStream.raw)
+    _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr).address, bytesize, pool.raw, hStream.raw)
     if _s.reclaim(_status):
-        _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr), bytesize, pool.raw, hStream.raw)
+        _status = _lib.cuMemAllocFromPoolAsync(_s.cell_of(dptr).address, bytesize, pool.raw, hStream.raw)
     _work.queued()
     _s.created(dptr, _status)
     if _status:
@@ -460,7 +460,7 @@ def cuMemPoolExportToShareableHandle(pool: CUmemoryPool, handleType: CUmemAlloca
     handleType = _s.member(CUmemAllocationHandleType, handleType, "cuMemPoolExportToShareableHandle(handleType)", _s.UINT32)
     flags = _s.UINT64.accept(flags, "cuMemPoolExportToShareableHandle(flags)")
     c_handle_out = _shareable_handles.output(handleType, "cuMemPoolExportToShareableHandle(handleType)", out=out)
-    if _status := _lib.cuMemPoolExportToShareableHandle(c_handle_out.block.cdata, pool.raw, handleType, flags):
+    if _status := _lib.cuMemPoolExportToShareableHandle(c_handle_out.block.address, pool.raw, handleType, flags):
         raise _library.error(_status, "cuMemPoolExportToShareableHandle")
     handle_out = c_handle_out.load()
     handle_out = _s.deliver(handle_out, out)
@@ -485,7 +485,7 @@ def cuMemPoolImportFromShareableHandle(handle: Any, handleType: CUmemAllocationH
     flags = _s.UINT64.accept(flags, "cuMemPoolImportFromShareableHandle(flags)")
     c_handle = _shareable_handles.word(handleType, handle, "cuMemPoolImportFromShareableHandle(handle)")
     pool_out = _s.expect(CUmemoryPool, _cuMemPoolImportFromShareableHandle_cuMemPoolDestroy)
-    _status = _lib.cuMemPoolImportFromShareableHandle(_s.cell_of(pool_out), _s.UINT64.load(c_handle, 0), handleType, flags)
+    _status = _lib.cuMemPoolImportFromShareableHandle(_s.cell_of(pool_out).address, _s.UINT64.load(c_handle, 0), handleType, flags)
     _s.created(pool_out, _status)
     if _status:
         raise _library.error(_status, "cuMemPoolImportFromShareableHandle")
@@ -530,9 +530,9 @@ def cuMemPoolImportPointer(pool: CUmemoryPool, shareData: CUmemPoolPtrExportData
     pool = _s.handle(CUmemoryPool, pool, "cuMemPoolImportPointer(pool)")
     shareData = _s.struct(CUmemPoolPtrExportData, shareData, "cuMemPoolImportPointer(shareData)")
     ptr_out = _s.expect(CUdeviceptr, _cuMemPoolImportPointer_cuMemFree)
-    _status = _lib.cuMemPoolImportPointer(_s.cell_of(ptr_out), pool.raw, _s.bytes_of(shareData))
+    _status = _lib.cuMemPoolImportPointer(_s.cell_of(ptr_out).address, pool.raw, _s.bytes_of(shareData))
     if _s.reclaim(_status):
-        _status = _lib.cuMemPoolImportPointer(_s.cell_of(ptr_out), pool.raw, _s.bytes_of(shareData))
+        _status = _lib.cuMemPoolImportPointer(_s.cell_of(ptr_out).address, pool.raw, _s.bytes_of(shareData))
     _s.created(ptr_out, _status)
     if _status:
         raise _library.error(_status, "cuMemPoolImportPointer")

@@ -56,8 +56,8 @@ class CUstreamCigParam(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    streamSharedDataType: _s.Field[CUstreamCigDataType, CUstreamCigDataType | int] = _s.Field(0, _s.Member(CUstreamCigDataType, _s.UINT32))
-    streamSharedData: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    streamSharedDataType: _s.FieldOf[CUstreamCigDataType, CUstreamCigDataType | int] = _s.Field(0, _s.Member(CUstreamCigDataType, _s.UINT32))
+    streamSharedData: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class CUstreamCigCaptureParams(_s.Struct, size=8, alignment=8):
@@ -68,7 +68,7 @@ class CUstreamCigCaptureParams(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    streamCigParams: _s.Field[CUstreamCigParam | None, CUstreamCigParam | None] = _s.Field(0, _s.Reference(_s.kind_of(CUstreamCigParam)))
+    streamCigParams: _s.FieldOf[CUstreamCigParam | None, CUstreamCigParam | None] = _s.Field(0, _s.Reference(_s.kind_of(CUstreamCigParam)))
 
 
 class CUevent_wait_flags(_s.Flags):
@@ -165,7 +165,7 @@ def cuStreamCreate(Flags: CUstream_flags | int = 0) -> CUstream:
     """
     Flags = _s.member(CUstream_flags, Flags, "cuStreamCreate(Flags)", _s.UINT32)
     phStream = _s.expect(CUstream, _cuStreamCreate_cuStreamDestroy)
-    _status = _lib.cuStreamCreate(_s.cell_of(phStream), Flags)
+    _status = _lib.cuStreamCreate(_s.cell_of(phStream).address, Flags)
     _s.created(phStream, _status)
     if _status:
         raise _library.error(_status, "cuStreamCreate")
@@ -188,7 +188,7 @@ def cuStreamCreateWithPriority(flags: CUstream_flags | int, priority: int) -> CU
     flags = _s.member(CUstream_flags, flags, "cuStreamCreateWithPriority(flags)", _s.UINT32)
     priority = _s.INT32.accept(priority, "cuStreamCreateWithPriority(priority)")
     phStream = _s.expect(CUstream, _cuStreamCreateWithPriority_cuStreamDestroy)
-    _status = _lib.cuStreamCreateWithPriority(_s.cell_of(phStream), flags, priority)
+    _status = _lib.cuStreamCreateWithPriority(_s.cell_of(phStream).address, flags, priority)
     _s.created(phStream, _status)
     if _status:
         raise _library.error(_status, "cuStreamCreateWithPriority")
@@ -234,10 +234,10 @@ def cuStreamGetPriority(hStream: CUstream | int | SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetPriority(hStream)", nullable=True)
-    c_priority = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuStreamGetPriority(hStream.raw, c_priority):
+    c_priority = _s.Cell(_s.INT32)
+    if _status := _lib.cuStreamGetPriority(hStream.raw, c_priority.address):
         raise _library.error(_status, "cuStreamGetPriority")
-    priority = c_priority[0]
+    priority = c_priority.get()
     return priority
 
 
@@ -251,10 +251,10 @@ def cuStreamGetDevice(hStream: CUstream | int | SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetDevice(hStream)", nullable=True)
-    c_device = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.cuStreamGetDevice(hStream.raw, c_device):
+    c_device = _s.Cell(_s.INT32)
+    if _status := _lib.cuStreamGetDevice(hStream.raw, c_device.address):
         raise _library.error(_status, "cuStreamGetDevice")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -268,10 +268,10 @@ def cuStreamGetFlags(hStream: CUstream | int | SupportsStream | None) -> CUstrea
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetFlags(hStream)", nullable=True)
-    c_flags = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuStreamGetFlags(hStream.raw, c_flags):
+    c_flags = _s.Cell(_s.UINT32)
+    if _status := _lib.cuStreamGetFlags(hStream.raw, c_flags.address):
         raise _library.error(_status, "cuStreamGetFlags")
-    flags = CUstream_flags(c_flags[0])
+    flags = CUstream_flags(c_flags.get())
     return flags
 
 
@@ -285,10 +285,10 @@ def cuStreamGetId(hStream: CUstream | int | SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetId(hStream)", nullable=True)
-    c_streamId = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuStreamGetId(hStream.raw, c_streamId):
+    c_streamId = _s.Cell(_s.UINT64)
+    if _status := _lib.cuStreamGetId(hStream.raw, c_streamId.address):
         raise _library.error(_status, "cuStreamGetId")
-    streamId = c_streamId[0]
+    streamId = c_streamId.get()
     return streamId
 
 
@@ -302,10 +302,10 @@ def cuStreamGetCtx(hStream: CUstream | int | SupportsStream | None) -> CUcontext
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetCtx(hStream)", nullable=True)
-    c_pctx = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuStreamGetCtx(hStream.raw, c_pctx):
+    c_pctx = _s.Cell(_s.UINT64)
+    if _status := _lib.cuStreamGetCtx(hStream.raw, c_pctx.address):
         raise _library.error(_status, "cuStreamGetCtx")
-    pctx = _s.borrow(CUcontext, c_pctx[0])
+    pctx = _s.borrow(CUcontext, c_pctx.get())
     return pctx
 
 
@@ -325,12 +325,12 @@ def cuStreamGetCtx_v2(hStream: CUstream | int | SupportsStream | None) -> cuStre
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetCtx_v2(hStream)", nullable=True)
-    c_pCtx = _s.new_cell(_s.UINT64.cell)
-    c_pGreenCtx = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuStreamGetCtx_v2(hStream.raw, c_pCtx, c_pGreenCtx):
+    c_pCtx = _s.Cell(_s.UINT64)
+    c_pGreenCtx = _s.Cell(_s.UINT64)
+    if _status := _lib.cuStreamGetCtx_v2(hStream.raw, c_pCtx.address, c_pGreenCtx.address):
         raise _library.error(_status, "cuStreamGetCtx_v2")
-    pCtx = _s.borrow(CUcontext, c_pCtx[0])
-    pGreenCtx = _s.borrow(CUgreenCtx, c_pGreenCtx[0]) if c_pGreenCtx[0] else None
+    pCtx = _s.borrow(CUcontext, c_pCtx.get())
+    pGreenCtx = _s.borrow(CUgreenCtx, c_pGreenCtx.get()) if c_pGreenCtx.get() else None
     return cuStreamGetCtx_v2Result(pCtx, pGreenCtx)
 
 
@@ -443,7 +443,7 @@ def cuStreamBeginCaptureToGraph(
     numDependencies = c_dependencies.count
     _s.require_length(c_dependencyData, numDependencies, "cuStreamBeginCaptureToGraph(dependencyData)")
     with _driver_rules.beginning_capture(hStream, hGraph, "cuStreamBeginCaptureToGraph"):
-        if _status := _lib.cuStreamBeginCaptureToGraph(hStream.raw, hGraph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, mode):
+        if _status := _lib.cuStreamBeginCaptureToGraph(hStream.raw, hGraph.raw, c_dependencies.address, c_dependencyData.address, numDependencies, mode):
             raise _library.error(_status, "cuStreamBeginCaptureToGraph")
 
 
@@ -455,10 +455,10 @@ def cuThreadExchangeStreamCaptureMode(mode: CUstreamCaptureMode | int) -> CUstre
     Since CUDA 10.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    c_mode = _s.cell_with(_s.UINT32, _s.member(CUstreamCaptureMode, mode, "cuThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
-    if _status := _lib.cuThreadExchangeStreamCaptureMode(c_mode):
+    c_mode = _s.Cell(_s.UINT32, _s.member(CUstreamCaptureMode, mode, "cuThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
+    if _status := _lib.cuThreadExchangeStreamCaptureMode(c_mode.address):
         raise _library.error(_status, "cuThreadExchangeStreamCaptureMode")
-    mode = CUstreamCaptureMode(c_mode[0])
+    mode = CUstreamCaptureMode(c_mode.get())
     return mode
 
 
@@ -478,7 +478,7 @@ def cuStreamEndCapture(hStream: CUstream | int | SupportsStream | None) -> CUgra
     hStream = _s.handle(CUstream, hStream, "cuStreamEndCapture(hStream)", nullable=True)
     phGraph = _s.expect(CUgraph, _cuStreamEndCapture_cuGraphDestroy)
     with _driver_rules.ending_capture(hStream, "cuStreamEndCapture"):
-        _status = _lib.cuStreamEndCapture(hStream.raw, _s.cell_of(phGraph))
+        _status = _lib.cuStreamEndCapture(hStream.raw, _s.cell_of(phGraph).address)
         _s.created(phGraph, _status)
         if _status:
             raise _library.error(_status, "cuStreamEndCapture")
@@ -495,10 +495,10 @@ def cuStreamIsCapturing(hStream: CUstream | int | SupportsStream | None) -> CUst
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamIsCapturing(hStream)", nullable=True)
-    c_captureStatus = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuStreamIsCapturing(hStream.raw, c_captureStatus):
+    c_captureStatus = _s.Cell(_s.UINT32)
+    if _status := _lib.cuStreamIsCapturing(hStream.raw, c_captureStatus.address):
         raise _library.error(_status, "cuStreamIsCapturing")
-    captureStatus = CUstreamCaptureStatus(c_captureStatus[0])
+    captureStatus = CUstreamCaptureStatus(c_captureStatus.get())
     return captureStatus
 
 
@@ -532,19 +532,21 @@ def cuStreamGetCaptureInfo(hStream: CUstream | int | SupportsStream | None) -> c
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetCaptureInfo(hStream)", nullable=True)
-    c_captureStatus_out = _s.new_cell(_s.UINT32.cell)
-    c_id_out = _s.new_cell(_s.UINT64.cell)
-    c_graph_out = _s.new_cell(_s.UINT64.cell)
-    c_dependencies_out = _s.new_cell(_s.UINT64.cell)
-    c_edgeData_out = _s.new_cell(_s.UINT64.cell)
-    c_numDependencies_out = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cuStreamGetCaptureInfo_v3(hStream.raw, c_captureStatus_out, c_id_out, c_graph_out, c_dependencies_out, c_edgeData_out, c_numDependencies_out):
+    c_captureStatus_out = _s.Cell(_s.UINT32)
+    c_id_out = _s.Cell(_s.UINT64)
+    c_graph_out = _s.Cell(_s.UINT64)
+    c_dependencies_out = _s.Cell(_s.UINT64)
+    c_edgeData_out = _s.Cell(_s.UINT64)
+    c_numDependencies_out = _s.Cell(_s.UINT64)
+    if _status := _lib.cuStreamGetCaptureInfo_v3(
+        hStream.raw, c_captureStatus_out.address, c_id_out.address, c_graph_out.address, c_dependencies_out.address, c_edgeData_out.address, c_numDependencies_out.address
+    ):
         raise _library.error(_status, "cuStreamGetCaptureInfo")
-    captureStatus_out = CUstreamCaptureStatus(c_captureStatus_out[0])
-    id_out = c_id_out[0]
-    graph_out = _s.borrow(CUgraph, c_graph_out[0]) if c_graph_out[0] else None
-    dependencies_out: list[CUgraphNode] = _cuStreamGetCaptureInfo_dependencies_out.lent(c_dependencies_out[0], c_numDependencies_out[0], _s.resource_of(graph_out))
-    edgeData_out: list[CUgraphEdgeData] = _cuStreamGetCaptureInfo_edgeData_out.lent(c_edgeData_out[0], c_numDependencies_out[0])
+    captureStatus_out = CUstreamCaptureStatus(c_captureStatus_out.get())
+    id_out = c_id_out.get()
+    graph_out = _s.borrow(CUgraph, c_graph_out.get()) if c_graph_out.get() else None
+    dependencies_out: list[CUgraphNode] = _cuStreamGetCaptureInfo_dependencies_out.lent(c_dependencies_out.get(), c_numDependencies_out.get(), _s.resource_of(graph_out))
+    edgeData_out: list[CUgraphEdgeData] = _cuStreamGetCaptureInfo_edgeData_out.lent(c_edgeData_out.get(), c_numDependencies_out.get())
     return cuStreamGetCaptureInfoResult(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out)
 
 
@@ -578,7 +580,7 @@ def cuStreamUpdateCaptureDependencies(
     flags = _s.member(CUstreamUpdateCaptureDependencies_flags, flags, "cuStreamUpdateCaptureDependencies(flags)", _s.UINT32)
     numDependencies = c_dependencies.count
     _s.require_length(c_dependencyData, numDependencies, "cuStreamUpdateCaptureDependencies(dependencyData)")
-    if _status := _lib.cuStreamUpdateCaptureDependencies_v2(hStream.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, flags):
+    if _status := _lib.cuStreamUpdateCaptureDependencies_v2(hStream.raw, c_dependencies.address, c_dependencyData.address, numDependencies, flags):
         raise _library.error(_status, "cuStreamUpdateCaptureDependencies")
 
 
@@ -599,7 +601,7 @@ def cuStreamAttachMemAsync(hStream: CUstream | int | SupportsStream | None, dptr
     hStream = _s.handle(CUstream, hStream, "cuStreamAttachMemAsync(hStream)", nullable=True)
     length = _s.UINT64.accept(length, "cuStreamAttachMemAsync(length)")
     flags = _s.member(CUmemAttach_flags, flags, "cuStreamAttachMemAsync(flags)", _s.UINT32)
-    dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)", length, empty=True)
+    dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)", length, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(hStream, "cuStreamAttachMemAsync", reads=(dptr,))
     _status = _lib.cuStreamAttachMemAsync(hStream.raw, dptr.raw, length, flags)
     _work.queued()
@@ -688,7 +690,7 @@ def cuStreamGetAttribute(hStream: CUstream | int | SupportsStream | None, attr: 
     hStream = _s.handle(CUstream, hStream, "cuStreamGetAttribute(hStream)", nullable=True)
     attr = _s.member(CUlaunchAttributeID, attr, "cuStreamGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cuStreamGetAttribute(attr)", out=out)
-    if _status := _lib.cuStreamGetAttribute(hStream.raw, attr, c_value_out.block.cdata):
+    if _status := _lib.cuStreamGetAttribute(hStream.raw, attr, c_value_out.block.address):
         raise _library.error(_status, "cuStreamGetAttribute")
     value_out = c_value_out.load()
     value_out = _s.deliver(value_out, out)
@@ -709,7 +711,7 @@ def cuStreamSetAttribute(hStream: CUstream | int | SupportsStream | None, attr: 
     hStream = _s.handle(CUstream, hStream, "cuStreamSetAttribute(hStream)", nullable=True)
     attr = _s.member(CUlaunchAttributeID, attr, "cuStreamSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cuStreamSetAttribute(value)")
-    if _status := _lib.cuStreamSetAttribute(hStream.raw, attr, c_value.block.cdata):
+    if _status := _lib.cuStreamSetAttribute(hStream.raw, attr, c_value.block.address):
         raise _library.error(_status, "cuStreamSetAttribute")
 
 

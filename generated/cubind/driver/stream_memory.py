@@ -93,11 +93,11 @@ class CUstreamBatchMemOpParams_waitValue(_s.Struct, size=40, alignment=8, rule=_
     __slots__ = ()
     _union = _s.Union({"value": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_32,), "value64": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WAIT_VALUE_64,)}, tag="operation")
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
-    address: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device"), extent={"width": 4})
-    value: _s.Field[int, int] = _s.Field(16, _s.UINT32, union=_union)
-    value64: _s.Field[int, int] = _s.Field(16, _s.UINT64, union=_union)
-    flags: _s.Field[CUstreamWaitValue_flags, CUstreamWaitValue_flags | int] = _s.Field(24, _s.Member(CUstreamWaitValue_flags, _s.UINT32))
+    operation: _s.FieldOf[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    address: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device"), extent={"width": 4})
+    value: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32, union=_union)
+    value64: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64, union=_union)
+    flags: _s.FieldOf[CUstreamWaitValue_flags, CUstreamWaitValue_flags | int] = _s.Field(24, _s.Member(CUstreamWaitValue_flags, _s.UINT32))
 
 
 class CUstreamBatchMemOpParams_writeValue(_s.Struct, size=40, alignment=8, rule=_extents_rules.wide_operand):
@@ -115,11 +115,11 @@ class CUstreamBatchMemOpParams_writeValue(_s.Struct, size=40, alignment=8, rule=
     __slots__ = ()
     _union = _s.Union({"value": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_32,), "value64": (CUstreamBatchMemOpType.CU_STREAM_MEM_OP_WRITE_VALUE_64,)}, tag="operation")
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
-    address: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device", writable=True), extent={"width": 4})
-    value: _s.Field[int, int] = _s.Field(16, _s.UINT32, union=_union)
-    value64: _s.Field[int, int] = _s.Field(16, _s.UINT64, union=_union)
-    flags: _s.Field[CUstreamWriteValue_flags, CUstreamWriteValue_flags | int] = _s.Field(24, _s.Member(CUstreamWriteValue_flags, _s.UINT32))
+    operation: _s.FieldOf[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    address: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device", writable=True), extent={"width": 4})
+    value: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32, union=_union)
+    value64: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64, union=_union)
+    flags: _s.FieldOf[CUstreamWriteValue_flags, CUstreamWriteValue_flags | int] = _s.Field(24, _s.Member(CUstreamWriteValue_flags, _s.UINT32))
 
 
 class CUstreamBatchMemOpParams_flushRemoteWrites(_s.Struct, size=8, alignment=4):
@@ -131,8 +131,8 @@ class CUstreamBatchMemOpParams_flushRemoteWrites(_s.Struct, size=8, alignment=4)
 
     __slots__ = ()
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
-    flags: _s.Field[int, int] = _s.Field(4, _s.UINT32)
+    operation: _s.FieldOf[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    flags: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
 
 
 class CUstreamMemoryBarrier_flags(_s.Choice):
@@ -153,8 +153,8 @@ class CUstreamBatchMemOpParams_memoryBarrier(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
-    flags: _s.Field[CUstreamMemoryBarrier_flags, CUstreamMemoryBarrier_flags | int] = _s.Field(4, _s.Member(CUstreamMemoryBarrier_flags, _s.UINT32))
+    operation: _s.FieldOf[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    flags: _s.FieldOf[CUstreamMemoryBarrier_flags, CUstreamMemoryBarrier_flags | int] = _s.Field(4, _s.Member(CUstreamMemoryBarrier_flags, _s.UINT32))
 
 
 class CUstreamAtomicReductionOpType(_s.Choice):
@@ -190,12 +190,12 @@ class CUstreamBatchMemOpParams_atomicReduction(_s.Struct, size=40, alignment=8, 
 
     __slots__ = ()
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
-    flags: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    reductionOp: _s.Field[CUstreamAtomicReductionOpType, CUstreamAtomicReductionOpType | int] = _s.Field(8, _s.Member(CUstreamAtomicReductionOpType, _s.UINT32))
-    dataType: _s.Field[CUstreamAtomicReductionDataType, CUstreamAtomicReductionDataType | int] = _s.Field(12, _s.Member(CUstreamAtomicReductionDataType, _s.UINT32))
-    address: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device", writable=True), extent={"width": 4})
-    value: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    operation: _s.FieldOf[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    flags: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    reductionOp: _s.FieldOf[CUstreamAtomicReductionOpType, CUstreamAtomicReductionOpType | int] = _s.Field(8, _s.Member(CUstreamAtomicReductionOpType, _s.UINT32))
+    dataType: _s.FieldOf[CUstreamAtomicReductionDataType, CUstreamAtomicReductionDataType | int] = _s.Field(12, _s.Member(CUstreamAtomicReductionDataType, _s.UINT32))
+    address: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device", writable=True), extent={"width": 4})
+    value: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
 
 
 class CUstreamBatchMemOpParams(_s.Struct, size=48, alignment=8):
@@ -226,14 +226,14 @@ class CUstreamBatchMemOpParams(_s.Struct, size=48, alignment=8):
         tag="operation",
     )
 
-    operation: _s.Field[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
-    waitValue: _s.Field[CUstreamBatchMemOpParams_waitValue, CUstreamBatchMemOpParams_waitValue] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_waitValue), union=_union)
-    writeValue: _s.Field[CUstreamBatchMemOpParams_writeValue, CUstreamBatchMemOpParams_writeValue] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_writeValue), union=_union)
-    flushRemoteWrites: _s.Field[CUstreamBatchMemOpParams_flushRemoteWrites, CUstreamBatchMemOpParams_flushRemoteWrites] = _s.Field(
+    operation: _s.FieldOf[CUstreamBatchMemOpType, CUstreamBatchMemOpType | int] = _s.Field(0, _s.Member(CUstreamBatchMemOpType, _s.UINT32))
+    waitValue: _s.FieldOf[CUstreamBatchMemOpParams_waitValue, CUstreamBatchMemOpParams_waitValue] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_waitValue), union=_union)
+    writeValue: _s.FieldOf[CUstreamBatchMemOpParams_writeValue, CUstreamBatchMemOpParams_writeValue] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_writeValue), union=_union)
+    flushRemoteWrites: _s.FieldOf[CUstreamBatchMemOpParams_flushRemoteWrites, CUstreamBatchMemOpParams_flushRemoteWrites] = _s.Field(
         0, _s.kind_of(CUstreamBatchMemOpParams_flushRemoteWrites), union=_union
     )
-    memoryBarrier: _s.Field[CUstreamBatchMemOpParams_memoryBarrier, CUstreamBatchMemOpParams_memoryBarrier] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_memoryBarrier), union=_union)
-    atomicReduction: _s.Field[CUstreamBatchMemOpParams_atomicReduction, CUstreamBatchMemOpParams_atomicReduction] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_atomicReduction), union=_union)
+    memoryBarrier: _s.FieldOf[CUstreamBatchMemOpParams_memoryBarrier, CUstreamBatchMemOpParams_memoryBarrier] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_memoryBarrier), union=_union)
+    atomicReduction: _s.FieldOf[CUstreamBatchMemOpParams_atomicReduction, CUstreamBatchMemOpParams_atomicReduction] = _s.Field(0, _s.kind_of(CUstreamBatchMemOpParams_atomicReduction), union=_union)
 
 
 CUstreamBatchMemOpParams_v1 = CUstreamBatchMemOpParams
@@ -304,7 +304,7 @@ def cuStreamWriteValue32(stream: CUstream | int | SupportsStream | None, addr: D
     value = _s.UINT32.accept(value, "cuStreamWriteValue32(value)")
     flags = _s.member(CUstreamWriteValue_flags, flags, "cuStreamWriteValue32(flags)", _s.UINT32)
     addr = _s.device(addr, "cuStreamWriteValue32(addr)", 4, writable=True)
-    _work = _s.order(stream, "cuStreamWriteValue32", writes=(addr,))
+    _work = _s.order(stream, "cuStreamWriteValue32", reads=(), writes=(addr,))
     _status = _lib.cuStreamWriteValue32_v2(stream.raw, addr.raw, value, flags)
     _work.queued()
     if _status:
@@ -329,7 +329,7 @@ def cuStreamWriteValue64(stream: CUstream | int | SupportsStream | None, addr: D
     value = _s.UINT64.accept(value, "cuStreamWriteValue64(value)")
     flags = _s.member(CUstreamWriteValue_flags, flags, "cuStreamWriteValue64(flags)", _s.UINT32)
     addr = _s.device(addr, "cuStreamWriteValue64(addr)", 8, writable=True)
-    _work = _s.order(stream, "cuStreamWriteValue64", writes=(addr,))
+    _work = _s.order(stream, "cuStreamWriteValue64", reads=(), writes=(addr,))
     _status = _lib.cuStreamWriteValue64_v2(stream.raw, addr.raw, value, flags)
     _work.queued()
     if _status:
@@ -357,8 +357,8 @@ def cuStreamBatchMemOp(stream: CUstream | int | SupportsStream | None, paramArra
     c_paramArray = _s.array(_cuStreamBatchMemOp_paramArray, paramArray, "cuStreamBatchMemOp(paramArray)")
     flags = _s.UINT32.accept(flags, "cuStreamBatchMemOp(flags)")
     count = c_paramArray.count
-    _work = _s.order(stream, "cuStreamBatchMemOp", writes=(*c_paramArray.targets(),))
-    _status = _lib.cuStreamBatchMemOp_v2(stream.raw, count, c_paramArray.cdata, flags)
+    _work = _s.order(stream, "cuStreamBatchMemOp", reads=(), writes=(*c_paramArray.targets(),))
+    _status = _lib.cuStreamBatchMemOp_v2(stream.raw, count, c_paramArray.address, flags)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuStreamBatchMemOp")

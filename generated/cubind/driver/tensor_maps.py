@@ -179,7 +179,7 @@ def cuTensorMapEncodeTiled(
     """
     tensorMap = _s.blank(CUtensorMap)
     tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeTiled(tensorDataType)", _s.UINT32)
-    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeTiled(globalAddress)", strided=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeTiled(globalAddress)", nbytes=0, writable=False, nullable=False, strided=True)
     c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeTiled(globalDim)")
     c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeTiled(globalStrides)")
     c_boxDim = _s.array(_s.UINT32, boxDim, "cuTensorMapEncodeTiled(boxDim)")
@@ -199,10 +199,10 @@ def cuTensorMapEncodeTiled(
         tensorDataType,
         tensorRank,
         globalAddress.raw,
-        c_globalDim.cdata,
-        c_globalStrides.cdata,
-        c_boxDim.cdata,
-        c_elementStrides.cdata,
+        c_globalDim.address,
+        c_globalStrides.address,
+        c_boxDim.address,
+        c_elementStrides.address,
         interleave,
         swizzle,
         l2Promotion,
@@ -253,7 +253,7 @@ def cuTensorMapEncodeIm2col(
     """
     tensorMap = _s.blank(CUtensorMap)
     tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeIm2col(tensorDataType)", _s.UINT32)
-    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2col(globalAddress)", strided=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2col(globalAddress)", nbytes=0, writable=False, nullable=False, strided=True)
     c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeIm2col(globalDim)")
     c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeIm2col(globalStrides)")
     c_pixelBoxLowerCorner = _s.array(_s.INT32, pixelBoxLowerCorner, "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)")
@@ -277,13 +277,13 @@ def cuTensorMapEncodeIm2col(
         tensorDataType,
         tensorRank,
         globalAddress.raw,
-        c_globalDim.cdata,
-        c_globalStrides.cdata,
-        c_pixelBoxLowerCorner.cdata,
-        c_pixelBoxUpperCorner.cdata,
+        c_globalDim.address,
+        c_globalStrides.address,
+        c_pixelBoxLowerCorner.address,
+        c_pixelBoxUpperCorner.address,
         channelsPerPixel,
         pixelsPerColumn,
-        c_elementStrides.cdata,
+        c_elementStrides.address,
         interleave,
         swizzle,
         l2Promotion,
@@ -334,7 +334,7 @@ def cuTensorMapEncodeIm2colWide(
     """
     tensorMap = _s.blank(CUtensorMap)
     tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeIm2colWide(tensorDataType)", _s.UINT32)
-    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2colWide(globalAddress)", strided=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2colWide(globalAddress)", nbytes=0, writable=False, nullable=False, strided=True)
     c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeIm2colWide(globalDim)")
     c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeIm2colWide(globalStrides)")
     pixelBoxLowerCornerWidth = _s.INT32.accept(pixelBoxLowerCornerWidth, "cuTensorMapEncodeIm2colWide(pixelBoxLowerCornerWidth)")
@@ -357,13 +357,13 @@ def cuTensorMapEncodeIm2colWide(
         tensorDataType,
         tensorRank,
         globalAddress.raw,
-        c_globalDim.cdata,
-        c_globalStrides.cdata,
+        c_globalDim.address,
+        c_globalStrides.address,
         pixelBoxLowerCornerWidth,
         pixelBoxUpperCornerWidth,
         channelsPerPixel,
         pixelsPerColumn,
-        c_elementStrides.cdata,
+        c_elementStrides.address,
         interleave,
         mode,
         swizzle,
@@ -386,8 +386,8 @@ def cuTensorMapReplaceAddress(tensorMap: CUtensorMap, globalAddress: DeviceMemor
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapReplaceAddress(tensorMap)", updated=True)
-    globalAddress = _s.device(globalAddress, "cuTensorMapReplaceAddress(globalAddress)", strided=True)
+    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapReplaceAddress(tensorMap)", nullable=False, updated=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapReplaceAddress(globalAddress)", nbytes=0, writable=False, nullable=False, strided=True)
     if _status := _lib.cuTensorMapReplaceAddress(_s.bytes_of(tensorMap), globalAddress.raw):
         raise _library.error(_status, "cuTensorMapReplaceAddress")
     _s.adopt(tensorMap, None, written=False)
@@ -404,13 +404,13 @@ def cuTensorMapSetAllocationClass(tensorMap: CUtensorMap, allocClass: CUtensorMa
     Since CUDA 13.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapSetAllocationClass(tensorMap)", updated=True)
+    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapSetAllocationClass(tensorMap)", nullable=False, updated=True)
     allocClass = _s.member(CUtensorMapAllocClass, allocClass, "cuTensorMapSetAllocationClass(allocClass)", _s.UINT32)
-    c_outAllocClass = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.cuTensorMapSetAllocationClass(_s.bytes_of(tensorMap), allocClass, c_outAllocClass):
+    c_outAllocClass = _s.Cell(_s.UINT32)
+    if _status := _lib.cuTensorMapSetAllocationClass(_s.bytes_of(tensorMap), allocClass, c_outAllocClass.address):
         raise _library.error(_status, "cuTensorMapSetAllocationClass")
     _s.adopt(tensorMap, None, written=False)
-    outAllocClass = CUtensorMapAllocClass(c_outAllocClass[0])
+    outAllocClass = CUtensorMapAllocClass(c_outAllocClass.get())
     return outAllocClass
 
 

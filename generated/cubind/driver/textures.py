@@ -67,10 +67,10 @@ class CUDA_ARRAY_DESCRIPTOR(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    Width: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    Height: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    Format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(16, _s.Member(CUarray_format, _s.UINT32))
-    NumChannels: _s.Field[int, int] = _s.Field(20, _s.UINT32)
+    Width: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    Height: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    Format: _s.FieldOf[CUarray_format, CUarray_format | int] = _s.Field(16, _s.Member(CUarray_format, _s.UINT32))
+    NumChannels: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
 
 
 CUDA_ARRAY_DESCRIPTOR_v2 = CUDA_ARRAY_DESCRIPTOR
@@ -136,7 +136,7 @@ class CUDA_RESOURCE_DESC_res_array(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    hArray: _s.Field[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray))
+    hArray: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray))
 
 
 class CUDA_RESOURCE_DESC_res_mipmap(_s.Struct, size=8, alignment=8):
@@ -147,7 +147,7 @@ class CUDA_RESOURCE_DESC_res_mipmap(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    hMipmappedArray: _s.Field[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(0, _s.HandleKind(CUmipmappedArray))
+    hMipmappedArray: _s.FieldOf[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(0, _s.HandleKind(CUmipmappedArray))
 
 
 class CUDA_RESOURCE_DESC_res_linear(_s.Struct, size=24, alignment=8):
@@ -161,10 +161,10 @@ class CUDA_RESOURCE_DESC_res_linear(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "sizeInBytes"})
-    format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(8, _s.Member(CUarray_format, _s.UINT32))
-    numChannels: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    sizeInBytes: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    devPtr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "sizeInBytes"})
+    format: _s.FieldOf[CUarray_format, CUarray_format | int] = _s.Field(8, _s.Member(CUarray_format, _s.UINT32))
+    numChannels: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    sizeInBytes: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 class CUDA_RESOURCE_DESC_res_pitch2D(_s.Struct, size=40, alignment=8):
@@ -181,14 +181,14 @@ class CUDA_RESOURCE_DESC_res_pitch2D(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    devPtr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         0, _s.MemoryKind("device", strided=True), extent={"width": "width", "item": "numChannels", "height": "height", "pitch": "pitchInBytes"}
     )
-    format: _s.Field[CUarray_format, CUarray_format | int] = _s.Field(8, _s.Member(CUarray_format, _s.UINT32))
-    numChannels: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    width: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    pitchInBytes: _s.Field[int, int] = _s.Field(32, _s.UINT64)
+    format: _s.FieldOf[CUarray_format, CUarray_format | int] = _s.Field(8, _s.Member(CUarray_format, _s.UINT32))
+    numChannels: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    width: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    pitchInBytes: _s.FieldOf[int, int] = _s.Field(32, _s.UINT64)
 
 
 class CUDA_RESOURCE_DESC_res(_s.Struct, size=128, alignment=8):
@@ -204,10 +204,10 @@ class CUDA_RESOURCE_DESC_res(_s.Struct, size=128, alignment=8):
     __slots__ = ()
     _union = _s.Union({"array": (), "mipmap": (), "linear": (), "pitch2D": ()})
 
-    array: _s.Field[CUDA_RESOURCE_DESC_res_array, CUDA_RESOURCE_DESC_res_array] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_array), union=_union)
-    mipmap: _s.Field[CUDA_RESOURCE_DESC_res_mipmap, CUDA_RESOURCE_DESC_res_mipmap] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_mipmap), union=_union)
-    linear: _s.Field[CUDA_RESOURCE_DESC_res_linear, CUDA_RESOURCE_DESC_res_linear] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_linear), union=_union)
-    pitch2D: _s.Field[CUDA_RESOURCE_DESC_res_pitch2D, CUDA_RESOURCE_DESC_res_pitch2D] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_pitch2D), union=_union)
+    array: _s.FieldOf[CUDA_RESOURCE_DESC_res_array, CUDA_RESOURCE_DESC_res_array] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_array), union=_union)
+    mipmap: _s.FieldOf[CUDA_RESOURCE_DESC_res_mipmap, CUDA_RESOURCE_DESC_res_mipmap] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_mipmap), union=_union)
+    linear: _s.FieldOf[CUDA_RESOURCE_DESC_res_linear, CUDA_RESOURCE_DESC_res_linear] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_linear), union=_union)
+    pitch2D: _s.FieldOf[CUDA_RESOURCE_DESC_res_pitch2D, CUDA_RESOURCE_DESC_res_pitch2D] = _s.Field(0, _s.kind_of(CUDA_RESOURCE_DESC_res_pitch2D), union=_union)
 
 
 class CUDA_RESOURCE_DESC(_s.Struct, size=144, alignment=8):
@@ -222,8 +222,8 @@ class CUDA_RESOURCE_DESC(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    resType: _s.Field[CUresourcetype, CUresourcetype | int] = _s.Field(0, _s.Member(CUresourcetype, _s.UINT32))
-    res: _s.Field[CUDA_RESOURCE_DESC_res, CUDA_RESOURCE_DESC_res] = _s.UnionField(
+    resType: _s.FieldOf[CUresourcetype, CUresourcetype | int] = _s.Field(0, _s.Member(CUresourcetype, _s.UINT32))
+    res: _s.FieldOf[CUDA_RESOURCE_DESC_res, CUDA_RESOURCE_DESC_res] = _s.UnionField(
         8,
         CUDA_RESOURCE_DESC_res,
         _s.Union(
@@ -236,7 +236,7 @@ class CUDA_RESOURCE_DESC(_s.Struct, size=144, alignment=8):
             tag="resType",
         ),
     )
-    flags: _s.Field[int, int] = _s.Field(136, _s.UINT32)
+    flags: _s.FieldOf[int, int] = _s.Field(136, _s.UINT32)
 
 
 CUDA_RESOURCE_DESC_v1 = CUDA_RESOURCE_DESC
@@ -258,15 +258,15 @@ class CUDA_TEXTURE_DESC(_s.Struct, size=104, alignment=4):
 
     __slots__ = ()
 
-    addressMode: _s.Field[ArrayView[CUaddress_mode], Sequence[CUaddress_mode | int]] = _s.Field(0, _s.Array(_s.Member(CUaddress_mode, _s.UINT32), 3))
-    filterMode: _s.Field[CUfilter_mode, CUfilter_mode | int] = _s.Field(12, _s.Member(CUfilter_mode, _s.UINT32))
-    flags: _s.Field[CUtexture_flags, CUtexture_flags | int] = _s.Field(16, _s.Member(CUtexture_flags, _s.UINT32))
-    maxAnisotropy: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    mipmapFilterMode: _s.Field[CUfilter_mode, CUfilter_mode | int] = _s.Field(24, _s.Member(CUfilter_mode, _s.UINT32))
-    mipmapLevelBias: _s.Field[float, float] = _s.Field(28, _s.FLOAT32)
-    minMipmapLevelClamp: _s.Field[float, float] = _s.Field(32, _s.FLOAT32)
-    maxMipmapLevelClamp: _s.Field[float, float] = _s.Field(36, _s.FLOAT32)
-    borderColor: _s.Field[ArrayView[float], Sequence[float]] = _s.Field(40, _s.Array(_s.FLOAT32, 4))
+    addressMode: _s.FieldOf[ArrayView[CUaddress_mode], Sequence[CUaddress_mode | int]] = _s.Field(0, _s.Array(_s.Member(CUaddress_mode, _s.UINT32), 3))
+    filterMode: _s.FieldOf[CUfilter_mode, CUfilter_mode | int] = _s.Field(12, _s.Member(CUfilter_mode, _s.UINT32))
+    flags: _s.FieldOf[CUtexture_flags, CUtexture_flags | int] = _s.Field(16, _s.Member(CUtexture_flags, _s.UINT32))
+    maxAnisotropy: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    mipmapFilterMode: _s.FieldOf[CUfilter_mode, CUfilter_mode | int] = _s.Field(24, _s.Member(CUfilter_mode, _s.UINT32))
+    mipmapLevelBias: _s.FieldOf[float, float] = _s.Field(28, _s.FLOAT32)
+    minMipmapLevelClamp: _s.FieldOf[float, float] = _s.Field(32, _s.FLOAT32)
+    maxMipmapLevelClamp: _s.FieldOf[float, float] = _s.Field(36, _s.FLOAT32)
+    borderColor: _s.FieldOf[ArrayView[float], Sequence[float]] = _s.Field(40, _s.Array(_s.FLOAT32, 4))
 
 
 CUDA_TEXTURE_DESC_v1 = CUDA_TEXTURE_DESC
@@ -362,14 +362,14 @@ class CUDA_RESOURCE_VIEW_DESC(_s.Struct, size=112, alignment=8):
 
     __slots__ = ()
 
-    format: _s.Field[CUresourceViewFormat, CUresourceViewFormat | int] = _s.Field(0, _s.Member(CUresourceViewFormat, _s.UINT32))
-    width: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    depth: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    firstMipmapLevel: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    lastMipmapLevel: _s.Field[int, int] = _s.Field(36, _s.UINT32)
-    firstLayer: _s.Field[int, int] = _s.Field(40, _s.UINT32)
-    lastLayer: _s.Field[int, int] = _s.Field(44, _s.UINT32)
+    format: _s.FieldOf[CUresourceViewFormat, CUresourceViewFormat | int] = _s.Field(0, _s.Member(CUresourceViewFormat, _s.UINT32))
+    width: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    depth: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    firstMipmapLevel: _s.FieldOf[int, int] = _s.Field(32, _s.UINT32)
+    lastMipmapLevel: _s.FieldOf[int, int] = _s.Field(36, _s.UINT32)
+    firstLayer: _s.FieldOf[int, int] = _s.Field(40, _s.UINT32)
+    lastLayer: _s.FieldOf[int, int] = _s.Field(44, _s.UINT32)
 
 
 CUDA_RESOURCE_VIEW_DESC_v1 = CUDA_RESOURCE_VIEW_DESC
@@ -420,13 +420,13 @@ def cuTexRefSetAddress(hTexRef: CUtexref, dptr: DeviceMemory | None, bytes: int)
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_ByteOffset = _s.new_cell(_s.UINT64.cell)
+    c_ByteOffset = _s.Cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddress(hTexRef)")
     bytes = _s.UINT64.accept(bytes, "cuTexRefSetAddress(bytes)")
-    dptr = _s.device(dptr, "cuTexRefSetAddress(dptr)", bytes, empty=True)
-    if _status := _lib.cuTexRefSetAddress_v2(c_ByteOffset, hTexRef.raw, dptr.raw, bytes):
+    dptr = _s.device(dptr, "cuTexRefSetAddress(dptr)", bytes, writable=False, nullable=False, strided=False, empty=True)
+    if _status := _lib.cuTexRefSetAddress_v2(c_ByteOffset.address, hTexRef.raw, dptr.raw, bytes):
         raise _library.error(_status, "cuTexRefSetAddress")
-    ByteOffset = c_ByteOffset[0]
+    ByteOffset = c_ByteOffset.get()
     _s.keep(hTexRef, "dptr", dptr, replaces=True)
     return ByteOffset
 
@@ -448,7 +448,7 @@ def cuTexRefSetAddress2D(hTexRef: CUtexref, desc: CUDA_ARRAY_DESCRIPTOR, dptr: D
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddress2D(hTexRef)")
     desc = _s.struct(CUDA_ARRAY_DESCRIPTOR, desc, "cuTexRefSetAddress2D(desc)")
     Pitch = _s.UINT64.accept(Pitch, "cuTexRefSetAddress2D(Pitch)")
-    dptr = _s.device(dptr, "cuTexRefSetAddress2D(dptr)", _s.span(width=desc.Width, height=desc.Height, pitch=Pitch), strided=True, empty=True)
+    dptr = _s.device(dptr, "cuTexRefSetAddress2D(dptr)", _s.span(width=desc.Width, height=desc.Height, pitch=Pitch), writable=False, nullable=False, strided=True, empty=True)
     if _status := _lib.cuTexRefSetAddress2D_v3(hTexRef.raw, _s.bytes_of(desc), dptr.raw, Pitch):
         raise _library.error(_status, "cuTexRefSetAddress2D")
     _s.keep(hTexRef, "dptr", dptr, replaces=True)
@@ -556,7 +556,7 @@ def cuTexRefSetBorderColor(hTexRef: CUtexref, pBorderColor: Sequence[float]) -> 
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetBorderColor(hTexRef)")
     c_pBorderColor = _s.array(_s.FLOAT32, pBorderColor, "cuTexRefSetBorderColor(pBorderColor)")
     _s.require_length(c_pBorderColor, 4, "cuTexRefSetBorderColor(pBorderColor)")
-    if _status := _lib.cuTexRefSetBorderColor(hTexRef.raw, c_pBorderColor.cdata):
+    if _status := _lib.cuTexRefSetBorderColor(hTexRef.raw, c_pBorderColor.address):
         raise _library.error(_status, "cuTexRefSetBorderColor")
 
 
@@ -582,11 +582,11 @@ def cuTexRefGetAddress(hTexRef: CUtexref) -> CUdeviceptr:
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pdptr = _s.new_cell(_s.UINT64.cell)
+    c_pdptr = _s.Cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetAddress(hTexRef)")
-    if _status := _lib.cuTexRefGetAddress_v2(c_pdptr, hTexRef.raw):
+    if _status := _lib.cuTexRefGetAddress_v2(c_pdptr.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetAddress")
-    pdptr = _s.borrow(CUdeviceptr, c_pdptr[0])
+    pdptr = _s.borrow(CUdeviceptr, c_pdptr.get())
     return pdptr
 
 
@@ -601,11 +601,11 @@ def cuTexRefGetArray(hTexRef: CUtexref) -> CUarray:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_phArray = _s.new_cell(_s.UINT64.cell)
+    c_phArray = _s.Cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetArray(hTexRef)")
-    if _status := _lib.cuTexRefGetArray(c_phArray, hTexRef.raw):
+    if _status := _lib.cuTexRefGetArray(c_phArray.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetArray")
-    phArray = _s.borrow(CUarray, c_phArray[0])
+    phArray = _s.borrow(CUarray, c_phArray.get())
     return phArray
 
 
@@ -617,11 +617,11 @@ def cuTexRefGetMipmappedArray(hTexRef: CUtexref) -> CUmipmappedArray:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_phMipmappedArray = _s.new_cell(_s.UINT64.cell)
+    c_phMipmappedArray = _s.Cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmappedArray(hTexRef)")
-    if _status := _lib.cuTexRefGetMipmappedArray(c_phMipmappedArray, hTexRef.raw):
+    if _status := _lib.cuTexRefGetMipmappedArray(c_phMipmappedArray.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmappedArray")
-    phMipmappedArray = _s.borrow(CUmipmappedArray, c_phMipmappedArray[0])
+    phMipmappedArray = _s.borrow(CUmipmappedArray, c_phMipmappedArray.get())
     return phMipmappedArray
 
 
@@ -633,12 +633,12 @@ def cuTexRefGetAddressMode(hTexRef: CUtexref, dim: int) -> CUaddress_mode:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pam = _s.new_cell(_s.UINT32.cell)
+    c_pam = _s.Cell(_s.UINT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetAddressMode(hTexRef)")
     dim = _s.INT32.accept(dim, "cuTexRefGetAddressMode(dim)")
-    if _status := _lib.cuTexRefGetAddressMode(c_pam, hTexRef.raw, dim):
+    if _status := _lib.cuTexRefGetAddressMode(c_pam.address, hTexRef.raw, dim):
         raise _library.error(_status, "cuTexRefGetAddressMode")
-    pam = CUaddress_mode(c_pam[0])
+    pam = CUaddress_mode(c_pam.get())
     return pam
 
 
@@ -650,11 +650,11 @@ def cuTexRefGetFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pfm = _s.new_cell(_s.UINT32.cell)
+    c_pfm = _s.Cell(_s.UINT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFilterMode(hTexRef)")
-    if _status := _lib.cuTexRefGetFilterMode(c_pfm, hTexRef.raw):
+    if _status := _lib.cuTexRefGetFilterMode(c_pfm.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFilterMode")
-    pfm = CUfilter_mode(c_pfm[0])
+    pfm = CUfilter_mode(c_pfm.get())
     return pfm
 
 
@@ -672,13 +672,13 @@ def cuTexRefGetFormat(hTexRef: CUtexref) -> cuTexRefGetFormatResult:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pFormat = _s.new_cell(_s.UINT32.cell)
-    c_pNumChannels = _s.new_cell(_s.INT32.cell)
+    c_pFormat = _s.Cell(_s.UINT32)
+    c_pNumChannels = _s.Cell(_s.INT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFormat(hTexRef)")
-    if _status := _lib.cuTexRefGetFormat(c_pFormat, c_pNumChannels, hTexRef.raw):
+    if _status := _lib.cuTexRefGetFormat(c_pFormat.address, c_pNumChannels.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFormat")
-    pFormat = CUarray_format(c_pFormat[0])
-    pNumChannels = c_pNumChannels[0]
+    pFormat = CUarray_format(c_pFormat.get())
+    pNumChannels = c_pNumChannels.get()
     return cuTexRefGetFormatResult(pFormat, pNumChannels)
 
 
@@ -690,11 +690,11 @@ def cuTexRefGetMipmapFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pfm = _s.new_cell(_s.UINT32.cell)
+    c_pfm = _s.Cell(_s.UINT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapFilterMode(hTexRef)")
-    if _status := _lib.cuTexRefGetMipmapFilterMode(c_pfm, hTexRef.raw):
+    if _status := _lib.cuTexRefGetMipmapFilterMode(c_pfm.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapFilterMode")
-    pfm = CUfilter_mode(c_pfm[0])
+    pfm = CUfilter_mode(c_pfm.get())
     return pfm
 
 
@@ -706,11 +706,11 @@ def cuTexRefGetMipmapLevelBias(hTexRef: CUtexref) -> float:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pbias = _s.new_cell(_s.FLOAT32.cell)
+    c_pbias = _s.Cell(_s.FLOAT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapLevelBias(hTexRef)")
-    if _status := _lib.cuTexRefGetMipmapLevelBias(c_pbias, hTexRef.raw):
+    if _status := _lib.cuTexRefGetMipmapLevelBias(c_pbias.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapLevelBias")
-    pbias = c_pbias[0]
+    pbias = c_pbias.get()
     return pbias
 
 
@@ -729,13 +729,13 @@ def cuTexRefGetMipmapLevelClamp(hTexRef: CUtexref) -> cuTexRefGetMipmapLevelClam
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pminMipmapLevelClamp = _s.new_cell(_s.FLOAT32.cell)
-    c_pmaxMipmapLevelClamp = _s.new_cell(_s.FLOAT32.cell)
+    c_pminMipmapLevelClamp = _s.Cell(_s.FLOAT32)
+    c_pmaxMipmapLevelClamp = _s.Cell(_s.FLOAT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapLevelClamp(hTexRef)")
-    if _status := _lib.cuTexRefGetMipmapLevelClamp(c_pminMipmapLevelClamp, c_pmaxMipmapLevelClamp, hTexRef.raw):
+    if _status := _lib.cuTexRefGetMipmapLevelClamp(c_pminMipmapLevelClamp.address, c_pmaxMipmapLevelClamp.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapLevelClamp")
-    pminMipmapLevelClamp = c_pminMipmapLevelClamp[0]
-    pmaxMipmapLevelClamp = c_pmaxMipmapLevelClamp[0]
+    pminMipmapLevelClamp = c_pminMipmapLevelClamp.get()
+    pmaxMipmapLevelClamp = c_pmaxMipmapLevelClamp.get()
     return cuTexRefGetMipmapLevelClampResult(pminMipmapLevelClamp, pmaxMipmapLevelClamp)
 
 
@@ -747,11 +747,11 @@ def cuTexRefGetMaxAnisotropy(hTexRef: CUtexref) -> int:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pmaxAniso = _s.new_cell(_s.INT32.cell)
+    c_pmaxAniso = _s.Cell(_s.INT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMaxAnisotropy(hTexRef)")
-    if _status := _lib.cuTexRefGetMaxAnisotropy(c_pmaxAniso, hTexRef.raw):
+    if _status := _lib.cuTexRefGetMaxAnisotropy(c_pmaxAniso.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMaxAnisotropy")
-    pmaxAniso = c_pmaxAniso[0]
+    pmaxAniso = c_pmaxAniso.get()
     return pmaxAniso
 
 
@@ -765,7 +765,7 @@ def cuTexRefGetBorderColor(hTexRef: CUtexref) -> list[float]:
     """
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetBorderColor(hTexRef)")
     c_pBorderColor = _s.output_array(_s.FLOAT32, 4)
-    if _status := _lib.cuTexRefGetBorderColor(c_pBorderColor.cdata, hTexRef.raw):
+    if _status := _lib.cuTexRefGetBorderColor(c_pBorderColor.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetBorderColor")
     pBorderColor: list[float] = _s.FLOAT32.unpack(c_pBorderColor, 4)
     return pBorderColor
@@ -779,11 +779,11 @@ def cuTexRefGetFlags(hTexRef: CUtexref) -> CUtexture_flags:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pFlags = _s.new_cell(_s.UINT32.cell)
+    c_pFlags = _s.Cell(_s.UINT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFlags(hTexRef)")
-    if _status := _lib.cuTexRefGetFlags(c_pFlags, hTexRef.raw):
+    if _status := _lib.cuTexRefGetFlags(c_pFlags.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFlags")
-    pFlags = CUtexture_flags(c_pFlags[0])
+    pFlags = CUtexture_flags(c_pFlags.get())
     return pFlags
 
 
@@ -800,7 +800,7 @@ def cuTexRefCreate() -> CUtexref:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
     pTexRef = _s.expect(CUtexref, _cuTexRefCreate_cuTexRefDestroy)
-    _status = _lib.cuTexRefCreate(_s.cell_of(pTexRef))
+    _status = _lib.cuTexRefCreate(_s.cell_of(pTexRef).address)
     _s.created(pTexRef, _status)
     if _status:
         raise _library.error(_status, "cuTexRefCreate")
@@ -848,11 +848,11 @@ def cuSurfRefGetArray(hSurfRef: CUsurfref) -> CUarray:
     Since CUDA 3.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html
     """
-    c_phArray = _s.new_cell(_s.UINT64.cell)
+    c_phArray = _s.Cell(_s.UINT64)
     hSurfRef = _s.handle(CUsurfref, hSurfRef, "cuSurfRefGetArray(hSurfRef)")
-    if _status := _lib.cuSurfRefGetArray(c_phArray, hSurfRef.raw):
+    if _status := _lib.cuSurfRefGetArray(c_phArray.address, hSurfRef.raw):
         raise _library.error(_status, "cuSurfRefGetArray")
-    phArray = _s.borrow(CUarray, c_phArray[0])
+    phArray = _s.borrow(CUarray, c_phArray.get())
     return phArray
 
 
@@ -876,7 +876,7 @@ def cuTexObjectCreate(pResDesc: CUDA_RESOURCE_DESC, pTexDesc: CUDA_TEXTURE_DESC,
     pTexDesc = _s.struct(CUDA_TEXTURE_DESC, pTexDesc, "cuTexObjectCreate(pTexDesc)")
     pResViewDesc = _s.struct(CUDA_RESOURCE_VIEW_DESC, pResViewDesc, "cuTexObjectCreate(pResViewDesc)", nullable=True)
     pTexObject = _s.expect(CUtexObject, _cuTexObjectCreate_cuTexObjectDestroy)
-    _status = _lib.cuTexObjectCreate(_s.cell_of(pTexObject), _s.bytes_of(pResDesc), _s.bytes_of(pTexDesc), _s.bytes_of(pResViewDesc))
+    _status = _lib.cuTexObjectCreate(_s.cell_of(pTexObject).address, _s.bytes_of(pResDesc), _s.bytes_of(pTexDesc), _s.bytes_of(pResViewDesc))
     _s.created(pTexObject, _status)
     if _status:
         raise _library.error(_status, "cuTexObjectCreate")
@@ -970,7 +970,7 @@ def cuSurfObjectCreate(pResDesc: CUDA_RESOURCE_DESC) -> CUsurfObject:
     """
     pResDesc = _s.struct(CUDA_RESOURCE_DESC, pResDesc, "cuSurfObjectCreate(pResDesc)")
     pSurfObject = _s.expect(CUsurfObject, _cuSurfObjectCreate_cuSurfObjectDestroy)
-    _status = _lib.cuSurfObjectCreate(_s.cell_of(pSurfObject), _s.bytes_of(pResDesc))
+    _status = _lib.cuSurfObjectCreate(_s.cell_of(pSurfObject).address, _s.bytes_of(pResDesc))
     _s.created(pSurfObject, _status)
     if _status:
         raise _library.error(_status, "cuSurfObjectCreate")

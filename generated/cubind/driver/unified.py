@@ -113,8 +113,8 @@ class CUDA_POINTER_ATTRIBUTE_P2P_TOKENS(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    p2pToken: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    vaSpaceToken: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    p2pToken: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    vaSpaceToken: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 CUDA_POINTER_ATTRIBUTE_P2P_TOKENS_v1 = CUDA_POINTER_ATTRIBUTE_P2P_TOKENS
@@ -191,8 +191,8 @@ class CUmemLocation_localized(_s.Struct, size=2, alignment=1):
 
     __slots__ = ()
 
-    deviceId: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    localityDomainId: _s.Field[int, int] = _s.Field(1, _s.UINT8)
+    deviceId: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    localityDomainId: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
 
 
 class CUmemLocation(_s.Struct, size=8, alignment=4):
@@ -223,9 +223,9 @@ class CUmemLocation(_s.Struct, size=8, alignment=4):
         defaults=(CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE,),
     )
 
-    type: _s.Field[CUmemLocationType, CUmemLocationType | int] = _s.Field(0, _s.Member(CUmemLocationType, _s.UINT32))
-    id: _s.Field[int, int] = _s.Field(4, _s.INT32, union=_union)
-    localized: _s.Field[CUmemLocation_localized, CUmemLocation_localized | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUmemLocation_localized), union=_union)
+    type: _s.FieldOf[CUmemLocationType, CUmemLocationType | int] = _s.Field(0, _s.Member(CUmemLocationType, _s.UINT32))
+    id: _s.FieldOf[int, int] = _s.Field(4, _s.INT32, union=_union)
+    localized: _s.FieldOf[CUmemLocation_localized, CUmemLocation_localized | tuple[Any, ...]] = _s.Field(4, _s.kind_of(CUmemLocation_localized), union=_union)
 
 
 CUmemLocation_v1 = CUmemLocation
@@ -293,9 +293,9 @@ def cuPointerGetAttribute(attribute: CUpointer_attribute | int, ptr: HostMemory 
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     attribute = _s.member(CUpointer_attribute, attribute, "cuPointerGetAttribute(attribute)", _s.UINT32)
-    ptr = _s.either(ptr, "cuPointerGetAttribute(ptr)", strided=True)
+    ptr = _s.either(ptr, "cuPointerGetAttribute(ptr)", nbytes=0, writable=False, nullable=False, strided=True)
     c_data = _pointer_attributes.output(attribute, "cuPointerGetAttribute(attribute)", out=out)
-    if _status := _lib.cuPointerGetAttribute(c_data.block.cdata, attribute, ptr.raw):
+    if _status := _lib.cuPointerGetAttribute(c_data.block.address, attribute, ptr.raw):
         raise _library.error(_status, "cuPointerGetAttribute")
     data = c_data.load(owner=_s.origin(ptr))
     data = _s.deliver(data, out)
@@ -318,7 +318,7 @@ def cuMemPrefetchAsync(devPtr: HostMemory | DeviceMemory | None, count: int, loc
     location = _s.struct(CUmemLocation, location, "cuMemPrefetchAsync(location)")
     flags = _s.UINT32.accept(flags, "cuMemPrefetchAsync(flags)")
     hStream = _s.handle(CUstream, hStream, "cuMemPrefetchAsync(hStream)", nullable=True)
-    devPtr = _s.either(devPtr, "cuMemPrefetchAsync(devPtr)", count, empty=True)
+    devPtr = _s.either(devPtr, "cuMemPrefetchAsync(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(hStream, "cuMemPrefetchAsync", reads=(devPtr,), writes=(*_s.targets(location),))
     _status = _lib.cuMemPrefetchAsync_v2(devPtr.raw, count, _library.ffi.cast("CUmemLocation_flat *", _s.bytes_of(location))[0], flags, hStream.raw)
     _work.queued()
@@ -342,7 +342,7 @@ def cuMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: CU
     count = _s.UINT64.accept(count, "cuMemAdvise(count)")
     advice = _s.member(CUmem_advise, advice, "cuMemAdvise(advice)", _s.UINT32)
     location = _s.struct(CUmemLocation, location, "cuMemAdvise(location)")
-    devPtr = _s.either(devPtr, "cuMemAdvise(devPtr)", count, empty=True)
+    devPtr = _s.either(devPtr, "cuMemAdvise(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
     if _status := _lib.cuMemAdvise_v2(devPtr.raw, count, advice, _library.ffi.cast("CUmemLocation_flat *", _s.bytes_of(location))[0]):
         raise _library.error(_status, "cuMemAdvise")
 
@@ -383,7 +383,7 @@ def cuMemPrefetchBatchAsync(
     _s.require_length(c_sizes, count, "cuMemPrefetchBatchAsync(sizes)")
     _s.require_length(c_prefetchLocIdxs, numPrefetchLocs, "cuMemPrefetchBatchAsync(prefetchLocIdxs)")
     _work = _s.order(hStream, "cuMemPrefetchBatchAsync", reads=(*c_dptrs.targets(),), writes=(*c_prefetchLocs.targets(),))
-    _status = _lib.cuMemPrefetchBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, c_prefetchLocs.cdata, c_prefetchLocIdxs.cdata, numPrefetchLocs, flags, hStream.raw)
+    _status = _lib.cuMemPrefetchBatchAsync(c_dptrs.address, c_sizes.address, count, c_prefetchLocs.address, c_prefetchLocIdxs.address, numPrefetchLocs, flags, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuMemPrefetchBatchAsync")
@@ -412,7 +412,7 @@ def cuMemDiscardBatchAsync(dptrs: Sequence[HostMemory | DeviceMemory], sizes: Se
     _s.require_sizes(c_dptrs, c_sizes, "cuMemDiscardBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cuMemDiscardBatchAsync(sizes)")
     _work = _s.order(hStream, "cuMemDiscardBatchAsync", reads=(*c_dptrs.targets(),))
-    _status = _lib.cuMemDiscardBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, flags, hStream.raw)
+    _status = _lib.cuMemDiscardBatchAsync(c_dptrs.address, c_sizes.address, count, flags, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuMemDiscardBatchAsync")
@@ -452,7 +452,7 @@ def cuMemDiscardAndPrefetchBatchAsync(
     _s.require_length(c_sizes, count, "cuMemDiscardAndPrefetchBatchAsync(sizes)")
     _s.require_length(c_prefetchLocIdxs, numPrefetchLocs, "cuMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)")
     _work = _s.order(hStream, "cuMemDiscardAndPrefetchBatchAsync", reads=(*c_dptrs.targets(),), writes=(*c_prefetchLocs.targets(),))
-    _status = _lib.cuMemDiscardAndPrefetchBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, c_prefetchLocs.cdata, c_prefetchLocIdxs.cdata, numPrefetchLocs, flags, hStream.raw)
+    _status = _lib.cuMemDiscardAndPrefetchBatchAsync(c_dptrs.address, c_sizes.address, count, c_prefetchLocs.address, c_prefetchLocIdxs.address, numPrefetchLocs, flags, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuMemDiscardAndPrefetchBatchAsync")
@@ -474,9 +474,9 @@ def cuMemGetLocationInfo(ptr: HostMemory | DeviceMemory | None, size: int, summa
     size = _s.UINT64.accept(size, "cuMemGetLocationInfo(size)")
     summaryGranularity = _s.UINT64.accept(summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)")
     samplingGranularity = _s.UINT64.accept(samplingGranularity, "cuMemGetLocationInfo(samplingGranularity)")
-    ptr = _s.either(ptr, "cuMemGetLocationInfo(ptr)", size, empty=True)
+    ptr = _s.either(ptr, "cuMemGetLocationInfo(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
     c_location_out = _s.output_array(_cuMemGetLocationInfo_location_out, _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"))
-    if _status := _lib.cuMemGetLocationInfo(ptr.raw, size, summaryGranularity, samplingGranularity, c_location_out.cdata):
+    if _status := _lib.cuMemGetLocationInfo(ptr.raw, size, summaryGranularity, samplingGranularity, c_location_out.address):
         raise _library.error(_status, "cuMemGetLocationInfo")
     location_out: list[CUmemLocation] = _cuMemGetLocationInfo_location_out.unpack(c_location_out, _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"))
     return location_out
@@ -496,8 +496,8 @@ def cuMemRangeGetAttribute(attribute: CUmem_range_attribute | int, devPtr: HostM
     attribute = _s.member(CUmem_range_attribute, attribute, "cuMemRangeGetAttribute(attribute)", _s.UINT32)
     count = _s.UINT64.accept(count, "cuMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cuMemRangeGetAttribute(attribute)")
-    devPtr = _s.either(devPtr, "cuMemRangeGetAttribute(devPtr)", count, empty=True)
-    if _status := _lib.cuMemRangeGetAttribute(c_data.block.cdata, c_data.size, attribute, devPtr.raw, count):
+    devPtr = _s.either(devPtr, "cuMemRangeGetAttribute(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    if _status := _lib.cuMemRangeGetAttribute(c_data.block.address, c_data.size, attribute, devPtr.raw, count):
         raise _library.error(_status, "cuMemRangeGetAttribute")
     data = c_data.load()
     return data
@@ -518,8 +518,8 @@ def cuMemRangeGetAttributes(attributes: Sequence[CUmem_range_attribute | int], d
     """
     c_attributes = _range_attributes.outputs(attributes, "cuMemRangeGetAttributes(attributes)")
     count = _s.UINT64.accept(count, "cuMemRangeGetAttributes(count)")
-    devPtr = _s.either(devPtr, "cuMemRangeGetAttributes(devPtr)", count, empty=True)
-    if _status := _lib.cuMemRangeGetAttributes(c_attributes.addresses.cdata, c_attributes.sizes.cdata, c_attributes.selectors.cdata, c_attributes.count, devPtr.raw, count):
+    devPtr = _s.either(devPtr, "cuMemRangeGetAttributes(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    if _status := _lib.cuMemRangeGetAttributes(c_attributes.addresses.address, c_attributes.sizes.address, c_attributes.selectors.address, c_attributes.count, devPtr.raw, count):
         raise _library.error(_status, "cuMemRangeGetAttributes")
     data = c_attributes.load()
     return data
@@ -536,9 +536,9 @@ def cuPointerSetAttribute(value: Any, attribute: CUpointer_attribute | int, ptr:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     attribute = _s.member(CUpointer_attribute, attribute, "cuPointerSetAttribute(attribute)", _s.UINT32)
-    ptr = _s.either(ptr, "cuPointerSetAttribute(ptr)", strided=True)
+    ptr = _s.either(ptr, "cuPointerSetAttribute(ptr)", nbytes=0, writable=False, nullable=False, strided=True)
     c_value = _pointer_attributes.input(attribute, value, "cuPointerSetAttribute(value)")
-    if _status := _lib.cuPointerSetAttribute(c_value.block.cdata, attribute, ptr.raw):
+    if _status := _lib.cuPointerSetAttribute(c_value.block.address, attribute, ptr.raw):
         raise _library.error(_status, "cuPointerSetAttribute")
 
 
@@ -555,8 +555,8 @@ def cuPointerGetAttributes(attributes: Sequence[CUpointer_attribute | int], ptr:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     c_attributes = _pointer_attributes.outputs(attributes, "cuPointerGetAttributes(attributes)")
-    ptr = _s.either(ptr, "cuPointerGetAttributes(ptr)", strided=True)
-    if _status := _lib.cuPointerGetAttributes(c_attributes.count, c_attributes.selectors.cdata, c_attributes.addresses.cdata, ptr.raw):
+    ptr = _s.either(ptr, "cuPointerGetAttributes(ptr)", nbytes=0, writable=False, nullable=False, strided=True)
+    if _status := _lib.cuPointerGetAttributes(c_attributes.count, c_attributes.selectors.address, c_attributes.addresses.address, ptr.raw):
         raise _library.error(_status, "cuPointerGetAttributes")
     data = c_attributes.load(owner=_s.origin(ptr))
     return data

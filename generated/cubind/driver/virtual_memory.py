@@ -65,9 +65,9 @@ class CUmemAllocationProp_allocFlags(_s.Struct, size=8, alignment=2):
 
     __slots__ = ()
 
-    compressionType: _s.Field[CUmemAllocationCompType, CUmemAllocationCompType | int] = _s.Field(0, _s.Member(CUmemAllocationCompType, _s.UINT8))
-    gpuDirectRDMACapable: _s.Field[int, int] = _s.Field(1, _s.UINT8)
-    usage: _s.Field[CUmemCreateUsage_flags, CUmemCreateUsage_flags | int] = _s.Field(2, _s.Member(CUmemCreateUsage_flags, _s.UINT16))
+    compressionType: _s.FieldOf[CUmemAllocationCompType, CUmemAllocationCompType | int] = _s.Field(0, _s.Member(CUmemAllocationCompType, _s.UINT8))
+    gpuDirectRDMACapable: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
+    usage: _s.FieldOf[CUmemCreateUsage_flags, CUmemCreateUsage_flags | int] = _s.Field(2, _s.Member(CUmemCreateUsage_flags, _s.UINT16))
 
 
 class CUmemAllocationProp(_s.Struct, size=32, alignment=8):
@@ -82,11 +82,11 @@ class CUmemAllocationProp(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[CUmemAllocationType, CUmemAllocationType | int] = _s.Field(0, _s.Member(CUmemAllocationType, _s.UINT32))
-    requestedHandleTypes: _s.Field[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(4, _s.Member(CUmemAllocationHandleType, _s.UINT32))
-    location: _s.Field[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
-    win32HandleMetaData: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    allocFlags: _s.Field[CUmemAllocationProp_allocFlags, CUmemAllocationProp_allocFlags] = _s.Field(24, _s.kind_of(CUmemAllocationProp_allocFlags))
+    type: _s.FieldOf[CUmemAllocationType, CUmemAllocationType | int] = _s.Field(0, _s.Member(CUmemAllocationType, _s.UINT32))
+    requestedHandleTypes: _s.FieldOf[CUmemAllocationHandleType, CUmemAllocationHandleType | int] = _s.Field(4, _s.Member(CUmemAllocationHandleType, _s.UINT32))
+    location: _s.FieldOf[CUmemLocation, CUmemLocation] = _s.Field(8, _s.kind_of(CUmemLocation))
+    win32HandleMetaData: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    allocFlags: _s.FieldOf[CUmemAllocationProp_allocFlags, CUmemAllocationProp_allocFlags] = _s.Field(24, _s.kind_of(CUmemAllocationProp_allocFlags))
 
 
 CUmemAllocationProp_v1 = CUmemAllocationProp
@@ -103,8 +103,8 @@ class CUarrayMapInfo_resource(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"mipmap": (), "array": ()})
 
-    mipmap: _s.Field[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(0, _s.HandleKind(CUmipmappedArray), union=_union)
-    array: _s.Field[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray), union=_union)
+    mipmap: _s.FieldOf[CUmipmappedArray | None, CUmipmappedArray | None] = _s.Field(0, _s.HandleKind(CUmipmappedArray), union=_union)
+    array: _s.FieldOf[CUarray | None, CUarray | None] = _s.Field(0, _s.HandleKind(CUarray), union=_union)
 
 
 class CUarraySparseSubresourceType(_s.Choice):
@@ -131,14 +131,14 @@ class CUarrayMapInfo_subresource_sparseLevel(_s.Struct, size=32, alignment=4):
 
     __slots__ = ()
 
-    level: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    layer: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    offsetX: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    offsetY: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    offsetZ: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    extentWidth: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    extentHeight: _s.Field[int, int] = _s.Field(24, _s.UINT32)
-    extentDepth: _s.Field[int, int] = _s.Field(28, _s.UINT32)
+    level: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    layer: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    offsetX: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    offsetY: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    offsetZ: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    extentWidth: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    extentHeight: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
+    extentDepth: _s.FieldOf[int, int] = _s.Field(28, _s.UINT32)
 
 
 class CUarrayMapInfo_subresource_miptail(_s.Struct, size=24, alignment=8):
@@ -151,9 +151,9 @@ class CUarrayMapInfo_subresource_miptail(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    layer: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    offset: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    size: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    layer: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    offset: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    size: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 class CUarrayMapInfo_subresource(_s.Struct, size=32, alignment=8):
@@ -167,10 +167,10 @@ class CUarrayMapInfo_subresource(_s.Struct, size=32, alignment=8):
     __slots__ = ()
     _union = _s.Union({"sparseLevel": (), "miptail": ()})
 
-    sparseLevel: _s.Field[CUarrayMapInfo_subresource_sparseLevel, CUarrayMapInfo_subresource_sparseLevel | tuple[Any, ...]] = _s.Field(
+    sparseLevel: _s.FieldOf[CUarrayMapInfo_subresource_sparseLevel, CUarrayMapInfo_subresource_sparseLevel | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(CUarrayMapInfo_subresource_sparseLevel), union=_union
     )
-    miptail: _s.Field[CUarrayMapInfo_subresource_miptail, CUarrayMapInfo_subresource_miptail | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUarrayMapInfo_subresource_miptail), union=_union)
+    miptail: _s.FieldOf[CUarrayMapInfo_subresource_miptail, CUarrayMapInfo_subresource_miptail | tuple[Any, ...]] = _s.Field(0, _s.kind_of(CUarrayMapInfo_subresource_miptail), union=_union)
 
 
 class CUmemOperationType(_s.Choice):
@@ -199,7 +199,7 @@ class CUarrayMapInfo_memHandle(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"memHandle": ()})
 
-    memHandle: _s.Field[CUmemGenericAllocationHandle | None, CUmemGenericAllocationHandle | None] = _s.Field(0, _s.HandleKind(CUmemGenericAllocationHandle), union=_union)
+    memHandle: _s.FieldOf[CUmemGenericAllocationHandle | None, CUmemGenericAllocationHandle | None] = _s.Field(0, _s.HandleKind(CUmemGenericAllocationHandle), union=_union)
 
 
 class CUarrayMapInfo(_s.Struct, size=96, alignment=8):
@@ -222,12 +222,12 @@ class CUarrayMapInfo(_s.Struct, size=96, alignment=8):
 
     __slots__ = ()
 
-    resourceType: _s.Field[CUresourcetype, CUresourcetype | int] = _s.Field(0, _s.Member(CUresourcetype, _s.UINT32))
-    resource: _s.Field[CUarrayMapInfo_resource, CUarrayMapInfo_resource] = _s.UnionField(
+    resourceType: _s.FieldOf[CUresourcetype, CUresourcetype | int] = _s.Field(0, _s.Member(CUresourcetype, _s.UINT32))
+    resource: _s.FieldOf[CUarrayMapInfo_resource, CUarrayMapInfo_resource] = _s.UnionField(
         8, CUarrayMapInfo_resource, _s.Union({"mipmap": (CUresourcetype.CU_RESOURCE_TYPE_MIPMAPPED_ARRAY,), "array": (CUresourcetype.CU_RESOURCE_TYPE_ARRAY,)}, tag="resourceType")
     )
-    subresourceType: _s.Field[CUarraySparseSubresourceType, CUarraySparseSubresourceType | int] = _s.Field(16, _s.Member(CUarraySparseSubresourceType, _s.UINT32))
-    subresource: _s.Field[CUarrayMapInfo_subresource, CUarrayMapInfo_subresource] = _s.UnionField(
+    subresourceType: _s.FieldOf[CUarraySparseSubresourceType, CUarraySparseSubresourceType | int] = _s.Field(16, _s.Member(CUarraySparseSubresourceType, _s.UINT32))
+    subresource: _s.FieldOf[CUarrayMapInfo_subresource, CUarrayMapInfo_subresource] = _s.UnionField(
         24,
         CUarrayMapInfo_subresource,
         _s.Union(
@@ -235,14 +235,14 @@ class CUarrayMapInfo(_s.Struct, size=96, alignment=8):
             tag="subresourceType",
         ),
     )
-    memOperationType: _s.Field[CUmemOperationType, CUmemOperationType | int] = _s.Field(56, _s.Member(CUmemOperationType, _s.UINT32))
-    memHandleType: _s.Field[CUmemHandleType, CUmemHandleType | int] = _s.Field(60, _s.Member(CUmemHandleType, _s.UINT32))
-    memHandle: _s.Field[CUarrayMapInfo_memHandle, CUarrayMapInfo_memHandle] = _s.UnionField(
+    memOperationType: _s.FieldOf[CUmemOperationType, CUmemOperationType | int] = _s.Field(56, _s.Member(CUmemOperationType, _s.UINT32))
+    memHandleType: _s.FieldOf[CUmemHandleType, CUmemHandleType | int] = _s.Field(60, _s.Member(CUmemHandleType, _s.UINT32))
+    memHandle: _s.FieldOf[CUarrayMapInfo_memHandle, CUarrayMapInfo_memHandle] = _s.UnionField(
         64, CUarrayMapInfo_memHandle, _s.Union({"memHandle": (CUmemHandleType.CU_MEM_HANDLE_TYPE_GENERIC,)}, tag="memHandleType")
     )
-    offset: _s.Field[int, int] = _s.Field(72, _s.UINT64)
-    deviceBitMask: _s.Field[int, int] = _s.Field(80, _s.UINT32)
-    flags: _s.Field[int, int] = _s.Field(84, _s.UINT32)
+    offset: _s.FieldOf[int, int] = _s.Field(72, _s.UINT64)
+    deviceBitMask: _s.FieldOf[int, int] = _s.Field(80, _s.UINT32)
+    flags: _s.FieldOf[int, int] = _s.Field(84, _s.UINT32)
 
 
 CUarrayMapInfo_v1 = CUarrayMapInfo
@@ -274,12 +274,12 @@ def cuMemAddressReserve(size: int, alignment: int = 0, addr: DeviceMemory | None
     """
     size = _s.UINT64.accept(size, "cuMemAddressReserve(size)")
     alignment = _s.UINT64.accept(alignment, "cuMemAddressReserve(alignment)")
-    addr = _s.device(addr, "cuMemAddressReserve(addr)", nullable=True)
+    addr = _s.device(addr, "cuMemAddressReserve(addr)", nbytes=0, writable=False, nullable=True)
     flags = _s.UINT64.accept(flags, "cuMemAddressReserve(flags)")
     ptr = _s.expect(CUdeviceptr, _cuMemAddressReserve_cuMemAddressFree, (size,))
-    _status = _lib.cuMemAddressReserve(_s.cell_of(ptr), size, alignment, addr.raw, flags)
+    _status = _lib.cuMemAddressReserve(_s.cell_of(ptr).address, size, alignment, addr.raw, flags)
     if _s.reclaim(_status):
-        _status = _lib.cuMemAddressReserve(_s.cell_of(ptr), size, alignment, addr.raw, flags)
+        _status = _lib.cuMemAddressReserve(_s.cell_of(ptr).address, size, alignment, addr.raw, flags)
     _s.created(ptr, _status)
     if _status:
         raise _library.error(_status, "cuMemAddressReserve")
@@ -323,7 +323,7 @@ def cuMemCreate(size: int, prop: CUmemAllocationProp, flags: int = 0) -> CUmemGe
     prop = _s.struct(CUmemAllocationProp, prop, "cuMemCreate(prop)")
     flags = _s.UINT64.accept(flags, "cuMemCreate(flags)")
     handle = _s.expect(CUmemGenericAllocationHandle, _cuMemCreate_cuMemRelease)
-    _status = _lib.cuMemCreate(_s.cell_of(handle), size, _s.bytes_of(prop), flags)
+    _status = _lib.cuMemCreate(_s.cell_of(handle).address, size, _s.bytes_of(prop), flags)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cuMemCreate")
@@ -360,7 +360,7 @@ def cuMemMap(ptr: DeviceMemory | None, size: int, offset: int, handle: CUmemGene
     offset = _s.UINT64.accept(offset, "cuMemMap(offset)")
     handle = _s.handle(CUmemGenericAllocationHandle, handle, "cuMemMap(handle)")
     flags = _s.UINT64.accept(flags, "cuMemMap(flags)")
-    ptr = _s.device(ptr, "cuMemMap(ptr)", size, empty=True)
+    ptr = _s.device(ptr, "cuMemMap(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
     if _status := _lib.cuMemMap(ptr.raw, size, offset, handle.raw, flags):
         raise _library.error(_status, "cuMemMap")
     _memory_rules.mapped(ptr, size)
@@ -382,8 +382,8 @@ def cuMemMapArrayAsync(mapInfoList: Sequence[CUarrayMapInfo], hStream: CUstream 
     c_mapInfoList = _s.array(_cuMemMapArrayAsync_mapInfoList, mapInfoList, "cuMemMapArrayAsync(mapInfoList)")
     hStream = _s.handle(CUstream, hStream, "cuMemMapArrayAsync(hStream)", nullable=True)
     count = c_mapInfoList.count
-    _work = _s.order(hStream, "cuMemMapArrayAsync", writes=(*c_mapInfoList.targets(),))
-    _status = _lib.cuMemMapArrayAsync(c_mapInfoList.cdata, count, hStream.raw)
+    _work = _s.order(hStream, "cuMemMapArrayAsync", reads=(), writes=(*c_mapInfoList.targets(),))
+    _status = _lib.cuMemMapArrayAsync(c_mapInfoList.address, count, hStream.raw)
     _work.queued()
     if _status:
         raise _library.error(_status, "cuMemMapArrayAsync")
@@ -398,7 +398,7 @@ def cuMemUnmap(ptr: DeviceMemory | None, size: int) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     size = _s.UINT64.accept(size, "cuMemUnmap(size)")
-    ptr = _s.device(ptr, "cuMemUnmap(ptr)", size, empty=True)
+    ptr = _s.device(ptr, "cuMemUnmap(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
     with _memory_rules.unmapping(ptr, size, "cuMemUnmap"):
         if _status := _lib.cuMemUnmap(ptr.raw, size):
             raise _library.error(_status, "cuMemUnmap")
@@ -421,9 +421,9 @@ def cuMemSetAccess(ptr: DeviceMemory | None, size: int, desc: Sequence[CUmemAcce
     size = _s.UINT64.accept(size, "cuMemSetAccess(size)")
     c_desc = _s.array(_cuMemSetAccess_desc, desc, "cuMemSetAccess(desc)")
     count = c_desc.count
-    ptr = _s.device(ptr, "cuMemSetAccess(ptr)", size, empty=True)
+    ptr = _s.device(ptr, "cuMemSetAccess(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
     with _memory_rules.setting_access(ptr, size, c_desc, "cuMemSetAccess"):
-        if _status := _lib.cuMemSetAccess(ptr.raw, size, c_desc.cdata, count):
+        if _status := _lib.cuMemSetAccess(ptr.raw, size, c_desc.address, count):
             raise _library.error(_status, "cuMemSetAccess")
 
 
@@ -438,12 +438,12 @@ def cuMemGetAccess(location: CUmemLocation, ptr: DeviceMemory) -> CUmemAccess_fl
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_flags = _s.new_cell(_s.UINT64.cell)
+    c_flags = _s.Cell(_s.UINT64)
     location = _s.struct(CUmemLocation, location, "cuMemGetAccess(location)")
     ptr = _s.device(ptr, "cuMemGetAccess(ptr)")
-    if _status := _lib.cuMemGetAccess(c_flags, _s.bytes_of(location), ptr.raw):
+    if _status := _lib.cuMemGetAccess(c_flags.address, _s.bytes_of(location), ptr.raw):
         raise _library.error(_status, "cuMemGetAccess")
-    flags = CUmemAccess_flags(c_flags[0])
+    flags = CUmemAccess_flags(c_flags.get())
     return flags
 
 
@@ -461,7 +461,7 @@ def cuMemExportToShareableHandle(handle: CUmemGenericAllocationHandle, handleTyp
     handleType = _s.member(CUmemAllocationHandleType, handleType, "cuMemExportToShareableHandle(handleType)", _s.UINT32)
     flags = _s.UINT64.accept(flags, "cuMemExportToShareableHandle(flags)")
     c_shareableHandle = _shareable_handles.output(handleType, "cuMemExportToShareableHandle(handleType)", out=out)
-    if _status := _lib.cuMemExportToShareableHandle(c_shareableHandle.block.cdata, handle.raw, handleType, flags):
+    if _status := _lib.cuMemExportToShareableHandle(c_shareableHandle.block.address, handle.raw, handleType, flags):
         raise _library.error(_status, "cuMemExportToShareableHandle")
     shareableHandle = c_shareableHandle.load()
     shareableHandle = _s.deliver(shareableHandle, out)
@@ -485,7 +485,7 @@ def cuMemImportFromShareableHandle(osHandle: Any, shHandleType: CUmemAllocationH
     shHandleType = _s.member(CUmemAllocationHandleType, shHandleType, "cuMemImportFromShareableHandle(shHandleType)", _s.UINT32)
     c_osHandle = _shareable_handles.word(shHandleType, osHandle, "cuMemImportFromShareableHandle(osHandle)")
     handle = _s.expect(CUmemGenericAllocationHandle, _cuMemImportFromShareableHandle_cuMemRelease)
-    _status = _lib.cuMemImportFromShareableHandle(_s.cell_of(handle), _s.UINT64.load(c_osHandle, 0), shHandleType)
+    _status = _lib.cuMemImportFromShareableHandle(_s.cell_of(handle).address, _s.UINT64.load(c_osHandle, 0), shHandleType)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cuMemImportFromShareableHandle")
@@ -502,12 +502,12 @@ def cuMemGetAllocationGranularity(prop: CUmemAllocationProp, option: CUmemAlloca
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_granularity = _s.new_cell(_s.UINT64.cell)
+    c_granularity = _s.Cell(_s.UINT64)
     prop = _s.struct(CUmemAllocationProp, prop, "cuMemGetAllocationGranularity(prop)")
     option = _s.member(CUmemAllocationGranularity_flags, option, "cuMemGetAllocationGranularity(option)", _s.UINT32)
-    if _status := _lib.cuMemGetAllocationGranularity(c_granularity, _s.bytes_of(prop), option):
+    if _status := _lib.cuMemGetAllocationGranularity(c_granularity.address, _s.bytes_of(prop), option):
         raise _library.error(_status, "cuMemGetAllocationGranularity")
-    granularity = c_granularity[0]
+    granularity = c_granularity.get()
     return granularity
 
 
@@ -545,7 +545,7 @@ def cuMemRetainAllocationHandle(addr: DeviceMemory) -> CUmemGenericAllocationHan
     """
     addr = _s.device(addr, "cuMemRetainAllocationHandle(addr)")
     handle = _s.expect(CUmemGenericAllocationHandle, _cuMemRetainAllocationHandle_cuMemRelease)
-    _status = _lib.cuMemRetainAllocationHandle(_s.cell_of(handle), addr.raw)
+    _status = _lib.cuMemRetainAllocationHandle(_s.cell_of(handle).address, addr.raw)
     _s.created(handle, _status)
     if _status:
         raise _library.error(_status, "cuMemRetainAllocationHandle")

@@ -12,7 +12,6 @@ _library = _s.Library(
     pathfinder="nccl",
     installed=_s.Installed("ncclGetVersion", (), scale=10000, major=2),
     install='Install it with cubind\'s extra, pip install ".[nccl]". NVIDIA makes it for Linux only.',
-    compiled="nccl_c7c5bf28f9c9d62b",
     symbols={
         "ncclMemAlloc": "",
         "ncclMemFree": "",

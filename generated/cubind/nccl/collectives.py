@@ -106,8 +106,8 @@ class ncclConfigExt_t_key(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    vendorId: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    optionId: _s.Field[int, int] = _s.Field(4, _s.INT32)
+    vendorId: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    optionId: _s.FieldOf[int, int] = _s.Field(4, _s.INT32)
 
 
 class ncclConfigExt_t_val(_s.Struct, size=8, alignment=8):
@@ -122,9 +122,9 @@ class ncclConfigExt_t_val(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"i": (), "s": (), "raw": ()})
 
-    i: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    s: _s.Field[str | None, TextLike | None] = _s.Field(0, _s.STRING, union=_union)
-    raw: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
+    i: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    s: _s.FieldOf[str | None, TextLike | None] = _s.Field(0, _s.STRING, union=_union)
+    raw: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
 class ncclConfigExt_t(_s.Struct, size=24, alignment=8):
@@ -137,9 +137,9 @@ class ncclConfigExt_t(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    next: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    key: _s.Field[ncclConfigExt_t_key, ncclConfigExt_t_key | tuple[Any, ...]] = _s.Field(8, _s.kind_of(ncclConfigExt_t_key))
-    val: _s.Field[ncclConfigExt_t_val, ncclConfigExt_t_val] = _s.Field(16, _s.kind_of(ncclConfigExt_t_val))
+    next: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    key: _s.FieldOf[ncclConfigExt_t_key, ncclConfigExt_t_key | tuple[Any, ...]] = _s.Field(8, _s.kind_of(ncclConfigExt_t_key))
+    val: _s.FieldOf[ncclConfigExt_t_val, ncclConfigExt_t_val] = _s.Field(16, _s.kind_of(ncclConfigExt_t_val))
 
 
 ncclConfigExt = ncclConfigExt_t
@@ -180,19 +180,19 @@ class ncclCollConfig_t(
 
     __slots__ = ()
 
-    size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    magic: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    version: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    ext: _s.Field[ncclConfigExt_t | None, ncclConfigExt_t | None] = _s.Field(16, _s.Reference(_s.kind_of(ncclConfigExt_t)))
-    minCTAs: _s.Field[int, int] = _s.Field(24, _s.INT32)
-    maxCTAs: _s.Field[int, int] = _s.Field(28, _s.INT32)
-    nvlsCTAs: _s.Field[int, int] = _s.Field(32, _s.INT32)
-    cgaClusterSize: _s.Field[int, int] = _s.Field(36, _s.INT32)
-    algSelection: _s.Field[str | None, TextLike | None] = _s.Field(40, _s.STRING)
-    forceAlgSelection: _s.Field[int, int] = _s.Field(48, _s.INT32)
-    CTAPolicy: _s.Field[int, int] = _s.Field(52, _s.INT32)
-    userProfilerTag: _s.Field[int, int] = _s.Field(56, _s.UINT64)
-    launchCompletionEvent: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(64, _s.HandleKind(cudaEvent_t))
+    size: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    magic: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    version: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    ext: _s.FieldOf[ncclConfigExt_t | None, ncclConfigExt_t | None] = _s.Field(16, _s.Reference(_s.kind_of(ncclConfigExt_t)))
+    minCTAs: _s.FieldOf[int, int] = _s.Field(24, _s.INT32)
+    maxCTAs: _s.FieldOf[int, int] = _s.Field(28, _s.INT32)
+    nvlsCTAs: _s.FieldOf[int, int] = _s.Field(32, _s.INT32)
+    cgaClusterSize: _s.FieldOf[int, int] = _s.Field(36, _s.INT32)
+    algSelection: _s.FieldOf[str | None, TextLike | None] = _s.Field(40, _s.STRING)
+    forceAlgSelection: _s.FieldOf[int, int] = _s.Field(48, _s.INT32)
+    CTAPolicy: _s.FieldOf[int, int] = _s.Field(52, _s.INT32)
+    userProfilerTag: _s.FieldOf[int, int] = _s.Field(56, _s.UINT64)
+    launchCompletionEvent: _s.FieldOf[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(64, _s.HandleKind(cudaEvent_t))
 
 
 ncclCollConfig_v23200 = ncclCollConfig_t
@@ -209,10 +209,10 @@ class ncclWaitSignalDesc_t(_s.Struct, size=16, alignment=4):
 
     __slots__ = ()
 
-    opCnt: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    peer: _s.Field[int, int] = _s.Field(4, _s.INT32)
-    sigIdx: _s.Field[int, int] = _s.Field(8, _s.INT32)
-    ctx: _s.Field[int, int] = _s.Field(12, _s.INT32)
+    opCnt: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    peer: _s.FieldOf[int, int] = _s.Field(4, _s.INT32)
+    sigIdx: _s.FieldOf[int, int] = _s.Field(8, _s.INT32)
+    ctx: _s.FieldOf[int, int] = _s.Field(12, _s.INT32)
 
 
 class ncclSimInfo_t(_s.Struct, size=24, alignment=8, initial={"size": 24, "magic": 1952993923, "version": 23207, "estimatedTime": -1}):
@@ -226,10 +226,10 @@ class ncclSimInfo_t(_s.Struct, size=24, alignment=8, initial={"size": 24, "magic
 
     __slots__ = ()
 
-    size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    magic: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    version: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    estimatedTime: _s.Field[float, float] = _s.Field(16, _s.FLOAT32)
+    size: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    magic: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    version: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    estimatedTime: _s.FieldOf[float, float] = _s.Field(16, _s.FLOAT32)
 
 
 ncclSimInfo_v22200 = ncclSimInfo_t
@@ -244,14 +244,14 @@ def ncclRedOpCreatePreMulSum(scalar: complex | DeviceMemory, datatype: ncclDataT
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_op = _s.new_cell(_s.UINT32.cell)
+    c_op = _s.Cell(_s.UINT32)
     datatype = _s.member(ncclDataType_t, datatype, "ncclRedOpCreatePreMulSum(datatype)", _s.UINT32)
     residence = _s.member(ncclScalarResidence_t, residence, "ncclRedOpCreatePreMulSum(residence)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclRedOpCreatePreMulSum(comm)")
     c_scalar = _s.Scalar(scalar, "ncclRedOpCreatePreMulSum(scalar)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_resides_on_device(residence))
-    if _status := _lib.ncclRedOpCreatePreMulSum(c_op, c_scalar.cdata, datatype, residence, comm.raw):
+    if _status := _lib.ncclRedOpCreatePreMulSum(c_op.address, c_scalar.address, datatype, residence, comm.raw):
         raise _library.error(_status, "ncclRedOpCreatePreMulSum")
-    op = ncclRedOp_t(c_op[0])
+    op = ncclRedOp_t(c_op.get())
     _nccl_rules.nccl_operator_made(comm, op, scalar, residence)
     return op
 
@@ -296,9 +296,29 @@ def ncclReduce(
     root = _s.INT32.accept(root, "ncclReduce(root)")
     comm = _s.handle(ncclComm_t, comm, "ncclReduce(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclReduce(stream)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclReduce(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclReduce(sendbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     recvbuff = _s.typed_device(
-        recvbuff, "ncclReduce(recvbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
+        recvbuff,
+        "ncclReduce(recvbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _nccl_rules.nccl_at_root(comm, root, count),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_math_rules.row_major(),
     )
     _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclReduce")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclReduce"):
@@ -326,7 +346,9 @@ def ncclBcast(buff: DeviceMemory | None, count: int, datatype: ncclDataType_t | 
     root = _s.INT32.accept(root, "ncclBcast(root)")
     comm = _s.handle(ncclComm_t, comm, "ncclBcast(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclBcast(stream)", nullable=True)
-    buff = _s.typed_device(buff, "ncclBcast(buff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    buff = _s.typed_device(
+        buff, "ncclBcast(buff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), steps=(), empty=True, writable=True, increment=False, nullable=False, layout=_math_rules.row_major()
+    )
     with _nccl_rules.nccl_queuing(comm, stream, buff, "ncclBcast"):
         _status = _lib.ncclBcast(buff.raw, count, datatype, root, comm.raw, stream.raw)
         if _status == 7:
@@ -356,8 +378,30 @@ def ncclBroadcast(
     root = _s.INT32.accept(root, "ncclBroadcast(root)")
     comm = _s.handle(ncclComm_t, comm, "ncclBroadcast(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclBroadcast(stream)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclBroadcast(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True)
-    recvbuff = _s.typed_device(recvbuff, "ncclBroadcast(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclBroadcast(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_at_root(comm, root, count),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_math_rules.row_major(),
+    )
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclBroadcast(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclBroadcast")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclBroadcast"):
         _status = _lib.ncclBroadcast(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw)
@@ -394,8 +438,30 @@ def ncclAllReduce(
     op = _s.member(ncclRedOp_t, op, "ncclAllReduce(op)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclAllReduce(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAllReduce(stream)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclAllReduce(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
-    recvbuff = _s.typed_device(recvbuff, "ncclAllReduce(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclAllReduce(sendbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclAllReduce(recvbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAllReduce"):
         _status = _lib.ncclAllReduce(sendbuff.raw, recvbuff.raw, count, datatype, op, comm.raw, stream.raw)
         if _status == 7:
@@ -431,8 +497,30 @@ def ncclReduceScatter(
     op = _s.member(ncclRedOp_t, op, "ncclReduceScatter(op)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclReduceScatter(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclReduceScatter(stream)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclReduceScatter(sendbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_parts(comm, recvcount), layout=_math_rules.row_major(), empty=True)
-    recvbuff = _s.typed_device(recvbuff, "ncclReduceScatter(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(recvcount), layout=_math_rules.row_major(), writable=True, empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclReduceScatter(sendbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _nccl_rules.nccl_parts(comm, recvcount),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclReduceScatter(recvbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _math_rules.vector(recvcount),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclReduceScatter"):
         _status = _lib.ncclReduceScatter(sendbuff.raw, recvbuff.raw, recvcount, datatype, op, comm.raw, stream.raw)
         if _status == 7:
@@ -461,9 +549,29 @@ def ncclAllGather(
     datatype = _s.member(ncclDataType_t, datatype, "ncclAllGather(datatype)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclAllGather(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAllGather(stream)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclAllGather(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(sendcount), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclAllGather(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(sendcount),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     recvbuff = _s.typed_device(
-        recvbuff, "ncclAllGather(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, sendcount), layout=_math_rules.row_major(), writable=True, empty=True
+        recvbuff,
+        "ncclAllGather(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts(comm, sendcount),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
     )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAllGather"):
         _status = _lib.ncclAllGather(sendbuff.raw, recvbuff.raw, sendcount, datatype, comm.raw, stream.raw)
@@ -493,9 +601,29 @@ def ncclAlltoAll(
     datatype = _s.member(ncclDataType_t, datatype, "ncclAlltoAll(datatype)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclAlltoAll(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAlltoAll(stream)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclAlltoAll(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclAlltoAll(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts(comm, count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     recvbuff = _s.typed_device(
-        recvbuff, "ncclAlltoAll(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), writable=True, empty=True
+        recvbuff,
+        "ncclAlltoAll(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts(comm, count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
     )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAlltoAll"):
         _status = _lib.ncclAlltoAll(sendbuff.raw, recvbuff.raw, count, datatype, comm.raw, stream.raw)
@@ -526,9 +654,29 @@ def ncclGather(
     root = _s.INT32.accept(root, "ncclGather(root)")
     comm = _s.handle(ncclComm_t, comm, "ncclGather(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclGather(stream)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclGather(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclGather(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     recvbuff = _s.typed_device(
-        recvbuff, "ncclGather(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
+        recvbuff,
+        "ncclGather(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts_at_root(comm, root, count),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_math_rules.row_major(),
     )
     _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclGather")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclGather"):
@@ -561,9 +709,29 @@ def ncclScatter(
     comm = _s.handle(ncclComm_t, comm, "ncclScatter(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclScatter(stream)", nullable=True)
     sendbuff = _s.typed_device(
-        sendbuff, "ncclScatter(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
+        sendbuff,
+        "ncclScatter(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts_at_root(comm, root, count),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_math_rules.row_major(),
     )
-    recvbuff = _s.typed_device(recvbuff, "ncclScatter(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclScatter(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclScatter")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclScatter"):
         _status = _lib.ncclScatter(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw)
@@ -604,8 +772,30 @@ def ncclAllReduceConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclAllReduceConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAllReduceConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclAllReduceConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclAllReduceConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
-    recvbuff = _s.typed_device(recvbuff, "ncclAllReduceConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclAllReduceConfig(sendbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclAllReduceConfig(recvbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAllReduceConfig"):
         _status = _lib.ncclAllReduceConfig(sendbuff.raw, recvbuff.raw, count, datatype, op, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
@@ -646,9 +836,29 @@ def ncclBroadcastConfig(
     stream = _s.handle(cudaStream_t, stream, "ncclBroadcastConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclBroadcastConfig(config)", nullable=True)
     sendbuff = _s.typed_device(
-        sendbuff, "ncclBroadcastConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
+        sendbuff,
+        "ncclBroadcastConfig(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_at_root(comm, root, count),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_math_rules.row_major(),
     )
-    recvbuff = _s.typed_device(recvbuff, "ncclBroadcastConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclBroadcastConfig(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclBroadcastConfig")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclBroadcastConfig"):
         _status = _lib.ncclBroadcastConfig(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw, _s.bytes_of(config))
@@ -691,9 +901,29 @@ def ncclReduceConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclReduceConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclReduceConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclReduceConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclReduceConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclReduceConfig(sendbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     recvbuff = _s.typed_device(
-        recvbuff, "ncclReduceConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
+        recvbuff,
+        "ncclReduceConfig(recvbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _nccl_rules.nccl_at_root(comm, root, count),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_math_rules.row_major(),
     )
     _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclReduceConfig")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclReduceConfig"):
@@ -733,9 +963,29 @@ def ncclAllGatherConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclAllGatherConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAllGatherConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclAllGatherConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclAllGatherConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(sendcount), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclAllGatherConfig(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(sendcount),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     recvbuff = _s.typed_device(
-        recvbuff, "ncclAllGatherConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, sendcount), layout=_math_rules.row_major(), writable=True, empty=True
+        recvbuff,
+        "ncclAllGatherConfig(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts(comm, sendcount),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
     )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAllGatherConfig"):
         _status = _lib.ncclAllGatherConfig(sendbuff.raw, recvbuff.raw, sendcount, datatype, comm.raw, stream.raw, _s.bytes_of(config))
@@ -776,8 +1026,30 @@ def ncclReduceScatterConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclReduceScatterConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclReduceScatterConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclReduceScatterConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclReduceScatterConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_parts(comm, recvcount), layout=_math_rules.row_major(), empty=True)
-    recvbuff = _s.typed_device(recvbuff, "ncclReduceScatterConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(recvcount), layout=_math_rules.row_major(), writable=True, empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclReduceScatterConfig(sendbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _nccl_rules.nccl_parts(comm, recvcount),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclReduceScatterConfig(recvbuff)",
+        _nccl_rules.nccl_type(datatype),
+        _math_rules.vector(recvcount),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclReduceScatterConfig"):
         _status = _lib.ncclReduceScatterConfig(sendbuff.raw, recvbuff.raw, recvcount, datatype, op, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
@@ -815,9 +1087,29 @@ def ncclAlltoAllConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclAlltoAllConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAlltoAllConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclAlltoAllConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclAlltoAllConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclAlltoAllConfig(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts(comm, count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     recvbuff = _s.typed_device(
-        recvbuff, "ncclAlltoAllConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), writable=True, empty=True
+        recvbuff,
+        "ncclAlltoAllConfig(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts(comm, count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
     )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAlltoAllConfig"):
         _status = _lib.ncclAlltoAllConfig(sendbuff.raw, recvbuff.raw, count, datatype, comm.raw, stream.raw, _s.bytes_of(config))
@@ -858,9 +1150,29 @@ def ncclGatherConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclGatherConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclGatherConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclGatherConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclGatherConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclGatherConfig(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     recvbuff = _s.typed_device(
-        recvbuff, "ncclGatherConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
+        recvbuff,
+        "ncclGatherConfig(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts_at_root(comm, root, count),
+        steps=(),
+        empty=False,
+        writable=True,
+        increment=False,
+        nullable=True,
+        layout=_math_rules.row_major(),
     )
     _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclGatherConfig")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclGatherConfig"):
@@ -903,9 +1215,29 @@ def ncclScatterConfig(
     stream = _s.handle(cudaStream_t, stream, "ncclScatterConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclScatterConfig(config)", nullable=True)
     sendbuff = _s.typed_device(
-        sendbuff, "ncclScatterConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
+        sendbuff,
+        "ncclScatterConfig(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _nccl_rules.nccl_parts_at_root(comm, root, count),
+        steps=(),
+        empty=False,
+        writable=False,
+        increment=False,
+        nullable=True,
+        layout=_math_rules.row_major(),
     )
-    recvbuff = _s.typed_device(recvbuff, "ncclScatterConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclScatterConfig(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclScatterConfig")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclScatterConfig"):
         _status = _lib.ncclScatterConfig(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw, _s.bytes_of(config))
@@ -932,7 +1264,18 @@ def ncclSend(sendbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t
     peer = _s.INT32.accept(peer, "ncclSend(peer)")
     comm = _s.handle(ncclComm_t, comm, "ncclSend(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclSend(stream)", nullable=True)
-    sendbuff = _s.typed_device(sendbuff, "ncclSend(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    sendbuff = _s.typed_device(
+        sendbuff,
+        "ncclSend(sendbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, "ncclSend"):
         _status = _lib.ncclSend(sendbuff.raw, count, datatype, peer, comm.raw, stream.raw)
         if _status == 7:
@@ -958,7 +1301,18 @@ def ncclRecv(recvbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t
     peer = _s.INT32.accept(peer, "ncclRecv(peer)")
     comm = _s.handle(ncclComm_t, comm, "ncclRecv(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclRecv(stream)", nullable=True)
-    recvbuff = _s.typed_device(recvbuff, "ncclRecv(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
+    recvbuff = _s.typed_device(
+        recvbuff,
+        "ncclRecv(recvbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=True,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     with _nccl_rules.nccl_queuing(comm, stream, recvbuff, "ncclRecv"):
         _status = _lib.ncclRecv(recvbuff.raw, count, datatype, peer, comm.raw, stream.raw)
         if _status == 7:
@@ -1002,7 +1356,18 @@ def ncclPutSignal(
     flags = _s.UINT32.accept(flags, "ncclPutSignal(flags)")
     comm = _s.handle(ncclComm_t, comm, "ncclPutSignal(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclPutSignal(stream)", nullable=True)
-    localbuff = _s.typed_device(localbuff, "ncclPutSignal(localbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    localbuff = _s.typed_device(
+        localbuff,
+        "ncclPutSignal(localbuff)",
+        _nccl_rules.nccl_moved_type(datatype),
+        _math_rules.vector(count),
+        steps=(),
+        empty=True,
+        writable=False,
+        increment=False,
+        nullable=False,
+        layout=_math_rules.row_major(),
+    )
     with _nccl_rules.nccl_queuing(comm, stream, localbuff, peerWin, "ncclPutSignal"):
         _status = _lib.ncclPutSignal(localbuff.raw, count, datatype, peer, peerWin.raw, peerWinOffset, sigIdx, ctx, flags, comm.raw, stream.raw)
         if _status == 7:
@@ -1055,7 +1420,7 @@ def ncclWaitSignal(signalDescs: Sequence[ncclWaitSignalDesc_t | tuple[Any, ...]]
     stream = _s.handle(cudaStream_t, stream, "ncclWaitSignal(stream)", nullable=True)
     nDesc = c_signalDescs.count
     with _nccl_rules.nccl_queuing(comm, stream, "ncclWaitSignal"):
-        _status = _lib.ncclWaitSignal(nDesc, c_signalDescs.cdata, comm.raw, stream.raw)
+        _status = _lib.ncclWaitSignal(nDesc, c_signalDescs.address, comm.raw, stream.raw)
         if _status == 7:
             return False
         if _status:
@@ -1097,7 +1462,7 @@ def ncclGroupSimulateEnd(simInfo: ncclSimInfo_t | tuple[Any, ...]) -> bool:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    simInfo = _s.struct(ncclSimInfo_t, simInfo, "ncclGroupSimulateEnd(simInfo)", updated=True)
+    simInfo = _s.struct(ncclSimInfo_t, simInfo, "ncclGroupSimulateEnd(simInfo)", nullable=False, updated=True)
     with _nccl_rules.nccl_ending_group("ncclGroupSimulateEnd"):
         _status = _lib.ncclGroupSimulateEnd(_s.bytes_of(simInfo))
         if _status == 7:

@@ -82,11 +82,11 @@ class ncclEncryptionConfig_t(_s.Struct, size=32, alignment=8, initial={"size": 3
 
     __slots__ = ()
 
-    size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    magic: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    version: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    mode: _s.Field[ncclEncryptionMode_t, ncclEncryptionMode_t | int] = _s.Field(16, _s.Member(ncclEncryptionMode_t, _s.INT32))
-    psk: _s.Field[str | None, TextLike | None] = _s.Field(24, _s.STRING)
+    size: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    magic: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    version: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    mode: _s.FieldOf[ncclEncryptionMode_t, ncclEncryptionMode_t | int] = _s.Field(16, _s.Member(ncclEncryptionMode_t, _s.INT32))
+    psk: _s.FieldOf[str | None, TextLike | None] = _s.Field(24, _s.STRING)
 
 
 ncclEncryptionConfig_v23200 = ncclEncryptionConfig_t
@@ -104,9 +104,9 @@ def ncclMemAlloc(size: int) -> CUdeviceptr:
     """
     size = _s.UINT64.accept(size, "ncclMemAlloc(size)")
     ptr = _s.expect(CUdeviceptr, _ncclMemAlloc_ncclMemFree)
-    _status = _lib.ncclMemAlloc(_s.cell_of(ptr), size)
+    _status = _lib.ncclMemAlloc(_s.cell_of(ptr).address, size)
     if _s.reclaim(_status):
-        _status = _lib.ncclMemAlloc(_s.cell_of(ptr), size)
+        _status = _lib.ncclMemAlloc(_s.cell_of(ptr).address, size)
     _s.created(ptr, _status)
     if _status:
         raise _library.error(_status, "ncclMemAlloc")
@@ -136,10 +136,10 @@ def ncclGetVersion() -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_version = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.ncclGetVersion(c_version):
+    c_version = _s.Cell(_s.INT32)
+    if _status := _lib.ncclGetVersion(c_version.address):
         raise _library.error(_status, "ncclGetVersion")
-    version = c_version[0]
+    version = c_version.get()
     return version
 
 
@@ -175,7 +175,7 @@ def ncclCommInitRank(nranks: int, commId: ncclUniqueId, rank: int) -> ncclComm_t
     commId = _s.struct(ncclUniqueId, commId, "ncclCommInitRank(commId)")
     rank = _s.INT32.accept(rank, "ncclCommInitRank(rank)")
     comm = _s.expect(ncclComm_t, _ncclCommInitRank_ncclCommDestroy)
-    _status = _lib.ncclCommInitRank(_s.cell_of(comm), nranks, _library.ffi.cast("ncclUniqueId_flat *", _s.bytes_of(commId))[0], rank)
+    _status = _lib.ncclCommInitRank(_s.cell_of(comm).address, nranks, _library.ffi.cast("ncclUniqueId_flat *", _s.bytes_of(commId))[0], rank)
     _s.created(comm, _status)
     if _status:
         raise _library.error(_status, "ncclCommInitRank")
@@ -198,7 +198,7 @@ def ncclCommInitAll(devlist: Sequence[int]) -> list[ncclComm_t]:
     c_devlist = _s.array(_s.INT32, devlist, "ncclCommInitAll(devlist)")
     ndev = c_devlist.count
     c_comm = _s.output_array(_ncclCommInitAll_comm, ndev)
-    if _status := _lib.ncclCommInitAll(c_comm.cdata, ndev, c_devlist.cdata):
+    if _status := _lib.ncclCommInitAll(c_comm.address, ndev, c_devlist.address):
         raise _library.error(_status, "ncclCommInitAll")
     comm: list[ncclComm_t] = [_s.own(ncclComm_t, _address, _ncclCommInitAll_ncclCommDestroy) for _address in _s.UINT64.unpack(c_comm, ndev)]
     return comm
@@ -319,10 +319,10 @@ def ncclCommGetAsyncError(comm: ncclComm_t) -> ncclResult_t:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommGetAsyncError(comm)")
-    c_asyncError = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.ncclCommGetAsyncError(comm.raw, c_asyncError):
+    c_asyncError = _s.Cell(_s.UINT32)
+    if _status := _lib.ncclCommGetAsyncError(comm.raw, c_asyncError.address):
         raise _library.error(_status, "ncclCommGetAsyncError")
-    asyncError = ncclResult_t(c_asyncError[0])
+    asyncError = ncclResult_t(c_asyncError.get())
     _nccl_rules.nccl_polled(comm, asyncError)
     return asyncError
 
@@ -335,10 +335,10 @@ def ncclCommCount(comm: ncclComm_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommCount(comm)")
-    c_count = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.ncclCommCount(comm.raw, c_count):
+    c_count = _s.Cell(_s.INT32)
+    if _status := _lib.ncclCommCount(comm.raw, c_count.address):
         raise _library.error(_status, "ncclCommCount")
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -350,10 +350,10 @@ def ncclCommCuDevice(comm: ncclComm_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommCuDevice(comm)")
-    c_device = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.ncclCommCuDevice(comm.raw, c_device):
+    c_device = _s.Cell(_s.INT32)
+    if _status := _lib.ncclCommCuDevice(comm.raw, c_device.address):
         raise _library.error(_status, "ncclCommCuDevice")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -365,10 +365,10 @@ def ncclCommUserRank(comm: ncclComm_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommUserRank(comm)")
-    c_rank = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.ncclCommUserRank(comm.raw, c_rank):
+    c_rank = _s.Cell(_s.INT32)
+    if _status := _lib.ncclCommUserRank(comm.raw, c_rank.address):
         raise _library.error(_status, "ncclCommUserRank")
-    rank = c_rank[0]
+    rank = c_rank.get()
     return rank
 
 
@@ -382,11 +382,11 @@ def ncclCommRegister(comm: ncclComm_t, buff: DeviceMemory | None, size: int) -> 
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommRegister(comm)")
     size = _s.UINT64.accept(size, "ncclCommRegister(size)")
-    c_handle = _s.new_cell(_s.UINT64.cell)
-    buff = _s.typed_device(buff, "ncclCommRegister(buff)", None, nbytes=size, empty=True)
-    if _status := _lib.ncclCommRegister(comm.raw, buff.raw, size, c_handle):
+    c_handle = _s.Cell(_s.UINT64)
+    buff = _s.typed_device(buff, "ncclCommRegister(buff)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=size)
+    if _status := _lib.ncclCommRegister(comm.raw, buff.raw, size, c_handle.address):
         raise _library.error(_status, "ncclCommRegister")
-    handle = c_handle[0]
+    handle = c_handle.get()
     _nccl_rules.nccl_registered(comm, handle, buff)
     return handle
 
@@ -446,10 +446,10 @@ def ncclCommMemStats(comm: ncclComm_t, stat: ncclCommMemStat_t | int) -> int:
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommMemStats(comm)")
     stat = _s.member(ncclCommMemStat_t, stat, "ncclCommMemStats(stat)", _s.UINT32)
-    c_value = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.ncclCommMemStats(comm.raw, stat, c_value):
+    c_value = _s.Cell(_s.UINT64)
+    if _status := _lib.ncclCommMemStats(comm.raw, stat, c_value.address):
         raise _library.error(_status, "ncclCommMemStats")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -478,10 +478,10 @@ def ncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t) -> CUdeviceptr | None
     """
     comm = _s.handle(ncclComm_t, comm, "ncclWinGetUserPtr(comm)")
     win = _s.handle(ncclWindow_t, win, "ncclWinGetUserPtr(win)")
-    c_outUserPtr = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.ncclWinGetUserPtr(comm.raw, win.raw, c_outUserPtr):
+    c_outUserPtr = _s.Cell(_s.UINT64)
+    if _status := _lib.ncclWinGetUserPtr(comm.raw, win.raw, c_outUserPtr.address):
         raise _library.error(_status, "ncclWinGetUserPtr")
-    outUserPtr = _s.borrow(CUdeviceptr, c_outUserPtr[0]) if c_outUserPtr[0] else None
+    outUserPtr = _s.borrow(CUdeviceptr, c_outUserPtr.get()) if c_outUserPtr.get() else None
     return outUserPtr
 
 

@@ -87,7 +87,7 @@ class __half_raw(_s.Struct, size=2, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
 
 
 class __half2_raw(_s.Struct, size=4, alignment=4):
@@ -99,8 +99,8 @@ class __half2_raw(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.UINT16)
 
 
 class __nv_bfloat16_raw(_s.Struct, size=2, alignment=2):
@@ -111,7 +111,7 @@ class __nv_bfloat16_raw(_s.Struct, size=2, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
 
 
 class __nv_bfloat162_raw(_s.Struct, size=4, alignment=4):
@@ -123,8 +123,8 @@ class __nv_bfloat162_raw(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.UINT16)
 
 
 class ncclConfig_t(
@@ -190,32 +190,32 @@ class ncclConfig_t(
 
     __slots__ = ()
 
-    size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    magic: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    version: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    blocking: _s.Field[int, int] = _s.Field(16, _s.INT32)
-    cgaClusterSize: _s.Field[int, int] = _s.Field(20, _s.INT32)
-    minCTAs: _s.Field[int, int] = _s.Field(24, _s.INT32)
-    maxCTAs: _s.Field[int, int] = _s.Field(28, _s.INT32)
-    netName: _s.Field[str | None, TextLike | None] = _s.Field(32, _s.STRING)
-    splitShare: _s.Field[int, int] = _s.Field(40, _s.INT32)
-    trafficClass: _s.Field[int, int] = _s.Field(44, _s.INT32)
-    commName: _s.Field[str | None, TextLike | None] = _s.Field(48, _s.STRING)
-    collnetEnable: _s.Field[int, int] = _s.Field(56, _s.INT32)
-    CTAPolicy: _s.Field[int, int] = _s.Field(60, _s.INT32)
-    shrinkShare: _s.Field[int, int] = _s.Field(64, _s.INT32)
-    nvlsCTAs: _s.Field[int, int] = _s.Field(68, _s.INT32)
-    nChannelsPerNetPeer: _s.Field[int, int] = _s.Field(72, _s.INT32)
-    nvlinkCentricSched: _s.Field[int, int] = _s.Field(76, _s.INT32)
-    graphUsageMode: _s.Field[int, int] = _s.Field(80, _s.INT32)
-    numRmaCtx: _s.Field[int, int] = _s.Field(84, _s.INT32)
-    maxP2pPeers: _s.Field[int, int] = _s.Field(88, _s.INT32)
-    graphStreamOrdering: _s.Field[int, int] = _s.Field(92, _s.INT32)
-    launchOrderImplicit: _s.Field[int, int] = _s.Field(96, _s.INT32)
-    numRmaSig: _s.Field[int, int] = _s.Field(100, _s.INT32)
-    rmaEagerInit: _s.Field[int, int] = _s.Field(104, _s.INT32)
-    hostCftMode: _s.Field[int, int] = _s.Field(108, _s.INT32)
-    nvlsHostMode: _s.Field[int, int] = _s.Field(112, _s.INT32)
+    size: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    magic: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    version: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    blocking: _s.FieldOf[int, int] = _s.Field(16, _s.INT32)
+    cgaClusterSize: _s.FieldOf[int, int] = _s.Field(20, _s.INT32)
+    minCTAs: _s.FieldOf[int, int] = _s.Field(24, _s.INT32)
+    maxCTAs: _s.FieldOf[int, int] = _s.Field(28, _s.INT32)
+    netName: _s.FieldOf[str | None, TextLike | None] = _s.Field(32, _s.STRING)
+    splitShare: _s.FieldOf[int, int] = _s.Field(40, _s.INT32)
+    trafficClass: _s.FieldOf[int, int] = _s.Field(44, _s.INT32)
+    commName: _s.FieldOf[str | None, TextLike | None] = _s.Field(48, _s.STRING)
+    collnetEnable: _s.FieldOf[int, int] = _s.Field(56, _s.INT32)
+    CTAPolicy: _s.FieldOf[int, int] = _s.Field(60, _s.INT32)
+    shrinkShare: _s.FieldOf[int, int] = _s.Field(64, _s.INT32)
+    nvlsCTAs: _s.FieldOf[int, int] = _s.Field(68, _s.INT32)
+    nChannelsPerNetPeer: _s.FieldOf[int, int] = _s.Field(72, _s.INT32)
+    nvlinkCentricSched: _s.FieldOf[int, int] = _s.Field(76, _s.INT32)
+    graphUsageMode: _s.FieldOf[int, int] = _s.Field(80, _s.INT32)
+    numRmaCtx: _s.FieldOf[int, int] = _s.Field(84, _s.INT32)
+    maxP2pPeers: _s.FieldOf[int, int] = _s.Field(88, _s.INT32)
+    graphStreamOrdering: _s.FieldOf[int, int] = _s.Field(92, _s.INT32)
+    launchOrderImplicit: _s.FieldOf[int, int] = _s.Field(96, _s.INT32)
+    numRmaSig: _s.FieldOf[int, int] = _s.Field(100, _s.INT32)
+    rmaEagerInit: _s.FieldOf[int, int] = _s.Field(104, _s.INT32)
+    hostCftMode: _s.FieldOf[int, int] = _s.Field(108, _s.INT32)
+    nvlsHostMode: _s.FieldOf[int, int] = _s.Field(112, _s.INT32)
 
 
 ncclConfig_v23100 = ncclConfig_t

@@ -23,11 +23,11 @@ def ncclParamBind(key: TextLike) -> ncclParamHandle_t:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_out = _s.new_cell(_s.UINT64.cell)
+    c_out = _s.Cell(_s.UINT64)
     key = _s.encode(key, "ncclParamBind(key)")
-    if _status := _lib.ncclParamBind(c_out, key):
+    if _status := _lib.ncclParamBind(c_out.address, key):
         raise _library.error(_status, "ncclParamBind")
-    out_ = _s.borrow(ncclParamHandle_t, c_out[0])
+    out_ = _s.borrow(ncclParamHandle_t, c_out.get())
     return out_
 
 
@@ -39,10 +39,10 @@ def ncclParamGetI8(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI8(h)")
-    c_out = _s.new_cell(_s.INT8.cell)
-    if _status := _lib.ncclParamGetI8(h.raw, c_out):
+    c_out = _s.Cell(_s.INT8)
+    if _status := _lib.ncclParamGetI8(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetI8")
-    out_ = c_out[0]
+    out_ = c_out.get()
     return out_
 
 
@@ -54,10 +54,10 @@ def ncclParamGetI16(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI16(h)")
-    c_out = _s.new_cell(_s.INT16.cell)
-    if _status := _lib.ncclParamGetI16(h.raw, c_out):
+    c_out = _s.Cell(_s.INT16)
+    if _status := _lib.ncclParamGetI16(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetI16")
-    out_ = c_out[0]
+    out_ = c_out.get()
     return out_
 
 
@@ -69,10 +69,10 @@ def ncclParamGetI32(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI32(h)")
-    c_out = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.ncclParamGetI32(h.raw, c_out):
+    c_out = _s.Cell(_s.INT32)
+    if _status := _lib.ncclParamGetI32(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetI32")
-    out_ = c_out[0]
+    out_ = c_out.get()
     return out_
 
 
@@ -84,10 +84,10 @@ def ncclParamGetI64(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI64(h)")
-    c_out = _s.new_cell(_s.INT64.cell)
-    if _status := _lib.ncclParamGetI64(h.raw, c_out):
+    c_out = _s.Cell(_s.INT64)
+    if _status := _lib.ncclParamGetI64(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetI64")
-    out_ = c_out[0]
+    out_ = c_out.get()
     return out_
 
 
@@ -99,10 +99,10 @@ def ncclParamGetU8(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU8(h)")
-    c_out = _s.new_cell(_s.UINT8.cell)
-    if _status := _lib.ncclParamGetU8(h.raw, c_out):
+    c_out = _s.Cell(_s.UINT8)
+    if _status := _lib.ncclParamGetU8(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetU8")
-    out_ = c_out[0]
+    out_ = c_out.get()
     return out_
 
 
@@ -114,10 +114,10 @@ def ncclParamGetU16(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU16(h)")
-    c_out = _s.new_cell(_s.UINT16.cell)
-    if _status := _lib.ncclParamGetU16(h.raw, c_out):
+    c_out = _s.Cell(_s.UINT16)
+    if _status := _lib.ncclParamGetU16(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetU16")
-    out_ = c_out[0]
+    out_ = c_out.get()
     return out_
 
 
@@ -129,10 +129,10 @@ def ncclParamGetU32(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU32(h)")
-    c_out = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.ncclParamGetU32(h.raw, c_out):
+    c_out = _s.Cell(_s.UINT32)
+    if _status := _lib.ncclParamGetU32(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetU32")
-    out_ = c_out[0]
+    out_ = c_out.get()
     return out_
 
 
@@ -144,10 +144,10 @@ def ncclParamGetU64(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU64(h)")
-    c_out = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.ncclParamGetU64(h.raw, c_out):
+    c_out = _s.Cell(_s.UINT64)
+    if _status := _lib.ncclParamGetU64(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetU64")
-    out_ = c_out[0]
+    out_ = c_out.get()
     return out_
 
 
@@ -159,10 +159,10 @@ def ncclParamGetStr(h: ncclParamHandle_t) -> str:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetStr(h)")
-    c_out = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.ncclParamGetStr(h.raw, c_out):
+    c_out = _s.Cell(_s.UINT64)
+    if _status := _lib.ncclParamGetStr(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetStr")
-    out_ = _s.text_at(c_out[0])
+    out_ = _s.text_at(c_out.get())
     return out_
 
 
@@ -176,11 +176,11 @@ def ncclParamGet(h: ncclParamHandle_t, maxLen: int) -> bytes:
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGet(h)")
     maxLen = _s.INT32.accept(maxLen, "ncclParamGet(maxLen)")
-    c_len = _s.new_cell(_s.INT32.cell)
+    c_len = _s.Cell(_s.INT32)
     c_out = _s.output_array(_s.UINT8, maxLen)
-    if _status := _lib.ncclParamGet(h.raw, c_out.cdata, maxLen, c_len):
+    if _status := _lib.ncclParamGet(h.raw, c_out.address, maxLen, c_len.address):
         raise _library.error(_status, "ncclParamGet")
-    out_: bytes = bytes(c_out.data[: c_len[0]])
+    out_: bytes = bytes(c_out.data[: c_len.get()])
     return out_
 
 
@@ -194,11 +194,11 @@ def ncclParamGetParameter(key: TextLike) -> str:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     key = _s.encode(key, "ncclParamGetParameter(key)")
-    c_value = _s.new_cell(_s.UINT64.cell)
-    c_valueLen = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.ncclParamGetParameter(key, c_value, c_valueLen):
+    c_value = _s.Cell(_s.UINT64)
+    c_valueLen = _s.Cell(_s.INT32)
+    if _status := _lib.ncclParamGetParameter(key, c_value.address, c_valueLen.address):
         raise _library.error(_status, "ncclParamGetParameter")
-    value: str = _s.decode(_s.bytes_at(c_value[0], c_valueLen[0]))
+    value: str = _s.decode(_s.bytes_at(c_value.get(), c_valueLen.get()))
     return value
 
 
@@ -210,11 +210,11 @@ def ncclParamGetAllParameterKeys() -> list[str]:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_table = _s.new_cell(_s.UINT64.cell)
-    c_tableLen = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.ncclParamGetAllParameterKeys(c_table, c_tableLen):
+    c_table = _s.Cell(_s.UINT64)
+    c_tableLen = _s.Cell(_s.INT32)
+    if _status := _lib.ncclParamGetAllParameterKeys(c_table.address, c_tableLen.address):
         raise _library.error(_status, "ncclParamGetAllParameterKeys")
-    table: list[str] = _s.STRING.lent(c_table[0], c_tableLen[0])
+    table: list[str] = _s.STRING.lent(c_table.get(), c_tableLen.get())
     return table
 
 

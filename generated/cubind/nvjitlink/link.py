@@ -61,7 +61,7 @@ def nvJitLinkCreate(options: Sequence[TextLike]) -> nvJitLinkHandle:
     c_options = _s.array(_s.REQUIRED_STRING, options, "nvJitLinkCreate(options)")
     numOptions = c_options.count
     handle = _s.expect(nvJitLinkHandle, _nvJitLinkCreate_nvJitLinkDestroy)
-    _status = _lib.nvJitLinkCreate(_s.cell_of(handle), numOptions, c_options.cdata)
+    _status = _lib.nvJitLinkCreate(_s.cell_of(handle).address, numOptions, c_options.address)
     _s.created(handle, 0)
     if _status:
         raise _library.error(_status, "nvJitLinkCreate", log=_s.log_from(nvJitLinkGetErrorLog, handle))
@@ -76,8 +76,9 @@ def nvJitLinkDestroy(handle: nvJitLinkHandle | int) -> None:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle_to_release(nvJitLinkHandle, handle, "nvJitLinkDestroy(handle)")
+    c_handle = _s.Cell(_s.UINT64, handle.raw)
     _claim = _s.claim(handle, "nvJitLinkDestroy(handle)")
-    _status = _lib.nvJitLinkDestroy(_s.cell_with(_s.UINT64, handle.raw))
+    _status = _lib.nvJitLinkDestroy(c_handle.address)
     _claim.settle(_status)
     if _status:
         raise _library.error(_status, "nvJitLinkDestroy")
@@ -136,10 +137,10 @@ def nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedCubinSize(handle)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvJitLinkGetLinkedCubinSize(handle.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.nvJitLinkGetLinkedCubinSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetLinkedCubinSize")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -152,7 +153,7 @@ def nvJitLinkGetLinkedCubin(handle: nvJitLinkHandle) -> bytes:
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedCubin(handle)")
     c_cubin = _s.output_array(_s.UINT8, nvJitLinkGetLinkedCubinSize(handle))
-    if _status := _lib.nvJitLinkGetLinkedCubin(handle.raw, c_cubin.cdata):
+    if _status := _lib.nvJitLinkGetLinkedCubin(handle.raw, c_cubin.address):
         raise _library.error(_status, "nvJitLinkGetLinkedCubin")
     cubin: bytes = bytes(c_cubin.data[: c_cubin.count])
     return cubin
@@ -166,10 +167,10 @@ def nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedPtxSize(handle)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvJitLinkGetLinkedPtxSize(handle.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.nvJitLinkGetLinkedPtxSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetLinkedPtxSize")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -182,7 +183,7 @@ def nvJitLinkGetLinkedPtx(handle: nvJitLinkHandle) -> str:
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedPtx(handle)")
     c_ptx = _s.output_array(_s.UINT8, nvJitLinkGetLinkedPtxSize(handle))
-    if _status := _lib.nvJitLinkGetLinkedPtx(handle.raw, c_ptx.cdata):
+    if _status := _lib.nvJitLinkGetLinkedPtx(handle.raw, c_ptx.address):
         raise _library.error(_status, "nvJitLinkGetLinkedPtx")
     ptx: str = _s.decode(bytes(c_ptx.data[: c_ptx.count]))
     return ptx
@@ -196,10 +197,10 @@ def nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedLTOIRSize(handle)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvJitLinkGetLinkedLTOIRSize(handle.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.nvJitLinkGetLinkedLTOIRSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetLinkedLTOIRSize")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -212,7 +213,7 @@ def nvJitLinkGetLinkedLTOIR(handle: nvJitLinkHandle) -> bytes:
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedLTOIR(handle)")
     c_ltoir = _s.output_array(_s.UINT8, nvJitLinkGetLinkedLTOIRSize(handle))
-    if _status := _lib.nvJitLinkGetLinkedLTOIR(handle.raw, c_ltoir.cdata):
+    if _status := _lib.nvJitLinkGetLinkedLTOIR(handle.raw, c_ltoir.address):
         raise _library.error(_status, "nvJitLinkGetLinkedLTOIR")
     ltoir: bytes = bytes(c_ltoir.data[: c_ltoir.count])
     return ltoir
@@ -226,10 +227,10 @@ def nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetErrorLogSize(handle)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvJitLinkGetErrorLogSize(handle.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.nvJitLinkGetErrorLogSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetErrorLogSize")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -242,7 +243,7 @@ def nvJitLinkGetErrorLog(handle: nvJitLinkHandle) -> str:
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetErrorLog(handle)")
     c_log = _s.output_array(_s.UINT8, nvJitLinkGetErrorLogSize(handle))
-    if _status := _lib.nvJitLinkGetErrorLog(handle.raw, c_log.cdata):
+    if _status := _lib.nvJitLinkGetErrorLog(handle.raw, c_log.address):
         raise _library.error(_status, "nvJitLinkGetErrorLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
     return log
@@ -256,10 +257,10 @@ def nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetInfoLogSize(handle)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvJitLinkGetInfoLogSize(handle.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.nvJitLinkGetInfoLogSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetInfoLogSize")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -272,7 +273,7 @@ def nvJitLinkGetInfoLog(handle: nvJitLinkHandle) -> str:
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetInfoLog(handle)")
     c_log = _s.output_array(_s.UINT8, nvJitLinkGetInfoLogSize(handle))
-    if _status := _lib.nvJitLinkGetInfoLog(handle.raw, c_log.cdata):
+    if _status := _lib.nvJitLinkGetInfoLog(handle.raw, c_log.address):
         raise _library.error(_status, "nvJitLinkGetInfoLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
     return log
@@ -291,12 +292,12 @@ def nvJitLinkVersion() -> nvJitLinkVersionResult:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    c_major = _s.new_cell(_s.UINT32.cell)
-    c_minor = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.nvJitLinkVersion(c_major, c_minor):
+    c_major = _s.Cell(_s.UINT32)
+    c_minor = _s.Cell(_s.UINT32)
+    if _status := _lib.nvJitLinkVersion(c_major.address, c_minor.address):
         raise _library.error(_status, "nvJitLinkVersion")
-    major = c_major[0]
-    minor = c_minor[0]
+    major = c_major.get()
+    minor = c_minor.get()
     return nvJitLinkVersionResult(major, minor)
 
 

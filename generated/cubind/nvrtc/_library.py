@@ -12,7 +12,6 @@ _library = _s.Library(
     installed=_s.Installed("nvrtcVersion", (), scale=1, major=13),
     install='Install it with cubind\'s extra, pip install ".[nvrtc]", or with the CUDA toolkit.',
     release="CUDA 13.5",
-    compiled="nvrtc_2b20fb3b368ffc22",
     symbols={
         "nvrtcGetErrorString": "",
         "nvrtcVersion": "",

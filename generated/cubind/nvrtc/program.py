@@ -61,12 +61,12 @@ class nvrtcBundledHeadersInfo(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    available: _s.Field[bool, bool] = _s.Field(0, _s.Boolean(_s.INT32))
-    compressedSize: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    uncompressedSize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    cudaVersionMajor: _s.Field[int, int] = _s.Field(24, _s.INT32)
-    cudaVersionMinor: _s.Field[int, int] = _s.Field(28, _s.INT32)
-    numFiles: _s.Field[int, int] = _s.Field(32, _s.UINT32)
+    available: _s.FieldOf[bool, bool] = _s.Field(0, _s.Boolean(_s.INT32))
+    compressedSize: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    uncompressedSize: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    cudaVersionMajor: _s.FieldOf[int, int] = _s.Field(24, _s.INT32)
+    cudaVersionMinor: _s.FieldOf[int, int] = _s.Field(28, _s.INT32)
+    numFiles: _s.FieldOf[int, int] = _s.Field(32, _s.UINT32)
 
 
 def nvrtcGetErrorString(result: nvrtcResult | int) -> str:
@@ -93,12 +93,12 @@ def nvrtcVersion() -> nvrtcVersionResult:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    c_major = _s.new_cell(_s.INT32.cell)
-    c_minor = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.nvrtcVersion(c_major, c_minor):
+    c_major = _s.Cell(_s.INT32)
+    c_minor = _s.Cell(_s.INT32)
+    if _status := _lib.nvrtcVersion(c_major.address, c_minor.address):
         raise _library.error(_status, "nvrtcVersion")
-    major = c_major[0]
-    minor = c_minor[0]
+    major = c_major.get()
+    minor = c_minor.get()
     return nvrtcVersionResult(major, minor)
 
 
@@ -109,10 +109,10 @@ def nvrtcGetNumSupportedArchs() -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    c_numArchs = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.nvrtcGetNumSupportedArchs(c_numArchs):
+    c_numArchs = _s.Cell(_s.INT32)
+    if _status := _lib.nvrtcGetNumSupportedArchs(c_numArchs.address):
         raise _library.error(_status, "nvrtcGetNumSupportedArchs")
-    numArchs = c_numArchs[0]
+    numArchs = c_numArchs.get()
     return numArchs
 
 
@@ -124,7 +124,7 @@ def nvrtcGetSupportedArchs() -> list[int]:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     c_supportedArchs = _s.output_array(_s.INT32, nvrtcGetNumSupportedArchs())
-    if _status := _lib.nvrtcGetSupportedArchs(c_supportedArchs.cdata):
+    if _status := _lib.nvrtcGetSupportedArchs(c_supportedArchs.address):
         raise _library.error(_status, "nvrtcGetSupportedArchs")
     supportedArchs: list[int] = _s.INT32.unpack(c_supportedArchs, c_supportedArchs.count)
     return supportedArchs
@@ -154,7 +154,7 @@ def nvrtcCreateProgram(src: TextLike, name: TextLike | None = None, headers: Seq
     prog = _s.expect(nvrtcProgram, _nvrtcCreateProgram_nvrtcDestroyProgram)
     _s.require_length(c_includeNames, numHeaders, "nvrtcCreateProgram(includeNames)")
     _extents_rules.parallel(c_headers, c_includeNames, "nvrtcCreateProgram")
-    _status = _lib.nvrtcCreateProgram(_s.cell_of(prog), src, name, numHeaders, c_headers.cdata, c_includeNames.cdata)
+    _status = _lib.nvrtcCreateProgram(_s.cell_of(prog).address, src, name, numHeaders, c_headers.address, c_includeNames.address)
     _s.created(prog, _status)
     if _status:
         raise _library.error(_status, "nvrtcCreateProgram")
@@ -169,8 +169,9 @@ def nvrtcDestroyProgram(prog: nvrtcProgram | int) -> None:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle_to_release(nvrtcProgram, prog, "nvrtcDestroyProgram(prog)")
+    c_prog = _s.Cell(_s.UINT64, prog.raw)
     _claim = _s.claim(prog, "nvrtcDestroyProgram(prog)")
-    _status = _lib.nvrtcDestroyProgram(_s.cell_with(_s.UINT64, prog.raw))
+    _status = _lib.nvrtcDestroyProgram(c_prog.address)
     _claim.settle(_status)
     if _status:
         raise _library.error(_status, "nvrtcDestroyProgram")
@@ -187,7 +188,7 @@ def nvrtcCompileProgram(prog: nvrtcProgram, options: Sequence[TextLike] | None =
     prog = _s.handle(nvrtcProgram, prog, "nvrtcCompileProgram(prog)")
     c_options = _s.array(_s.REQUIRED_STRING, options, "nvrtcCompileProgram(options)", nullable=True)
     numOptions = c_options.count
-    _status = _lib.nvrtcCompileProgram(prog.raw, numOptions, c_options.cdata)
+    _status = _lib.nvrtcCompileProgram(prog.raw, numOptions, c_options.address)
     _s.reraise_kept(prog)
     if _status:
         raise _library.error(_status, "nvrtcCompileProgram", log=_s.log_from(nvrtcGetProgramLog, prog))
@@ -201,10 +202,10 @@ def nvrtcGetPTXSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPTXSize(prog)")
-    c_ptxSizeRet = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetPTXSize(prog.raw, c_ptxSizeRet):
+    c_ptxSizeRet = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetPTXSize(prog.raw, c_ptxSizeRet.address):
         raise _library.error(_status, "nvrtcGetPTXSize")
-    ptxSizeRet = c_ptxSizeRet[0]
+    ptxSizeRet = c_ptxSizeRet.get()
     return ptxSizeRet
 
 
@@ -217,7 +218,7 @@ def nvrtcGetPTX(prog: nvrtcProgram) -> str:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPTX(prog)")
     c_ptx = _s.output_array(_s.UINT8, nvrtcGetPTXSize(prog))
-    if _status := _lib.nvrtcGetPTX(prog.raw, c_ptx.cdata):
+    if _status := _lib.nvrtcGetPTX(prog.raw, c_ptx.address):
         raise _library.error(_status, "nvrtcGetPTX")
     ptx: str = _s.decode(bytes(c_ptx.data[: c_ptx.count]))
     return ptx
@@ -231,10 +232,10 @@ def nvrtcGetCUBINSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetCUBINSize(prog)")
-    c_cubinSizeRet = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetCUBINSize(prog.raw, c_cubinSizeRet):
+    c_cubinSizeRet = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetCUBINSize(prog.raw, c_cubinSizeRet.address):
         raise _library.error(_status, "nvrtcGetCUBINSize")
-    cubinSizeRet = c_cubinSizeRet[0]
+    cubinSizeRet = c_cubinSizeRet.get()
     return cubinSizeRet
 
 
@@ -247,7 +248,7 @@ def nvrtcGetCUBIN(prog: nvrtcProgram) -> bytes:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetCUBIN(prog)")
     c_cubin = _s.output_array(_s.UINT8, nvrtcGetCUBINSize(prog))
-    if _status := _lib.nvrtcGetCUBIN(prog.raw, c_cubin.cdata):
+    if _status := _lib.nvrtcGetCUBIN(prog.raw, c_cubin.address):
         raise _library.error(_status, "nvrtcGetCUBIN")
     cubin: bytes = bytes(c_cubin.data[: c_cubin.count])
     return cubin
@@ -261,10 +262,10 @@ def nvrtcGetLTOIRSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLTOIRSize(prog)")
-    c_LTOIRSizeRet = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetLTOIRSize(prog.raw, c_LTOIRSizeRet):
+    c_LTOIRSizeRet = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetLTOIRSize(prog.raw, c_LTOIRSizeRet.address):
         raise _library.error(_status, "nvrtcGetLTOIRSize")
-    LTOIRSizeRet = c_LTOIRSizeRet[0]
+    LTOIRSizeRet = c_LTOIRSizeRet.get()
     return LTOIRSizeRet
 
 
@@ -277,7 +278,7 @@ def nvrtcGetLTOIR(prog: nvrtcProgram) -> bytes:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLTOIR(prog)")
     c_LTOIR = _s.output_array(_s.UINT8, nvrtcGetLTOIRSize(prog))
-    if _status := _lib.nvrtcGetLTOIR(prog.raw, c_LTOIR.cdata):
+    if _status := _lib.nvrtcGetLTOIR(prog.raw, c_LTOIR.address):
         raise _library.error(_status, "nvrtcGetLTOIR")
     LTOIR: bytes = bytes(c_LTOIR.data[: c_LTOIR.count])
     return LTOIR
@@ -291,10 +292,10 @@ def nvrtcGetOptiXIRSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetOptiXIRSize(prog)")
-    c_optixirSizeRet = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetOptiXIRSize(prog.raw, c_optixirSizeRet):
+    c_optixirSizeRet = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetOptiXIRSize(prog.raw, c_optixirSizeRet.address):
         raise _library.error(_status, "nvrtcGetOptiXIRSize")
-    optixirSizeRet = c_optixirSizeRet[0]
+    optixirSizeRet = c_optixirSizeRet.get()
     return optixirSizeRet
 
 
@@ -307,7 +308,7 @@ def nvrtcGetOptiXIR(prog: nvrtcProgram) -> bytes:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetOptiXIR(prog)")
     c_optixir = _s.output_array(_s.UINT8, nvrtcGetOptiXIRSize(prog))
-    if _status := _lib.nvrtcGetOptiXIR(prog.raw, c_optixir.cdata):
+    if _status := _lib.nvrtcGetOptiXIR(prog.raw, c_optixir.address):
         raise _library.error(_status, "nvrtcGetOptiXIR")
     optixir: bytes = bytes(c_optixir.data[: c_optixir.count])
     return optixir
@@ -321,10 +322,10 @@ def nvrtcGetProgramLogSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetProgramLogSize(prog)")
-    c_logSizeRet = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetProgramLogSize(prog.raw, c_logSizeRet):
+    c_logSizeRet = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetProgramLogSize(prog.raw, c_logSizeRet.address):
         raise _library.error(_status, "nvrtcGetProgramLogSize")
-    logSizeRet = c_logSizeRet[0]
+    logSizeRet = c_logSizeRet.get()
     return logSizeRet
 
 
@@ -337,7 +338,7 @@ def nvrtcGetProgramLog(prog: nvrtcProgram) -> str:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetProgramLog(prog)")
     c_log = _s.output_array(_s.UINT8, nvrtcGetProgramLogSize(prog))
-    if _status := _lib.nvrtcGetProgramLog(prog.raw, c_log.cdata):
+    if _status := _lib.nvrtcGetProgramLog(prog.raw, c_log.address):
         raise _library.error(_status, "nvrtcGetProgramLog")
     log: str = _s.decode(bytes(c_log.data[: c_log.count]))
     return log
@@ -367,10 +368,10 @@ def nvrtcGetLoweredName(prog: nvrtcProgram, name_expression: TextLike) -> str:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLoweredName(prog)")
     name_expression = _s.encode(name_expression, "nvrtcGetLoweredName(name_expression)")
-    c_lowered_name = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetLoweredName(prog.raw, name_expression, c_lowered_name):
+    c_lowered_name = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetLoweredName(prog.raw, name_expression, c_lowered_name.address):
         raise _library.error(_status, "nvrtcGetLoweredName")
-    lowered_name = _s.text_at(c_lowered_name[0])
+    lowered_name = _s.text_at(c_lowered_name.get())
     return lowered_name
 
 
@@ -381,10 +382,10 @@ def nvrtcGetPCHHeapSize() -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    c_ret = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetPCHHeapSize(c_ret):
+    c_ret = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetPCHHeapSize(c_ret.address):
         raise _library.error(_status, "nvrtcGetPCHHeapSize")
-    ret = c_ret[0]
+    ret = c_ret.get()
     return ret
 
 
@@ -417,10 +418,10 @@ def nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPCHHeapSizeRequired(prog)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetPCHHeapSizeRequired(prog.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetPCHHeapSizeRequired(prog.raw, c_size.address):
         raise _library.error(_status, "nvrtcGetPCHHeapSizeRequired")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -450,10 +451,10 @@ def nvrtcGetTileIRSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetTileIRSize(prog)")
-    c_TileIRSizeRet = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcGetTileIRSize(prog.raw, c_TileIRSizeRet):
+    c_TileIRSizeRet = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcGetTileIRSize(prog.raw, c_TileIRSizeRet.address):
         raise _library.error(_status, "nvrtcGetTileIRSize")
-    TileIRSizeRet = c_TileIRSizeRet[0]
+    TileIRSizeRet = c_TileIRSizeRet.get()
     return TileIRSizeRet
 
 
@@ -467,7 +468,7 @@ def nvrtcGetTileIR(prog: nvrtcProgram) -> bytes:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetTileIR(prog)")
     c_TileIR = _s.output_array(_s.UINT8, nvrtcGetTileIRSize(prog))
-    if _status := _lib.nvrtcGetTileIR(prog.raw, c_TileIR.cdata):
+    if _status := _lib.nvrtcGetTileIR(prog.raw, c_TileIR.address):
         raise _library.error(_status, "nvrtcGetTileIR")
     TileIR: bytes = bytes(c_TileIR.data[: c_TileIR.count])
     return TileIR
@@ -486,9 +487,9 @@ def nvrtcInstallBundledHeaders(installPath: TextLike, flags: nvrtcInstallHeaders
     """
     installPath = _s.encode(installPath, "nvrtcInstallBundledHeaders(installPath)")
     flags = _s.member(nvrtcInstallHeaders_flags, flags, "nvrtcInstallBundledHeaders(flags)", _s.UINT32)
-    c_errorLog = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcInstallBundledHeaders(installPath, flags, c_errorLog):
-        raise _library.error(_status, "nvrtcInstallBundledHeaders", errorLog=_s.text_at(c_errorLog[0]))
+    c_errorLog = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcInstallBundledHeaders(installPath, flags, c_errorLog.address):
+        raise _library.error(_status, "nvrtcInstallBundledHeaders", errorLog=_s.text_at(c_errorLog.get()))
 
 
 def nvrtcGetBundledHeadersInfo(*, out: nvrtcBundledHeadersInfo | None = None) -> nvrtcBundledHeadersInfo:
@@ -501,10 +502,10 @@ def nvrtcGetBundledHeadersInfo(*, out: nvrtcBundledHeadersInfo | None = None) ->
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     info = _s.blank(nvrtcBundledHeadersInfo)
-    c_errorLog = _s.new_cell(_s.UINT64.cell)
+    c_errorLog = _s.Cell(_s.UINT64)
     _s.check_out(nvrtcBundledHeadersInfo, out, "nvrtcGetBundledHeadersInfo(out)")
-    if _status := _lib.nvrtcGetBundledHeadersInfo(_s.bytes_of(info), c_errorLog):
-        raise _library.error(_status, "nvrtcGetBundledHeadersInfo", errorLog=_s.text_at(c_errorLog[0]))
+    if _status := _lib.nvrtcGetBundledHeadersInfo(_s.bytes_of(info), c_errorLog.address):
+        raise _library.error(_status, "nvrtcGetBundledHeadersInfo", errorLog=_s.text_at(c_errorLog.get()))
     _s.adopt(info)
     info = _s.deliver(info, out)
     return info
@@ -520,9 +521,9 @@ def nvrtcRemoveBundledHeaders(installPath: TextLike) -> None:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     installPath = _s.encode(installPath, "nvrtcRemoveBundledHeaders(installPath)")
-    c_errorLog = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.nvrtcRemoveBundledHeaders(installPath, c_errorLog):
-        raise _library.error(_status, "nvrtcRemoveBundledHeaders", errorLog=_s.text_at(c_errorLog[0]))
+    c_errorLog = _s.Cell(_s.UINT64)
+    if _status := _lib.nvrtcRemoveBundledHeaders(installPath, c_errorLog.address):
+        raise _library.error(_status, "nvrtcRemoveBundledHeaders", errorLog=_s.text_at(c_errorLog.get()))
 
 
 _library.instrument(globals())

@@ -16,7 +16,6 @@ _library = _s.Library(
     describe="cudaGetErrorString",
     clear="cudaGetLastError",
     release="CUDA 13.5",
-    compiled="runtime_405068ebdf454f39",
     symbols={
         "cudaDeviceReset": "",
         "cudaDeviceSynchronize": "",

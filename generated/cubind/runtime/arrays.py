@@ -179,11 +179,11 @@ class cudaChannelFormatDesc(_s.Struct, size=20, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.INT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.INT32)
-    w: _s.Field[int, int] = _s.Field(12, _s.INT32)
-    f: _s.Field[cudaChannelFormatKind, cudaChannelFormatKind | int] = _s.Field(16, _s.Member(cudaChannelFormatKind, _s.UINT32))
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.INT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.INT32)
+    w: _s.FieldOf[int, int] = _s.Field(12, _s.INT32)
+    f: _s.FieldOf[cudaChannelFormatKind, cudaChannelFormatKind | int] = _s.Field(16, _s.Member(cudaChannelFormatKind, _s.UINT32))
 
 
 class cudaArray_flags(_s.Flags):
@@ -218,8 +218,8 @@ class cudaArrayMemoryRequirements(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    size: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    alignment: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    size: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    alignment: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class cudaArraySparseProperties_tileExtent(_s.Struct, size=12, alignment=4):
@@ -232,9 +232,9 @@ class cudaArraySparseProperties_tileExtent(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    width: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    height: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    depth: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    width: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    height: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    depth: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class cudaArraySparseProperties_flags(_s.Flags):
@@ -257,10 +257,10 @@ class cudaArraySparseProperties(_s.Struct, size=48, alignment=8):
 
     __slots__ = ()
 
-    tileExtent: _s.Field[cudaArraySparseProperties_tileExtent, cudaArraySparseProperties_tileExtent | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaArraySparseProperties_tileExtent))
-    miptailFirstLevel: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    miptailSize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    flags: _s.Field[cudaArraySparseProperties_flags, cudaArraySparseProperties_flags | int] = _s.Field(24, _s.Member(cudaArraySparseProperties_flags, _s.UINT32))
+    tileExtent: _s.FieldOf[cudaArraySparseProperties_tileExtent, cudaArraySparseProperties_tileExtent | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaArraySparseProperties_tileExtent))
+    miptailFirstLevel: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    miptailSize: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    flags: _s.FieldOf[cudaArraySparseProperties_flags, cudaArraySparseProperties_flags | int] = _s.Field(24, _s.Member(cudaArraySparseProperties_flags, _s.UINT32))
 
 
 class cudaResourceType(_s.Choice):
@@ -284,7 +284,7 @@ class cudaResourceDesc_res_array(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    array: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
+    array: _s.FieldOf[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
 
 
 class cudaResourceDesc_res_mipmap(_s.Struct, size=8, alignment=8):
@@ -295,7 +295,7 @@ class cudaResourceDesc_res_mipmap(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    mipmap: _s.Field[cudaMipmappedArray_t | None, cudaMipmappedArray_t | None] = _s.Field(0, _s.HandleKind(cudaMipmappedArray_t))
+    mipmap: _s.FieldOf[cudaMipmappedArray_t | None, cudaMipmappedArray_t | None] = _s.Field(0, _s.HandleKind(cudaMipmappedArray_t))
 
 
 class cudaResourceDesc_res_linear(_s.Struct, size=40, alignment=8):
@@ -308,9 +308,9 @@ class cudaResourceDesc_res_linear(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "sizeInBytes"})
-    desc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
-    sizeInBytes: _s.Field[int, int] = _s.Field(32, _s.UINT64)
+    devPtr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "sizeInBytes"})
+    desc: _s.FieldOf[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
+    sizeInBytes: _s.FieldOf[int, int] = _s.Field(32, _s.UINT64)
 
 
 class cudaResourceDesc_res_pitch2D(_s.Struct, size=56, alignment=8, rule=_runtime_rules.pitched_texture):
@@ -325,11 +325,11 @@ class cudaResourceDesc_res_pitch2D(_s.Struct, size=56, alignment=8, rule=_runtim
 
     __slots__ = ()
 
-    devPtr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device", strided=True), extent={"width": "width", "height": "height", "pitch": "pitchInBytes"})
-    desc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
-    width: _s.Field[int, int] = _s.Field(32, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(40, _s.UINT64)
-    pitchInBytes: _s.Field[int, int] = _s.Field(48, _s.UINT64)
+    devPtr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device", strided=True), extent={"width": "width", "height": "height", "pitch": "pitchInBytes"})
+    desc: _s.FieldOf[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
+    width: _s.FieldOf[int, int] = _s.Field(32, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(40, _s.UINT64)
+    pitchInBytes: _s.FieldOf[int, int] = _s.Field(48, _s.UINT64)
 
 
 class cudaResourceDesc_res(_s.Struct, size=128, alignment=8):
@@ -345,10 +345,10 @@ class cudaResourceDesc_res(_s.Struct, size=128, alignment=8):
     __slots__ = ()
     _union = _s.Union({"array": (), "mipmap": (), "linear": (), "pitch2D": ()})
 
-    array: _s.Field[cudaResourceDesc_res_array, cudaResourceDesc_res_array] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_array), union=_union)
-    mipmap: _s.Field[cudaResourceDesc_res_mipmap, cudaResourceDesc_res_mipmap] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_mipmap), union=_union)
-    linear: _s.Field[cudaResourceDesc_res_linear, cudaResourceDesc_res_linear] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_linear), union=_union)
-    pitch2D: _s.Field[cudaResourceDesc_res_pitch2D, cudaResourceDesc_res_pitch2D] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_pitch2D), union=_union)
+    array: _s.FieldOf[cudaResourceDesc_res_array, cudaResourceDesc_res_array] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_array), union=_union)
+    mipmap: _s.FieldOf[cudaResourceDesc_res_mipmap, cudaResourceDesc_res_mipmap] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_mipmap), union=_union)
+    linear: _s.FieldOf[cudaResourceDesc_res_linear, cudaResourceDesc_res_linear] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_linear), union=_union)
+    pitch2D: _s.FieldOf[cudaResourceDesc_res_pitch2D, cudaResourceDesc_res_pitch2D] = _s.Field(0, _s.kind_of(cudaResourceDesc_res_pitch2D), union=_union)
 
 
 class cudaResourceDesc(_s.Struct, size=144, alignment=8):
@@ -363,8 +363,8 @@ class cudaResourceDesc(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    resType: _s.Field[cudaResourceType, cudaResourceType | int] = _s.Field(0, _s.Member(cudaResourceType, _s.UINT32))
-    res: _s.Field[cudaResourceDesc_res, cudaResourceDesc_res] = _s.UnionField(
+    resType: _s.FieldOf[cudaResourceType, cudaResourceType | int] = _s.Field(0, _s.Member(cudaResourceType, _s.UINT32))
+    res: _s.FieldOf[cudaResourceDesc_res, cudaResourceDesc_res] = _s.UnionField(
         8,
         cudaResourceDesc_res,
         _s.Union(
@@ -377,7 +377,7 @@ class cudaResourceDesc(_s.Struct, size=144, alignment=8):
             tag="resType",
         ),
     )
-    flags: _s.Field[int, int] = _s.Field(136, _s.UINT32)
+    flags: _s.FieldOf[int, int] = _s.Field(136, _s.UINT32)
 
 
 class cudaTextureAddressMode(_s.Choice):
@@ -431,19 +431,19 @@ class cudaTextureDesc(_s.Struct, size=72, alignment=4):
 
     __slots__ = ()
 
-    addressMode: _s.Field[ArrayView[cudaTextureAddressMode], Sequence[cudaTextureAddressMode | int]] = _s.Field(0, _s.Array(_s.Member(cudaTextureAddressMode, _s.UINT32), 3))
-    filterMode: _s.Field[cudaTextureFilterMode, cudaTextureFilterMode | int] = _s.Field(12, _s.Member(cudaTextureFilterMode, _s.UINT32))
-    readMode: _s.Field[cudaTextureReadMode, cudaTextureReadMode | int] = _s.Field(16, _s.Member(cudaTextureReadMode, _s.UINT32))
-    sRGB: _s.Field[int, int] = _s.Field(20, _s.INT32)
-    borderColor: _s.Field[ArrayView[float], Sequence[float]] = _s.Field(24, _s.Array(_s.FLOAT32, 4))
-    normalizedCoords: _s.Field[int, int] = _s.Field(40, _s.INT32)
-    maxAnisotropy: _s.Field[int, int] = _s.Field(44, _s.UINT32)
-    mipmapFilterMode: _s.Field[cudaTextureFilterMode, cudaTextureFilterMode | int] = _s.Field(48, _s.Member(cudaTextureFilterMode, _s.UINT32))
-    mipmapLevelBias: _s.Field[float, float] = _s.Field(52, _s.FLOAT32)
-    minMipmapLevelClamp: _s.Field[float, float] = _s.Field(56, _s.FLOAT32)
-    maxMipmapLevelClamp: _s.Field[float, float] = _s.Field(60, _s.FLOAT32)
-    disableTrilinearOptimization: _s.Field[int, int] = _s.Field(64, _s.INT32)
-    seamlessCubemap: _s.Field[int, int] = _s.Field(68, _s.INT32)
+    addressMode: _s.FieldOf[ArrayView[cudaTextureAddressMode], Sequence[cudaTextureAddressMode | int]] = _s.Field(0, _s.Array(_s.Member(cudaTextureAddressMode, _s.UINT32), 3))
+    filterMode: _s.FieldOf[cudaTextureFilterMode, cudaTextureFilterMode | int] = _s.Field(12, _s.Member(cudaTextureFilterMode, _s.UINT32))
+    readMode: _s.FieldOf[cudaTextureReadMode, cudaTextureReadMode | int] = _s.Field(16, _s.Member(cudaTextureReadMode, _s.UINT32))
+    sRGB: _s.FieldOf[int, int] = _s.Field(20, _s.INT32)
+    borderColor: _s.FieldOf[ArrayView[float], Sequence[float]] = _s.Field(24, _s.Array(_s.FLOAT32, 4))
+    normalizedCoords: _s.FieldOf[int, int] = _s.Field(40, _s.INT32)
+    maxAnisotropy: _s.FieldOf[int, int] = _s.Field(44, _s.UINT32)
+    mipmapFilterMode: _s.FieldOf[cudaTextureFilterMode, cudaTextureFilterMode | int] = _s.Field(48, _s.Member(cudaTextureFilterMode, _s.UINT32))
+    mipmapLevelBias: _s.FieldOf[float, float] = _s.Field(52, _s.FLOAT32)
+    minMipmapLevelClamp: _s.FieldOf[float, float] = _s.Field(56, _s.FLOAT32)
+    maxMipmapLevelClamp: _s.FieldOf[float, float] = _s.Field(60, _s.FLOAT32)
+    disableTrilinearOptimization: _s.FieldOf[int, int] = _s.Field(64, _s.INT32)
+    seamlessCubemap: _s.FieldOf[int, int] = _s.Field(68, _s.INT32)
 
 
 class cudaResourceViewFormat(_s.Choice):
@@ -536,14 +536,14 @@ class cudaResourceViewDesc(_s.Struct, size=112, alignment=8):
 
     __slots__ = ()
 
-    format: _s.Field[cudaResourceViewFormat, cudaResourceViewFormat | int] = _s.Field(0, _s.Member(cudaResourceViewFormat, _s.UINT32))
-    width: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    depth: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    firstMipmapLevel: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    lastMipmapLevel: _s.Field[int, int] = _s.Field(36, _s.UINT32)
-    firstLayer: _s.Field[int, int] = _s.Field(40, _s.UINT32)
-    lastLayer: _s.Field[int, int] = _s.Field(44, _s.UINT32)
+    format: _s.FieldOf[cudaResourceViewFormat, cudaResourceViewFormat | int] = _s.Field(0, _s.Member(cudaResourceViewFormat, _s.UINT32))
+    width: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    depth: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    firstMipmapLevel: _s.FieldOf[int, int] = _s.Field(32, _s.UINT32)
+    lastMipmapLevel: _s.FieldOf[int, int] = _s.Field(36, _s.UINT32)
+    firstLayer: _s.FieldOf[int, int] = _s.Field(40, _s.UINT32)
+    lastLayer: _s.FieldOf[int, int] = _s.Field(44, _s.UINT32)
 
 
 def cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc: cudaChannelFormatDesc, device: int) -> int:
@@ -555,15 +555,15 @@ def cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc: cudaChannelFormatDesc, device:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_maxWidthInElements = _s.new_cell(_s.UINT64.cell)
+    c_maxWidthInElements = _s.Cell(_s.UINT64)
     fmtDesc = _s.struct(cudaChannelFormatDesc, fmtDesc, "cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc)")
     device = _s.INT32.accept(device, "cudaDeviceGetTexture1DLinearMaxWidth(device)")
-    _status = _lib.cudaDeviceGetTexture1DLinearMaxWidth(c_maxWidthInElements, _s.bytes_of(fmtDesc), device)
+    _status = _lib.cudaDeviceGetTexture1DLinearMaxWidth(c_maxWidthInElements.address, _s.bytes_of(fmtDesc), device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetTexture1DLinearMaxWidth")
-    maxWidthInElements = c_maxWidthInElements[0]
+    maxWidthInElements = c_maxWidthInElements.get()
     return maxWidthInElements
 
 
@@ -587,7 +587,7 @@ def cudaMallocArray(desc: cudaChannelFormatDesc, width: int, height: int = 0, fl
     height = _s.UINT64.accept(height, "cudaMallocArray(height)")
     flags = _s.member(cudaArray_flags, flags, "cudaMallocArray(flags)", _s.UINT32)
     array = _s.expect(cudaArray_t, _cudaMallocArray_cudaFreeArray)
-    _status = _lib.cudaMallocArray(_s.cell_of(array), _s.bytes_of(desc), width, height, flags)
+    _status = _lib.cudaMallocArray(_s.cell_of(array).address, _s.bytes_of(desc), width, height, flags)
     if _status:
         _library.clear()
     _s.created(array, _status)
@@ -649,7 +649,7 @@ def cudaMalloc3DArray(desc: cudaChannelFormatDesc, extent: cudaExtent | tuple[An
     extent = _s.struct(cudaExtent, extent, "cudaMalloc3DArray(extent)")
     flags = _s.member(cudaArray_flags, flags, "cudaMalloc3DArray(flags)", _s.UINT32)
     array = _s.expect(cudaArray_t, _cudaMalloc3DArray_cudaFreeArray)
-    _status = _lib.cudaMalloc3DArray(_s.cell_of(array), _s.bytes_of(desc), _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], flags)
+    _status = _lib.cudaMalloc3DArray(_s.cell_of(array).address, _s.bytes_of(desc), _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], flags)
     if _status:
         _library.clear()
     _s.created(array, _status)
@@ -679,7 +679,7 @@ def cudaMallocMipmappedArray(desc: cudaChannelFormatDesc, extent: cudaExtent | t
     numLevels = _s.UINT32.accept(numLevels, "cudaMallocMipmappedArray(numLevels)")
     flags = _s.member(cudaArray_flags, flags, "cudaMallocMipmappedArray(flags)", _s.UINT32)
     mipmappedArray = _s.expect(cudaMipmappedArray_t, _cudaMallocMipmappedArray_cudaFreeMipmappedArray)
-    _status = _lib.cudaMallocMipmappedArray(_s.cell_of(mipmappedArray), _s.bytes_of(desc), _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], numLevels, flags)
+    _status = _lib.cudaMallocMipmappedArray(_s.cell_of(mipmappedArray).address, _s.bytes_of(desc), _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], numLevels, flags)
     if _status:
         _library.clear()
     _s.created(mipmappedArray, _status)
@@ -697,15 +697,15 @@ def cudaGetMipmappedArrayLevel(mipmappedArray: cudaMipmappedArray_t, level: int)
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_levelArray = _s.new_cell(_s.UINT64.cell)
+    c_levelArray = _s.Cell(_s.UINT64)
     mipmappedArray = _s.handle(cudaMipmappedArray_t, mipmappedArray, "cudaGetMipmappedArrayLevel(mipmappedArray)")
     level = _s.UINT32.accept(level, "cudaGetMipmappedArrayLevel(level)")
-    _status = _lib.cudaGetMipmappedArrayLevel(c_levelArray, mipmappedArray.raw, level)
+    _status = _lib.cudaGetMipmappedArrayLevel(c_levelArray.address, mipmappedArray.raw, level)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetMipmappedArrayLevel")
-    levelArray = _s.borrow(cudaArray_t, c_levelArray[0], _s.resource_of(mipmappedArray))
+    levelArray = _s.borrow(cudaArray_t, c_levelArray.get(), _s.resource_of(mipmappedArray))
     return levelArray
 
 
@@ -727,16 +727,16 @@ def cudaArrayGetInfo(array: cudaArray_t) -> cudaArrayGetInfoResult:
     """
     desc = _s.blank(cudaChannelFormatDesc)
     extent = _s.blank(cudaExtent)
-    c_flags = _s.new_cell(_s.UINT32.cell)
+    c_flags = _s.Cell(_s.UINT32)
     array = _s.handle(cudaArray_t, array, "cudaArrayGetInfo(array)")
-    _status = _lib.cudaArrayGetInfo(_s.bytes_of(desc), _s.bytes_of(extent), c_flags, array.raw)
+    _status = _lib.cudaArrayGetInfo(_s.bytes_of(desc), _s.bytes_of(extent), c_flags.address, array.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaArrayGetInfo")
     _s.adopt(desc)
     _s.adopt(extent)
-    flags = cudaArray_flags(c_flags[0])
+    flags = cudaArray_flags(c_flags.get())
     return cudaArrayGetInfoResult(desc, extent, flags)
 
 
@@ -748,15 +748,15 @@ def cudaArrayGetPlane(hArray: cudaArray_t, planeIdx: int) -> cudaArray_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pPlaneArray = _s.new_cell(_s.UINT64.cell)
+    c_pPlaneArray = _s.Cell(_s.UINT64)
     hArray = _s.handle(cudaArray_t, hArray, "cudaArrayGetPlane(hArray)")
     planeIdx = _s.UINT32.accept(planeIdx, "cudaArrayGetPlane(planeIdx)")
-    _status = _lib.cudaArrayGetPlane(c_pPlaneArray, hArray.raw, planeIdx)
+    _status = _lib.cudaArrayGetPlane(c_pPlaneArray.address, hArray.raw, planeIdx)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaArrayGetPlane")
-    pPlaneArray = _s.borrow(cudaArray_t, c_pPlaneArray[0], _s.resource_of(hArray))
+    pPlaneArray = _s.borrow(cudaArray_t, c_pPlaneArray.get(), _s.resource_of(hArray))
     return pPlaneArray
 
 
@@ -903,7 +903,7 @@ def cudaCreateTextureObject(pResDesc: cudaResourceDesc, pTexDesc: cudaTextureDes
     pTexDesc = _s.struct(cudaTextureDesc, pTexDesc, "cudaCreateTextureObject(pTexDesc)")
     pResViewDesc = _s.struct(cudaResourceViewDesc, pResViewDesc, "cudaCreateTextureObject(pResViewDesc)", nullable=True)
     pTexObject = _s.expect(cudaTextureObject_t, _cudaCreateTextureObject_cudaDestroyTextureObject)
-    _status = _lib.cudaCreateTextureObject(_s.cell_of(pTexObject), _s.bytes_of(pResDesc), _s.bytes_of(pTexDesc), _s.bytes_of(pResViewDesc))
+    _status = _lib.cudaCreateTextureObject(_s.cell_of(pTexObject).address, _s.bytes_of(pResDesc), _s.bytes_of(pTexDesc), _s.bytes_of(pResViewDesc))
     if _status:
         _library.clear()
     _s.created(pTexObject, _status)
@@ -1008,7 +1008,7 @@ def cudaCreateSurfaceObject(pResDesc: cudaResourceDesc) -> cudaSurfaceObject_t:
     """
     pResDesc = _s.struct(cudaResourceDesc, pResDesc, "cudaCreateSurfaceObject(pResDesc)")
     pSurfObject = _s.expect(cudaSurfaceObject_t, _cudaCreateSurfaceObject_cudaDestroySurfaceObject)
-    _status = _lib.cudaCreateSurfaceObject(_s.cell_of(pSurfObject), _s.bytes_of(pResDesc))
+    _status = _lib.cudaCreateSurfaceObject(_s.cell_of(pSurfObject).address, _s.bytes_of(pResDesc))
     if _status:
         _library.clear()
     _s.created(pSurfObject, _status)

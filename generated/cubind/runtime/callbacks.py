@@ -41,7 +41,7 @@ class cudaAsyncNotificationInfo_t_info_overBudget(_s.Struct, size=8, alignment=8
 
     __slots__ = ()
 
-    bytesOverBudget: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    bytesOverBudget: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class cudaAsyncNotificationInfo_t_info(_s.Struct, size=8, alignment=8):
@@ -54,7 +54,7 @@ class cudaAsyncNotificationInfo_t_info(_s.Struct, size=8, alignment=8):
     __slots__ = ()
     _union = _s.Union({"overBudget": ()})
 
-    overBudget: _s.Field[cudaAsyncNotificationInfo_t_info_overBudget, cudaAsyncNotificationInfo_t_info_overBudget | tuple[Any, ...]] = _s.Field(
+    overBudget: _s.FieldOf[cudaAsyncNotificationInfo_t_info_overBudget, cudaAsyncNotificationInfo_t_info_overBudget | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(cudaAsyncNotificationInfo_t_info_overBudget), union=_union
     )
 
@@ -68,8 +68,8 @@ class cudaAsyncNotificationInfo_t(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[cudaAsyncNotificationType, cudaAsyncNotificationType | int] = _s.Field(0, _s.Member(cudaAsyncNotificationType, _s.UINT32))
-    info: _s.Field[cudaAsyncNotificationInfo_t_info, cudaAsyncNotificationInfo_t_info] = _s.UnionField(
+    type: _s.FieldOf[cudaAsyncNotificationType, cudaAsyncNotificationType | int] = _s.Field(0, _s.Member(cudaAsyncNotificationType, _s.UINT32))
+    info: _s.FieldOf[cudaAsyncNotificationInfo_t_info, cudaAsyncNotificationInfo_t_info] = _s.UnionField(
         8, cudaAsyncNotificationInfo_t_info, _s.Union({"overBudget": (cudaAsyncNotificationType.cudaAsyncNotificationTypeOverBudget,)}, tag="type")
     )
 
@@ -168,7 +168,7 @@ def cudaDeviceRegisterAsyncNotification(device: int, callbackFunc: cudaAsyncCall
     device = _s.INT32.accept(device, "cudaDeviceRegisterAsyncNotification(device)")
     c_callbackFunc = _cudaAsyncCallback.accept(callbackFunc, "cudaDeviceRegisterAsyncNotification(callbackFunc)")
     callback = _s.expect(cudaAsyncCallbackHandle_t, _cudaDeviceRegisterAsyncNotification_cudaDeviceUnregisterAsyncNotification, (device,))
-    _status = _lib.cudaDeviceRegisterAsyncNotification(device, c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback))
+    _status = _lib.cudaDeviceRegisterAsyncNotification(device, c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback).address)
     if _status:
         _library.clear()
     _s.created(callback, _status)
@@ -283,7 +283,7 @@ def cudaLogsRegisterCallback(callbackFunc: cudaLogsCallback_t) -> cudaLogsCallba
     """
     c_callbackFunc = _cudaLogsCallback_t.accept(callbackFunc, "cudaLogsRegisterCallback(callbackFunc)")
     callback_out = _s.expect(cudaLogsCallbackHandle, _cudaLogsRegisterCallback_cudaLogsUnregisterCallback)
-    _status = _lib.cudaLogsRegisterCallback(c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback_out))
+    _status = _lib.cudaLogsRegisterCallback(c_callbackFunc.raw, c_callbackFunc.token, _s.cell_of(callback_out).address)
     if _status:
         _library.clear()
     _s.created(callback_out, _status)
@@ -320,14 +320,14 @@ def cudaLogsCurrent(flags: int = 0) -> int:
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_iterator_out = _s.new_cell(_s.UINT32.cell)
+    c_iterator_out = _s.Cell(_s.UINT32)
     flags = _s.UINT32.accept(flags, "cudaLogsCurrent(flags)")
-    _status = _lib.cudaLogsCurrent(c_iterator_out, flags)
+    _status = _lib.cudaLogsCurrent(c_iterator_out.address, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaLogsCurrent")
-    iterator_out = c_iterator_out[0]
+    iterator_out = c_iterator_out.get()
     return iterator_out
 
 
@@ -342,15 +342,15 @@ def cudaLogsDumpToFile(iterator: int | None, pathToFile: TextLike, flags: int = 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_iterator = _s.NULL if iterator is None else _s.cell_with(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToFile(iterator)"))
+    c_iterator = None if iterator is None else _s.Cell(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToFile(iterator)"))
     pathToFile = _s.encode(pathToFile, "cudaLogsDumpToFile(pathToFile)")
     flags = _s.UINT32.accept(flags, "cudaLogsDumpToFile(flags)")
-    _status = _lib.cudaLogsDumpToFile(c_iterator, pathToFile, flags)
+    _status = _lib.cudaLogsDumpToFile(c_iterator.address if c_iterator else 0, pathToFile, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaLogsDumpToFile")
-    iterator = c_iterator[0] if c_iterator else None
+    iterator = c_iterator.get() if c_iterator else None
     return iterator
 
 
@@ -371,18 +371,18 @@ def cudaLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cudaLog
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_iterator = _s.NULL if iterator is None else _s.cell_with(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToMemory(iterator)"))
-    c_size = _s.new_cell(_s.UINT64.cell)
+    c_iterator = None if iterator is None else _s.Cell(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToMemory(iterator)"))
+    c_size = _s.Cell(_s.UINT64)
     flags = _s.UINT32.accept(flags, "cudaLogsDumpToMemory(flags)")
-    c_size[0] = 25600
-    c_buffer = _s.output_array(_s.UINT8, c_size[0])
-    _status = _lib.cudaLogsDumpToMemory(c_iterator, c_buffer.cdata, c_size, flags)
+    c_size.set(25600)
+    c_buffer = _s.output_array(_s.UINT8, c_size.get())
+    _status = _lib.cudaLogsDumpToMemory(c_iterator.address if c_iterator else 0, c_buffer.address, c_size.address, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaLogsDumpToMemory")
-    iterator = c_iterator[0] if c_iterator else None
-    buffer: str = _s.decode(bytes(c_buffer.data[: c_size[0]]))
+    iterator = c_iterator.get() if c_iterator else None
+    buffer: str = _s.decode(bytes(c_buffer.data[: c_size.get()]))
     return cudaLogsDumpToMemoryResult(iterator, buffer)
 
 
@@ -405,7 +405,7 @@ def cudaUserObjectCreate(destroy: cudaHostFn_t, initialRefcount: int, flags: cud
     initialRefcount = _s.UINT32.accept(initialRefcount, "cudaUserObjectCreate(initialRefcount)")
     flags = _s.member(cudaUserObjectFlags, flags, "cudaUserObjectCreate(flags)", _s.UINT32)
     object_out = _s.expect(cudaUserObject_t, _cudaUserObjectCreate_cudaUserObjectRelease, (1,))
-    _status = _lib.cudaUserObjectCreate(_s.cell_of(object_out), c_destroy.token, c_destroy.raw, initialRefcount, flags)
+    _status = _lib.cudaUserObjectCreate(_s.cell_of(object_out).address, c_destroy.token, c_destroy.raw, initialRefcount, flags)
     if _status:
         _library.clear()
     _s.created(object_out, _status)

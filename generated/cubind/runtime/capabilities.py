@@ -226,14 +226,14 @@ def cudaDeviceGetLimit(limit: cudaLimit | int) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_pValue = _s.new_cell(_s.UINT64.cell)
+    c_pValue = _s.Cell(_s.UINT64)
     limit = _s.member(cudaLimit, limit, "cudaDeviceGetLimit(limit)", _s.UINT32)
-    _status = _lib.cudaDeviceGetLimit(c_pValue, limit)
+    _status = _lib.cudaDeviceGetLimit(c_pValue.address, limit)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetLimit")
-    pValue = c_pValue[0]
+    pValue = c_pValue.get()
     return pValue
 
 
@@ -244,13 +244,13 @@ def cudaDeviceGetCacheConfig() -> cudaFuncCache:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_pCacheConfig = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaDeviceGetCacheConfig(c_pCacheConfig)
+    c_pCacheConfig = _s.Cell(_s.UINT32)
+    _status = _lib.cudaDeviceGetCacheConfig(c_pCacheConfig.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetCacheConfig")
-    pCacheConfig = cudaFuncCache(c_pCacheConfig[0])
+    pCacheConfig = cudaFuncCache(c_pCacheConfig.get())
     return pCacheConfig
 
 
@@ -267,15 +267,15 @@ def cudaDeviceGetStreamPriorityRange() -> cudaDeviceGetStreamPriorityRangeResult
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_leastPriority = _s.new_cell(_s.INT32.cell)
-    c_greatestPriority = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaDeviceGetStreamPriorityRange(c_leastPriority, c_greatestPriority)
+    c_leastPriority = _s.Cell(_s.INT32)
+    c_greatestPriority = _s.Cell(_s.INT32)
+    _status = _lib.cudaDeviceGetStreamPriorityRange(c_leastPriority.address, c_greatestPriority.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetStreamPriorityRange")
-    leastPriority = c_leastPriority[0]
-    greatestPriority = c_greatestPriority[0]
+    leastPriority = c_leastPriority.get()
+    greatestPriority = c_greatestPriority.get()
     return cudaDeviceGetStreamPriorityRangeResult(leastPriority, greatestPriority)
 
 
@@ -315,13 +315,13 @@ def cudaDeviceGetSharedMemConfig() -> cudaSharedMemConfig:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html
     """
-    c_pConfig = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaDeviceGetSharedMemConfig(c_pConfig)
+    c_pConfig = _s.Cell(_s.UINT32)
+    _status = _lib.cudaDeviceGetSharedMemConfig(c_pConfig.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetSharedMemConfig")
-    pConfig = cudaSharedMemConfig(c_pConfig[0])
+    pConfig = cudaSharedMemConfig(c_pConfig.get())
     return pConfig
 
 
@@ -358,7 +358,7 @@ def cudaDeviceGetHostAtomicCapabilities(operations: Sequence[cudaAtomicOperation
     device = _s.INT32.accept(device, "cudaDeviceGetHostAtomicCapabilities(device)")
     count = c_operations.count
     c_capabilities = _s.output_array(_cudaDeviceGetHostAtomicCapabilities_capabilities, count)
-    _status = _lib.cudaDeviceGetHostAtomicCapabilities(c_capabilities.cdata, c_operations.cdata, count, device)
+    _status = _lib.cudaDeviceGetHostAtomicCapabilities(c_capabilities.address, c_operations.address, count, device)
     if _status:
         _library.clear()
     if _status:
@@ -392,16 +392,16 @@ def cudaDeviceGetP2PAttribute(attr: cudaDeviceP2PAttr | int, srcDevice: int, dst
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_value = _s.new_cell(_s.INT32.cell)
+    c_value = _s.Cell(_s.INT32)
     attr = _s.member(cudaDeviceP2PAttr, attr, "cudaDeviceGetP2PAttribute(attr)", _s.UINT32)
     srcDevice = _s.INT32.accept(srcDevice, "cudaDeviceGetP2PAttribute(srcDevice)")
     dstDevice = _s.INT32.accept(dstDevice, "cudaDeviceGetP2PAttribute(dstDevice)")
-    _status = _lib.cudaDeviceGetP2PAttribute(c_value, attr, srcDevice, dstDevice)
+    _status = _lib.cudaDeviceGetP2PAttribute(c_value.address, attr, srcDevice, dstDevice)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetP2PAttribute")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -425,7 +425,7 @@ def cudaDeviceGetP2PAtomicCapabilities(operations: Sequence[cudaAtomicOperation 
     dstDevice = _s.INT32.accept(dstDevice, "cudaDeviceGetP2PAtomicCapabilities(dstDevice)")
     count = c_operations.count
     c_capabilities = _s.output_array(_cudaDeviceGetP2PAtomicCapabilities_capabilities, count)
-    _status = _lib.cudaDeviceGetP2PAtomicCapabilities(c_capabilities.cdata, c_operations.cdata, count, srcDevice, dstDevice)
+    _status = _lib.cudaDeviceGetP2PAtomicCapabilities(c_capabilities.address, c_operations.address, count, srcDevice, dstDevice)
     if _status:
         _library.clear()
     if _status:
@@ -453,15 +453,15 @@ def cudaDeviceCanAccessPeer(device: int, peerDevice: int) -> bool:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html
     """
-    c_canAccessPeer = _s.new_cell(_s.INT32.cell)
+    c_canAccessPeer = _s.Cell(_s.INT32)
     device = _s.INT32.accept(device, "cudaDeviceCanAccessPeer(device)")
     peerDevice = _s.INT32.accept(peerDevice, "cudaDeviceCanAccessPeer(peerDevice)")
-    _status = _lib.cudaDeviceCanAccessPeer(c_canAccessPeer, device, peerDevice)
+    _status = _lib.cudaDeviceCanAccessPeer(c_canAccessPeer.address, device, peerDevice)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceCanAccessPeer")
-    canAccessPeer = c_canAccessPeer[0] != 0
+    canAccessPeer = c_canAccessPeer.get() != 0
     return canAccessPeer
 
 
@@ -512,16 +512,16 @@ def cudaGetDriverEntryPoint(symbol: TextLike, flags: cudaGetDriverEntryPointFlag
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html
     """
     symbol = _s.encode(symbol, "cudaGetDriverEntryPoint(symbol)")
-    c_funcPtr = _s.new_cell(_s.UINT64.cell)
+    c_funcPtr = _s.Cell(_s.UINT64)
     flags = _s.member(cudaGetDriverEntryPointFlags, flags, "cudaGetDriverEntryPoint(flags)", _s.UINT64)
-    c_driverStatus = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGetDriverEntryPoint(symbol, c_funcPtr, flags, c_driverStatus)
+    c_driverStatus = _s.Cell(_s.UINT32)
+    _status = _lib.cudaGetDriverEntryPoint(symbol, c_funcPtr.address, flags, c_driverStatus.address)
     if _status:
         _library.clear()
     if _status:
-        raise _library.error(_status, "cudaGetDriverEntryPoint", driverStatus=cudaDriverEntryPointQueryResult(c_driverStatus[0]))
-    funcPtr = c_funcPtr[0]
-    driverStatus = cudaDriverEntryPointQueryResult(c_driverStatus[0])
+        raise _library.error(_status, "cudaGetDriverEntryPoint", driverStatus=cudaDriverEntryPointQueryResult(c_driverStatus.get()))
+    funcPtr = c_funcPtr.get()
+    driverStatus = cudaDriverEntryPointQueryResult(c_driverStatus.get())
     return cudaGetDriverEntryPointResult(funcPtr, driverStatus)
 
 
@@ -542,17 +542,17 @@ def cudaGetDriverEntryPointByVersion(symbol: TextLike, cudaVersion: int, flags: 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html
     """
     symbol = _s.encode(symbol, "cudaGetDriverEntryPointByVersion(symbol)")
-    c_funcPtr = _s.new_cell(_s.UINT64.cell)
+    c_funcPtr = _s.Cell(_s.UINT64)
     cudaVersion = _s.UINT32.accept(cudaVersion, "cudaGetDriverEntryPointByVersion(cudaVersion)")
     flags = _s.member(cudaGetDriverEntryPointFlags, flags, "cudaGetDriverEntryPointByVersion(flags)", _s.UINT64)
-    c_driverStatus = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGetDriverEntryPointByVersion(symbol, c_funcPtr, cudaVersion, flags, c_driverStatus)
+    c_driverStatus = _s.Cell(_s.UINT32)
+    _status = _lib.cudaGetDriverEntryPointByVersion(symbol, c_funcPtr.address, cudaVersion, flags, c_driverStatus.address)
     if _status:
         _library.clear()
     if _status:
-        raise _library.error(_status, "cudaGetDriverEntryPointByVersion", driverStatus=cudaDriverEntryPointQueryResult(c_driverStatus[0]))
-    funcPtr = c_funcPtr[0]
-    driverStatus = cudaDriverEntryPointQueryResult(c_driverStatus[0])
+        raise _library.error(_status, "cudaGetDriverEntryPointByVersion", driverStatus=cudaDriverEntryPointQueryResult(c_driverStatus.get()))
+    funcPtr = c_funcPtr.get()
+    driverStatus = cudaDriverEntryPointQueryResult(c_driverStatus.get())
     return cudaGetDriverEntryPointByVersionResult(funcPtr, driverStatus)
 
 
@@ -564,14 +564,14 @@ def cudaGetExportTable(pExportTableId: CUuuid) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_ppExportTable = _s.new_cell(_s.UINT64.cell)
+    c_ppExportTable = _s.Cell(_s.UINT64)
     pExportTableId = _s.struct(CUuuid, pExportTableId, "cudaGetExportTable(pExportTableId)")
-    _status = _lib.cudaGetExportTable(c_ppExportTable, _s.bytes_of(pExportTableId))
+    _status = _lib.cudaGetExportTable(c_ppExportTable.address, _s.bytes_of(pExportTableId))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetExportTable")
-    ppExportTable = c_ppExportTable[0]
+    ppExportTable = c_ppExportTable.get()
     return ppExportTable
 
 

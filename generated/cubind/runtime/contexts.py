@@ -70,11 +70,11 @@ class cudaDevSmResource(_s.Struct, size=20, alignment=4, library=_library, since
 
     __slots__ = ()
 
-    smCount: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    minSmPartitionSize: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    smCoscheduledAlignment: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    flags: _s.Field[cudaDevSmResourceGroup_flags, cudaDevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(cudaDevSmResourceGroup_flags, _s.UINT32))
-    localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    smCount: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    minSmPartitionSize: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    smCoscheduledAlignment: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    flags: _s.FieldOf[cudaDevSmResourceGroup_flags, cudaDevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(cudaDevSmResourceGroup_flags, _s.UINT32))
+    localityDomainId: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 class cudaDevWorkqueueConfigScope(_s.Choice):
@@ -96,9 +96,9 @@ class cudaDevWorkqueueConfigResource(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    device: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    wqConcurrencyLimit: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    sharingScope: _s.Field[cudaDevWorkqueueConfigScope, cudaDevWorkqueueConfigScope | int] = _s.Field(8, _s.Member(cudaDevWorkqueueConfigScope, _s.UINT32))
+    device: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    wqConcurrencyLimit: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    sharingScope: _s.FieldOf[cudaDevWorkqueueConfigScope, cudaDevWorkqueueConfigScope | int] = _s.Field(8, _s.Member(cudaDevWorkqueueConfigScope, _s.UINT32))
 
 
 class cudaDevWorkqueueResource(_s.Opaque, size=40, alignment=1):
@@ -125,11 +125,11 @@ class cudaDevResource(_s.Struct, size=144, alignment=8):
         tag="type",
     )
 
-    type: _s.Field[cudaDevResourceType, cudaDevResourceType | int] = _s.Field(0, _s.Member(cudaDevResourceType, _s.UINT32))
-    sm: _s.Field[cudaDevSmResource, cudaDevSmResource | tuple[Any, ...]] = _s.Field(96, _s.kind_of(cudaDevSmResource), union=_union)
-    wqConfig: _s.Field[cudaDevWorkqueueConfigResource, cudaDevWorkqueueConfigResource] = _s.Field(96, _s.kind_of(cudaDevWorkqueueConfigResource), union=_union)
-    wq: _s.Field[cudaDevWorkqueueResource, cudaDevWorkqueueResource] = _s.Field(96, _s.kind_of(cudaDevWorkqueueResource), union=_union)
-    nextResource: _s.Field[int, int] = _s.Field(136, _s.UINT64)
+    type: _s.FieldOf[cudaDevResourceType, cudaDevResourceType | int] = _s.Field(0, _s.Member(cudaDevResourceType, _s.UINT32))
+    sm: _s.FieldOf[cudaDevSmResource, cudaDevSmResource | tuple[Any, ...]] = _s.Field(96, _s.kind_of(cudaDevSmResource), union=_union)
+    wqConfig: _s.FieldOf[cudaDevWorkqueueConfigResource, cudaDevWorkqueueConfigResource] = _s.Field(96, _s.kind_of(cudaDevWorkqueueConfigResource), union=_union)
+    wq: _s.FieldOf[cudaDevWorkqueueResource, cudaDevWorkqueueResource] = _s.Field(96, _s.kind_of(cudaDevWorkqueueResource), union=_union)
+    nextResource: _s.FieldOf[int, int] = _s.Field(136, _s.UINT64)
 
 
 class cudaDevSmResourceSplitByCount_flags(_s.Flags):
@@ -155,11 +155,11 @@ class cudaDevSmResourceGroupParams(_s.Struct, size=64, alignment=4, library=_lib
 
     __slots__ = ()
 
-    smCount: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    coscheduledSmCount: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    preferredCoscheduledSmCount: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    flags: _s.Field[cudaDevSmResourceGroup_flags, cudaDevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(cudaDevSmResourceGroup_flags, _s.UINT32))
-    localityDomainId: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    smCount: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    coscheduledSmCount: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    preferredCoscheduledSmCount: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    flags: _s.FieldOf[cudaDevSmResourceGroup_flags, cudaDevSmResourceGroup_flags | int] = _s.Field(12, _s.Member(cudaDevSmResourceGroup_flags, _s.UINT32))
+    localityDomainId: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 def cudaDeviceGetDevResource(device: int, type: cudaDevResourceType | int, *, out: cudaDevResource | None = None) -> cudaDevResource:
@@ -209,24 +209,24 @@ def cudaDevSmResourceSplitByCount(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_nbGroups = _s.new_cell(_s.UINT32.cell)
+    c_nbGroups = _s.Cell(_s.UINT32)
     input = _s.struct(cudaDevResource, input, "cudaDevSmResourceSplitByCount(input)")
     remaining = _s.blank(cudaDevResource)
     flags = _s.member(cudaDevSmResourceSplitByCount_flags, flags, "cudaDevSmResourceSplitByCount(flags)", _s.UINT32)
     minCount = _s.UINT32.accept(minCount, "cudaDevSmResourceSplitByCount(minCount)")
     _s.check_out(cudaDevResource, out, "cudaDevSmResourceSplitByCount(out)")
     if nbGroups is not None:
-        c_nbGroups[0] = _s.UINT32.accept(nbGroups, "cudaDevSmResourceSplitByCount(nbGroups)")
+        c_nbGroups.set(_s.UINT32.accept(nbGroups, "cudaDevSmResourceSplitByCount(nbGroups)"))
     if nbGroups is None:
-        if _status := _lib.cudaDevSmResourceSplitByCount(_s.NULL, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount):
+        if _status := _lib.cudaDevSmResourceSplitByCount(0, c_nbGroups.address, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount):
             raise _library.error(_status, "cudaDevSmResourceSplitByCount")
-    c_result = _s.output_array(_cudaDevSmResourceSplitByCount_result, c_nbGroups[0], nullable=True)
-    _status = _lib.cudaDevSmResourceSplitByCount(c_result.cdata, c_nbGroups, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount)
+    c_result = _s.output_array(_cudaDevSmResourceSplitByCount_result, c_nbGroups.get(), nullable=True)
+    _status = _lib.cudaDevSmResourceSplitByCount(c_result.address, c_nbGroups.address, _s.bytes_of(input), _s.bytes_of(remaining), flags, minCount)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDevSmResourceSplitByCount")
-    result: list[cudaDevResource] = _cudaDevSmResourceSplitByCount_result.unpack(c_result, c_nbGroups[0])
+    result: list[cudaDevResource] = _cudaDevSmResourceSplitByCount_result.unpack(c_result, c_nbGroups.get())
     _s.adopt(remaining)
     remaining = _s.deliver(remaining, out)
     return cudaDevSmResourceSplitByCountResult(result, remaining)
@@ -264,7 +264,7 @@ def cudaDevSmResourceSplit(
     _s.check_out(cudaDevResource, out, "cudaDevSmResourceSplit(out)")
     nbGroups = c_groupParams.count
     c_result = _s.output_array(_cudaDevSmResourceSplit_result, nbGroups)
-    _status = _lib.cudaDevSmResourceSplit(c_result.cdata if with_result else _s.NULL, nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, c_groupParams.cdata)
+    _status = _lib.cudaDevSmResourceSplit(c_result.address if with_result else 0, nbGroups, _s.bytes_of(input), _s.bytes_of(remainder), flags, c_groupParams.address)
     if _status:
         _library.clear()
     if _status:
@@ -290,15 +290,15 @@ def cudaDevResourceGenerateDesc(resources: Sequence[cudaDevResource]) -> cudaDev
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_phDesc = _s.new_cell(_s.UINT64.cell)
+    c_phDesc = _s.Cell(_s.UINT64)
     c_resources = _s.array(_cudaDevResourceGenerateDesc_resources, resources, "cudaDevResourceGenerateDesc(resources)")
     nbResources = c_resources.count
-    _status = _lib.cudaDevResourceGenerateDesc(c_phDesc, c_resources.cdata, nbResources)
+    _status = _lib.cudaDevResourceGenerateDesc(c_phDesc.address, c_resources.address, nbResources)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDevResourceGenerateDesc")
-    phDesc = _s.borrow(cudaDevResourceDesc_t, c_phDesc[0])
+    phDesc = _s.borrow(cudaDevResourceDesc_t, c_phDesc.get())
     return phDesc
 
 
@@ -320,7 +320,7 @@ def cudaGreenCtxCreate(desc: cudaDevResourceDesc_t, device: int, flags: int = 0)
     device = _s.INT32.accept(device, "cudaGreenCtxCreate(device)")
     flags = _s.UINT32.accept(flags, "cudaGreenCtxCreate(flags)")
     phCtx = _s.expect(cudaExecutionContext_t, _cudaGreenCtxCreate_cudaExecutionCtxDestroy)
-    _status = _lib.cudaGreenCtxCreate(_s.cell_of(phCtx), desc.raw, device, flags)
+    _status = _lib.cudaGreenCtxCreate(_s.cell_of(phCtx).address, desc.raw, device, flags)
     if _status:
         _library.clear()
     _s.created(phCtx, _status)
@@ -378,14 +378,14 @@ def cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_device = _s.new_cell(_s.INT32.cell)
+    c_device = _s.Cell(_s.INT32)
     ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxGetDevice(ctx)")
-    _status = _lib.cudaExecutionCtxGetDevice(c_device, ctx.raw)
+    _status = _lib.cudaExecutionCtxGetDevice(c_device.address, ctx.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaExecutionCtxGetDevice")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -398,13 +398,13 @@ def cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxGetId(ctx)")
-    c_ctxId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaExecutionCtxGetId(ctx.raw, c_ctxId)
+    c_ctxId = _s.Cell(_s.UINT64)
+    _status = _lib.cudaExecutionCtxGetId(ctx.raw, c_ctxId.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaExecutionCtxGetId")
-    ctxId = c_ctxId[0]
+    ctxId = c_ctxId.get()
     return ctxId
 
 
@@ -426,7 +426,7 @@ def cudaExecutionCtxStreamCreate(ctx: cudaExecutionContext_t, flags: cudaStream_
     flags = _s.member(cudaStream_flags, flags, "cudaExecutionCtxStreamCreate(flags)", _s.UINT32)
     priority = _s.INT32.accept(priority, "cudaExecutionCtxStreamCreate(priority)")
     phStream = _s.expect(cudaStream_t, _cudaExecutionCtxStreamCreate_cudaStreamDestroy)
-    _status = _lib.cudaExecutionCtxStreamCreate(_s.cell_of(phStream), ctx.raw, flags, priority)
+    _status = _lib.cudaExecutionCtxStreamCreate(_s.cell_of(phStream).address, ctx.raw, flags, priority)
     if _status:
         _library.clear()
     _s.created(phStream, _status)
@@ -513,14 +513,14 @@ def cudaDeviceGetExecutionCtx(device: int) -> cudaExecutionContext_t:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_ctx = _s.new_cell(_s.UINT64.cell)
+    c_ctx = _s.Cell(_s.UINT64)
     device = _s.INT32.accept(device, "cudaDeviceGetExecutionCtx(device)")
-    _status = _lib.cudaDeviceGetExecutionCtx(c_ctx, device)
+    _status = _lib.cudaDeviceGetExecutionCtx(c_ctx.address, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetExecutionCtx")
-    ctx = _s.borrow(cudaExecutionContext_t, c_ctx[0])
+    ctx = _s.borrow(cudaExecutionContext_t, c_ctx.get())
     return ctx
 
 

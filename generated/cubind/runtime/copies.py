@@ -42,10 +42,10 @@ class cudaPitchedPtr(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    ptr: _s.Field[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
-    pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    xsize: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    ysize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    ptr: _s.FieldOf[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
+    pitch: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    xsize: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    ysize: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
 
 
 class cudaExtent(_s.Struct, size=24, alignment=8):
@@ -58,9 +58,9 @@ class cudaExtent(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    width: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    depth: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    width: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    depth: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 class cudaPos(_s.Struct, size=24, alignment=8):
@@ -73,9 +73,9 @@ class cudaPos(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 class cudaMemcpy3DParms(_s.Struct, size=160, alignment=8, rule=_runtime_rules.pitched_copy):
@@ -93,14 +93,14 @@ class cudaMemcpy3DParms(_s.Struct, size=160, alignment=8, rule=_runtime_rules.pi
 
     __slots__ = ()
 
-    srcArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
-    srcPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaPos))
-    srcPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(32, _s.kind_of(cudaPitchedPtr))
-    dstArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(64, _s.HandleKind(cudaArray_t))
-    dstPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(72, _s.kind_of(cudaPos))
-    dstPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(96, _s.kind_of(cudaPitchedPtr))
-    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(128, _s.kind_of(cudaExtent))
-    kind: _s.Field[cudaMemcpyKind, cudaMemcpyKind | int] = _s.Field(152, _s.Member(cudaMemcpyKind, _s.UINT32))
+    srcArray: _s.FieldOf[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
+    srcPos: _s.FieldOf[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaPos))
+    srcPtr: _s.FieldOf[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(32, _s.kind_of(cudaPitchedPtr))
+    dstArray: _s.FieldOf[cudaArray_t | None, cudaArray_t | None] = _s.Field(64, _s.HandleKind(cudaArray_t))
+    dstPos: _s.FieldOf[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(72, _s.kind_of(cudaPos))
+    dstPtr: _s.FieldOf[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(96, _s.kind_of(cudaPitchedPtr))
+    extent: _s.FieldOf[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(128, _s.kind_of(cudaExtent))
+    kind: _s.FieldOf[cudaMemcpyKind, cudaMemcpyKind | int] = _s.Field(152, _s.Member(cudaMemcpyKind, _s.UINT32))
 
 
 class cudaMemcpy3DPeerParms(_s.Struct, size=168, alignment=8, rule=_runtime_rules.pitched_copy):
@@ -119,15 +119,15 @@ class cudaMemcpy3DPeerParms(_s.Struct, size=168, alignment=8, rule=_runtime_rule
 
     __slots__ = ()
 
-    srcArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
-    srcPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaPos))
-    srcPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(32, _s.kind_of(cudaPitchedPtr))
-    srcDevice: _s.Field[int, int] = _s.Field(64, _s.INT32)
-    dstArray: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(72, _s.HandleKind(cudaArray_t))
-    dstPos: _s.Field[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(80, _s.kind_of(cudaPos))
-    dstPtr: _s.Field[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(104, _s.kind_of(cudaPitchedPtr))
-    dstDevice: _s.Field[int, int] = _s.Field(136, _s.INT32)
-    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(144, _s.kind_of(cudaExtent))
+    srcArray: _s.FieldOf[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
+    srcPos: _s.FieldOf[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaPos))
+    srcPtr: _s.FieldOf[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(32, _s.kind_of(cudaPitchedPtr))
+    srcDevice: _s.FieldOf[int, int] = _s.Field(64, _s.INT32)
+    dstArray: _s.FieldOf[cudaArray_t | None, cudaArray_t | None] = _s.Field(72, _s.HandleKind(cudaArray_t))
+    dstPos: _s.FieldOf[cudaPos, cudaPos | tuple[Any, ...]] = _s.Field(80, _s.kind_of(cudaPos))
+    dstPtr: _s.FieldOf[cudaPitchedPtr, cudaPitchedPtr] = _s.Field(104, _s.kind_of(cudaPitchedPtr))
+    dstDevice: _s.FieldOf[int, int] = _s.Field(136, _s.INT32)
+    extent: _s.FieldOf[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(144, _s.kind_of(cudaExtent))
 
 
 class cudaMemcpySrcAccessOrder(_s.Choice):
@@ -167,10 +167,10 @@ class cudaMemcpyAttributes(_s.Struct, size=24, alignment=4):
 
     __slots__ = ()
 
-    srcAccessOrder: _s.Field[cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrder | int] = _s.Field(0, _s.Member(cudaMemcpySrcAccessOrder, _s.UINT32))
-    srcLocHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(4, _s.kind_of(cudaMemLocation))
-    dstLocHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(12, _s.kind_of(cudaMemLocation))
-    flags: _s.Field[cudaMemcpyFlags, cudaMemcpyFlags | int] = _s.Field(20, _s.Member(cudaMemcpyFlags, _s.UINT32))
+    srcAccessOrder: _s.FieldOf[cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrder | int] = _s.Field(0, _s.Member(cudaMemcpySrcAccessOrder, _s.UINT32))
+    srcLocHint: _s.FieldOf[cudaMemLocation, cudaMemLocation] = _s.Field(4, _s.kind_of(cudaMemLocation))
+    dstLocHint: _s.FieldOf[cudaMemLocation, cudaMemLocation] = _s.Field(12, _s.kind_of(cudaMemLocation))
+    flags: _s.FieldOf[cudaMemcpyFlags, cudaMemcpyFlags | int] = _s.Field(20, _s.Member(cudaMemcpyFlags, _s.UINT32))
 
 
 class cudaMemcpy3DOperandType(_s.Choice):
@@ -195,10 +195,10 @@ class cudaMemcpy3DOperand_op_ptr(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    ptr: _s.Field[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
-    rowLength: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    layerHeight: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    locHint: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(24, _s.kind_of(cudaMemLocation))
+    ptr: _s.FieldOf[CUdeviceptr | None, HostMemory | DeviceMemory | None] = _s.Field(0, _s.MemoryKind("either", strided=True))
+    rowLength: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    layerHeight: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    locHint: _s.FieldOf[cudaMemLocation, cudaMemLocation] = _s.Field(24, _s.kind_of(cudaMemLocation))
 
 
 class cudaOffset3D(_s.Struct, size=24, alignment=8):
@@ -211,9 +211,9 @@ class cudaOffset3D(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 class cudaMemcpy3DOperand_op_array(_s.Struct, size=32, alignment=8):
@@ -225,8 +225,8 @@ class cudaMemcpy3DOperand_op_array(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    array: _s.Field[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
-    offset: _s.Field[cudaOffset3D, cudaOffset3D | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaOffset3D))
+    array: _s.FieldOf[cudaArray_t | None, cudaArray_t | None] = _s.Field(0, _s.HandleKind(cudaArray_t))
+    offset: _s.FieldOf[cudaOffset3D, cudaOffset3D | tuple[Any, ...]] = _s.Field(8, _s.kind_of(cudaOffset3D))
 
 
 class cudaMemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
@@ -240,8 +240,8 @@ class cudaMemcpy3DOperand_op(_s.Struct, size=32, alignment=8):
     __slots__ = ()
     _union = _s.Union({"ptr": (), "array": ()})
 
-    ptr: _s.Field[cudaMemcpy3DOperand_op_ptr, cudaMemcpy3DOperand_op_ptr] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand_op_ptr), union=_union)
-    array: _s.Field[cudaMemcpy3DOperand_op_array, cudaMemcpy3DOperand_op_array] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand_op_array), union=_union)
+    ptr: _s.FieldOf[cudaMemcpy3DOperand_op_ptr, cudaMemcpy3DOperand_op_ptr] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand_op_ptr), union=_union)
+    array: _s.FieldOf[cudaMemcpy3DOperand_op_array, cudaMemcpy3DOperand_op_array] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand_op_array), union=_union)
 
 
 class cudaMemcpy3DOperand(_s.Struct, size=40, alignment=8):
@@ -254,8 +254,8 @@ class cudaMemcpy3DOperand(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[cudaMemcpy3DOperandType, cudaMemcpy3DOperandType | int] = _s.Field(0, _s.Member(cudaMemcpy3DOperandType, _s.UINT32))
-    op: _s.Field[cudaMemcpy3DOperand_op, cudaMemcpy3DOperand_op] = _s.UnionField(
+    type: _s.FieldOf[cudaMemcpy3DOperandType, cudaMemcpy3DOperandType | int] = _s.Field(0, _s.Member(cudaMemcpy3DOperandType, _s.UINT32))
+    op: _s.FieldOf[cudaMemcpy3DOperand_op, cudaMemcpy3DOperand_op] = _s.UnionField(
         8, cudaMemcpy3DOperand_op, _s.Union({"ptr": (cudaMemcpy3DOperandType.cudaMemcpyOperandTypePointer,), "array": (cudaMemcpy3DOperandType.cudaMemcpyOperandTypeArray,)}, tag="type")
     )
 
@@ -272,11 +272,11 @@ class cudaMemcpy3DBatchOp(_s.Struct, size=112, alignment=8, rule=_extents_rules.
 
     __slots__ = ()
 
-    src: _s.Field[cudaMemcpy3DOperand, cudaMemcpy3DOperand] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand))
-    dst: _s.Field[cudaMemcpy3DOperand, cudaMemcpy3DOperand] = _s.Field(40, _s.kind_of(cudaMemcpy3DOperand))
-    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(80, _s.kind_of(cudaExtent))
-    srcAccessOrder: _s.Field[cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrder | int] = _s.Field(104, _s.Member(cudaMemcpySrcAccessOrder, _s.UINT32))
-    flags: _s.Field[cudaMemcpyFlags, cudaMemcpyFlags | int] = _s.Field(108, _s.Member(cudaMemcpyFlags, _s.UINT32))
+    src: _s.FieldOf[cudaMemcpy3DOperand, cudaMemcpy3DOperand] = _s.Field(0, _s.kind_of(cudaMemcpy3DOperand))
+    dst: _s.FieldOf[cudaMemcpy3DOperand, cudaMemcpy3DOperand] = _s.Field(40, _s.kind_of(cudaMemcpy3DOperand))
+    extent: _s.FieldOf[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(80, _s.kind_of(cudaExtent))
+    srcAccessOrder: _s.FieldOf[cudaMemcpySrcAccessOrder, cudaMemcpySrcAccessOrder | int] = _s.Field(104, _s.Member(cudaMemcpySrcAccessOrder, _s.UINT32))
+    flags: _s.FieldOf[cudaMemcpyFlags, cudaMemcpyFlags | int] = _s.Field(108, _s.Member(cudaMemcpyFlags, _s.UINT32))
 
 
 _cudaMalloc3D_cudaFree = _s.Release(_library, "cudaFree", "cudaFree", context=True)
@@ -316,7 +316,7 @@ def cudaMemcpy3D(p: cudaMemcpy3DParms) -> None:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     p = _s.struct(cudaMemcpy3DParms, p, "cudaMemcpy3D(p)")
-    _work = _s.order(None, "cudaMemcpy3D", writes=(*_s.targets(p),), synchronous=True)
+    _work = _s.order(None, "cudaMemcpy3D", reads=(), writes=(*_s.targets(p),), synchronous=True)
     _status = _lib.cudaMemcpy3D(_s.bytes_of(p))
     if _status:
         _library.clear()
@@ -333,7 +333,7 @@ def cudaMemcpy3DPeer(p: cudaMemcpy3DPeerParms) -> None:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     p = _s.struct(cudaMemcpy3DPeerParms, p, "cudaMemcpy3DPeer(p)")
-    _work = _s.order(None, "cudaMemcpy3DPeer", writes=(*_s.targets(p),), synchronous=True)
+    _work = _s.order(None, "cudaMemcpy3DPeer", reads=(), writes=(*_s.targets(p),), synchronous=True)
     _status = _lib.cudaMemcpy3DPeer(_s.bytes_of(p))
     if _status:
         _library.clear()
@@ -352,7 +352,7 @@ def cudaMemcpy3DAsync(p: cudaMemcpy3DParms, stream: cudaStream_t | int | Support
     """
     p = _s.struct(cudaMemcpy3DParms, p, "cudaMemcpy3DAsync(p)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DAsync(stream)", nullable=True)
-    _work = _s.order(stream, "cudaMemcpy3DAsync", writes=(*_s.targets(p),))
+    _work = _s.order(stream, "cudaMemcpy3DAsync", reads=(), writes=(*_s.targets(p),))
     _status = _lib.cudaMemcpy3DAsync(_s.bytes_of(p), stream.raw)
     if _status:
         _library.clear()
@@ -371,7 +371,7 @@ def cudaMemcpy3DPeerAsync(p: cudaMemcpy3DPeerParms, stream: cudaStream_t | int |
     """
     p = _s.struct(cudaMemcpy3DPeerParms, p, "cudaMemcpy3DPeerAsync(p)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DPeerAsync(stream)", nullable=True)
-    _work = _s.order(stream, "cudaMemcpy3DPeerAsync", writes=(*_s.targets(p),))
+    _work = _s.order(stream, "cudaMemcpy3DPeerAsync", reads=(), writes=(*_s.targets(p),))
     _status = _lib.cudaMemcpy3DPeerAsync(_s.bytes_of(p), stream.raw)
     if _status:
         _library.clear()
@@ -398,8 +398,8 @@ def cudaMemcpy2D(
     width = _s.UINT64.accept(width, "cudaMemcpy2D(width)")
     height = _s.UINT64.accept(height, "cudaMemcpy2D(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2D(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaMemcpy2D(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
-    src = _s.either(src, "cudaMemcpy2D(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpy2D(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, nullable=False, strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2D(src)", _s.span(width=width, height=height, pitch=spitch), writable=False, nullable=False, strided=True, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy2D")
     _work = _s.order(None, "cudaMemcpy2D", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpy2D(dst.raw, dpitch, src.raw, spitch, width, height, kind)
@@ -428,9 +428,9 @@ def cudaMemcpy2DToArray(
     width = _s.UINT64.accept(width, "cudaMemcpy2DToArray(width)")
     height = _s.UINT64.accept(height, "cudaMemcpy2DToArray(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DToArray(kind)", _s.UINT32)
-    src = _s.either(src, "cudaMemcpy2DToArray(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2DToArray(src)", _s.span(width=width, height=height, pitch=spitch), writable=False, nullable=False, strided=True, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpy2DToArray")
-    _work = _s.order(None, "cudaMemcpy2DToArray", reads=(dst, src), synchronous=True)
+    _work = _s.order(None, "cudaMemcpy2DToArray", reads=(dst, src), writes=(), synchronous=True)
     _status = _lib.cudaMemcpy2DToArray(dst.raw, wOffset, hOffset, src.raw, spitch, width, height, kind)
     if _status:
         _library.clear()
@@ -459,7 +459,7 @@ def cudaMemcpy2DFromArray(
     width = _s.UINT64.accept(width, "cudaMemcpy2DFromArray(width)")
     height = _s.UINT64.accept(height, "cudaMemcpy2DFromArray(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DFromArray(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaMemcpy2DFromArray(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpy2DFromArray(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, nullable=False, strided=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpy2DFromArray")
     _work = _s.order(None, "cudaMemcpy2DFromArray", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpy2DFromArray(dst.raw, dpitch, src.raw, wOffset, hOffset, width, height, kind)
@@ -491,7 +491,7 @@ def cudaMemcpy2DArrayToArray(
     width = _s.UINT64.accept(width, "cudaMemcpy2DArrayToArray(width)")
     height = _s.UINT64.accept(height, "cudaMemcpy2DArrayToArray(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DArrayToArray(kind)", _s.UINT32)
-    _work = _s.order(None, "cudaMemcpy2DArrayToArray", reads=(dst, src), synchronous=True)
+    _work = _s.order(None, "cudaMemcpy2DArrayToArray", reads=(dst, src), writes=(), synchronous=True)
     _status = _lib.cudaMemcpy2DArrayToArray(dst.raw, wOffsetDst, hOffsetDst, src.raw, wOffsetSrc, hOffsetSrc, width, height, kind)
     if _status:
         _library.clear()
@@ -542,7 +542,7 @@ def cudaMemcpyBatchAsync(
     _s.require_length(c_sizes, count, "cudaMemcpyBatchAsync(sizes)")
     _s.require_length(c_attrsIdxs, numAttrs, "cudaMemcpyBatchAsync(attrsIdxs)")
     _work = _s.order(stream, "cudaMemcpyBatchAsync", reads=(*c_srcs.targets(),), writes=(*c_dsts.targets(), *c_attrs.targets()))
-    _status = _lib.cudaMemcpyBatchAsync(c_dsts.cdata, c_srcs.cdata, c_sizes.cdata, count, c_attrs.cdata, c_attrsIdxs.cdata, numAttrs, stream.raw)
+    _status = _lib.cudaMemcpyBatchAsync(c_dsts.address, c_srcs.address, c_sizes.address, count, c_attrs.address, c_attrsIdxs.address, numAttrs, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -567,8 +567,8 @@ def cudaMemcpy3DBatchAsync(opList: Sequence[cudaMemcpy3DBatchOp], flags: int, st
     flags = _s.UINT64.accept(flags, "cudaMemcpy3DBatchAsync(flags)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DBatchAsync(stream)", nullable=True)
     numOps = c_opList.count
-    _work = _s.order(stream, "cudaMemcpy3DBatchAsync", writes=(*c_opList.targets(),))
-    _status = _lib.cudaMemcpy3DBatchAsync(numOps, c_opList.cdata, flags, stream.raw)
+    _work = _s.order(stream, "cudaMemcpy3DBatchAsync", reads=(), writes=(*c_opList.targets(),))
+    _status = _lib.cudaMemcpy3DBatchAsync(numOps, c_opList.address, flags, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -593,8 +593,8 @@ def cudaMemcpyWithAttributesAsync(
     size = _s.UINT64.accept(size, "cudaMemcpyWithAttributesAsync(size)")
     attr = _s.struct(cudaMemcpyAttributes, attr, "cudaMemcpyWithAttributesAsync(attr)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyWithAttributesAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpyWithAttributesAsync(dst)", size, writable=True, empty=True)
-    src = _s.either(src, "cudaMemcpyWithAttributesAsync(src)", size, empty=True)
+    dst = _s.either(dst, "cudaMemcpyWithAttributesAsync(dst)", size, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaMemcpyWithAttributesAsync(src)", size, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(stream, "cudaMemcpyWithAttributesAsync", reads=(src,), writes=(dst, *_s.targets(attr)))
     _status = _lib.cudaMemcpyWithAttributesAsync(dst.raw, src.raw, size, _s.bytes_of(attr), stream.raw)
     if _status:
@@ -617,7 +617,7 @@ def cudaMemcpy3DWithAttributesAsync(op: cudaMemcpy3DBatchOp, flags: int, stream:
     op = _s.struct(cudaMemcpy3DBatchOp, op, "cudaMemcpy3DWithAttributesAsync(op)")
     flags = _s.UINT64.accept(flags, "cudaMemcpy3DWithAttributesAsync(flags)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DWithAttributesAsync(stream)", nullable=True)
-    _work = _s.order(stream, "cudaMemcpy3DWithAttributesAsync", writes=(*_s.targets(op),))
+    _work = _s.order(stream, "cudaMemcpy3DWithAttributesAsync", reads=(), writes=(*_s.targets(op),))
     _status = _lib.cudaMemcpy3DWithAttributesAsync(_s.bytes_of(op), flags, stream.raw)
     if _status:
         _library.clear()
@@ -653,8 +653,8 @@ def cudaMemcpy2DAsync(
     height = _s.UINT64.accept(height, "cudaMemcpy2DAsync(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpy2DAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
-    src = _s.either(src, "cudaMemcpy2DAsync(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpy2DAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, nullable=False, strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2DAsync(src)", _s.span(width=width, height=height, pitch=spitch), writable=False, nullable=False, strided=True, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy2DAsync")
     _work = _s.order(stream, "cudaMemcpy2DAsync", reads=(src,), writes=(dst,))
     _status = _lib.cudaMemcpy2DAsync(dst.raw, dpitch, src.raw, spitch, width, height, kind, stream.raw)
@@ -694,7 +694,7 @@ def cudaMemcpy2DToArrayAsync(
     height = _s.UINT64.accept(height, "cudaMemcpy2DToArrayAsync(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DToArrayAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DToArrayAsync(stream)", nullable=True)
-    src = _s.either(src, "cudaMemcpy2DToArrayAsync(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2DToArrayAsync(src)", _s.span(width=width, height=height, pitch=spitch), writable=False, nullable=False, strided=True, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpy2DToArrayAsync")
     _work = _s.order(stream, "cudaMemcpy2DToArrayAsync", reads=(dst, src))
     _status = _lib.cudaMemcpy2DToArrayAsync(dst.raw, wOffset, hOffset, src.raw, spitch, width, height, kind, stream.raw)
@@ -736,7 +736,7 @@ def cudaMemcpy2DFromArrayAsync(
     height = _s.UINT64.accept(height, "cudaMemcpy2DFromArrayAsync(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DFromArrayAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DFromArrayAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpy2DFromArrayAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpy2DFromArrayAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, nullable=False, strided=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpy2DFromArrayAsync")
     _work = _s.order(stream, "cudaMemcpy2DFromArrayAsync", reads=(src,), writes=(dst,))
     _status = _lib.cudaMemcpy2DFromArrayAsync(dst.raw, dpitch, src.raw, wOffset, hOffset, width, height, kind, stream.raw)
@@ -761,7 +761,7 @@ def cudaMemset3D(pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExtent |
     extent = _s.struct(cudaExtent, extent, "cudaMemset3D(extent)")
     _runtime_rules.fill_byte(value, "cudaMemset3D")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3D")
-    _work = _s.order(None, "cudaMemset3D", writes=(*_s.targets(pitchedDevPtr),), synchronous=True)
+    _work = _s.order(None, "cudaMemset3D", reads=(), writes=(*_s.targets(pitchedDevPtr),), synchronous=True)
     _status = _lib.cudaMemset3D(_library.ffi.cast("cudaPitchedPtr_flat *", _s.bytes_of(pitchedDevPtr))[0], value, _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0])
     if _status:
         _library.clear()
@@ -786,7 +786,7 @@ def cudaMemset3DAsync(pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExt
     stream = _s.handle(cudaStream_t, stream, "cudaMemset3DAsync(stream)", nullable=True)
     _runtime_rules.fill_byte(value, "cudaMemset3DAsync")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3DAsync")
-    _work = _s.order(stream, "cudaMemset3DAsync", writes=(*_s.targets(pitchedDevPtr),))
+    _work = _s.order(stream, "cudaMemset3DAsync", reads=(), writes=(*_s.targets(pitchedDevPtr),))
     _status = _lib.cudaMemset3DAsync(_library.ffi.cast("cudaPitchedPtr_flat *", _s.bytes_of(pitchedDevPtr))[0], value, _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], stream.raw)
     if _status:
         _library.clear()
@@ -810,9 +810,9 @@ def cudaMemcpyToArray(dst: cudaArray_t, wOffset: int, hOffset: int, src: HostMem
     hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyToArray(hOffset)")
     count = _s.UINT64.accept(count, "cudaMemcpyToArray(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToArray(kind)", _s.UINT32)
-    src = _s.either(src, "cudaMemcpyToArray(src)", count, empty=True)
+    src = _s.either(src, "cudaMemcpyToArray(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToArray")
-    _work = _s.order(None, "cudaMemcpyToArray", reads=(dst, src), synchronous=True)
+    _work = _s.order(None, "cudaMemcpyToArray", reads=(dst, src), writes=(), synchronous=True)
     _status = _lib.cudaMemcpyToArray(dst.raw, wOffset, hOffset, src.raw, count, kind)
     if _status:
         _library.clear()
@@ -837,7 +837,7 @@ def cudaMemcpyFromArray(dst: HostMemory | DeviceMemory | None, src: cudaArray_t,
     hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyFromArray(hOffset)")
     count = _s.UINT64.accept(count, "cudaMemcpyFromArray(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromArray(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaMemcpyFromArray(dst)", count, writable=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpyFromArray(dst)", count, writable=True, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromArray")
     _work = _s.order(None, "cudaMemcpyFromArray", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpyFromArray(dst.raw, src.raw, wOffset, hOffset, count, kind)
@@ -869,7 +869,7 @@ def cudaMemcpyArrayToArray(
     hOffsetSrc = _s.UINT64.accept(hOffsetSrc, "cudaMemcpyArrayToArray(hOffsetSrc)")
     count = _s.UINT64.accept(count, "cudaMemcpyArrayToArray(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyArrayToArray(kind)", _s.UINT32)
-    _work = _s.order(None, "cudaMemcpyArrayToArray", reads=(dst, src), synchronous=True)
+    _work = _s.order(None, "cudaMemcpyArrayToArray", reads=(dst, src), writes=(), synchronous=True)
     _status = _lib.cudaMemcpyArrayToArray(dst.raw, wOffsetDst, hOffsetDst, src.raw, wOffsetSrc, hOffsetSrc, count, kind)
     if _status:
         _library.clear()
@@ -903,7 +903,7 @@ def cudaMemcpyToArrayAsync(
     count = _s.UINT64.accept(count, "cudaMemcpyToArrayAsync(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToArrayAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyToArrayAsync(stream)", nullable=True)
-    src = _s.either(src, "cudaMemcpyToArrayAsync(src)", count, empty=True)
+    src = _s.either(src, "cudaMemcpyToArrayAsync(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToArrayAsync")
     _work = _s.order(stream, "cudaMemcpyToArrayAsync", reads=(dst, src))
     _status = _lib.cudaMemcpyToArrayAsync(dst.raw, wOffset, hOffset, src.raw, count, kind, stream.raw)
@@ -940,7 +940,7 @@ def cudaMemcpyFromArrayAsync(
     count = _s.UINT64.accept(count, "cudaMemcpyFromArrayAsync(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromArrayAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyFromArrayAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpyFromArrayAsync(dst)", count, writable=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpyFromArrayAsync(dst)", count, writable=True, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromArrayAsync")
     _work = _s.order(stream, "cudaMemcpyFromArrayAsync", reads=(src,), writes=(dst,))
     _status = _lib.cudaMemcpyFromArrayAsync(dst.raw, src.raw, wOffset, hOffset, count, kind, stream.raw)

@@ -175,98 +175,98 @@ class cudaDeviceProp(_s.Struct, size=1008, alignment=8):
 
     __slots__ = ()
 
-    name: _s.Field[str, str] = _s.Field(0, _s.Text(256))
-    uuid: _s.Field[CUuuid, CUuuid] = _s.Field(256, _s.kind_of(CUuuid))
-    luid: _s.Field[bytes, bytes] = _s.Field(272, _s.Bytes(8))
-    luidDeviceNodeMask: _s.Field[int, int] = _s.Field(280, _s.UINT32)
-    totalGlobalMem: _s.Field[int, int] = _s.Field(288, _s.UINT64)
-    sharedMemPerBlock: _s.Field[int, int] = _s.Field(296, _s.UINT64)
-    regsPerBlock: _s.Field[int, int] = _s.Field(304, _s.INT32)
-    warpSize: _s.Field[int, int] = _s.Field(308, _s.INT32)
-    memPitch: _s.Field[int, int] = _s.Field(312, _s.UINT64)
-    maxThreadsPerBlock: _s.Field[int, int] = _s.Field(320, _s.INT32)
-    maxThreadsDim: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(324, _s.Array(_s.INT32, 3))
-    maxGridSize: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(336, _s.Array(_s.INT32, 3))
-    totalConstMem: _s.Field[int, int] = _s.Field(352, _s.UINT64)
-    major: _s.Field[int, int] = _s.Field(360, _s.INT32)
-    minor: _s.Field[int, int] = _s.Field(364, _s.INT32)
-    textureAlignment: _s.Field[int, int] = _s.Field(368, _s.UINT64)
-    texturePitchAlignment: _s.Field[int, int] = _s.Field(376, _s.UINT64)
-    multiProcessorCount: _s.Field[int, int] = _s.Field(384, _s.INT32)
-    integrated: _s.Field[int, int] = _s.Field(388, _s.INT32)
-    canMapHostMemory: _s.Field[int, int] = _s.Field(392, _s.INT32)
-    maxTexture1D: _s.Field[int, int] = _s.Field(396, _s.INT32)
-    maxTexture1DMipmap: _s.Field[int, int] = _s.Field(400, _s.INT32)
-    maxTexture2D: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(404, _s.Array(_s.INT32, 2))
-    maxTexture2DMipmap: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(412, _s.Array(_s.INT32, 2))
-    maxTexture2DLinear: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(420, _s.Array(_s.INT32, 3))
-    maxTexture2DGather: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(432, _s.Array(_s.INT32, 2))
-    maxTexture3D: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(440, _s.Array(_s.INT32, 3))
-    maxTexture3DAlt: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(452, _s.Array(_s.INT32, 3))
-    maxTextureCubemap: _s.Field[int, int] = _s.Field(464, _s.INT32)
-    maxTexture1DLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(468, _s.Array(_s.INT32, 2))
-    maxTexture2DLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(476, _s.Array(_s.INT32, 3))
-    maxTextureCubemapLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(488, _s.Array(_s.INT32, 2))
-    maxSurface1D: _s.Field[int, int] = _s.Field(496, _s.INT32)
-    maxSurface2D: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(500, _s.Array(_s.INT32, 2))
-    maxSurface3D: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(508, _s.Array(_s.INT32, 3))
-    maxSurface1DLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(520, _s.Array(_s.INT32, 2))
-    maxSurface2DLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(528, _s.Array(_s.INT32, 3))
-    maxSurfaceCubemap: _s.Field[int, int] = _s.Field(540, _s.INT32)
-    maxSurfaceCubemapLayered: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(544, _s.Array(_s.INT32, 2))
-    surfaceAlignment: _s.Field[int, int] = _s.Field(552, _s.UINT64)
-    concurrentKernels: _s.Field[int, int] = _s.Field(560, _s.INT32)
-    ECCEnabled: _s.Field[int, int] = _s.Field(564, _s.INT32)
-    pciBusID: _s.Field[int, int] = _s.Field(568, _s.INT32)
-    pciDeviceID: _s.Field[int, int] = _s.Field(572, _s.INT32)
-    pciDomainID: _s.Field[int, int] = _s.Field(576, _s.INT32)
-    tccDriver: _s.Field[int, int] = _s.Field(580, _s.INT32)
-    asyncEngineCount: _s.Field[int, int] = _s.Field(584, _s.INT32)
-    unifiedAddressing: _s.Field[int, int] = _s.Field(588, _s.INT32)
-    memoryBusWidth: _s.Field[int, int] = _s.Field(592, _s.INT32)
-    l2CacheSize: _s.Field[int, int] = _s.Field(596, _s.INT32)
-    persistingL2CacheMaxSize: _s.Field[int, int] = _s.Field(600, _s.INT32)
-    maxThreadsPerMultiProcessor: _s.Field[int, int] = _s.Field(604, _s.INT32)
-    streamPrioritiesSupported: _s.Field[int, int] = _s.Field(608, _s.INT32)
-    globalL1CacheSupported: _s.Field[int, int] = _s.Field(612, _s.INT32)
-    localL1CacheSupported: _s.Field[int, int] = _s.Field(616, _s.INT32)
-    sharedMemPerMultiprocessor: _s.Field[int, int] = _s.Field(624, _s.UINT64)
-    regsPerMultiprocessor: _s.Field[int, int] = _s.Field(632, _s.INT32)
-    managedMemory: _s.Field[int, int] = _s.Field(636, _s.INT32)
-    isMultiGpuBoard: _s.Field[int, int] = _s.Field(640, _s.INT32)
-    multiGpuBoardGroupID: _s.Field[int, int] = _s.Field(644, _s.INT32)
-    hostNativeAtomicSupported: _s.Field[int, int] = _s.Field(648, _s.INT32)
-    pageableMemoryAccess: _s.Field[int, int] = _s.Field(652, _s.INT32)
-    concurrentManagedAccess: _s.Field[int, int] = _s.Field(656, _s.INT32)
-    computePreemptionSupported: _s.Field[int, int] = _s.Field(660, _s.INT32)
-    canUseHostPointerForRegisteredMem: _s.Field[int, int] = _s.Field(664, _s.INT32)
-    cooperativeLaunch: _s.Field[int, int] = _s.Field(668, _s.INT32)
-    sharedMemPerBlockOptin: _s.Field[int, int] = _s.Field(672, _s.UINT64)
-    pageableMemoryAccessUsesHostPageTables: _s.Field[int, int] = _s.Field(680, _s.INT32)
-    directManagedMemAccessFromHost: _s.Field[int, int] = _s.Field(684, _s.INT32)
-    maxBlocksPerMultiProcessor: _s.Field[int, int] = _s.Field(688, _s.INT32)
-    accessPolicyMaxWindowSize: _s.Field[int, int] = _s.Field(692, _s.INT32)
-    reservedSharedMemPerBlock: _s.Field[int, int] = _s.Field(696, _s.UINT64)
-    hostRegisterSupported: _s.Field[int, int] = _s.Field(704, _s.INT32)
-    sparseCudaArraySupported: _s.Field[int, int] = _s.Field(708, _s.INT32)
-    hostRegisterReadOnlySupported: _s.Field[int, int] = _s.Field(712, _s.INT32)
-    timelineSemaphoreInteropSupported: _s.Field[int, int] = _s.Field(716, _s.INT32)
-    memoryPoolsSupported: _s.Field[int, int] = _s.Field(720, _s.INT32)
-    gpuDirectRDMASupported: _s.Field[int, int] = _s.Field(724, _s.INT32)
-    gpuDirectRDMAFlushWritesOptions: _s.Field[int, int] = _s.Field(728, _s.UINT32)
-    gpuDirectRDMAWritesOrdering: _s.Field[int, int] = _s.Field(732, _s.INT32)
-    memoryPoolSupportedHandleTypes: _s.Field[int, int] = _s.Field(736, _s.UINT32)
-    deferredMappingCudaArraySupported: _s.Field[int, int] = _s.Field(740, _s.INT32)
-    ipcEventSupported: _s.Field[int, int] = _s.Field(744, _s.INT32)
-    clusterLaunch: _s.Field[int, int] = _s.Field(748, _s.INT32)
-    unifiedFunctionPointers: _s.Field[int, int] = _s.Field(752, _s.INT32)
-    deviceNumaConfig: _s.Field[int, int] = _s.Field(756, _s.INT32)
-    deviceNumaId: _s.Field[int, int] = _s.Field(760, _s.INT32)
-    mpsEnabled: _s.Field[int, int] = _s.Field(764, _s.INT32)
-    hostNumaId: _s.Field[int, int] = _s.Field(768, _s.INT32)
-    gpuPciDeviceID: _s.Field[int, int] = _s.Field(772, _s.UINT32)
-    gpuPciSubsystemID: _s.Field[int, int] = _s.Field(776, _s.UINT32)
-    hostNumaMultinodeIpcSupported: _s.Field[int, int] = _s.Field(780, _s.INT32)
+    name: _s.FieldOf[str, str] = _s.Field(0, _s.Text(256))
+    uuid: _s.FieldOf[CUuuid, CUuuid] = _s.Field(256, _s.kind_of(CUuuid))
+    luid: _s.FieldOf[bytes, bytes] = _s.Field(272, _s.Bytes(8))
+    luidDeviceNodeMask: _s.FieldOf[int, int] = _s.Field(280, _s.UINT32)
+    totalGlobalMem: _s.FieldOf[int, int] = _s.Field(288, _s.UINT64)
+    sharedMemPerBlock: _s.FieldOf[int, int] = _s.Field(296, _s.UINT64)
+    regsPerBlock: _s.FieldOf[int, int] = _s.Field(304, _s.INT32)
+    warpSize: _s.FieldOf[int, int] = _s.Field(308, _s.INT32)
+    memPitch: _s.FieldOf[int, int] = _s.Field(312, _s.UINT64)
+    maxThreadsPerBlock: _s.FieldOf[int, int] = _s.Field(320, _s.INT32)
+    maxThreadsDim: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(324, _s.Array(_s.INT32, 3))
+    maxGridSize: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(336, _s.Array(_s.INT32, 3))
+    totalConstMem: _s.FieldOf[int, int] = _s.Field(352, _s.UINT64)
+    major: _s.FieldOf[int, int] = _s.Field(360, _s.INT32)
+    minor: _s.FieldOf[int, int] = _s.Field(364, _s.INT32)
+    textureAlignment: _s.FieldOf[int, int] = _s.Field(368, _s.UINT64)
+    texturePitchAlignment: _s.FieldOf[int, int] = _s.Field(376, _s.UINT64)
+    multiProcessorCount: _s.FieldOf[int, int] = _s.Field(384, _s.INT32)
+    integrated: _s.FieldOf[int, int] = _s.Field(388, _s.INT32)
+    canMapHostMemory: _s.FieldOf[int, int] = _s.Field(392, _s.INT32)
+    maxTexture1D: _s.FieldOf[int, int] = _s.Field(396, _s.INT32)
+    maxTexture1DMipmap: _s.FieldOf[int, int] = _s.Field(400, _s.INT32)
+    maxTexture2D: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(404, _s.Array(_s.INT32, 2))
+    maxTexture2DMipmap: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(412, _s.Array(_s.INT32, 2))
+    maxTexture2DLinear: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(420, _s.Array(_s.INT32, 3))
+    maxTexture2DGather: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(432, _s.Array(_s.INT32, 2))
+    maxTexture3D: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(440, _s.Array(_s.INT32, 3))
+    maxTexture3DAlt: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(452, _s.Array(_s.INT32, 3))
+    maxTextureCubemap: _s.FieldOf[int, int] = _s.Field(464, _s.INT32)
+    maxTexture1DLayered: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(468, _s.Array(_s.INT32, 2))
+    maxTexture2DLayered: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(476, _s.Array(_s.INT32, 3))
+    maxTextureCubemapLayered: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(488, _s.Array(_s.INT32, 2))
+    maxSurface1D: _s.FieldOf[int, int] = _s.Field(496, _s.INT32)
+    maxSurface2D: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(500, _s.Array(_s.INT32, 2))
+    maxSurface3D: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(508, _s.Array(_s.INT32, 3))
+    maxSurface1DLayered: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(520, _s.Array(_s.INT32, 2))
+    maxSurface2DLayered: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(528, _s.Array(_s.INT32, 3))
+    maxSurfaceCubemap: _s.FieldOf[int, int] = _s.Field(540, _s.INT32)
+    maxSurfaceCubemapLayered: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(544, _s.Array(_s.INT32, 2))
+    surfaceAlignment: _s.FieldOf[int, int] = _s.Field(552, _s.UINT64)
+    concurrentKernels: _s.FieldOf[int, int] = _s.Field(560, _s.INT32)
+    ECCEnabled: _s.FieldOf[int, int] = _s.Field(564, _s.INT32)
+    pciBusID: _s.FieldOf[int, int] = _s.Field(568, _s.INT32)
+    pciDeviceID: _s.FieldOf[int, int] = _s.Field(572, _s.INT32)
+    pciDomainID: _s.FieldOf[int, int] = _s.Field(576, _s.INT32)
+    tccDriver: _s.FieldOf[int, int] = _s.Field(580, _s.INT32)
+    asyncEngineCount: _s.FieldOf[int, int] = _s.Field(584, _s.INT32)
+    unifiedAddressing: _s.FieldOf[int, int] = _s.Field(588, _s.INT32)
+    memoryBusWidth: _s.FieldOf[int, int] = _s.Field(592, _s.INT32)
+    l2CacheSize: _s.FieldOf[int, int] = _s.Field(596, _s.INT32)
+    persistingL2CacheMaxSize: _s.FieldOf[int, int] = _s.Field(600, _s.INT32)
+    maxThreadsPerMultiProcessor: _s.FieldOf[int, int] = _s.Field(604, _s.INT32)
+    streamPrioritiesSupported: _s.FieldOf[int, int] = _s.Field(608, _s.INT32)
+    globalL1CacheSupported: _s.FieldOf[int, int] = _s.Field(612, _s.INT32)
+    localL1CacheSupported: _s.FieldOf[int, int] = _s.Field(616, _s.INT32)
+    sharedMemPerMultiprocessor: _s.FieldOf[int, int] = _s.Field(624, _s.UINT64)
+    regsPerMultiprocessor: _s.FieldOf[int, int] = _s.Field(632, _s.INT32)
+    managedMemory: _s.FieldOf[int, int] = _s.Field(636, _s.INT32)
+    isMultiGpuBoard: _s.FieldOf[int, int] = _s.Field(640, _s.INT32)
+    multiGpuBoardGroupID: _s.FieldOf[int, int] = _s.Field(644, _s.INT32)
+    hostNativeAtomicSupported: _s.FieldOf[int, int] = _s.Field(648, _s.INT32)
+    pageableMemoryAccess: _s.FieldOf[int, int] = _s.Field(652, _s.INT32)
+    concurrentManagedAccess: _s.FieldOf[int, int] = _s.Field(656, _s.INT32)
+    computePreemptionSupported: _s.FieldOf[int, int] = _s.Field(660, _s.INT32)
+    canUseHostPointerForRegisteredMem: _s.FieldOf[int, int] = _s.Field(664, _s.INT32)
+    cooperativeLaunch: _s.FieldOf[int, int] = _s.Field(668, _s.INT32)
+    sharedMemPerBlockOptin: _s.FieldOf[int, int] = _s.Field(672, _s.UINT64)
+    pageableMemoryAccessUsesHostPageTables: _s.FieldOf[int, int] = _s.Field(680, _s.INT32)
+    directManagedMemAccessFromHost: _s.FieldOf[int, int] = _s.Field(684, _s.INT32)
+    maxBlocksPerMultiProcessor: _s.FieldOf[int, int] = _s.Field(688, _s.INT32)
+    accessPolicyMaxWindowSize: _s.FieldOf[int, int] = _s.Field(692, _s.INT32)
+    reservedSharedMemPerBlock: _s.FieldOf[int, int] = _s.Field(696, _s.UINT64)
+    hostRegisterSupported: _s.FieldOf[int, int] = _s.Field(704, _s.INT32)
+    sparseCudaArraySupported: _s.FieldOf[int, int] = _s.Field(708, _s.INT32)
+    hostRegisterReadOnlySupported: _s.FieldOf[int, int] = _s.Field(712, _s.INT32)
+    timelineSemaphoreInteropSupported: _s.FieldOf[int, int] = _s.Field(716, _s.INT32)
+    memoryPoolsSupported: _s.FieldOf[int, int] = _s.Field(720, _s.INT32)
+    gpuDirectRDMASupported: _s.FieldOf[int, int] = _s.Field(724, _s.INT32)
+    gpuDirectRDMAFlushWritesOptions: _s.FieldOf[int, int] = _s.Field(728, _s.UINT32)
+    gpuDirectRDMAWritesOrdering: _s.FieldOf[int, int] = _s.Field(732, _s.INT32)
+    memoryPoolSupportedHandleTypes: _s.FieldOf[int, int] = _s.Field(736, _s.UINT32)
+    deferredMappingCudaArraySupported: _s.FieldOf[int, int] = _s.Field(740, _s.INT32)
+    ipcEventSupported: _s.FieldOf[int, int] = _s.Field(744, _s.INT32)
+    clusterLaunch: _s.FieldOf[int, int] = _s.Field(748, _s.INT32)
+    unifiedFunctionPointers: _s.FieldOf[int, int] = _s.Field(752, _s.INT32)
+    deviceNumaConfig: _s.FieldOf[int, int] = _s.Field(756, _s.INT32)
+    deviceNumaId: _s.FieldOf[int, int] = _s.Field(760, _s.INT32)
+    mpsEnabled: _s.FieldOf[int, int] = _s.Field(764, _s.INT32)
+    hostNumaId: _s.FieldOf[int, int] = _s.Field(768, _s.INT32)
+    gpuPciDeviceID: _s.FieldOf[int, int] = _s.Field(772, _s.UINT32)
+    gpuPciSubsystemID: _s.FieldOf[int, int] = _s.Field(776, _s.UINT32)
+    hostNumaMultinodeIpcSupported: _s.FieldOf[int, int] = _s.Field(780, _s.INT32)
 
 
 class cudaDeviceAttr(_s.Choice):
@@ -634,14 +634,14 @@ def cudaDeviceGetByPCIBusId(pciBusId: TextLike) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_device = _s.new_cell(_s.INT32.cell)
+    c_device = _s.Cell(_s.INT32)
     pciBusId = _s.encode(pciBusId, "cudaDeviceGetByPCIBusId(pciBusId)")
-    _status = _lib.cudaDeviceGetByPCIBusId(c_device, pciBusId)
+    _status = _lib.cudaDeviceGetByPCIBusId(c_device.address, pciBusId)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetByPCIBusId")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -656,7 +656,7 @@ def cudaDeviceGetPCIBusId(device: int) -> str:
     device = _s.INT32.accept(device, "cudaDeviceGetPCIBusId(device)")
     len = 32
     c_pciBusId = _s.output_array(_s.UINT8, len)
-    _status = _lib.cudaDeviceGetPCIBusId(c_pciBusId.cdata, len, device)
+    _status = _lib.cudaDeviceGetPCIBusId(c_pciBusId.address, len, device)
     if _status:
         _library.clear()
     if _status:
@@ -714,13 +714,13 @@ def cudaGetDeviceCount() -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_count = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaGetDeviceCount(c_count)
+    c_count = _s.Cell(_s.INT32)
+    _status = _lib.cudaGetDeviceCount(c_count.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetDeviceCount")
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -751,15 +751,15 @@ def cudaDeviceGetAttribute(attr: cudaDeviceAttr | int, device: int) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_value = _s.new_cell(_s.INT32.cell)
+    c_value = _s.Cell(_s.INT32)
     attr = _s.member(cudaDeviceAttr, attr, "cudaDeviceGetAttribute(attr)", _s.UINT32)
     device = _s.INT32.accept(device, "cudaDeviceGetAttribute(device)")
-    _status = _lib.cudaDeviceGetAttribute(c_value, attr, device)
+    _status = _lib.cudaDeviceGetAttribute(c_value.address, attr, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetAttribute")
-    value = c_value[0]
+    value = c_value.get()
     return value
 
 
@@ -771,14 +771,14 @@ def cudaChooseDevice(prop: cudaDeviceProp) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_device = _s.new_cell(_s.INT32.cell)
+    c_device = _s.Cell(_s.INT32)
     prop = _s.struct(cudaDeviceProp, prop, "cudaChooseDevice(prop)")
-    _status = _lib.cudaChooseDevice(c_device, _s.bytes_of(prop))
+    _status = _lib.cudaChooseDevice(c_device.address, _s.bytes_of(prop))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaChooseDevice")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -820,13 +820,13 @@ def cudaGetDevice() -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_device = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaGetDevice(c_device)
+    c_device = _s.Cell(_s.INT32)
+    _status = _lib.cudaGetDevice(c_device.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetDevice")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -840,7 +840,7 @@ def cudaSetValidDevices(device_arr: Sequence[int] | None) -> None:
     """
     c_device_arr = _s.array(_s.INT32, device_arr, "cudaSetValidDevices(device_arr)", nullable=True)
     len = c_device_arr.count
-    _status = _lib.cudaSetValidDevices(c_device_arr.cdata, len)
+    _status = _lib.cudaSetValidDevices(c_device_arr.address, len)
     if _status:
         _library.clear()
     if _status:
@@ -869,13 +869,13 @@ def cudaGetDeviceFlags() -> cudaDevice_flags:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_flags = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGetDeviceFlags(c_flags)
+    c_flags = _s.Cell(_s.UINT32)
+    _status = _lib.cudaGetDeviceFlags(c_flags.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetDeviceFlags")
-    flags = cudaDevice_flags(c_flags[0])
+    flags = cudaDevice_flags(c_flags.get())
     return flags
 
 
@@ -886,13 +886,13 @@ def cudaDriverGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html
     """
-    c_driverVersion = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaDriverGetVersion(c_driverVersion)
+    c_driverVersion = _s.Cell(_s.INT32)
+    _status = _lib.cudaDriverGetVersion(c_driverVersion.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDriverGetVersion")
-    driverVersion = c_driverVersion[0]
+    driverVersion = c_driverVersion.get()
     return driverVersion
 
 
@@ -903,13 +903,13 @@ def cudaRuntimeGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html
     """
-    c_runtimeVersion = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaRuntimeGetVersion(c_runtimeVersion)
+    c_runtimeVersion = _s.Cell(_s.INT32)
+    _status = _lib.cudaRuntimeGetVersion(c_runtimeVersion.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaRuntimeGetVersion")
-    runtimeVersion = c_runtimeVersion[0]
+    runtimeVersion = c_runtimeVersion.get()
     return runtimeVersion
 
 

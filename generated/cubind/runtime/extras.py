@@ -193,7 +193,7 @@ class char1(_s.Struct, size=1, alignment=1):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT8)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT8)
 
 
 class uchar1(_s.Struct, size=1, alignment=1):
@@ -204,7 +204,7 @@ class uchar1(_s.Struct, size=1, alignment=1):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT8)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
 
 
 class char2(_s.Struct, size=2, alignment=2):
@@ -216,8 +216,8 @@ class char2(_s.Struct, size=2, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT8)
-    y: _s.Field[int, int] = _s.Field(1, _s.INT8)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT8)
+    y: _s.FieldOf[int, int] = _s.Field(1, _s.INT8)
 
 
 class uchar2(_s.Struct, size=2, alignment=2):
@@ -229,8 +229,8 @@ class uchar2(_s.Struct, size=2, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    y: _s.Field[int, int] = _s.Field(1, _s.UINT8)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    y: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
 
 
 class char3(_s.Struct, size=3, alignment=1):
@@ -243,9 +243,9 @@ class char3(_s.Struct, size=3, alignment=1):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT8)
-    y: _s.Field[int, int] = _s.Field(1, _s.INT8)
-    z: _s.Field[int, int] = _s.Field(2, _s.INT8)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT8)
+    y: _s.FieldOf[int, int] = _s.Field(1, _s.INT8)
+    z: _s.FieldOf[int, int] = _s.Field(2, _s.INT8)
 
 
 class uchar3(_s.Struct, size=3, alignment=1):
@@ -258,9 +258,9 @@ class uchar3(_s.Struct, size=3, alignment=1):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    y: _s.Field[int, int] = _s.Field(1, _s.UINT8)
-    z: _s.Field[int, int] = _s.Field(2, _s.UINT8)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    y: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
+    z: _s.FieldOf[int, int] = _s.Field(2, _s.UINT8)
 
 
 class char4(_s.Struct, size=4, alignment=4):
@@ -274,10 +274,10 @@ class char4(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT8)
-    y: _s.Field[int, int] = _s.Field(1, _s.INT8)
-    z: _s.Field[int, int] = _s.Field(2, _s.INT8)
-    w: _s.Field[int, int] = _s.Field(3, _s.INT8)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT8)
+    y: _s.FieldOf[int, int] = _s.Field(1, _s.INT8)
+    z: _s.FieldOf[int, int] = _s.Field(2, _s.INT8)
+    w: _s.FieldOf[int, int] = _s.Field(3, _s.INT8)
 
 
 class uchar4(_s.Struct, size=4, alignment=4):
@@ -291,10 +291,10 @@ class uchar4(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    y: _s.Field[int, int] = _s.Field(1, _s.UINT8)
-    z: _s.Field[int, int] = _s.Field(2, _s.UINT8)
-    w: _s.Field[int, int] = _s.Field(3, _s.UINT8)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    y: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
+    z: _s.FieldOf[int, int] = _s.Field(2, _s.UINT8)
+    w: _s.FieldOf[int, int] = _s.Field(3, _s.UINT8)
 
 
 class short1(_s.Struct, size=2, alignment=2):
@@ -305,7 +305,7 @@ class short1(_s.Struct, size=2, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT16)
 
 
 class ushort1(_s.Struct, size=2, alignment=2):
@@ -316,7 +316,7 @@ class ushort1(_s.Struct, size=2, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
 
 
 class short2(_s.Struct, size=4, alignment=4):
@@ -328,8 +328,8 @@ class short2(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.INT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.INT16)
 
 
 class ushort2(_s.Struct, size=4, alignment=4):
@@ -341,8 +341,8 @@ class ushort2(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.UINT16)
 
 
 class short3(_s.Struct, size=6, alignment=2):
@@ -355,9 +355,9 @@ class short3(_s.Struct, size=6, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.INT16)
-    z: _s.Field[int, int] = _s.Field(4, _s.INT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.INT16)
+    z: _s.FieldOf[int, int] = _s.Field(4, _s.INT16)
 
 
 class ushort3(_s.Struct, size=6, alignment=2):
@@ -370,9 +370,9 @@ class ushort3(_s.Struct, size=6, alignment=2):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.UINT16)
-    z: _s.Field[int, int] = _s.Field(4, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.UINT16)
+    z: _s.FieldOf[int, int] = _s.Field(4, _s.UINT16)
 
 
 class short4(_s.Struct, size=8, alignment=8):
@@ -386,10 +386,10 @@ class short4(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.INT16)
-    z: _s.Field[int, int] = _s.Field(4, _s.INT16)
-    w: _s.Field[int, int] = _s.Field(6, _s.INT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.INT16)
+    z: _s.FieldOf[int, int] = _s.Field(4, _s.INT16)
+    w: _s.FieldOf[int, int] = _s.Field(6, _s.INT16)
 
 
 class ushort4(_s.Struct, size=8, alignment=8):
@@ -403,10 +403,10 @@ class ushort4(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT16)
-    y: _s.Field[int, int] = _s.Field(2, _s.UINT16)
-    z: _s.Field[int, int] = _s.Field(4, _s.UINT16)
-    w: _s.Field[int, int] = _s.Field(6, _s.UINT16)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT16)
+    y: _s.FieldOf[int, int] = _s.Field(2, _s.UINT16)
+    z: _s.FieldOf[int, int] = _s.Field(4, _s.UINT16)
+    w: _s.FieldOf[int, int] = _s.Field(6, _s.UINT16)
 
 
 class int1(_s.Struct, size=4, alignment=4):
@@ -417,7 +417,7 @@ class int1(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
 
 
 class uint1(_s.Struct, size=4, alignment=4):
@@ -428,7 +428,7 @@ class uint1(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
 
 
 class int2(_s.Struct, size=8, alignment=8):
@@ -440,8 +440,8 @@ class int2(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.INT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.INT32)
 
 
 class uint2(_s.Struct, size=8, alignment=8):
@@ -453,8 +453,8 @@ class uint2(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
 
 
 class int3(_s.Struct, size=12, alignment=4):
@@ -467,9 +467,9 @@ class int3(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.INT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.INT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.INT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.INT32)
 
 
 class uint3(_s.Struct, size=12, alignment=4):
@@ -482,9 +482,9 @@ class uint3(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class int4(_s.Struct, size=16, alignment=16):
@@ -498,10 +498,10 @@ class int4(_s.Struct, size=16, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.INT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.INT32)
-    w: _s.Field[int, int] = _s.Field(12, _s.INT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.INT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.INT32)
+    w: _s.FieldOf[int, int] = _s.Field(12, _s.INT32)
 
 
 class uint4(_s.Struct, size=16, alignment=16):
@@ -515,10 +515,10 @@ class uint4(_s.Struct, size=16, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    w: _s.Field[int, int] = _s.Field(12, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    w: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
 
 
 class float1(_s.Struct, size=4, alignment=4):
@@ -529,7 +529,7 @@ class float1(_s.Struct, size=4, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT32)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT32)
 
 
 class float2(_s.Struct, size=8, alignment=8):
@@ -541,8 +541,8 @@ class float2(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT32)
-    y: _s.Field[float, float] = _s.Field(4, _s.FLOAT32)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT32)
+    y: _s.FieldOf[float, float] = _s.Field(4, _s.FLOAT32)
 
 
 class float3(_s.Struct, size=12, alignment=4):
@@ -555,9 +555,9 @@ class float3(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT32)
-    y: _s.Field[float, float] = _s.Field(4, _s.FLOAT32)
-    z: _s.Field[float, float] = _s.Field(8, _s.FLOAT32)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT32)
+    y: _s.FieldOf[float, float] = _s.Field(4, _s.FLOAT32)
+    z: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT32)
 
 
 class float4(_s.Struct, size=16, alignment=16):
@@ -571,10 +571,10 @@ class float4(_s.Struct, size=16, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT32)
-    y: _s.Field[float, float] = _s.Field(4, _s.FLOAT32)
-    z: _s.Field[float, float] = _s.Field(8, _s.FLOAT32)
-    w: _s.Field[float, float] = _s.Field(12, _s.FLOAT32)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT32)
+    y: _s.FieldOf[float, float] = _s.Field(4, _s.FLOAT32)
+    z: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT32)
+    w: _s.FieldOf[float, float] = _s.Field(12, _s.FLOAT32)
 
 
 class longlong1(_s.Struct, size=8, alignment=8):
@@ -585,7 +585,7 @@ class longlong1(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT64)
 
 
 class ulonglong1(_s.Struct, size=8, alignment=8):
@@ -596,7 +596,7 @@ class ulonglong1(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class longlong2(_s.Struct, size=16, alignment=16):
@@ -608,8 +608,8 @@ class longlong2(_s.Struct, size=16, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.INT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.INT64)
 
 
 class ulonglong2(_s.Struct, size=16, alignment=16):
@@ -621,8 +621,8 @@ class ulonglong2(_s.Struct, size=16, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class longlong3(_s.Struct, size=24, alignment=8):
@@ -635,9 +635,9 @@ class longlong3(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.INT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.INT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.INT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.INT64)
 
 
 class ulonglong3(_s.Struct, size=24, alignment=8):
@@ -650,9 +650,9 @@ class ulonglong3(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 class longlong4(_s.Struct, size=32, alignment=16):
@@ -666,10 +666,10 @@ class longlong4(_s.Struct, size=32, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.INT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.INT64)
-    w: _s.Field[int, int] = _s.Field(24, _s.INT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.INT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.INT64)
+    w: _s.FieldOf[int, int] = _s.Field(24, _s.INT64)
 
 
 class longlong4_16a(_s.Struct, size=32, alignment=16):
@@ -683,10 +683,10 @@ class longlong4_16a(_s.Struct, size=32, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.INT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.INT64)
-    w: _s.Field[int, int] = _s.Field(24, _s.INT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.INT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.INT64)
+    w: _s.FieldOf[int, int] = _s.Field(24, _s.INT64)
 
 
 class longlong4_32a(_s.Struct, size=32, alignment=32):
@@ -700,10 +700,10 @@ class longlong4_32a(_s.Struct, size=32, alignment=32):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.INT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.INT64)
-    w: _s.Field[int, int] = _s.Field(24, _s.INT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.INT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.INT64)
+    w: _s.FieldOf[int, int] = _s.Field(24, _s.INT64)
 
 
 class ulonglong4(_s.Struct, size=32, alignment=16):
@@ -717,10 +717,10 @@ class ulonglong4(_s.Struct, size=32, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    w: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    w: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
 
 
 class ulonglong4_16a(_s.Struct, size=32, alignment=16):
@@ -734,10 +734,10 @@ class ulonglong4_16a(_s.Struct, size=32, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    w: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    w: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
 
 
 class ulonglong4_32a(_s.Struct, size=32, alignment=32):
@@ -751,10 +751,10 @@ class ulonglong4_32a(_s.Struct, size=32, alignment=32):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    y: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    z: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    w: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    y: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    z: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    w: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
 
 
 class double1(_s.Struct, size=8, alignment=8):
@@ -765,7 +765,7 @@ class double1(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT64)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT64)
 
 
 class double2(_s.Struct, size=16, alignment=16):
@@ -777,8 +777,8 @@ class double2(_s.Struct, size=16, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT64)
-    y: _s.Field[float, float] = _s.Field(8, _s.FLOAT64)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT64)
+    y: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT64)
 
 
 class double3(_s.Struct, size=24, alignment=8):
@@ -791,9 +791,9 @@ class double3(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT64)
-    y: _s.Field[float, float] = _s.Field(8, _s.FLOAT64)
-    z: _s.Field[float, float] = _s.Field(16, _s.FLOAT64)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT64)
+    y: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT64)
+    z: _s.FieldOf[float, float] = _s.Field(16, _s.FLOAT64)
 
 
 class double4(_s.Struct, size=32, alignment=16):
@@ -807,10 +807,10 @@ class double4(_s.Struct, size=32, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT64)
-    y: _s.Field[float, float] = _s.Field(8, _s.FLOAT64)
-    z: _s.Field[float, float] = _s.Field(16, _s.FLOAT64)
-    w: _s.Field[float, float] = _s.Field(24, _s.FLOAT64)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT64)
+    y: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT64)
+    z: _s.FieldOf[float, float] = _s.Field(16, _s.FLOAT64)
+    w: _s.FieldOf[float, float] = _s.Field(24, _s.FLOAT64)
 
 
 class double4_16a(_s.Struct, size=32, alignment=16):
@@ -824,10 +824,10 @@ class double4_16a(_s.Struct, size=32, alignment=16):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT64)
-    y: _s.Field[float, float] = _s.Field(8, _s.FLOAT64)
-    z: _s.Field[float, float] = _s.Field(16, _s.FLOAT64)
-    w: _s.Field[float, float] = _s.Field(24, _s.FLOAT64)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT64)
+    y: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT64)
+    z: _s.FieldOf[float, float] = _s.Field(16, _s.FLOAT64)
+    w: _s.FieldOf[float, float] = _s.Field(24, _s.FLOAT64)
 
 
 class double4_32a(_s.Struct, size=32, alignment=32):
@@ -841,10 +841,10 @@ class double4_32a(_s.Struct, size=32, alignment=32):
 
     __slots__ = ()
 
-    x: _s.Field[float, float] = _s.Field(0, _s.FLOAT64)
-    y: _s.Field[float, float] = _s.Field(8, _s.FLOAT64)
-    z: _s.Field[float, float] = _s.Field(16, _s.FLOAT64)
-    w: _s.Field[float, float] = _s.Field(24, _s.FLOAT64)
+    x: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT64)
+    y: _s.FieldOf[float, float] = _s.Field(8, _s.FLOAT64)
+    z: _s.FieldOf[float, float] = _s.Field(16, _s.FLOAT64)
+    w: _s.FieldOf[float, float] = _s.Field(24, _s.FLOAT64)
 
 
 class cudaGraphKernelNodeUpdate_updateData_param(_s.Struct, size=24, alignment=8):
@@ -857,9 +857,9 @@ class cudaGraphKernelNodeUpdate_updateData_param(_s.Struct, size=24, alignment=8
 
     __slots__ = ()
 
-    pValue: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "size"})
-    offset: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    size: _s.Field[int, int] = _s.Field(16, _s.UINT64)
+    pValue: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "size"})
+    offset: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    size: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
 
 
 class cudaGraphKernelNodeUpdate_updateData(_s.Struct, size=24, alignment=8):
@@ -874,9 +874,9 @@ class cudaGraphKernelNodeUpdate_updateData(_s.Struct, size=24, alignment=8):
     __slots__ = ()
     _union = _s.Union({"gridDim": (), "param": (), "isEnabled": ()})
 
-    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(0, _s.kind_of(dim3), union=_union)
-    param: _s.Field[cudaGraphKernelNodeUpdate_updateData_param, cudaGraphKernelNodeUpdate_updateData_param] = _s.Field(0, _s.kind_of(cudaGraphKernelNodeUpdate_updateData_param), union=_union)
-    isEnabled: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
+    gridDim: _s.FieldOf[dim3, dim3 | tuple[Any, ...]] = _s.Field(0, _s.kind_of(dim3), union=_union)
+    param: _s.FieldOf[cudaGraphKernelNodeUpdate_updateData_param, cudaGraphKernelNodeUpdate_updateData_param] = _s.Field(0, _s.kind_of(cudaGraphKernelNodeUpdate_updateData_param), union=_union)
+    isEnabled: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32, union=_union)
 
 
 class cudaGraphKernelNodeUpdate(_s.Struct, size=40, alignment=8):
@@ -890,9 +890,9 @@ class cudaGraphKernelNodeUpdate(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    node: _s.Field[cudaGraphDeviceNode_t | None, cudaGraphDeviceNode_t | None] = _s.Field(0, _s.HandleKind(cudaGraphDeviceNode_t))
-    field: _s.Field[cudaGraphKernelNodeField, cudaGraphKernelNodeField | int] = _s.Field(8, _s.Member(cudaGraphKernelNodeField, _s.UINT32))
-    updateData: _s.Field[cudaGraphKernelNodeUpdate_updateData, cudaGraphKernelNodeUpdate_updateData] = _s.UnionField(
+    node: _s.FieldOf[cudaGraphDeviceNode_t | None, cudaGraphDeviceNode_t | None] = _s.Field(0, _s.HandleKind(cudaGraphDeviceNode_t))
+    field: _s.FieldOf[cudaGraphKernelNodeField, cudaGraphKernelNodeField | int] = _s.Field(8, _s.Member(cudaGraphKernelNodeField, _s.UINT32))
+    updateData: _s.FieldOf[cudaGraphKernelNodeUpdate_updateData, cudaGraphKernelNodeUpdate_updateData] = _s.UnionField(
         16,
         cudaGraphKernelNodeUpdate_updateData,
         _s.Union(

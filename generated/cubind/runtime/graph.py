@@ -86,9 +86,9 @@ class cudaGraphEdgeData(_s.Struct, size=8, alignment=1):
 
     __slots__ = ()
 
-    from_port: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    to_port: _s.Field[int, int] = _s.Field(1, _s.UINT8)
-    type: _s.Field[cudaGraphDependencyType, cudaGraphDependencyType | int] = _s.Field(2, _s.Member(cudaGraphDependencyType, _s.UINT8))
+    from_port: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    to_port: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
+    type: _s.FieldOf[cudaGraphDependencyType, cudaGraphDependencyType | int] = _s.Field(2, _s.Member(cudaGraphDependencyType, _s.UINT8))
 
 
 class cudaStreamCaptureStatus(_s.Choice):
@@ -216,10 +216,10 @@ class cudaGraphInstantiateParams(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    flags: _s.Field[cudaGraphInstantiateFlags, cudaGraphInstantiateFlags | int] = _s.Field(0, _s.Member(cudaGraphInstantiateFlags, _s.UINT64))
-    uploadStream: _s.Field[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(8, _s.HandleKind(cudaStream_t))
-    errNode_out: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(16, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
-    result_out: _s.Field[cudaGraphInstantiateResult, cudaGraphInstantiateResult | int] = _s.Field(24, _s.Member(cudaGraphInstantiateResult, _s.UINT32), output=True)
+    flags: _s.FieldOf[cudaGraphInstantiateFlags, cudaGraphInstantiateFlags | int] = _s.Field(0, _s.Member(cudaGraphInstantiateFlags, _s.UINT64))
+    uploadStream: _s.FieldOf[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(8, _s.HandleKind(cudaStream_t))
+    errNode_out: _s.FieldOf[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(16, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
+    result_out: _s.FieldOf[cudaGraphInstantiateResult, cudaGraphInstantiateResult | int] = _s.Field(24, _s.Member(cudaGraphInstantiateResult, _s.UINT32), output=True)
 
 
 class cudaGraphExecUpdateResult(_s.Choice):
@@ -255,9 +255,9 @@ class cudaGraphExecUpdateResultInfo(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    result: _s.Field[cudaGraphExecUpdateResult, cudaGraphExecUpdateResult | int] = _s.Field(0, _s.Member(cudaGraphExecUpdateResult, _s.UINT32), output=True)
-    errorNode: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(8, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
-    errorFromNode: _s.Field[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(16, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
+    result: _s.FieldOf[cudaGraphExecUpdateResult, cudaGraphExecUpdateResult | int] = _s.Field(0, _s.Member(cudaGraphExecUpdateResult, _s.UINT32), output=True)
+    errorNode: _s.FieldOf[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(8, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
+    errorFromNode: _s.FieldOf[cudaGraphNode_t | None, cudaGraphNode_t | None] = _s.Field(16, _s.HandleKind(cudaGraphNode_t, part=True), output=True)
 
 
 class cudaGraphDebugDotFlags(_s.Flags):
@@ -347,7 +347,7 @@ def cudaStreamBeginCaptureToGraph(
     numDependencies = c_dependencies.count
     _s.require_length(c_dependencyData, numDependencies, "cudaStreamBeginCaptureToGraph(dependencyData)")
     with _driver_rules.beginning_capture(stream, graph, "cudaStreamBeginCaptureToGraph"):
-        _status = _lib.cudaStreamBeginCaptureToGraph(stream.raw, graph.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, mode)
+        _status = _lib.cudaStreamBeginCaptureToGraph(stream.raw, graph.raw, c_dependencies.address, c_dependencyData.address, numDependencies, mode)
         if _status:
             _library.clear()
         if _status:
@@ -361,13 +361,13 @@ def cudaThreadExchangeStreamCaptureMode(mode: cudaStreamCaptureMode | int) -> cu
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    c_mode = _s.cell_with(_s.UINT32, _s.member(cudaStreamCaptureMode, mode, "cudaThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
-    _status = _lib.cudaThreadExchangeStreamCaptureMode(c_mode)
+    c_mode = _s.Cell(_s.UINT32, _s.member(cudaStreamCaptureMode, mode, "cudaThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
+    _status = _lib.cudaThreadExchangeStreamCaptureMode(c_mode.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaThreadExchangeStreamCaptureMode")
-    mode = cudaStreamCaptureMode(c_mode[0])
+    mode = cudaStreamCaptureMode(c_mode.get())
     return mode
 
 
@@ -386,7 +386,7 @@ def cudaStreamEndCapture(stream: cudaStream_t | int | SupportsStream | None) -> 
     stream = _s.handle(cudaStream_t, stream, "cudaStreamEndCapture(stream)", nullable=True)
     pGraph = _s.expect(cudaGraph_t, _cudaStreamEndCapture_cudaGraphDestroy)
     with _driver_rules.ending_capture(stream, "cudaStreamEndCapture"):
-        _status = _lib.cudaStreamEndCapture(stream.raw, _s.cell_of(pGraph))
+        _status = _lib.cudaStreamEndCapture(stream.raw, _s.cell_of(pGraph).address)
         if _status:
             _library.clear()
         _s.created(pGraph, _status)
@@ -405,13 +405,13 @@ def cudaStreamIsCapturing(stream: cudaStream_t | int | SupportsStream | None) ->
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     stream = _s.handle(cudaStream_t, stream, "cudaStreamIsCapturing(stream)", nullable=True)
-    c_pCaptureStatus = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaStreamIsCapturing(stream.raw, c_pCaptureStatus)
+    c_pCaptureStatus = _s.Cell(_s.UINT32)
+    _status = _lib.cudaStreamIsCapturing(stream.raw, c_pCaptureStatus.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamIsCapturing")
-    pCaptureStatus = cudaStreamCaptureStatus(c_pCaptureStatus[0])
+    pCaptureStatus = cudaStreamCaptureStatus(c_pCaptureStatus.get())
     return pCaptureStatus
 
 
@@ -445,22 +445,24 @@ def cudaStreamGetCaptureInfo(stream: cudaStream_t | int | SupportsStream | None)
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     stream = _s.handle(cudaStream_t, stream, "cudaStreamGetCaptureInfo(stream)", nullable=True)
-    c_captureStatus_out = _s.new_cell(_s.UINT32.cell)
-    c_id_out = _s.new_cell(_s.UINT64.cell)
-    c_graph_out = _s.new_cell(_s.UINT64.cell)
-    c_dependencies_out = _s.new_cell(_s.UINT64.cell)
-    c_edgeData_out = _s.new_cell(_s.UINT64.cell)
-    c_numDependencies_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaStreamGetCaptureInfo(stream.raw, c_captureStatus_out, c_id_out, c_graph_out, c_dependencies_out, c_edgeData_out, c_numDependencies_out)
+    c_captureStatus_out = _s.Cell(_s.UINT32)
+    c_id_out = _s.Cell(_s.UINT64)
+    c_graph_out = _s.Cell(_s.UINT64)
+    c_dependencies_out = _s.Cell(_s.UINT64)
+    c_edgeData_out = _s.Cell(_s.UINT64)
+    c_numDependencies_out = _s.Cell(_s.UINT64)
+    _status = _lib.cudaStreamGetCaptureInfo(
+        stream.raw, c_captureStatus_out.address, c_id_out.address, c_graph_out.address, c_dependencies_out.address, c_edgeData_out.address, c_numDependencies_out.address
+    )
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamGetCaptureInfo")
-    captureStatus_out = cudaStreamCaptureStatus(c_captureStatus_out[0])
-    id_out = c_id_out[0]
-    graph_out = _s.borrow(cudaGraph_t, c_graph_out[0]) if c_graph_out[0] else None
-    dependencies_out: list[cudaGraphNode_t] = _cudaStreamGetCaptureInfo_dependencies_out.lent(c_dependencies_out[0], c_numDependencies_out[0], _s.resource_of(graph_out))
-    edgeData_out: list[cudaGraphEdgeData] = _cudaStreamGetCaptureInfo_edgeData_out.lent(c_edgeData_out[0], c_numDependencies_out[0])
+    captureStatus_out = cudaStreamCaptureStatus(c_captureStatus_out.get())
+    id_out = c_id_out.get()
+    graph_out = _s.borrow(cudaGraph_t, c_graph_out.get()) if c_graph_out.get() else None
+    dependencies_out: list[cudaGraphNode_t] = _cudaStreamGetCaptureInfo_dependencies_out.lent(c_dependencies_out.get(), c_numDependencies_out.get(), _s.resource_of(graph_out))
+    edgeData_out: list[cudaGraphEdgeData] = _cudaStreamGetCaptureInfo_edgeData_out.lent(c_edgeData_out.get(), c_numDependencies_out.get())
     return cudaStreamGetCaptureInfoResult(captureStatus_out, id_out, graph_out, dependencies_out, edgeData_out)
 
 
@@ -492,7 +494,7 @@ def cudaStreamUpdateCaptureDependencies(
     flags = _s.member(cudaStreamUpdateCaptureDependenciesFlags, flags, "cudaStreamUpdateCaptureDependencies(flags)", _s.UINT32)
     numDependencies = c_dependencies.count
     _s.require_length(c_dependencyData, numDependencies, "cudaStreamUpdateCaptureDependencies(dependencyData)")
-    _status = _lib.cudaStreamUpdateCaptureDependencies(stream.raw, c_dependencies.cdata, c_dependencyData.cdata, numDependencies, flags)
+    _status = _lib.cudaStreamUpdateCaptureDependencies(stream.raw, c_dependencies.address, c_dependencyData.address, numDependencies, flags)
     if _status:
         _library.clear()
     if _status:
@@ -512,7 +514,7 @@ def cudaGraphCreate(flags: int = 0) -> cudaGraph_t:
     """
     flags = _s.UINT32.accept(flags, "cudaGraphCreate(flags)")
     pGraph = _s.expect(cudaGraph_t, _cudaGraphCreate_cudaGraphDestroy)
-    _status = _lib.cudaGraphCreate(_s.cell_of(pGraph), flags)
+    _status = _lib.cudaGraphCreate(_s.cell_of(pGraph).address, flags)
     if _status:
         _library.clear()
     _s.created(pGraph, _status)
@@ -545,7 +547,7 @@ def cudaDeviceGetGraphMemAttribute(device: int, attr: cudaGraphMemAttributeType 
     device = _s.INT32.accept(device, "cudaDeviceGetGraphMemAttribute(device)")
     attr = _s.member(cudaGraphMemAttributeType, attr, "cudaDeviceGetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.output(attr, "cudaDeviceGetGraphMemAttribute(attr)")
-    _status = _lib.cudaDeviceGetGraphMemAttribute(device, attr, c_value.block.cdata)
+    _status = _lib.cudaDeviceGetGraphMemAttribute(device, attr, c_value.block.address)
     if _status:
         _library.clear()
     if _status:
@@ -565,7 +567,7 @@ def cudaDeviceSetGraphMemAttribute(device: int, attr: cudaGraphMemAttributeType 
     device = _s.INT32.accept(device, "cudaDeviceSetGraphMemAttribute(device)")
     attr = _s.member(cudaGraphMemAttributeType, attr, "cudaDeviceSetGraphMemAttribute(attr)", _s.UINT32)
     c_value = _graph_memory_attributes.input(attr, value, "cudaDeviceSetGraphMemAttribute(value)")
-    _status = _lib.cudaDeviceSetGraphMemAttribute(device, attr, c_value.block.cdata)
+    _status = _lib.cudaDeviceSetGraphMemAttribute(device, attr, c_value.block.address)
     if _status:
         _library.clear()
     if _status:
@@ -584,7 +586,7 @@ def cudaGraphClone(originalGraph: cudaGraph_t) -> cudaGraph_t:
     """
     originalGraph = _s.handle(cudaGraph_t, originalGraph, "cudaGraphClone(originalGraph)")
     pGraphClone = _s.expect(cudaGraph_t, _cudaGraphClone_cudaGraphDestroy)
-    _status = _lib.cudaGraphClone(_s.cell_of(pGraphClone), originalGraph.raw)
+    _status = _lib.cudaGraphClone(_s.cell_of(pGraphClone).address, originalGraph.raw)
     if _status:
         _library.clear()
     _s.created(pGraphClone, _status)
@@ -602,15 +604,15 @@ def cudaGraphNodeFindInClone(originalNode: cudaGraphNode_t, clonedGraph: cudaGra
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pNode = _s.new_cell(_s.UINT64.cell)
+    c_pNode = _s.Cell(_s.UINT64)
     originalNode = _s.handle(cudaGraphNode_t, originalNode, "cudaGraphNodeFindInClone(originalNode)")
     clonedGraph = _s.handle(cudaGraph_t, clonedGraph, "cudaGraphNodeFindInClone(clonedGraph)")
-    _status = _lib.cudaGraphNodeFindInClone(c_pNode, originalNode.raw, clonedGraph.raw)
+    _status = _lib.cudaGraphNodeFindInClone(c_pNode.address, originalNode.raw, clonedGraph.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeFindInClone")
-    pNode = _s.borrow(cudaGraphNode_t, c_pNode[0], _s.resource_of(clonedGraph))
+    pNode = _s.borrow(cudaGraphNode_t, c_pNode.get(), _s.resource_of(clonedGraph))
     return pNode
 
 
@@ -622,13 +624,13 @@ def cudaGraphNodeGetType(node: cudaGraphNode_t) -> cudaGraphNodeType:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetType(node)")
-    c_pType = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphNodeGetType(node.raw, c_pType)
+    c_pType = _s.Cell(_s.UINT32)
+    _status = _lib.cudaGraphNodeGetType(node.raw, c_pType.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetType")
-    pType = cudaGraphNodeType(c_pType[0])
+    pType = cudaGraphNodeType(c_pType.get())
     return pType
 
 
@@ -641,13 +643,13 @@ def cudaGraphNodeGetContainingGraph(hNode: cudaGraphNode_t) -> cudaGraph_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetContainingGraph(hNode)")
-    c_phGraph = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphNodeGetContainingGraph(hNode.raw, c_phGraph)
+    c_phGraph = _s.Cell(_s.UINT64)
+    _status = _lib.cudaGraphNodeGetContainingGraph(hNode.raw, c_phGraph.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetContainingGraph")
-    phGraph = _s.borrow(cudaGraph_t, c_phGraph[0])
+    phGraph = _s.borrow(cudaGraph_t, c_phGraph.get())
     return phGraph
 
 
@@ -660,13 +662,13 @@ def cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetLocalId(hNode)")
-    c_nodeId = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphNodeGetLocalId(hNode.raw, c_nodeId)
+    c_nodeId = _s.Cell(_s.UINT32)
+    _status = _lib.cudaGraphNodeGetLocalId(hNode.raw, c_nodeId.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetLocalId")
-    nodeId = c_nodeId[0]
+    nodeId = c_nodeId.get()
     return nodeId
 
 
@@ -679,13 +681,13 @@ def cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetToolsId(hNode)")
-    c_toolsNodeId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphNodeGetToolsId(hNode.raw, c_toolsNodeId)
+    c_toolsNodeId = _s.Cell(_s.UINT64)
+    _status = _lib.cudaGraphNodeGetToolsId(hNode.raw, c_toolsNodeId.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetToolsId")
-    toolsNodeId = c_toolsNodeId[0]
+    toolsNodeId = c_toolsNodeId.get()
     return toolsNodeId
 
 
@@ -698,13 +700,13 @@ def cudaGraphGetId(hGraph: cudaGraph_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hGraph = _s.handle(cudaGraph_t, hGraph, "cudaGraphGetId(hGraph)")
-    c_graphID = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphGetId(hGraph.raw, c_graphID)
+    c_graphID = _s.Cell(_s.UINT32)
+    _status = _lib.cudaGraphGetId(hGraph.raw, c_graphID.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphGetId")
-    graphID = c_graphID[0]
+    graphID = c_graphID.get()
     return graphID
 
 
@@ -717,13 +719,13 @@ def cudaGraphExecGetId(hGraphExec: cudaGraphExec_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecGetId(hGraphExec)")
-    c_graphID = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphExecGetId(hGraphExec.raw, c_graphID)
+    c_graphID = _s.Cell(_s.UINT32)
+    _status = _lib.cudaGraphExecGetId(hGraphExec.raw, c_graphID.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecGetId")
-    graphID = c_graphID[0]
+    graphID = c_graphID.get()
     return graphID
 
 
@@ -739,16 +741,16 @@ def cudaGraphGetNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetNodes(graph)")
-    c_numNodes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudaGraphGetNodes(graph.raw, _s.NULL, c_numNodes):
+    c_numNodes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudaGraphGetNodes(graph.raw, 0, c_numNodes.address):
         raise _library.error(_status, "cudaGraphGetNodes")
-    c_nodes = _s.output_array(_cudaGraphGetNodes_nodes, c_numNodes[0], nullable=True)
-    _status = _lib.cudaGraphGetNodes(graph.raw, c_nodes.cdata, c_numNodes)
+    c_nodes = _s.output_array(_cudaGraphGetNodes_nodes, c_numNodes.get(), nullable=True)
+    _status = _lib.cudaGraphGetNodes(graph.raw, c_nodes.address, c_numNodes.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphGetNodes")
-    nodes: list[cudaGraphNode_t] = _cudaGraphGetNodes_nodes.unpack(c_nodes, c_numNodes[0], _s.resource_of(graph))
+    nodes: list[cudaGraphNode_t] = _cudaGraphGetNodes_nodes.unpack(c_nodes, c_numNodes.get(), _s.resource_of(graph))
     return nodes
 
 
@@ -765,16 +767,16 @@ def cudaGraphGetRootNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetRootNodes(graph)")
-    c_pNumRootNodes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudaGraphGetRootNodes(graph.raw, _s.NULL, c_pNumRootNodes):
+    c_pNumRootNodes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudaGraphGetRootNodes(graph.raw, 0, c_pNumRootNodes.address):
         raise _library.error(_status, "cudaGraphGetRootNodes")
-    c_pRootNodes = _s.output_array(_cudaGraphGetRootNodes_pRootNodes, c_pNumRootNodes[0], nullable=True)
-    _status = _lib.cudaGraphGetRootNodes(graph.raw, c_pRootNodes.cdata, c_pNumRootNodes)
+    c_pRootNodes = _s.output_array(_cudaGraphGetRootNodes_pRootNodes, c_pNumRootNodes.get(), nullable=True)
+    _status = _lib.cudaGraphGetRootNodes(graph.raw, c_pRootNodes.address, c_pNumRootNodes.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphGetRootNodes")
-    pRootNodes: list[cudaGraphNode_t] = _cudaGraphGetRootNodes_pRootNodes.unpack(c_pRootNodes, c_pNumRootNodes[0], _s.resource_of(graph))
+    pRootNodes: list[cudaGraphNode_t] = _cudaGraphGetRootNodes_pRootNodes.unpack(c_pRootNodes, c_pNumRootNodes.get(), _s.resource_of(graph))
     return pRootNodes
 
 
@@ -801,20 +803,20 @@ def cudaGraphGetEdges(graph: cudaGraph_t) -> cudaGraphGetEdgesResult:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetEdges(graph)")
-    c_numEdges = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudaGraphGetEdges(graph.raw, _s.NULL, _s.NULL, _s.NULL, c_numEdges):
+    c_numEdges = _s.Cell(_s.UINT64)
+    if _status := _lib.cudaGraphGetEdges(graph.raw, 0, 0, 0, c_numEdges.address):
         raise _library.error(_status, "cudaGraphGetEdges")
-    c_from = _s.output_array(_cudaGraphGetEdges_from, c_numEdges[0], nullable=True)
-    c_to = _s.output_array(_cudaGraphGetEdges_to, c_numEdges[0], nullable=True)
-    c_edgeData = _s.output_array(_cudaGraphGetEdges_edgeData, c_numEdges[0], nullable=True)
-    _status = _lib.cudaGraphGetEdges(graph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, c_numEdges)
+    c_from = _s.output_array(_cudaGraphGetEdges_from, c_numEdges.get(), nullable=True)
+    c_to = _s.output_array(_cudaGraphGetEdges_to, c_numEdges.get(), nullable=True)
+    c_edgeData = _s.output_array(_cudaGraphGetEdges_edgeData, c_numEdges.get(), nullable=True)
+    _status = _lib.cudaGraphGetEdges(graph.raw, c_from.address, c_to.address, c_edgeData.address, c_numEdges.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphGetEdges")
-    from_: list[cudaGraphNode_t] = _cudaGraphGetEdges_from.unpack(c_from, c_numEdges[0], _s.resource_of(graph))
-    to: list[cudaGraphNode_t] = _cudaGraphGetEdges_to.unpack(c_to, c_numEdges[0], _s.resource_of(graph))
-    edgeData: list[cudaGraphEdgeData] = _cudaGraphGetEdges_edgeData.unpack(c_edgeData, c_numEdges[0])
+    from_: list[cudaGraphNode_t] = _cudaGraphGetEdges_from.unpack(c_from, c_numEdges.get(), _s.resource_of(graph))
+    to: list[cudaGraphNode_t] = _cudaGraphGetEdges_to.unpack(c_to, c_numEdges.get(), _s.resource_of(graph))
+    edgeData: list[cudaGraphEdgeData] = _cudaGraphGetEdges_edgeData.unpack(c_edgeData, c_numEdges.get())
     return cudaGraphGetEdgesResult(from_, to, edgeData)
 
 
@@ -839,18 +841,18 @@ def cudaGraphNodeGetDependencies(node: cudaGraphNode_t) -> cudaGraphNodeGetDepen
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetDependencies(node)")
-    c_pNumDependencies = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudaGraphNodeGetDependencies(node.raw, _s.NULL, _s.NULL, c_pNumDependencies):
+    c_pNumDependencies = _s.Cell(_s.UINT64)
+    if _status := _lib.cudaGraphNodeGetDependencies(node.raw, 0, 0, c_pNumDependencies.address):
         raise _library.error(_status, "cudaGraphNodeGetDependencies")
-    c_pDependencies = _s.output_array(_cudaGraphNodeGetDependencies_pDependencies, c_pNumDependencies[0], nullable=True)
-    c_edgeData = _s.output_array(_cudaGraphNodeGetDependencies_edgeData, c_pNumDependencies[0], nullable=True)
-    _status = _lib.cudaGraphNodeGetDependencies(node.raw, c_pDependencies.cdata, c_edgeData.cdata, c_pNumDependencies)
+    c_pDependencies = _s.output_array(_cudaGraphNodeGetDependencies_pDependencies, c_pNumDependencies.get(), nullable=True)
+    c_edgeData = _s.output_array(_cudaGraphNodeGetDependencies_edgeData, c_pNumDependencies.get(), nullable=True)
+    _status = _lib.cudaGraphNodeGetDependencies(node.raw, c_pDependencies.address, c_edgeData.address, c_pNumDependencies.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetDependencies")
-    pDependencies: list[cudaGraphNode_t] = _cudaGraphNodeGetDependencies_pDependencies.unpack(c_pDependencies, c_pNumDependencies[0], _s.parent_of(node))
-    edgeData: list[cudaGraphEdgeData] = _cudaGraphNodeGetDependencies_edgeData.unpack(c_edgeData, c_pNumDependencies[0])
+    pDependencies: list[cudaGraphNode_t] = _cudaGraphNodeGetDependencies_pDependencies.unpack(c_pDependencies, c_pNumDependencies.get(), _s.parent_of(node))
+    edgeData: list[cudaGraphEdgeData] = _cudaGraphNodeGetDependencies_edgeData.unpack(c_edgeData, c_pNumDependencies.get())
     return cudaGraphNodeGetDependenciesResult(pDependencies, edgeData)
 
 
@@ -875,18 +877,18 @@ def cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t) -> cudaGraphNodeGetDep
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetDependentNodes(node)")
-    c_pNumDependentNodes = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.cudaGraphNodeGetDependentNodes(node.raw, _s.NULL, _s.NULL, c_pNumDependentNodes):
+    c_pNumDependentNodes = _s.Cell(_s.UINT64)
+    if _status := _lib.cudaGraphNodeGetDependentNodes(node.raw, 0, 0, c_pNumDependentNodes.address):
         raise _library.error(_status, "cudaGraphNodeGetDependentNodes")
-    c_pDependentNodes = _s.output_array(_cudaGraphNodeGetDependentNodes_pDependentNodes, c_pNumDependentNodes[0], nullable=True)
-    c_edgeData = _s.output_array(_cudaGraphNodeGetDependentNodes_edgeData, c_pNumDependentNodes[0], nullable=True)
-    _status = _lib.cudaGraphNodeGetDependentNodes(node.raw, c_pDependentNodes.cdata, c_edgeData.cdata, c_pNumDependentNodes)
+    c_pDependentNodes = _s.output_array(_cudaGraphNodeGetDependentNodes_pDependentNodes, c_pNumDependentNodes.get(), nullable=True)
+    c_edgeData = _s.output_array(_cudaGraphNodeGetDependentNodes_edgeData, c_pNumDependentNodes.get(), nullable=True)
+    _status = _lib.cudaGraphNodeGetDependentNodes(node.raw, c_pDependentNodes.address, c_edgeData.address, c_pNumDependentNodes.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetDependentNodes")
-    pDependentNodes: list[cudaGraphNode_t] = _cudaGraphNodeGetDependentNodes_pDependentNodes.unpack(c_pDependentNodes, c_pNumDependentNodes[0], _s.parent_of(node))
-    edgeData: list[cudaGraphEdgeData] = _cudaGraphNodeGetDependentNodes_edgeData.unpack(c_edgeData, c_pNumDependentNodes[0])
+    pDependentNodes: list[cudaGraphNode_t] = _cudaGraphNodeGetDependentNodes_pDependentNodes.unpack(c_pDependentNodes, c_pNumDependentNodes.get(), _s.parent_of(node))
+    edgeData: list[cudaGraphEdgeData] = _cudaGraphNodeGetDependentNodes_edgeData.unpack(c_edgeData, c_pNumDependentNodes.get())
     return cudaGraphNodeGetDependentNodesResult(pDependentNodes, edgeData)
 
 
@@ -913,7 +915,7 @@ def cudaGraphAddDependencies(graph: cudaGraph_t, from_: Sequence[cudaGraphNode_t
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cudaGraphAddDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cudaGraphAddDependencies(edgeData)")
-    _status = _lib.cudaGraphAddDependencies(graph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies)
+    _status = _lib.cudaGraphAddDependencies(graph.raw, c_from.address, c_to.address, c_edgeData.address, numDependencies)
     if _status:
         _library.clear()
     if _status:
@@ -943,7 +945,7 @@ def cudaGraphRemoveDependencies(graph: cudaGraph_t, from_: Sequence[cudaGraphNod
     numDependencies = c_from.count
     _s.require_length(c_to, numDependencies, "cudaGraphRemoveDependencies(to)")
     _s.require_length(c_edgeData, numDependencies, "cudaGraphRemoveDependencies(edgeData)")
-    _status = _lib.cudaGraphRemoveDependencies(graph.raw, c_from.cdata, c_to.cdata, c_edgeData.cdata, numDependencies)
+    _status = _lib.cudaGraphRemoveDependencies(graph.raw, c_from.address, c_to.address, c_edgeData.address, numDependencies)
     if _status:
         _library.clear()
     if _status:
@@ -982,7 +984,7 @@ def cudaGraphInstantiate(graph: cudaGraph_t, flags: cudaGraphInstantiateFlags | 
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphInstantiate(graph)")
     flags = _s.member(cudaGraphInstantiateFlags, flags, "cudaGraphInstantiate(flags)", _s.UINT64)
     pGraphExec = _s.expect(cudaGraphExec_t, _cudaGraphInstantiate_cudaGraphExecDestroy)
-    _status = _lib.cudaGraphInstantiate(_s.cell_of(pGraphExec), graph.raw, flags)
+    _status = _lib.cudaGraphInstantiate(_s.cell_of(pGraphExec).address, graph.raw, flags)
     if _status:
         _library.clear()
     _s.created(pGraphExec, _status)
@@ -1007,7 +1009,7 @@ def cudaGraphInstantiateWithFlags(graph: cudaGraph_t, flags: cudaGraphInstantiat
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphInstantiateWithFlags(graph)")
     flags = _s.member(cudaGraphInstantiateFlags, flags, "cudaGraphInstantiateWithFlags(flags)", _s.UINT64)
     pGraphExec = _s.expect(cudaGraphExec_t, _cudaGraphInstantiateWithFlags_cudaGraphExecDestroy)
-    _status = _lib.cudaGraphInstantiateWithFlags(_s.cell_of(pGraphExec), graph.raw, flags)
+    _status = _lib.cudaGraphInstantiateWithFlags(_s.cell_of(pGraphExec).address, graph.raw, flags)
     if _status:
         _library.clear()
     _s.created(pGraphExec, _status)
@@ -1031,9 +1033,9 @@ def cudaGraphInstantiateWithParams(graph: cudaGraph_t, instantiateParams: cudaGr
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphInstantiateWithParams(graph)")
-    instantiateParams = _s.struct(cudaGraphInstantiateParams, instantiateParams, "cudaGraphInstantiateWithParams(instantiateParams)", updated=True)
+    instantiateParams = _s.struct(cudaGraphInstantiateParams, instantiateParams, "cudaGraphInstantiateWithParams(instantiateParams)", nullable=False, updated=True)
     pGraphExec = _s.expect(cudaGraphExec_t, _cudaGraphInstantiateWithParams_cudaGraphExecDestroy)
-    _status = _lib.cudaGraphInstantiateWithParams(_s.cell_of(pGraphExec), graph.raw, _s.bytes_of(instantiateParams))
+    _status = _lib.cudaGraphInstantiateWithParams(_s.cell_of(pGraphExec).address, graph.raw, _s.bytes_of(instantiateParams))
     if _status:
         _library.clear()
     _s.created(pGraphExec, _status)
@@ -1052,13 +1054,13 @@ def cudaGraphExecGetFlags(graphExec: cudaGraphExec_t) -> cudaGraphInstantiateFla
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graphExec = _s.handle(cudaGraphExec_t, graphExec, "cudaGraphExecGetFlags(graphExec)")
-    c_flags = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphExecGetFlags(graphExec.raw, c_flags)
+    c_flags = _s.Cell(_s.UINT64)
+    _status = _lib.cudaGraphExecGetFlags(graphExec.raw, c_flags.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphExecGetFlags")
-    flags = cudaGraphInstantiateFlags(c_flags[0])
+    flags = cudaGraphInstantiateFlags(c_flags.get())
     return flags
 
 
@@ -1091,13 +1093,13 @@ def cudaGraphNodeGetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t)
     """
     hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphNodeGetEnabled(hGraphExec)")
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetEnabled(hNode)")
-    c_isEnabled = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled)
+    c_isEnabled = _s.Cell(_s.UINT32)
+    _status = _lib.cudaGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphNodeGetEnabled")
-    isEnabled = c_isEnabled[0] != 0
+    isEnabled = c_isEnabled.get() != 0
     return isEnabled
 
 
@@ -1222,16 +1224,16 @@ def cudaGraphConditionalHandleCreate(graph: cudaGraph_t, defaultLaunchValue: int
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pHandle_out = _s.new_cell(_s.UINT64.cell)
+    c_pHandle_out = _s.Cell(_s.UINT64)
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphConditionalHandleCreate(graph)")
     defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cudaGraphConditionalHandleCreate(defaultLaunchValue)")
     flags = _s.member(cudaGraphConditionalHandleFlags, flags, "cudaGraphConditionalHandleCreate(flags)", _s.UINT32)
-    _status = _lib.cudaGraphConditionalHandleCreate(c_pHandle_out, graph.raw, defaultLaunchValue, flags)
+    _status = _lib.cudaGraphConditionalHandleCreate(c_pHandle_out.address, graph.raw, defaultLaunchValue, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphConditionalHandleCreate")
-    pHandle_out = _s.borrow(cudaGraphConditionalHandle, c_pHandle_out[0], _s.resource_of(graph))
+    pHandle_out = _s.borrow(cudaGraphConditionalHandle, c_pHandle_out.get(), _s.resource_of(graph))
     return pHandle_out
 
 
@@ -1250,17 +1252,17 @@ def cudaGraphConditionalHandleCreate_v2(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pHandle_out = _s.new_cell(_s.UINT64.cell)
+    c_pHandle_out = _s.Cell(_s.UINT64)
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphConditionalHandleCreate_v2(graph)")
     ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaGraphConditionalHandleCreate_v2(ctx)", nullable=True)
     defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cudaGraphConditionalHandleCreate_v2(defaultLaunchValue)")
     flags = _s.member(cudaGraphConditionalHandleFlags, flags, "cudaGraphConditionalHandleCreate_v2(flags)", _s.UINT32)
-    _status = _lib.cudaGraphConditionalHandleCreate_v2(c_pHandle_out, graph.raw, ctx.raw, defaultLaunchValue, flags)
+    _status = _lib.cudaGraphConditionalHandleCreate_v2(c_pHandle_out.address, graph.raw, ctx.raw, defaultLaunchValue, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphConditionalHandleCreate_v2")
-    pHandle_out = _s.borrow(cudaGraphConditionalHandle, c_pHandle_out[0], _s.resource_of(graph))
+    pHandle_out = _s.borrow(cudaGraphConditionalHandle, c_pHandle_out.get(), _s.resource_of(graph))
     return pHandle_out
 
 

@@ -109,16 +109,16 @@ class cudaKernelNodeParamsV2(_s.Struct, size=72, alignment=8, library=_library, 
         defaults=(cudaKernelFunctionType.cudaKernelFunctionTypeUnspecified,),
     )
 
-    func: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t), union=_union)
-    kern: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t), union=_union)
-    cuFunc: _s.Field[cudaFunction_t | None, cudaFunction_t | None] = _s.Field(0, _s.HandleKind(cudaFunction_t), union=_union)
-    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, _s.kind_of(dim3))
-    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, _s.kind_of(dim3))
-    sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern", "cuFunc"), extra="extra")
-    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(56, _s.HandleKind(cudaExecutionContext_t))
-    functionType: _s.Field[cudaKernelFunctionType, cudaKernelFunctionType | int] = _s.Field(64, _s.Member(cudaKernelFunctionType, _s.UINT32))
+    func: _s.FieldOf[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t), union=_union)
+    kern: _s.FieldOf[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t), union=_union)
+    cuFunc: _s.FieldOf[cudaFunction_t | None, cudaFunction_t | None] = _s.Field(0, _s.HandleKind(cudaFunction_t), union=_union)
+    gridDim: _s.FieldOf[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, _s.kind_of(dim3))
+    blockDim: _s.FieldOf[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, _s.kind_of(dim3))
+    sharedMemBytes: _s.FieldOf[int, int] = _s.Field(32, _s.UINT32)
+    kernelParams: _s.FieldOf[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func", "kern", "cuFunc"), extra="extra")
+    extra: _s.FieldOf[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(56, _s.HandleKind(cudaExecutionContext_t))
+    functionType: _s.FieldOf[cudaKernelFunctionType, cudaKernelFunctionType | int] = _s.Field(64, _s.Member(cudaKernelFunctionType, _s.UINT32))
 
 
 class cudaMemcpyNodeParams(_s.Struct, size=176, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}):
@@ -131,9 +131,9 @@ class cudaMemcpyNodeParams(_s.Struct, size=176, alignment=8, library=_library, s
 
     __slots__ = ()
 
-    flags: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(8, _s.HandleKind(cudaExecutionContext_t))
-    copyParams: _s.Field[cudaMemcpy3DParms, cudaMemcpy3DParms] = _s.Field(16, _s.kind_of(cudaMemcpy3DParms))
+    flags: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(8, _s.HandleKind(cudaExecutionContext_t))
+    copyParams: _s.FieldOf[cudaMemcpy3DParms, cudaMemcpy3DParms] = _s.Field(16, _s.kind_of(cudaMemcpy3DParms))
 
 
 class cudaMemsetParamsV2(_s.Struct, size=48, alignment=8, library=_library, since={"ctx": "CUDA 13.1"}):
@@ -151,15 +151,15 @@ class cudaMemsetParamsV2(_s.Struct, size=48, alignment=8, library=_library, sinc
 
     __slots__ = ()
 
-    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    dst: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
     )
-    pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    elementSize: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    width: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(32, _s.UINT64)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(40, _s.HandleKind(cudaExecutionContext_t))
+    pitch: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    value: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    elementSize: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    width: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(32, _s.UINT64)
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(40, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaHostNodeParamsV2(_s.Struct, size=32, alignment=8, library=_library, since={"syncMode": "CUDA 13.2", "ctx": "CUDA 13.4"}):
@@ -172,9 +172,9 @@ class cudaHostNodeParamsV2(_s.Struct, size=32, alignment=8, library=_library, si
 
     __slots__ = ()
 
-    fn: _s.Field[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(0, _s.CallbackField(_cudaHostFn_t, 8))
-    syncMode: _s.Field[cudaHostTaskSyncMode, cudaHostTaskSyncMode | int] = _s.Field(16, _s.Member(cudaHostTaskSyncMode, _s.UINT32))
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
+    fn: _s.FieldOf[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(0, _s.CallbackField(_cudaHostFn_t, 8))
+    syncMode: _s.FieldOf[cudaHostTaskSyncMode, cudaHostTaskSyncMode | int] = _s.Field(16, _s.Member(cudaHostTaskSyncMode, _s.UINT32))
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaGraphChildGraphNodeOwnership(_s.SignedChoice):
@@ -197,8 +197,8 @@ class cudaChildGraphNodeParams(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    graph: _s.Field[cudaGraph_t | None, cudaGraph_t | None] = _s.Field(0, _s.HandleKind(cudaGraph_t, part=True))
-    ownership: _s.Field[cudaGraphChildGraphNodeOwnership, cudaGraphChildGraphNodeOwnership | int] = _s.Field(8, _s.Member(cudaGraphChildGraphNodeOwnership, _s.INT32))
+    graph: _s.FieldOf[cudaGraph_t | None, cudaGraph_t | None] = _s.Field(0, _s.HandleKind(cudaGraph_t, part=True))
+    ownership: _s.FieldOf[cudaGraphChildGraphNodeOwnership, cudaGraphChildGraphNodeOwnership | int] = _s.Field(8, _s.Member(cudaGraphChildGraphNodeOwnership, _s.INT32))
 
 
 class cudaEventWaitNodeParams(_s.Struct, size=8, alignment=8):
@@ -209,7 +209,7 @@ class cudaEventWaitNodeParams(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
+    event: _s.FieldOf[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
 
 
 class cudaEventRecordNodeParams(_s.Struct, size=16, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}):
@@ -221,8 +221,8 @@ class cudaEventRecordNodeParams(_s.Struct, size=16, alignment=8, library=_librar
 
     __slots__ = ()
 
-    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(8, _s.HandleKind(cudaExecutionContext_t))
+    event: _s.FieldOf[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(8, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaExternalSemaphoreSignalNodeParamsV2(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}):
@@ -236,12 +236,12 @@ class cudaExternalSemaphoreSignalNodeParamsV2(_s.Struct, size=32, alignment=8, l
 
     __slots__ = ()
 
-    extSemArray: _s.Field[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
-    paramsArray: _s.Field[ArrayView[cudaExternalSemaphoreSignalParams], Sequence[cudaExternalSemaphoreSignalParams] | None] = _s.ArrayField(
+    extSemArray: _s.FieldOf[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
+    paramsArray: _s.FieldOf[ArrayView[cudaExternalSemaphoreSignalParams], Sequence[cudaExternalSemaphoreSignalParams] | None] = _s.ArrayField(
         8, _s.kind_of(cudaExternalSemaphoreSignalParams), "numExtSems"
     )
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
+    numExtSems: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaExternalSemaphoreWaitNodeParamsV2(_s.Struct, size=32, alignment=8, library=_library, since={"ctx": "CUDA 13.4"}):
@@ -255,10 +255,10 @@ class cudaExternalSemaphoreWaitNodeParamsV2(_s.Struct, size=32, alignment=8, lib
 
     __slots__ = ()
 
-    extSemArray: _s.Field[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
-    paramsArray: _s.Field[ArrayView[cudaExternalSemaphoreWaitParams], Sequence[cudaExternalSemaphoreWaitParams] | None] = _s.ArrayField(8, _s.kind_of(cudaExternalSemaphoreWaitParams), "numExtSems")
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
+    extSemArray: _s.FieldOf[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
+    paramsArray: _s.FieldOf[ArrayView[cudaExternalSemaphoreWaitParams], Sequence[cudaExternalSemaphoreWaitParams] | None] = _s.ArrayField(8, _s.kind_of(cudaExternalSemaphoreWaitParams), "numExtSems")
+    numExtSems: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaMemAllocNodeParamsV2(_s.Struct, size=120, alignment=8):
@@ -273,11 +273,11 @@ class cudaMemAllocNodeParamsV2(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    poolProps: _s.Field[cudaMemPoolProps, cudaMemPoolProps] = _s.Field(0, _s.kind_of(cudaMemPoolProps))
-    accessDescs: _s.Field[ArrayView[cudaMemAccessDesc], Sequence[cudaMemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(cudaMemAccessDesc), "accessDescCount")
-    accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
-    bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
+    poolProps: _s.FieldOf[cudaMemPoolProps, cudaMemPoolProps] = _s.Field(0, _s.kind_of(cudaMemPoolProps))
+    accessDescs: _s.FieldOf[ArrayView[cudaMemAccessDesc], Sequence[cudaMemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(cudaMemAccessDesc), "accessDescCount")
+    accessDescCount: _s.FieldOf[int, int] = _s.Field(96, _s.UINT64)
+    bytesize: _s.FieldOf[int, int] = _s.Field(104, _s.UINT64)
+    dptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
 
 
 class cudaMemFreeNodeParams(_s.Struct, size=8, alignment=8):
@@ -288,7 +288,7 @@ class cudaMemFreeNodeParams(_s.Struct, size=8, alignment=8):
 
     __slots__ = ()
 
-    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
+    dptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"))
 
 
 class cudaGraphConditionalNodeType(_s.Choice):
@@ -314,11 +314,11 @@ class cudaConditionalNodeParams(_s.Struct, size=32, alignment=8, library=_librar
 
     __slots__ = ()
 
-    handle: _s.Field[cudaGraphConditionalHandle | None, cudaGraphConditionalHandle | None] = _s.Field(0, _s.HandleKind(cudaGraphConditionalHandle))
-    type: _s.Field[cudaGraphConditionalNodeType, cudaGraphConditionalNodeType | int] = _s.Field(8, _s.Member(cudaGraphConditionalNodeType, _s.UINT32))
-    size: _s.Field[int, int] = _s.Field(12, _s.UINT32)
-    phGraph_out: _s.Field[ArrayView[cudaGraph_t], Sequence[cudaGraph_t] | None] = _s.ArrayField(16, _s.HandleKind(cudaGraph_t, part=True), "size", output=True)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
+    handle: _s.FieldOf[cudaGraphConditionalHandle | None, cudaGraphConditionalHandle | None] = _s.Field(0, _s.HandleKind(cudaGraphConditionalHandle))
+    type: _s.FieldOf[cudaGraphConditionalNodeType, cudaGraphConditionalNodeType | int] = _s.Field(8, _s.Member(cudaGraphConditionalNodeType, _s.UINT32))
+    size: _s.FieldOf[int, int] = _s.Field(12, _s.UINT32)
+    phGraph_out: _s.FieldOf[ArrayView[cudaGraph_t], Sequence[cudaGraph_t] | None] = _s.ArrayField(16, _s.HandleKind(cudaGraph_t, part=True), "size", output=True)
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(24, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaMemcpyBatchNodeParams(_s.Struct, size=64, alignment=8):
@@ -336,14 +336,14 @@ class cudaMemcpyBatchNodeParams(_s.Struct, size=64, alignment=8):
 
     __slots__ = ()
 
-    count: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    dsts: _s.Field[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(8, _s.MemoryKind("either", writable=True), "count", sizes="sizes")
-    srcs: _s.Field[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(16, _s.MemoryKind("either"), "count", sizes="sizes")
-    sizes: _s.Field[ArrayView[int], Sequence[int] | None] = _s.ArrayField(24, _s.UINT64, "count")
-    attrs: _s.Field[ArrayView[cudaMemcpyAttributes], Sequence[cudaMemcpyAttributes] | None] = _s.ArrayField(32, _s.kind_of(cudaMemcpyAttributes), "numAttrs")
-    attrsIdxs: _s.Field[ArrayView[int], Sequence[int] | None] = _s.ArrayField(40, _s.UINT64, "numAttrs")
-    numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT64)
-    ctx: _s.Field[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(56, _s.HandleKind(cudaExecutionContext_t))
+    count: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    dsts: _s.FieldOf[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(8, _s.MemoryKind("either", writable=True), "count", sizes="sizes")
+    srcs: _s.FieldOf[ArrayView[CUdeviceptr], Sequence[HostMemory | DeviceMemory] | None] = _s.ArrayField(16, _s.MemoryKind("either"), "count", sizes="sizes")
+    sizes: _s.FieldOf[ArrayView[int], Sequence[int] | None] = _s.ArrayField(24, _s.UINT64, "count")
+    attrs: _s.FieldOf[ArrayView[cudaMemcpyAttributes], Sequence[cudaMemcpyAttributes] | None] = _s.ArrayField(32, _s.kind_of(cudaMemcpyAttributes), "numAttrs")
+    attrsIdxs: _s.FieldOf[ArrayView[int], Sequence[int] | None] = _s.ArrayField(40, _s.UINT64, "numAttrs")
+    numAttrs: _s.FieldOf[int, int] = _s.Field(48, _s.UINT64)
+    ctx: _s.FieldOf[cudaExecutionContext_t | None, cudaExecutionContext_t | None] = _s.Field(56, _s.HandleKind(cudaExecutionContext_t))
 
 
 class cudaGraphNodeParams(_s.Struct, size=256, alignment=8):
@@ -392,20 +392,20 @@ class cudaGraphNodeParams(_s.Struct, size=256, alignment=8):
         tag="type",
     )
 
-    type: _s.Field[cudaGraphNodeType, cudaGraphNodeType | int] = _s.Field(0, _s.Member(cudaGraphNodeType, _s.UINT32))
-    kernel: _s.Field[cudaKernelNodeParamsV2, cudaKernelNodeParamsV2] = _s.Field(16, _s.kind_of(cudaKernelNodeParamsV2), union=_union)
-    memcpy: _s.Field[cudaMemcpyNodeParams, cudaMemcpyNodeParams] = _s.Field(16, _s.kind_of(cudaMemcpyNodeParams), union=_union)
-    memset: _s.Field[cudaMemsetParamsV2, cudaMemsetParamsV2] = _s.Field(16, _s.kind_of(cudaMemsetParamsV2), union=_union)
-    host: _s.Field[cudaHostNodeParamsV2, cudaHostNodeParamsV2] = _s.Field(16, _s.kind_of(cudaHostNodeParamsV2), union=_union)
-    graph: _s.Field[cudaChildGraphNodeParams, cudaChildGraphNodeParams] = _s.Field(16, _s.kind_of(cudaChildGraphNodeParams), union=_union)
-    eventWait: _s.Field[cudaEventWaitNodeParams, cudaEventWaitNodeParams] = _s.Field(16, _s.kind_of(cudaEventWaitNodeParams), union=_union)
-    eventRecord: _s.Field[cudaEventRecordNodeParams, cudaEventRecordNodeParams] = _s.Field(16, _s.kind_of(cudaEventRecordNodeParams), union=_union)
-    extSemSignal: _s.Field[cudaExternalSemaphoreSignalNodeParamsV2, cudaExternalSemaphoreSignalNodeParamsV2] = _s.Field(16, _s.kind_of(cudaExternalSemaphoreSignalNodeParamsV2), union=_union)
-    extSemWait: _s.Field[cudaExternalSemaphoreWaitNodeParamsV2, cudaExternalSemaphoreWaitNodeParamsV2] = _s.Field(16, _s.kind_of(cudaExternalSemaphoreWaitNodeParamsV2), union=_union)
-    alloc: _s.Field[cudaMemAllocNodeParamsV2, cudaMemAllocNodeParamsV2] = _s.Field(16, _s.kind_of(cudaMemAllocNodeParamsV2), union=_union)
-    free: _s.Field[cudaMemFreeNodeParams, cudaMemFreeNodeParams] = _s.Field(16, _s.kind_of(cudaMemFreeNodeParams), union=_union)
-    conditional: _s.Field[cudaConditionalNodeParams, cudaConditionalNodeParams] = _s.Field(16, _s.kind_of(cudaConditionalNodeParams), union=_union)
-    memcpyBatch: _s.Field[cudaMemcpyBatchNodeParams, cudaMemcpyBatchNodeParams] = _s.Field(16, _s.kind_of(cudaMemcpyBatchNodeParams), union=_union)
+    type: _s.FieldOf[cudaGraphNodeType, cudaGraphNodeType | int] = _s.Field(0, _s.Member(cudaGraphNodeType, _s.UINT32))
+    kernel: _s.FieldOf[cudaKernelNodeParamsV2, cudaKernelNodeParamsV2] = _s.Field(16, _s.kind_of(cudaKernelNodeParamsV2), union=_union)
+    memcpy: _s.FieldOf[cudaMemcpyNodeParams, cudaMemcpyNodeParams] = _s.Field(16, _s.kind_of(cudaMemcpyNodeParams), union=_union)
+    memset: _s.FieldOf[cudaMemsetParamsV2, cudaMemsetParamsV2] = _s.Field(16, _s.kind_of(cudaMemsetParamsV2), union=_union)
+    host: _s.FieldOf[cudaHostNodeParamsV2, cudaHostNodeParamsV2] = _s.Field(16, _s.kind_of(cudaHostNodeParamsV2), union=_union)
+    graph: _s.FieldOf[cudaChildGraphNodeParams, cudaChildGraphNodeParams] = _s.Field(16, _s.kind_of(cudaChildGraphNodeParams), union=_union)
+    eventWait: _s.FieldOf[cudaEventWaitNodeParams, cudaEventWaitNodeParams] = _s.Field(16, _s.kind_of(cudaEventWaitNodeParams), union=_union)
+    eventRecord: _s.FieldOf[cudaEventRecordNodeParams, cudaEventRecordNodeParams] = _s.Field(16, _s.kind_of(cudaEventRecordNodeParams), union=_union)
+    extSemSignal: _s.FieldOf[cudaExternalSemaphoreSignalNodeParamsV2, cudaExternalSemaphoreSignalNodeParamsV2] = _s.Field(16, _s.kind_of(cudaExternalSemaphoreSignalNodeParamsV2), union=_union)
+    extSemWait: _s.FieldOf[cudaExternalSemaphoreWaitNodeParamsV2, cudaExternalSemaphoreWaitNodeParamsV2] = _s.Field(16, _s.kind_of(cudaExternalSemaphoreWaitNodeParamsV2), union=_union)
+    alloc: _s.FieldOf[cudaMemAllocNodeParamsV2, cudaMemAllocNodeParamsV2] = _s.Field(16, _s.kind_of(cudaMemAllocNodeParamsV2), union=_union)
+    free: _s.FieldOf[cudaMemFreeNodeParams, cudaMemFreeNodeParams] = _s.Field(16, _s.kind_of(cudaMemFreeNodeParams), union=_union)
+    conditional: _s.FieldOf[cudaConditionalNodeParams, cudaConditionalNodeParams] = _s.Field(16, _s.kind_of(cudaConditionalNodeParams), union=_union)
+    memcpyBatch: _s.FieldOf[cudaMemcpyBatchNodeParams, cudaMemcpyBatchNodeParams] = _s.Field(16, _s.kind_of(cudaMemcpyBatchNodeParams), union=_union)
 
 
 class cudaGraphRecaptureStatus(_s.Choice):
@@ -445,7 +445,7 @@ class cudaGraphRecaptureCallbackData(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    callbackFunc: _s.Field[cudaGraphRecaptureCallback_t | int | None, cudaGraphRecaptureCallback_t | None] = _s.Field(0, _s.CallbackField(_cudaGraphRecaptureCallback_t, 8))
+    callbackFunc: _s.FieldOf[cudaGraphRecaptureCallback_t | int | None, cudaGraphRecaptureCallback_t | None] = _s.Field(0, _s.CallbackField(_cudaGraphRecaptureCallback_t, 8))
 
 
 class cudaKernelNodeParams(_s.Struct, size=56, alignment=8):
@@ -461,12 +461,12 @@ class cudaKernelNodeParams(_s.Struct, size=56, alignment=8):
 
     __slots__ = ()
 
-    func: _s.Field[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t))
-    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, _s.kind_of(dim3))
-    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, _s.kind_of(dim3))
-    sharedMemBytes: _s.Field[int, int] = _s.Field(32, _s.UINT32)
-    kernelParams: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func",), extra="extra")
-    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
+    func: _s.FieldOf[cudaKernel_t | None, cudaKernel_t | None] = _s.Field(0, _s.HandleKind(cudaKernel_t))
+    gridDim: _s.FieldOf[dim3, dim3 | tuple[Any, ...]] = _s.Field(8, _s.kind_of(dim3))
+    blockDim: _s.FieldOf[dim3, dim3 | tuple[Any, ...]] = _s.Field(20, _s.kind_of(dim3))
+    sharedMemBytes: _s.FieldOf[int, int] = _s.Field(32, _s.UINT32)
+    kernelParams: _s.FieldOf[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(40, ("func",), extra="extra")
+    extra: _s.FieldOf[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(48, _s.EXTRA)
 
 
 class cudaMemsetParams(_s.Struct, size=40, alignment=8):
@@ -483,14 +483,14 @@ class cudaMemsetParams(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    dst: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
+    dst: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(
         0, _s.MemoryKind("device", writable=True, strided=True), extent={"width": "width", "item": "elementSize", "height": "height", "pitch": "pitch"}
     )
-    pitch: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    value: _s.Field[int, int] = _s.Field(16, _s.UINT32)
-    elementSize: _s.Field[int, int] = _s.Field(20, _s.UINT32)
-    width: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    height: _s.Field[int, int] = _s.Field(32, _s.UINT64)
+    pitch: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    value: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
+    elementSize: _s.FieldOf[int, int] = _s.Field(20, _s.UINT32)
+    width: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    height: _s.FieldOf[int, int] = _s.Field(32, _s.UINT64)
 
 
 class cudaHostNodeParams(_s.Struct, size=16, alignment=8):
@@ -501,7 +501,7 @@ class cudaHostNodeParams(_s.Struct, size=16, alignment=8):
 
     __slots__ = ()
 
-    fn: _s.Field[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(0, _s.CallbackField(_cudaHostFn_t, 8))
+    fn: _s.FieldOf[cudaHostFn_t | int | None, cudaHostFn_t | None] = _s.Field(0, _s.CallbackField(_cudaHostFn_t, 8))
 
 
 class cudaExternalSemaphoreSignalNodeParams(_s.Struct, size=24, alignment=8):
@@ -514,11 +514,11 @@ class cudaExternalSemaphoreSignalNodeParams(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    extSemArray: _s.Field[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
-    paramsArray: _s.Field[ArrayView[cudaExternalSemaphoreSignalParams], Sequence[cudaExternalSemaphoreSignalParams] | None] = _s.ArrayField(
+    extSemArray: _s.FieldOf[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
+    paramsArray: _s.FieldOf[ArrayView[cudaExternalSemaphoreSignalParams], Sequence[cudaExternalSemaphoreSignalParams] | None] = _s.ArrayField(
         8, _s.kind_of(cudaExternalSemaphoreSignalParams), "numExtSems"
     )
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    numExtSems: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 class cudaExternalSemaphoreWaitNodeParams(_s.Struct, size=24, alignment=8):
@@ -531,9 +531,9 @@ class cudaExternalSemaphoreWaitNodeParams(_s.Struct, size=24, alignment=8):
 
     __slots__ = ()
 
-    extSemArray: _s.Field[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
-    paramsArray: _s.Field[ArrayView[cudaExternalSemaphoreWaitParams], Sequence[cudaExternalSemaphoreWaitParams] | None] = _s.ArrayField(8, _s.kind_of(cudaExternalSemaphoreWaitParams), "numExtSems")
-    numExtSems: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    extSemArray: _s.FieldOf[ArrayView[cudaExternalSemaphore_t], Sequence[cudaExternalSemaphore_t] | None] = _s.ArrayField(0, _s.HandleKind(cudaExternalSemaphore_t), "numExtSems")
+    paramsArray: _s.FieldOf[ArrayView[cudaExternalSemaphoreWaitParams], Sequence[cudaExternalSemaphoreWaitParams] | None] = _s.ArrayField(8, _s.kind_of(cudaExternalSemaphoreWaitParams), "numExtSems")
+    numExtSems: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 class cudaMemAllocNodeParams(_s.Struct, size=120, alignment=8):
@@ -548,11 +548,11 @@ class cudaMemAllocNodeParams(_s.Struct, size=120, alignment=8):
 
     __slots__ = ()
 
-    poolProps: _s.Field[cudaMemPoolProps, cudaMemPoolProps] = _s.Field(0, _s.kind_of(cudaMemPoolProps))
-    accessDescs: _s.Field[ArrayView[cudaMemAccessDesc], Sequence[cudaMemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(cudaMemAccessDesc), "accessDescCount")
-    accessDescCount: _s.Field[int, int] = _s.Field(96, _s.UINT64)
-    bytesize: _s.Field[int, int] = _s.Field(104, _s.UINT64)
-    dptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
+    poolProps: _s.FieldOf[cudaMemPoolProps, cudaMemPoolProps] = _s.Field(0, _s.kind_of(cudaMemPoolProps))
+    accessDescs: _s.FieldOf[ArrayView[cudaMemAccessDesc], Sequence[cudaMemAccessDesc] | None] = _s.ArrayField(88, _s.kind_of(cudaMemAccessDesc), "accessDescCount")
+    accessDescCount: _s.FieldOf[int, int] = _s.Field(96, _s.UINT64)
+    bytesize: _s.FieldOf[int, int] = _s.Field(104, _s.UINT64)
+    dptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(112, _s.MemoryKind("device"), output=True)
 
 
 def cudaStreamBeginRecaptureToGraph(
@@ -602,7 +602,7 @@ def cudaGraphAddKernelNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraph
     pNodeParams = _s.struct(cudaKernelNodeParams, pNodeParams, "cudaGraphAddKernelNode(pNodeParams)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddKernelNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddKernelNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(pNodeParams))
+    _status = _lib.cudaGraphAddKernelNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -676,7 +676,7 @@ def cudaGraphKernelNodeGetAttribute(hNode: cudaGraphNode_t, attr: cudaLaunchAttr
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphKernelNodeGetAttribute(hNode)")
     attr = _s.member(cudaLaunchAttributeID, attr, "cudaGraphKernelNodeGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cudaGraphKernelNodeGetAttribute(attr)", out=out)
-    _status = _lib.cudaGraphKernelNodeGetAttribute(hNode.raw, attr, c_value_out.block.cdata)
+    _status = _lib.cudaGraphKernelNodeGetAttribute(hNode.raw, attr, c_value_out.block.address)
     if _status:
         _library.clear()
     if _status:
@@ -697,7 +697,7 @@ def cudaGraphKernelNodeSetAttribute(hNode: cudaGraphNode_t, attr: cudaLaunchAttr
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphKernelNodeSetAttribute(hNode)")
     attr = _s.member(cudaLaunchAttributeID, attr, "cudaGraphKernelNodeSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cudaGraphKernelNodeSetAttribute(value)")
-    _status = _lib.cudaGraphKernelNodeSetAttribute(hNode.raw, attr, c_value.block.cdata)
+    _status = _lib.cudaGraphKernelNodeSetAttribute(hNode.raw, attr, c_value.block.address)
     if _status:
         _library.clear()
     if _status:
@@ -726,7 +726,7 @@ def cudaGraphAddMemcpyNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraph
     pCopyParams = _s.struct(cudaMemcpy3DParms, pCopyParams, "cudaGraphAddMemcpyNode(pCopyParams)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddMemcpyNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(pCopyParams))
+    _status = _lib.cudaGraphAddMemcpyNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, _s.bytes_of(pCopyParams))
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -769,10 +769,10 @@ def cudaGraphAddMemcpyNodeToSymbol(
     offset = _s.UINT64.accept(offset, "cudaGraphAddMemcpyNodeToSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNodeToSymbol(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    src = _s.either(src, "cudaGraphAddMemcpyNodeToSymbol(src)", count, empty=True)
+    src = _s.either(src, "cudaGraphAddMemcpyNodeToSymbol(src)", count, writable=False, nullable=False, strided=False, empty=True)
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNodeToSymbol_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphAddMemcpyNodeToSymbol")
-    _status = _lib.cudaGraphAddMemcpyNodeToSymbol(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, symbol, src.raw, count, offset, kind)
+    _status = _lib.cudaGraphAddMemcpyNodeToSymbol(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, symbol, src.raw, count, offset, kind)
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -815,10 +815,10 @@ def cudaGraphAddMemcpyNodeFromSymbol(
     offset = _s.UINT64.accept(offset, "cudaGraphAddMemcpyNodeFromSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNodeFromSymbol(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    dst = _s.either(dst, "cudaGraphAddMemcpyNodeFromSymbol(dst)", count, writable=True, empty=True)
+    dst = _s.either(dst, "cudaGraphAddMemcpyNodeFromSymbol(dst)", count, writable=True, nullable=False, strided=False, empty=True)
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNodeFromSymbol_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphAddMemcpyNodeFromSymbol")
-    _status = _lib.cudaGraphAddMemcpyNodeFromSymbol(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, dst.raw, symbol, count, offset, kind)
+    _status = _lib.cudaGraphAddMemcpyNodeFromSymbol(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, dst.raw, symbol, count, offset, kind)
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -859,11 +859,11 @@ def cudaGraphAddMemcpyNode1D(
     count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNode1D(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNode1D(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    dst = _s.either(dst, "cudaGraphAddMemcpyNode1D(dst)", count, writable=True, empty=True)
-    src = _s.either(src, "cudaGraphAddMemcpyNode1D(src)", count, empty=True)
+    dst = _s.either(dst, "cudaGraphAddMemcpyNode1D(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaGraphAddMemcpyNode1D(src)", count, writable=False, nullable=False, strided=False, empty=True)
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNode1D_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphAddMemcpyNode1D")
-    _status = _lib.cudaGraphAddMemcpyNode1D(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, dst.raw, src.raw, count, kind)
+    _status = _lib.cudaGraphAddMemcpyNode1D(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, dst.raw, src.raw, count, kind)
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -928,7 +928,7 @@ def cudaGraphMemcpyNodeSetParamsToSymbol(
     count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsToSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaGraphMemcpyNodeSetParamsToSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParamsToSymbol(kind)", _s.UINT32)
-    src = _s.either(src, "cudaGraphMemcpyNodeSetParamsToSymbol(src)", count, empty=True)
+    src = _s.either(src, "cudaGraphMemcpyNodeSetParamsToSymbol(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphMemcpyNodeSetParamsToSymbol")
     _status = _lib.cudaGraphMemcpyNodeSetParamsToSymbol(node.raw, symbol, src.raw, count, offset, kind)
     if _status:
@@ -954,7 +954,7 @@ def cudaGraphMemcpyNodeSetParamsFromSymbol(
     count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsFromSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaGraphMemcpyNodeSetParamsFromSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParamsFromSymbol(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, empty=True)
+    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphMemcpyNodeSetParamsFromSymbol")
     _status = _lib.cudaGraphMemcpyNodeSetParamsFromSymbol(node.raw, dst.raw, symbol, count, offset, kind)
     if _status:
@@ -979,8 +979,8 @@ def cudaGraphMemcpyNodeSetParams1D(
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemcpyNodeSetParams1D(node)")
     count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParams1D(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParams1D(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParams1D(dst)", count, writable=True, empty=True)
-    src = _s.either(src, "cudaGraphMemcpyNodeSetParams1D(src)", count, empty=True)
+    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParams1D(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaGraphMemcpyNodeSetParams1D(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphMemcpyNodeSetParams1D")
     _status = _lib.cudaGraphMemcpyNodeSetParams1D(node.raw, dst.raw, src.raw, count, kind)
     if _status:
@@ -1012,7 +1012,7 @@ def cudaGraphAddMemsetNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraph
     pMemsetParams = _s.struct(cudaMemsetParams, pMemsetParams, "cudaGraphAddMemsetNode(pMemsetParams)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemsetNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddMemsetNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(pMemsetParams))
+    _status = _lib.cudaGraphAddMemsetNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, _s.bytes_of(pMemsetParams))
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1083,7 +1083,7 @@ def cudaGraphAddHostNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNo
     pNodeParams = _s.struct(cudaHostNodeParams, pNodeParams, "cudaGraphAddHostNode(pNodeParams)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddHostNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddHostNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(pNodeParams))
+    _status = _lib.cudaGraphAddHostNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, _s.bytes_of(pNodeParams))
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1153,7 +1153,7 @@ def cudaGraphAddChildGraphNode(graph: cudaGraph_t, pDependencies: Sequence[cudaG
     childGraph = _s.handle(cudaGraph_t, childGraph, "cudaGraphAddChildGraphNode(childGraph)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddChildGraphNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddChildGraphNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, childGraph.raw)
+    _status = _lib.cudaGraphAddChildGraphNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, childGraph.raw)
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1171,13 +1171,13 @@ def cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t) -> cudaGraph_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphChildGraphNodeGetGraph(node)")
-    c_pGraph = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphChildGraphNodeGetGraph(node.raw, c_pGraph)
+    c_pGraph = _s.Cell(_s.UINT64)
+    _status = _lib.cudaGraphChildGraphNodeGetGraph(node.raw, c_pGraph.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphChildGraphNodeGetGraph")
-    pGraph = _s.borrow(cudaGraph_t, c_pGraph[0], _s.resource_of(node))
+    pGraph = _s.borrow(cudaGraph_t, c_pGraph.get(), _s.resource_of(node))
     return pGraph
 
 
@@ -1200,7 +1200,7 @@ def cudaGraphAddEmptyNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphN
     c_pDependencies = _s.array(_cudaGraphAddEmptyNode_pDependencies, pDependencies, "cudaGraphAddEmptyNode(pDependencies)", nullable=True)
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddEmptyNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddEmptyNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies)
+    _status = _lib.cudaGraphAddEmptyNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies)
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1230,7 +1230,7 @@ def cudaGraphAddEventRecordNode(graph: cudaGraph_t, pDependencies: Sequence[cuda
     event = _s.handle(cudaEvent_t, event, "cudaGraphAddEventRecordNode(event)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddEventRecordNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddEventRecordNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, event.raw)
+    _status = _lib.cudaGraphAddEventRecordNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, event.raw)
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1248,13 +1248,13 @@ def cudaGraphEventRecordNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphEventRecordNodeGetEvent(node)")
-    c_event_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphEventRecordNodeGetEvent(node.raw, c_event_out)
+    c_event_out = _s.Cell(_s.UINT64)
+    _status = _lib.cudaGraphEventRecordNodeGetEvent(node.raw, c_event_out.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphEventRecordNodeGetEvent")
-    event_out = _s.borrow(cudaEvent_t, c_event_out[0])
+    event_out = _s.borrow(cudaEvent_t, c_event_out.get())
     return event_out
 
 
@@ -1296,7 +1296,7 @@ def cudaGraphAddEventWaitNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGr
     event = _s.handle(cudaEvent_t, event, "cudaGraphAddEventWaitNode(event)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddEventWaitNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddEventWaitNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, event.raw)
+    _status = _lib.cudaGraphAddEventWaitNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, event.raw)
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1314,13 +1314,13 @@ def cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphEventWaitNodeGetEvent(node)")
-    c_event_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphEventWaitNodeGetEvent(node.raw, c_event_out)
+    c_event_out = _s.Cell(_s.UINT64)
+    _status = _lib.cudaGraphEventWaitNodeGetEvent(node.raw, c_event_out.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphEventWaitNodeGetEvent")
-    event_out = _s.borrow(cudaEvent_t, c_event_out[0])
+    event_out = _s.borrow(cudaEvent_t, c_event_out.get())
     return event_out
 
 
@@ -1363,7 +1363,7 @@ def cudaGraphAddExternalSemaphoresSignalNode(graph: cudaGraph_t, pDependencies: 
     nodeParams = _s.struct(cudaExternalSemaphoreSignalNodeParams, nodeParams, "cudaGraphAddExternalSemaphoresSignalNode(nodeParams)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddExternalSemaphoresSignalNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddExternalSemaphoresSignalNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cudaGraphAddExternalSemaphoresSignalNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1434,7 +1434,7 @@ def cudaGraphAddExternalSemaphoresWaitNode(graph: cudaGraph_t, pDependencies: Se
     nodeParams = _s.struct(cudaExternalSemaphoreWaitNodeParams, nodeParams, "cudaGraphAddExternalSemaphoresWaitNode(nodeParams)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddExternalSemaphoresWaitNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddExternalSemaphoresWaitNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cudaGraphAddExternalSemaphoresWaitNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1502,10 +1502,10 @@ def cudaGraphAddMemAllocNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGra
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemAllocNode(graph)")
     c_pDependencies = _s.array(_cudaGraphAddMemAllocNode_pDependencies, pDependencies, "cudaGraphAddMemAllocNode(pDependencies)", nullable=True)
-    nodeParams = _s.struct(cudaMemAllocNodeParams, nodeParams, "cudaGraphAddMemAllocNode(nodeParams)", updated=True)
+    nodeParams = _s.struct(cudaMemAllocNodeParams, nodeParams, "cudaGraphAddMemAllocNode(nodeParams)", nullable=False, updated=True)
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemAllocNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddMemAllocNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cudaGraphAddMemAllocNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1558,7 +1558,7 @@ def cudaGraphAddMemFreeNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGrap
     dptr = _s.device(dptr, "cudaGraphAddMemFreeNode(dptr)")
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemFreeNode_cudaGraphDestroyNode)
-    _status = _lib.cudaGraphAddMemFreeNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, numDependencies, dptr.raw)
+    _status = _lib.cudaGraphAddMemFreeNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, dptr.raw)
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))
@@ -1575,13 +1575,13 @@ def cudaGraphMemFreeNodeGetParams(node: cudaGraphNode_t) -> CUdeviceptr:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemFreeNodeGetParams(node)")
-    c_dptr_out = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaGraphMemFreeNodeGetParams(node.raw, c_dptr_out)
+    c_dptr_out = _s.Cell(_s.UINT64)
+    _status = _lib.cudaGraphMemFreeNodeGetParams(node.raw, c_dptr_out.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphMemFreeNodeGetParams")
-    dptr_out = _s.borrow(CUdeviceptr, c_dptr_out[0])
+    dptr_out = _s.borrow(CUdeviceptr, c_dptr_out.get())
     return dptr_out
 
 
@@ -1641,7 +1641,7 @@ def cudaGraphExecMemcpyNodeSetParamsToSymbol(
     count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsToSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaGraphExecMemcpyNodeSetParamsToSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParamsToSymbol(kind)", _s.UINT32)
-    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)", count, empty=True)
+    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphExecMemcpyNodeSetParamsToSymbol")
     _status = _lib.cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec.raw, node.raw, symbol, src.raw, count, offset, kind)
     if _status:
@@ -1669,7 +1669,7 @@ def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
     count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, empty=True)
+    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphExecMemcpyNodeSetParamsFromSymbol")
     _status = _lib.cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec.raw, node.raw, dst.raw, symbol, count, offset, kind)
     if _status:
@@ -1700,8 +1700,8 @@ def cudaGraphExecMemcpyNodeSetParams1D(
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecMemcpyNodeSetParams1D(node)")
     count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParams1D(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParams1D(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParams1D(dst)", count, writable=True, empty=True)
-    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParams1D(src)", count, empty=True)
+    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParams1D(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParams1D(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphExecMemcpyNodeSetParams1D")
     _status = _lib.cudaGraphExecMemcpyNodeSetParams1D(hGraphExec.raw, node.raw, dst.raw, src.raw, count, kind)
     if _status:
@@ -1867,11 +1867,11 @@ def cudaGraphAddNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddNode(graph)")
     c_pDependencies = _s.array(_cudaGraphAddNode_pDependencies, pDependencies, "cudaGraphAddNode(pDependencies)", nullable=True)
     c_dependencyData = _s.array(_cudaGraphAddNode_dependencyData, dependencyData, "cudaGraphAddNode(dependencyData)", nullable=True)
-    nodeParams = _s.struct(cudaGraphNodeParams, nodeParams, "cudaGraphAddNode(nodeParams)", updated=True)
+    nodeParams = _s.struct(cudaGraphNodeParams, nodeParams, "cudaGraphAddNode(nodeParams)", nullable=False, updated=True)
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddNode_cudaGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cudaGraphAddNode(dependencyData)")
-    _status = _lib.cudaGraphAddNode(_s.cell_of(pGraphNode), graph.raw, c_pDependencies.cdata, c_dependencyData.cdata, numDependencies, _s.bytes_of(nodeParams))
+    _status = _lib.cudaGraphAddNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, c_dependencyData.address, numDependencies, _s.bytes_of(nodeParams))
     if _status:
         _library.clear()
     _s.created(pGraphNode, _status, parent=_s.resource_of(graph))

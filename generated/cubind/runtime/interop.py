@@ -83,8 +83,8 @@ class cudaExternalMemoryHandleDesc_handle_win32(_s.Struct, size=16, alignment=8)
 
     __slots__ = ()
 
-    handle: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    name: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    handle: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    name: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class cudaExternalMemoryHandleDesc_handle(_s.Struct, size=16, alignment=8):
@@ -99,9 +99,9 @@ class cudaExternalMemoryHandleDesc_handle(_s.Struct, size=16, alignment=8):
     __slots__ = ()
     _union = _s.Union({"fd": (), "win32": (), "nvSciBufObject": ()})
 
-    fd: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    win32: _s.Field[cudaExternalMemoryHandleDesc_handle_win32, cudaExternalMemoryHandleDesc_handle_win32] = _s.Field(0, _s.kind_of(cudaExternalMemoryHandleDesc_handle_win32), union=_union)
-    nvSciBufObject: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
+    fd: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    win32: _s.FieldOf[cudaExternalMemoryHandleDesc_handle_win32, cudaExternalMemoryHandleDesc_handle_win32] = _s.Field(0, _s.kind_of(cudaExternalMemoryHandleDesc_handle_win32), union=_union)
+    nvSciBufObject: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
 class cudaExternalMemory_flags(_s.Flags):
@@ -128,8 +128,8 @@ class cudaExternalMemoryHandleDesc(_s.Struct, size=104, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[cudaExternalMemoryHandleType, cudaExternalMemoryHandleType | int] = _s.Field(0, _s.Member(cudaExternalMemoryHandleType, _s.UINT32))
-    handle: _s.Field[cudaExternalMemoryHandleDesc_handle, cudaExternalMemoryHandleDesc_handle] = _s.UnionField(
+    type: _s.FieldOf[cudaExternalMemoryHandleType, cudaExternalMemoryHandleType | int] = _s.Field(0, _s.Member(cudaExternalMemoryHandleType, _s.UINT32))
+    handle: _s.FieldOf[cudaExternalMemoryHandleDesc_handle, cudaExternalMemoryHandleDesc_handle] = _s.UnionField(
         8,
         cudaExternalMemoryHandleDesc_handle,
         _s.Union(
@@ -148,8 +148,8 @@ class cudaExternalMemoryHandleDesc(_s.Struct, size=104, alignment=8):
             tag="type",
         ),
     )
-    size: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    flags: _s.Field[cudaExternalMemory_flags, cudaExternalMemory_flags | int] = _s.Field(32, _s.Member(cudaExternalMemory_flags, _s.UINT32))
+    size: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    flags: _s.FieldOf[cudaExternalMemory_flags, cudaExternalMemory_flags | int] = _s.Field(32, _s.Member(cudaExternalMemory_flags, _s.UINT32))
 
 
 class cudaExternalMemoryBufferDesc(_s.Struct, size=88, alignment=8):
@@ -162,9 +162,9 @@ class cudaExternalMemoryBufferDesc(_s.Struct, size=88, alignment=8):
 
     __slots__ = ()
 
-    offset: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    size: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    flags: _s.Field[int, int] = _s.Field(16, _s.UINT32)
+    offset: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    size: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    flags: _s.FieldOf[int, int] = _s.Field(16, _s.UINT32)
 
 
 class cudaExternalMemoryMipmappedArrayDesc(_s.Struct, size=128, alignment=8):
@@ -179,11 +179,11 @@ class cudaExternalMemoryMipmappedArrayDesc(_s.Struct, size=128, alignment=8):
 
     __slots__ = ()
 
-    offset: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    formatDesc: _s.Field[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
-    extent: _s.Field[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(32, _s.kind_of(cudaExtent))
-    flags: _s.Field[cudaArray_flags, cudaArray_flags | int] = _s.Field(56, _s.Member(cudaArray_flags, _s.UINT32))
-    numLevels: _s.Field[int, int] = _s.Field(60, _s.UINT32)
+    offset: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    formatDesc: _s.FieldOf[cudaChannelFormatDesc, cudaChannelFormatDesc] = _s.Field(8, _s.kind_of(cudaChannelFormatDesc))
+    extent: _s.FieldOf[cudaExtent, cudaExtent | tuple[Any, ...]] = _s.Field(32, _s.kind_of(cudaExtent))
+    flags: _s.FieldOf[cudaArray_flags, cudaArray_flags | int] = _s.Field(56, _s.Member(cudaArray_flags, _s.UINT32))
+    numLevels: _s.FieldOf[int, int] = _s.Field(60, _s.UINT32)
 
 
 class cudaExternalSemaphoreHandleType(_s.Choice):
@@ -220,8 +220,8 @@ class cudaExternalSemaphoreHandleDesc_handle_win32(_s.Struct, size=16, alignment
 
     __slots__ = ()
 
-    handle: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    name: _s.Field[int, int] = _s.Field(8, _s.UINT64)
+    handle: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    name: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
 
 
 class cudaExternalSemaphoreHandleDesc_handle(_s.Struct, size=16, alignment=8):
@@ -236,9 +236,9 @@ class cudaExternalSemaphoreHandleDesc_handle(_s.Struct, size=16, alignment=8):
     __slots__ = ()
     _union = _s.Union({"fd": (), "win32": (), "nvSciSyncObj": ()})
 
-    fd: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    win32: _s.Field[cudaExternalSemaphoreHandleDesc_handle_win32, cudaExternalSemaphoreHandleDesc_handle_win32] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreHandleDesc_handle_win32), union=_union)
-    nvSciSyncObj: _s.Field[int, int] = _s.Field(0, _s.UINT64, union=_union)
+    fd: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    win32: _s.FieldOf[cudaExternalSemaphoreHandleDesc_handle_win32, cudaExternalSemaphoreHandleDesc_handle_win32] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreHandleDesc_handle_win32), union=_union)
+    nvSciSyncObj: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64, union=_union)
 
 
 class cudaExternalSemaphoreHandleDesc(_s.Struct, size=96, alignment=8):
@@ -258,8 +258,8 @@ class cudaExternalSemaphoreHandleDesc(_s.Struct, size=96, alignment=8):
 
     __slots__ = ()
 
-    type: _s.Field[cudaExternalSemaphoreHandleType, cudaExternalSemaphoreHandleType | int] = _s.Field(0, _s.Member(cudaExternalSemaphoreHandleType, _s.UINT32))
-    handle: _s.Field[cudaExternalSemaphoreHandleDesc_handle, cudaExternalSemaphoreHandleDesc_handle] = _s.UnionField(
+    type: _s.FieldOf[cudaExternalSemaphoreHandleType, cudaExternalSemaphoreHandleType | int] = _s.Field(0, _s.Member(cudaExternalSemaphoreHandleType, _s.UINT32))
+    handle: _s.FieldOf[cudaExternalSemaphoreHandleDesc_handle, cudaExternalSemaphoreHandleDesc_handle] = _s.UnionField(
         8,
         cudaExternalSemaphoreHandleDesc_handle,
         _s.Union(
@@ -279,7 +279,7 @@ class cudaExternalSemaphoreHandleDesc(_s.Struct, size=96, alignment=8):
             tag="type",
         ),
     )
-    flags: _s.Field[int, int] = _s.Field(24, _s.UINT32)
+    flags: _s.FieldOf[int, int] = _s.Field(24, _s.UINT32)
 
 
 class cudaExternalSemaphoreSignalParams_params_fence(_s.Struct, size=8, alignment=8):
@@ -290,7 +290,7 @@ class cudaExternalSemaphoreSignalParams_params_fence(_s.Struct, size=8, alignmen
 
     __slots__ = ()
 
-    value: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    value: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class cudaExternalSemaphoreSignalParams_params_nvSciSync(_s.Struct, size=8, alignment=8):
@@ -301,7 +301,7 @@ class cudaExternalSemaphoreSignalParams_params_nvSciSync(_s.Struct, size=8, alig
 
     __slots__ = ()
 
-    fence: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    fence: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class cudaExternalSemaphoreSignalParams_params_keyedMutex(_s.Struct, size=8, alignment=8):
@@ -312,7 +312,7 @@ class cudaExternalSemaphoreSignalParams_params_keyedMutex(_s.Struct, size=8, ali
 
     __slots__ = ()
 
-    key: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    key: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class cudaExternalSemaphoreSignalParams_params(_s.Struct, size=72, alignment=8):
@@ -325,13 +325,13 @@ class cudaExternalSemaphoreSignalParams_params(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    fence: _s.Field[cudaExternalSemaphoreSignalParams_params_fence, cudaExternalSemaphoreSignalParams_params_fence | tuple[Any, ...]] = _s.Field(
+    fence: _s.FieldOf[cudaExternalSemaphoreSignalParams_params_fence, cudaExternalSemaphoreSignalParams_params_fence | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(cudaExternalSemaphoreSignalParams_params_fence)
     )
-    nvSciSync: _s.Field[cudaExternalSemaphoreSignalParams_params_nvSciSync, cudaExternalSemaphoreSignalParams_params_nvSciSync] = _s.Field(
+    nvSciSync: _s.FieldOf[cudaExternalSemaphoreSignalParams_params_nvSciSync, cudaExternalSemaphoreSignalParams_params_nvSciSync] = _s.Field(
         8, _s.kind_of(cudaExternalSemaphoreSignalParams_params_nvSciSync)
     )
-    keyedMutex: _s.Field[cudaExternalSemaphoreSignalParams_params_keyedMutex, cudaExternalSemaphoreSignalParams_params_keyedMutex | tuple[Any, ...]] = _s.Field(
+    keyedMutex: _s.FieldOf[cudaExternalSemaphoreSignalParams_params_keyedMutex, cudaExternalSemaphoreSignalParams_params_keyedMutex | tuple[Any, ...]] = _s.Field(
         16, _s.kind_of(cudaExternalSemaphoreSignalParams_params_keyedMutex)
     )
 
@@ -354,8 +354,8 @@ class cudaExternalSemaphoreSignalParams(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    params: _s.Field[cudaExternalSemaphoreSignalParams_params, cudaExternalSemaphoreSignalParams_params] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreSignalParams_params))
-    flags: _s.Field[cudaExternalSemaphoreSignal_flags, cudaExternalSemaphoreSignal_flags | int] = _s.Field(72, _s.Member(cudaExternalSemaphoreSignal_flags, _s.UINT32))
+    params: _s.FieldOf[cudaExternalSemaphoreSignalParams_params, cudaExternalSemaphoreSignalParams_params] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreSignalParams_params))
+    flags: _s.FieldOf[cudaExternalSemaphoreSignal_flags, cudaExternalSemaphoreSignal_flags | int] = _s.Field(72, _s.Member(cudaExternalSemaphoreSignal_flags, _s.UINT32))
 
 
 class cudaExternalSemaphoreWaitParams_params_fence(_s.Struct, size=8, alignment=8):
@@ -366,7 +366,7 @@ class cudaExternalSemaphoreWaitParams_params_fence(_s.Struct, size=8, alignment=
 
     __slots__ = ()
 
-    value: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    value: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class cudaExternalSemaphoreWaitParams_params_nvSciSync(_s.Struct, size=8, alignment=8):
@@ -377,7 +377,7 @@ class cudaExternalSemaphoreWaitParams_params_nvSciSync(_s.Struct, size=8, alignm
 
     __slots__ = ()
 
-    fence: _s.Field[int, int] = _s.Field(0, _s.UINT64)
+    fence: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
 
 
 class cudaExternalSemaphoreWaitParams_params_keyedMutex(_s.Struct, size=16, alignment=8):
@@ -389,8 +389,8 @@ class cudaExternalSemaphoreWaitParams_params_keyedMutex(_s.Struct, size=16, alig
 
     __slots__ = ()
 
-    key: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    timeoutMs: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    key: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    timeoutMs: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class cudaExternalSemaphoreWaitParams_params(_s.Struct, size=72, alignment=8):
@@ -403,11 +403,13 @@ class cudaExternalSemaphoreWaitParams_params(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    fence: _s.Field[cudaExternalSemaphoreWaitParams_params_fence, cudaExternalSemaphoreWaitParams_params_fence | tuple[Any, ...]] = _s.Field(
+    fence: _s.FieldOf[cudaExternalSemaphoreWaitParams_params_fence, cudaExternalSemaphoreWaitParams_params_fence | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(cudaExternalSemaphoreWaitParams_params_fence)
     )
-    nvSciSync: _s.Field[cudaExternalSemaphoreWaitParams_params_nvSciSync, cudaExternalSemaphoreWaitParams_params_nvSciSync] = _s.Field(8, _s.kind_of(cudaExternalSemaphoreWaitParams_params_nvSciSync))
-    keyedMutex: _s.Field[cudaExternalSemaphoreWaitParams_params_keyedMutex, cudaExternalSemaphoreWaitParams_params_keyedMutex | tuple[Any, ...]] = _s.Field(
+    nvSciSync: _s.FieldOf[cudaExternalSemaphoreWaitParams_params_nvSciSync, cudaExternalSemaphoreWaitParams_params_nvSciSync] = _s.Field(
+        8, _s.kind_of(cudaExternalSemaphoreWaitParams_params_nvSciSync)
+    )
+    keyedMutex: _s.FieldOf[cudaExternalSemaphoreWaitParams_params_keyedMutex, cudaExternalSemaphoreWaitParams_params_keyedMutex | tuple[Any, ...]] = _s.Field(
         16, _s.kind_of(cudaExternalSemaphoreWaitParams_params_keyedMutex)
     )
 
@@ -430,8 +432,8 @@ class cudaExternalSemaphoreWaitParams(_s.Struct, size=144, alignment=8):
 
     __slots__ = ()
 
-    params: _s.Field[cudaExternalSemaphoreWaitParams_params, cudaExternalSemaphoreWaitParams_params] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreWaitParams_params))
-    flags: _s.Field[cudaExternalSemaphoreWait_flags, cudaExternalSemaphoreWait_flags | int] = _s.Field(72, _s.Member(cudaExternalSemaphoreWait_flags, _s.UINT32))
+    params: _s.FieldOf[cudaExternalSemaphoreWaitParams_params, cudaExternalSemaphoreWaitParams_params] = _s.Field(0, _s.kind_of(cudaExternalSemaphoreWaitParams_params))
+    flags: _s.FieldOf[cudaExternalSemaphoreWait_flags, cudaExternalSemaphoreWait_flags | int] = _s.Field(72, _s.Member(cudaExternalSemaphoreWait_flags, _s.UINT32))
 
 
 class cudaGraphicsMapFlags(_s.Choice):
@@ -498,7 +500,7 @@ def cudaImportExternalMemory(memHandleDesc: cudaExternalMemoryHandleDesc) -> cud
     """
     memHandleDesc = _s.struct(cudaExternalMemoryHandleDesc, memHandleDesc, "cudaImportExternalMemory(memHandleDesc)")
     extMem_out = _s.expect(cudaExternalMemory_t, _cudaImportExternalMemory_cudaDestroyExternalMemory)
-    _status = _lib.cudaImportExternalMemory(_s.cell_of(extMem_out), _s.bytes_of(memHandleDesc))
+    _status = _lib.cudaImportExternalMemory(_s.cell_of(extMem_out).address, _s.bytes_of(memHandleDesc))
     if _status:
         _library.clear()
     _s.created(extMem_out, _status)
@@ -524,11 +526,11 @@ def cudaExternalMemoryGetMappedBuffer(extMem: cudaExternalMemory_t, bufferDesc: 
     extMem = _s.handle(cudaExternalMemory_t, extMem, "cudaExternalMemoryGetMappedBuffer(extMem)")
     bufferDesc = _s.struct(cudaExternalMemoryBufferDesc, bufferDesc, "cudaExternalMemoryGetMappedBuffer(bufferDesc)")
     devPtr = _s.expect(CUdeviceptr, _cudaExternalMemoryGetMappedBuffer_cudaFree)
-    _status = _lib.cudaExternalMemoryGetMappedBuffer(_s.cell_of(devPtr), extMem.raw, _s.bytes_of(bufferDesc))
+    _status = _lib.cudaExternalMemoryGetMappedBuffer(_s.cell_of(devPtr).address, extMem.raw, _s.bytes_of(bufferDesc))
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaExternalMemoryGetMappedBuffer(_s.cell_of(devPtr), extMem.raw, _s.bytes_of(bufferDesc))
+        _status = _lib.cudaExternalMemoryGetMappedBuffer(_s.cell_of(devPtr).address, extMem.raw, _s.bytes_of(bufferDesc))
         if _status:
             _library.clear()
     _s.created(devPtr, _status)
@@ -557,7 +559,7 @@ def cudaExternalMemoryGetMappedMipmappedArray(extMem: cudaExternalMemory_t, mipm
     extMem = _s.handle(cudaExternalMemory_t, extMem, "cudaExternalMemoryGetMappedMipmappedArray(extMem)")
     mipmapDesc = _s.struct(cudaExternalMemoryMipmappedArrayDesc, mipmapDesc, "cudaExternalMemoryGetMappedMipmappedArray(mipmapDesc)")
     mipmap = _s.expect(cudaMipmappedArray_t, _cudaExternalMemoryGetMappedMipmappedArray_cudaFreeMipmappedArray)
-    _status = _lib.cudaExternalMemoryGetMappedMipmappedArray(_s.cell_of(mipmap), extMem.raw, _s.bytes_of(mipmapDesc))
+    _status = _lib.cudaExternalMemoryGetMappedMipmappedArray(_s.cell_of(mipmap).address, extMem.raw, _s.bytes_of(mipmapDesc))
     if _status:
         _library.clear()
     _s.created(mipmap, _status)
@@ -599,7 +601,7 @@ def cudaImportExternalSemaphore(semHandleDesc: cudaExternalSemaphoreHandleDesc) 
     """
     semHandleDesc = _s.struct(cudaExternalSemaphoreHandleDesc, semHandleDesc, "cudaImportExternalSemaphore(semHandleDesc)")
     extSem_out = _s.expect(cudaExternalSemaphore_t, _cudaImportExternalSemaphore_cudaDestroyExternalSemaphore)
-    _status = _lib.cudaImportExternalSemaphore(_s.cell_of(extSem_out), _s.bytes_of(semHandleDesc))
+    _status = _lib.cudaImportExternalSemaphore(_s.cell_of(extSem_out).address, _s.bytes_of(semHandleDesc))
     if _status:
         _library.clear()
     _s.created(extSem_out, _status)
@@ -631,8 +633,8 @@ def cudaSignalExternalSemaphoresAsync(
     stream = _s.handle(cudaStream_t, stream, "cudaSignalExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cudaSignalExternalSemaphoresAsync(paramsArray)")
-    _work = _s.order(stream, "cudaSignalExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
-    _status = _lib.cudaSignalExternalSemaphoresAsync(c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream.raw)
+    _work = _s.order(stream, "cudaSignalExternalSemaphoresAsync", reads=(), writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _status = _lib.cudaSignalExternalSemaphoresAsync(c_extSemArray.address, c_paramsArray.address, numExtSems, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -663,8 +665,8 @@ def cudaWaitExternalSemaphoresAsync(
     stream = _s.handle(cudaStream_t, stream, "cudaWaitExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cudaWaitExternalSemaphoresAsync(paramsArray)")
-    _work = _s.order(stream, "cudaWaitExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
-    _status = _lib.cudaWaitExternalSemaphoresAsync(c_extSemArray.cdata, c_paramsArray.cdata, numExtSems, stream.raw)
+    _work = _s.order(stream, "cudaWaitExternalSemaphoresAsync", reads=(), writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _status = _lib.cudaWaitExternalSemaphoresAsync(c_extSemArray.address, c_paramsArray.address, numExtSems, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -739,8 +741,8 @@ def cudaGraphicsMapResources(resources: Sequence[cudaGraphicsResource_t], stream
     c_resources = _s.array(_cudaGraphicsMapResources_resources, resources, "cudaGraphicsMapResources(resources)")
     stream = _s.handle(cudaStream_t, stream, "cudaGraphicsMapResources(stream)", nullable=True)
     count = c_resources.count
-    _work = _s.order(stream, "cudaGraphicsMapResources", writes=(*c_resources.targets(),))
-    _status = _lib.cudaGraphicsMapResources(count, c_resources.cdata, stream.raw)
+    _work = _s.order(stream, "cudaGraphicsMapResources", reads=(), writes=(*c_resources.targets(),))
+    _status = _lib.cudaGraphicsMapResources(count, c_resources.address, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -764,8 +766,8 @@ def cudaGraphicsUnmapResources(resources: Sequence[cudaGraphicsResource_t], stre
     c_resources = _s.array(_cudaGraphicsUnmapResources_resources, resources, "cudaGraphicsUnmapResources(resources)")
     stream = _s.handle(cudaStream_t, stream, "cudaGraphicsUnmapResources(stream)", nullable=True)
     count = c_resources.count
-    _work = _s.order(stream, "cudaGraphicsUnmapResources", writes=(*c_resources.targets(),))
-    _status = _lib.cudaGraphicsUnmapResources(count, c_resources.cdata, stream.raw)
+    _work = _s.order(stream, "cudaGraphicsUnmapResources", reads=(), writes=(*c_resources.targets(),))
+    _status = _lib.cudaGraphicsUnmapResources(count, c_resources.address, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -788,16 +790,16 @@ def cudaGraphicsResourceGetMappedPointer(resource: cudaGraphicsResource_t) -> cu
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
-    c_size = _s.new_cell(_s.UINT64.cell)
+    c_devPtr = _s.Cell(_s.UINT64)
+    c_size = _s.Cell(_s.UINT64)
     resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsResourceGetMappedPointer(resource)")
-    _status = _lib.cudaGraphicsResourceGetMappedPointer(c_devPtr, c_size, resource.raw)
+    _status = _lib.cudaGraphicsResourceGetMappedPointer(c_devPtr.address, c_size.address, resource.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphicsResourceGetMappedPointer")
-    devPtr = _s.sized(_s.borrow(CUdeviceptr, c_devPtr[0], _s.resource_of(resource)), c_size[0])
-    size = c_size[0]
+    devPtr = _s.sized(_s.borrow(CUdeviceptr, c_devPtr.get(), _s.resource_of(resource)), c_size.get())
+    size = c_size.get()
     return cudaGraphicsResourceGetMappedPointerResult(devPtr, size)
 
 
@@ -809,16 +811,16 @@ def cudaGraphicsSubResourceGetMappedArray(resource: cudaGraphicsResource_t, arra
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    c_array = _s.new_cell(_s.UINT64.cell)
+    c_array = _s.Cell(_s.UINT64)
     resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsSubResourceGetMappedArray(resource)")
     arrayIndex = _s.UINT32.accept(arrayIndex, "cudaGraphicsSubResourceGetMappedArray(arrayIndex)")
     mipLevel = _s.UINT32.accept(mipLevel, "cudaGraphicsSubResourceGetMappedArray(mipLevel)")
-    _status = _lib.cudaGraphicsSubResourceGetMappedArray(c_array, resource.raw, arrayIndex, mipLevel)
+    _status = _lib.cudaGraphicsSubResourceGetMappedArray(c_array.address, resource.raw, arrayIndex, mipLevel)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphicsSubResourceGetMappedArray")
-    array = _s.borrow(cudaArray_t, c_array[0], _s.resource_of(resource))
+    array = _s.borrow(cudaArray_t, c_array.get(), _s.resource_of(resource))
     return array
 
 
@@ -830,14 +832,14 @@ def cudaGraphicsResourceGetMappedMipmappedArray(resource: cudaGraphicsResource_t
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    c_mipmappedArray = _s.new_cell(_s.UINT64.cell)
+    c_mipmappedArray = _s.Cell(_s.UINT64)
     resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsResourceGetMappedMipmappedArray(resource)")
-    _status = _lib.cudaGraphicsResourceGetMappedMipmappedArray(c_mipmappedArray, resource.raw)
+    _status = _lib.cudaGraphicsResourceGetMappedMipmappedArray(c_mipmappedArray.address, resource.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGraphicsResourceGetMappedMipmappedArray")
-    mipmappedArray = _s.borrow(cudaMipmappedArray_t, c_mipmappedArray[0], _s.resource_of(resource))
+    mipmappedArray = _s.borrow(cudaMipmappedArray_t, c_mipmappedArray.get(), _s.resource_of(resource))
     return mipmappedArray
 
 
@@ -851,16 +853,16 @@ def cudaGLGetDevices(deviceList: cudaGLDeviceList | int) -> list[int]:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html
     """
-    c_pCudaDeviceCount = _s.new_cell(_s.UINT32.cell)
+    c_pCudaDeviceCount = _s.Cell(_s.UINT32)
     deviceList = _s.member(cudaGLDeviceList, deviceList, "cudaGLGetDevices(deviceList)", _s.UINT32)
     cudaDeviceCount = 64
     c_pCudaDevices = _s.output_array(_s.INT32, cudaDeviceCount)
-    _status = _lib.cudaGLGetDevices(c_pCudaDeviceCount, c_pCudaDevices.cdata, cudaDeviceCount, deviceList)
+    _status = _lib.cudaGLGetDevices(c_pCudaDeviceCount.address, c_pCudaDevices.address, cudaDeviceCount, deviceList)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGLGetDevices")
-    pCudaDevices: list[int] = _s.INT32.unpack(c_pCudaDevices, c_pCudaDeviceCount[0])
+    pCudaDevices: list[int] = _s.INT32.unpack(c_pCudaDevices, c_pCudaDeviceCount.get())
     return pCudaDevices
 
 
@@ -881,7 +883,7 @@ def cudaGraphicsGLRegisterImage(image: int, target: int, flags: cudaGraphicsRegi
     target = _s.UINT32.accept(target, "cudaGraphicsGLRegisterImage(target)")
     flags = _s.member(cudaGraphicsRegisterFlags, flags, "cudaGraphicsGLRegisterImage(flags)", _s.UINT32)
     resource = _s.expect(cudaGraphicsResource_t, _cudaGraphicsGLRegisterImage_cudaGraphicsUnregisterResource)
-    _status = _lib.cudaGraphicsGLRegisterImage(_s.cell_of(resource), image, target, flags)
+    _status = _lib.cudaGraphicsGLRegisterImage(_s.cell_of(resource).address, image, target, flags)
     if _status:
         _library.clear()
     _s.created(resource, _status)
@@ -906,7 +908,7 @@ def cudaGraphicsGLRegisterBuffer(buffer: int, flags: cudaGraphicsRegisterFlags |
     buffer = _s.UINT32.accept(buffer, "cudaGraphicsGLRegisterBuffer(buffer)")
     flags = _s.member(cudaGraphicsRegisterFlags, flags, "cudaGraphicsGLRegisterBuffer(flags)", _s.UINT32)
     resource = _s.expect(cudaGraphicsResource_t, _cudaGraphicsGLRegisterBuffer_cudaGraphicsUnregisterResource)
-    _status = _lib.cudaGraphicsGLRegisterBuffer(_s.cell_of(resource), buffer, flags)
+    _status = _lib.cudaGraphicsGLRegisterBuffer(_s.cell_of(resource).address, buffer, flags)
     if _status:
         _library.clear()
     _s.created(resource, _status)
@@ -951,14 +953,14 @@ def cudaGLMapBufferObject(bufObj: int) -> CUdeviceptr:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
+    c_devPtr = _s.Cell(_s.UINT64)
     bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObject(bufObj)")
-    _status = _lib.cudaGLMapBufferObject(c_devPtr, bufObj)
+    _status = _lib.cudaGLMapBufferObject(c_devPtr.address, bufObj)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGLMapBufferObject")
-    devPtr = _s.borrow(CUdeviceptr, c_devPtr[0])
+    devPtr = _s.borrow(CUdeviceptr, c_devPtr.get())
     return devPtr
 
 
@@ -1016,15 +1018,15 @@ def cudaGLMapBufferObjectAsync(bufObj: int, stream: cudaStream_t | int | Support
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
+    c_devPtr = _s.Cell(_s.UINT64)
     bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObjectAsync(bufObj)")
     stream = _s.handle(cudaStream_t, stream, "cudaGLMapBufferObjectAsync(stream)", nullable=True)
-    _status = _lib.cudaGLMapBufferObjectAsync(c_devPtr, bufObj, stream.raw)
+    _status = _lib.cudaGLMapBufferObjectAsync(c_devPtr.address, bufObj, stream.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGLMapBufferObjectAsync")
-    devPtr = _s.borrow(CUdeviceptr, c_devPtr[0])
+    devPtr = _s.borrow(CUdeviceptr, c_devPtr.get())
     return devPtr
 
 

@@ -78,24 +78,24 @@ class cudaFuncAttributes(_s.Struct, size=144, alignment=8, library=_library, sin
 
     __slots__ = ()
 
-    sharedSizeBytes: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    constSizeBytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    localSizeBytes: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    maxThreadsPerBlock: _s.Field[int, int] = _s.Field(24, _s.INT32)
-    numRegs: _s.Field[int, int] = _s.Field(28, _s.INT32)
-    ptxVersion: _s.Field[int, int] = _s.Field(32, _s.INT32)
-    binaryVersion: _s.Field[int, int] = _s.Field(36, _s.INT32)
-    cacheModeCA: _s.Field[int, int] = _s.Field(40, _s.INT32)
-    maxDynamicSharedSizeBytes: _s.Field[int, int] = _s.Field(44, _s.INT32)
-    preferredShmemCarveout: _s.Field[int, int] = _s.Field(48, _s.INT32)
-    clusterDimMustBeSet: _s.Field[int, int] = _s.Field(52, _s.INT32)
-    requiredClusterWidth: _s.Field[int, int] = _s.Field(56, _s.INT32)
-    requiredClusterHeight: _s.Field[int, int] = _s.Field(60, _s.INT32)
-    requiredClusterDepth: _s.Field[int, int] = _s.Field(64, _s.INT32)
-    clusterSchedulingPolicyPreference: _s.Field[int, int] = _s.Field(68, _s.INT32)
-    nonPortableClusterSizeAllowed: _s.Field[int, int] = _s.Field(72, _s.INT32)
-    deviceNodeUpdateStatus: _s.Field[int, int] = _s.Field(76, _s.INT32)
-    sharedMemoryMode: _s.Field[cudaSharedMemoryMode, cudaSharedMemoryMode | int] = _s.Field(80, _s.Member(cudaSharedMemoryMode, _s.UINT32))
+    sharedSizeBytes: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    constSizeBytes: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    localSizeBytes: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    maxThreadsPerBlock: _s.FieldOf[int, int] = _s.Field(24, _s.INT32)
+    numRegs: _s.FieldOf[int, int] = _s.Field(28, _s.INT32)
+    ptxVersion: _s.FieldOf[int, int] = _s.Field(32, _s.INT32)
+    binaryVersion: _s.FieldOf[int, int] = _s.Field(36, _s.INT32)
+    cacheModeCA: _s.FieldOf[int, int] = _s.Field(40, _s.INT32)
+    maxDynamicSharedSizeBytes: _s.FieldOf[int, int] = _s.Field(44, _s.INT32)
+    preferredShmemCarveout: _s.FieldOf[int, int] = _s.Field(48, _s.INT32)
+    clusterDimMustBeSet: _s.FieldOf[int, int] = _s.Field(52, _s.INT32)
+    requiredClusterWidth: _s.FieldOf[int, int] = _s.Field(56, _s.INT32)
+    requiredClusterHeight: _s.FieldOf[int, int] = _s.Field(60, _s.INT32)
+    requiredClusterDepth: _s.FieldOf[int, int] = _s.Field(64, _s.INT32)
+    clusterSchedulingPolicyPreference: _s.FieldOf[int, int] = _s.Field(68, _s.INT32)
+    nonPortableClusterSizeAllowed: _s.FieldOf[int, int] = _s.Field(72, _s.INT32)
+    deviceNodeUpdateStatus: _s.FieldOf[int, int] = _s.Field(76, _s.INT32)
+    sharedMemoryMode: _s.FieldOf[cudaSharedMemoryMode, cudaSharedMemoryMode | int] = _s.Field(80, _s.Member(cudaSharedMemoryMode, _s.UINT32))
 
 
 class cudaFuncAttribute(_s.Choice):
@@ -228,10 +228,10 @@ class cudalibraryHostUniversalFunctionAndDataTable(_s.Struct, size=32, alignment
 
     __slots__ = ()
 
-    functionTable: _s.Field[int, int] = _s.Field(0, _s.UINT64)
-    functionWindowSize: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    dataTable: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    dataWindowSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
+    functionTable: _s.FieldOf[int, int] = _s.Field(0, _s.UINT64)
+    functionWindowSize: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    dataTable: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    dataWindowSize: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
 
 
 _library_options = _s.OptionTable(
@@ -307,14 +307,14 @@ def cudaFuncGetName(func: cudaKernel_t) -> str:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    c_name = _s.new_cell(_s.UINT64.cell)
+    c_name = _s.Cell(_s.UINT64)
     func = _s.handle(cudaKernel_t, func, "cudaFuncGetName(func)")
-    _status = _lib.cudaFuncGetName(c_name, func.raw)
+    _status = _lib.cudaFuncGetName(c_name.address, func.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaFuncGetName")
-    name = _s.text_at(c_name[0])
+    name = _s.text_at(c_name.get())
     return name
 
 
@@ -335,15 +335,15 @@ def cudaFuncGetParamInfo(func: cudaKernel_t, paramIndex: int) -> cudaFuncGetPara
     """
     func = _s.handle(cudaKernel_t, func, "cudaFuncGetParamInfo(func)")
     paramIndex = _s.UINT64.accept(paramIndex, "cudaFuncGetParamInfo(paramIndex)")
-    c_paramOffset = _s.new_cell(_s.UINT64.cell)
-    c_paramSize = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaFuncGetParamInfo(func.raw, paramIndex, c_paramOffset, c_paramSize)
+    c_paramOffset = _s.Cell(_s.UINT64)
+    c_paramSize = _s.Cell(_s.UINT64)
+    _status = _lib.cudaFuncGetParamInfo(func.raw, paramIndex, c_paramOffset.address, c_paramSize.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaFuncGetParamInfo")
-    paramOffset = c_paramOffset[0]
-    paramSize = c_paramSize[0]
+    paramOffset = c_paramOffset.get()
+    paramSize = c_paramSize.get()
     return cudaFuncGetParamInfoResult(paramOffset, paramSize)
 
 
@@ -357,13 +357,13 @@ def cudaFuncGetParamCount(func: cudaKernel_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
     func = _s.handle(cudaKernel_t, func, "cudaFuncGetParamCount(func)")
-    c_paramCount = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaFuncGetParamCount(func.raw, c_paramCount)
+    c_paramCount = _s.Cell(_s.UINT64)
+    _status = _lib.cudaFuncGetParamCount(func.raw, c_paramCount.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaFuncGetParamCount")
-    paramCount = c_paramCount[0]
+    paramCount = c_paramCount.get()
     return paramCount
 
 
@@ -410,7 +410,14 @@ def cudaLibraryLoadData(code: HostMemory | str, jitOptions: Mapping[cudaJitOptio
     c_libraryOptions = _s.Options(_library_options, libraryOptions, "cudaLibraryLoadData(libraryOptions)")
     library = _s.expect(cudaLibrary_t, _cudaLibraryLoadData_cudaLibraryUnload)
     _status = _lib.cudaLibraryLoadData(
-        _s.cell_of(library), code.raw, c_jitOptions.keys.cdata, c_jitOptions.values.cdata, c_jitOptions.count, c_libraryOptions.keys.cdata, c_libraryOptions.values.cdata, c_libraryOptions.count
+        _s.cell_of(library).address,
+        code.raw,
+        c_jitOptions.keys.address,
+        c_jitOptions.values.address,
+        c_jitOptions.count,
+        c_libraryOptions.keys.address,
+        c_libraryOptions.values.address,
+        c_libraryOptions.count,
     )
     if _status:
         _library.clear()
@@ -450,7 +457,14 @@ def cudaLibraryLoadFromFile(fileName: TextLike, jitOptions: Mapping[cudaJitOptio
     c_libraryOptions = _s.Options(_library_options, libraryOptions, "cudaLibraryLoadFromFile(libraryOptions)")
     library = _s.expect(cudaLibrary_t, _cudaLibraryLoadFromFile_cudaLibraryUnload)
     _status = _lib.cudaLibraryLoadFromFile(
-        _s.cell_of(library), fileName, c_jitOptions.keys.cdata, c_jitOptions.values.cdata, c_jitOptions.count, c_libraryOptions.keys.cdata, c_libraryOptions.values.cdata, c_libraryOptions.count
+        _s.cell_of(library).address,
+        fileName,
+        c_jitOptions.keys.address,
+        c_jitOptions.values.address,
+        c_jitOptions.count,
+        c_libraryOptions.keys.address,
+        c_libraryOptions.values.address,
+        c_libraryOptions.count,
     )
     if _status:
         _library.clear()
@@ -489,16 +503,16 @@ def cudaLibraryGetKernel(library: cudaLibrary_t, name: TextLike) -> cudaKernel_t
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_pKernel = _s.new_cell(_s.UINT64.cell)
+    c_pKernel = _s.Cell(_s.UINT64)
     library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetKernel(library)")
     name = _s.encode(name, "cudaLibraryGetKernel(name)")
-    _status = _lib.cudaLibraryGetKernel(c_pKernel, library.raw, name)
+    _status = _lib.cudaLibraryGetKernel(c_pKernel.address, library.raw, name)
     if _status:
         _library.clear()
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryGetKernel", log=_s.options_of(library).log())
-    pKernel = _s.borrow(cudaKernel_t, c_pKernel[0], _s.resource_of(library))
+    pKernel = _s.borrow(cudaKernel_t, c_pKernel.get(), _s.resource_of(library))
     return pKernel
 
 
@@ -517,18 +531,18 @@ def cudaLibraryGetGlobal(library: cudaLibrary_t, name: TextLike) -> cudaLibraryG
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    c_bytes = _s.new_cell(_s.UINT64.cell)
+    c_dptr = _s.Cell(_s.UINT64)
+    c_bytes = _s.Cell(_s.UINT64)
     library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetGlobal(library)")
     name = _s.encode(name, "cudaLibraryGetGlobal(name)")
-    _status = _lib.cudaLibraryGetGlobal(c_dptr, c_bytes, library.raw, name)
+    _status = _lib.cudaLibraryGetGlobal(c_dptr.address, c_bytes.address, library.raw, name)
     if _status:
         _library.clear()
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryGetGlobal", log=_s.options_of(library).log())
-    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(library)), c_bytes[0])
-    bytes = c_bytes[0]
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr.get(), _s.resource_of(library)), c_bytes.get())
+    bytes = c_bytes.get()
     _driver_rules.loaded_in_context(dptr)
     return cudaLibraryGetGlobalResult(dptr, bytes)
 
@@ -548,18 +562,18 @@ def cudaLibraryGetManaged(library: cudaLibrary_t, name: TextLike) -> cudaLibrary
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_dptr = _s.new_cell(_s.UINT64.cell)
-    c_bytes = _s.new_cell(_s.UINT64.cell)
+    c_dptr = _s.Cell(_s.UINT64)
+    c_bytes = _s.Cell(_s.UINT64)
     library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetManaged(library)")
     name = _s.encode(name, "cudaLibraryGetManaged(name)")
-    _status = _lib.cudaLibraryGetManaged(c_dptr, c_bytes, library.raw, name)
+    _status = _lib.cudaLibraryGetManaged(c_dptr.address, c_bytes.address, library.raw, name)
     if _status:
         _library.clear()
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryGetManaged", log=_s.options_of(library).log())
-    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr[0], _s.resource_of(library)), c_bytes[0], visible=True)
-    bytes = c_bytes[0]
+    dptr = _s.sized(_s.borrow(CUdeviceptr, c_dptr.get(), _s.resource_of(library)), c_bytes.get(), visible=True)
+    bytes = c_bytes.get()
     return cudaLibraryGetManagedResult(dptr, bytes)
 
 
@@ -572,16 +586,16 @@ def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: TextLike) -> i
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_fptr = _s.new_cell(_s.UINT64.cell)
+    c_fptr = _s.Cell(_s.UINT64)
     library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetUnifiedFunction(library)")
     symbol = _s.encode(symbol, "cudaLibraryGetUnifiedFunction(symbol)")
-    _status = _lib.cudaLibraryGetUnifiedFunction(c_fptr, library.raw, symbol)
+    _status = _lib.cudaLibraryGetUnifiedFunction(c_fptr.address, library.raw, symbol)
     if _status:
         _library.clear()
     _s.options_of(library).write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryGetUnifiedFunction", log=_s.options_of(library).log())
-    fptr = c_fptr[0]
+    fptr = c_fptr.get()
     return fptr
 
 
@@ -592,15 +606,15 @@ def cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_count = _s.new_cell(_s.UINT32.cell)
+    c_count = _s.Cell(_s.UINT32)
     lib = _s.handle(cudaLibrary_t, lib, "cudaLibraryGetKernelCount(lib)")
-    _status = _lib.cudaLibraryGetKernelCount(c_count, lib.raw)
+    _status = _lib.cudaLibraryGetKernelCount(c_count.address, lib.raw)
     if _status:
         _library.clear()
     _s.options_of(lib).write_back()
     if _status:
         raise _library.error(_status, "cudaLibraryGetKernelCount", log=_s.options_of(lib).log())
-    count = c_count[0]
+    count = c_count.get()
     return count
 
 
@@ -619,7 +633,7 @@ def cudaLibraryEnumerateKernels(lib: cudaLibrary_t) -> list[cudaKernel_t]:
     lib = _s.handle(cudaLibrary_t, lib, "cudaLibraryEnumerateKernels(lib)")
     numKernels = cudaLibraryGetKernelCount(lib)
     c_kernels = _s.output_array(_cudaLibraryEnumerateKernels_kernels, numKernels)
-    _status = _lib.cudaLibraryEnumerateKernels(c_kernels.cdata, numKernels, lib.raw)
+    _status = _lib.cudaLibraryEnumerateKernels(c_kernels.address, numKernels, lib.raw)
     if _status:
         _library.clear()
     _s.options_of(lib).write_back()
@@ -653,14 +667,14 @@ def cudaGetFuncBySymbol(symbolPtr: int) -> cudaFunction_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html
     """
-    c_functionPtr = _s.new_cell(_s.UINT64.cell)
+    c_functionPtr = _s.Cell(_s.UINT64)
     symbolPtr = _s.UINT64.accept(symbolPtr, "cudaGetFuncBySymbol(symbolPtr)")
-    _status = _lib.cudaGetFuncBySymbol(c_functionPtr, symbolPtr)
+    _status = _lib.cudaGetFuncBySymbol(c_functionPtr.address, symbolPtr)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetFuncBySymbol")
-    functionPtr = _s.borrow(cudaFunction_t, c_functionPtr[0])
+    functionPtr = _s.borrow(cudaFunction_t, c_functionPtr.get())
     _driver_rules.loaded_in_context(functionPtr)
     return functionPtr
 
@@ -672,14 +686,14 @@ def cudaGetKernel(entryFuncAddr: int) -> cudaKernel_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html
     """
-    c_kernelPtr = _s.new_cell(_s.UINT64.cell)
+    c_kernelPtr = _s.Cell(_s.UINT64)
     entryFuncAddr = _s.UINT64.accept(entryFuncAddr, "cudaGetKernel(entryFuncAddr)")
-    _status = _lib.cudaGetKernel(c_kernelPtr, entryFuncAddr)
+    _status = _lib.cudaGetKernel(c_kernelPtr.address, entryFuncAddr)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetKernel")
-    kernelPtr = _s.borrow(cudaKernel_t, c_kernelPtr[0])
+    kernelPtr = _s.borrow(cudaKernel_t, c_kernelPtr.get())
     return kernelPtr
 
 

@@ -130,11 +130,11 @@ class cudaAccessPolicyWindow(_s.Struct, size=32, alignment=8):
 
     __slots__ = ()
 
-    base_ptr: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "num_bytes"})
-    num_bytes: _s.Field[int, int] = _s.Field(8, _s.UINT64)
-    hitRatio: _s.Field[float, float] = _s.Field(16, _s.FLOAT32)
-    hitProp: _s.Field[cudaAccessProperty, cudaAccessProperty | int] = _s.Field(20, _s.Member(cudaAccessProperty, _s.UINT32))
-    missProp: _s.Field[cudaAccessProperty, cudaAccessProperty | int] = _s.Field(24, _s.Member(cudaAccessProperty, _s.UINT32))
+    base_ptr: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(0, _s.MemoryKind("device"), extent={"width": "num_bytes"})
+    num_bytes: _s.FieldOf[int, int] = _s.Field(8, _s.UINT64)
+    hitRatio: _s.FieldOf[float, float] = _s.Field(16, _s.FLOAT32)
+    hitProp: _s.FieldOf[cudaAccessProperty, cudaAccessProperty | int] = _s.Field(20, _s.Member(cudaAccessProperty, _s.UINT32))
+    missProp: _s.FieldOf[cudaAccessProperty, cudaAccessProperty | int] = _s.Field(24, _s.Member(cudaAccessProperty, _s.UINT32))
 
 
 class cudaSynchronizationPolicy(_s.Choice):
@@ -160,9 +160,9 @@ class cudaLaunchAttributeValue_clusterDim(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class cudaClusterSchedulingPolicy(_s.Choice):
@@ -188,9 +188,9 @@ class cudaLaunchAttributeValue_programmaticEvent(_s.Struct, size=16, alignment=8
 
     __slots__ = ()
 
-    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
-    flags: _s.Field[cudaEventRecord_flags, cudaEventRecord_flags | int] = _s.Field(8, _s.Member(cudaEventRecord_flags, _s.INT32))
-    triggerAtBlockStart: _s.Field[int, int] = _s.Field(12, _s.INT32)
+    event: _s.FieldOf[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
+    flags: _s.FieldOf[cudaEventRecord_flags, cudaEventRecord_flags | int] = _s.Field(8, _s.Member(cudaEventRecord_flags, _s.INT32))
+    triggerAtBlockStart: _s.FieldOf[int, int] = _s.Field(12, _s.INT32)
 
 
 class cudaLaunchMemSyncDomainMap(_s.Struct, size=2, alignment=1):
@@ -202,8 +202,8 @@ class cudaLaunchMemSyncDomainMap(_s.Struct, size=2, alignment=1):
 
     __slots__ = ()
 
-    default_: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    remote: _s.Field[int, int] = _s.Field(1, _s.UINT8)
+    default_: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    remote: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
 
 
 class cudaLaunchMemSyncDomain(_s.Choice):
@@ -225,9 +225,9 @@ class cudaLaunchAttributeValue_preferredClusterDim(_s.Struct, size=12, alignment
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class cudaLaunchAttributeValue_launchCompletionEvent(_s.Struct, size=16, alignment=8):
@@ -239,8 +239,8 @@ class cudaLaunchAttributeValue_launchCompletionEvent(_s.Struct, size=16, alignme
 
     __slots__ = ()
 
-    event: _s.Field[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
-    flags: _s.Field[cudaEventRecord_flags, cudaEventRecord_flags | int] = _s.Field(8, _s.Member(cudaEventRecord_flags, _s.INT32))
+    event: _s.FieldOf[cudaEvent_t | None, cudaEvent_t | None] = _s.Field(0, _s.HandleKind(cudaEvent_t))
+    flags: _s.FieldOf[cudaEventRecord_flags, cudaEventRecord_flags | int] = _s.Field(8, _s.Member(cudaEventRecord_flags, _s.INT32))
 
 
 class cudaLaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, alignment=8):
@@ -252,8 +252,8 @@ class cudaLaunchAttributeValue_deviceUpdatableKernelNode(_s.Struct, size=16, ali
 
     __slots__ = ()
 
-    deviceUpdatable: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    devNode: _s.Field[cudaGraphDeviceNode_t | None, cudaGraphDeviceNode_t | None] = _s.Field(8, _s.HandleKind(cudaGraphDeviceNode_t), output=True)
+    deviceUpdatable: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    devNode: _s.FieldOf[cudaGraphDeviceNode_t | None, cudaGraphDeviceNode_t | None] = _s.Field(8, _s.HandleKind(cudaGraphDeviceNode_t), output=True)
 
 
 class cudaLaunchAttributePortableClusterMode(_s.Choice):
@@ -301,9 +301,9 @@ class dim3(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.UINT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.UINT32)
-    z: _s.Field[int, int] = _s.Field(8, _s.UINT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.UINT32)
+    z: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
 
 
 class cudaLaunchAttributeValue(_s.Struct, size=64, alignment=8):
@@ -356,33 +356,33 @@ class cudaLaunchAttributeValue(_s.Struct, size=64, alignment=8):
         }
     )
 
-    accessPolicyWindow: _s.Field[cudaAccessPolicyWindow, cudaAccessPolicyWindow] = _s.Field(0, _s.kind_of(cudaAccessPolicyWindow), union=_union)
-    cooperative: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    syncPolicy: _s.Field[cudaSynchronizationPolicy, cudaSynchronizationPolicy | int] = _s.Field(0, _s.Member(cudaSynchronizationPolicy, _s.UINT32), union=_union)
-    clusterDim: _s.Field[cudaLaunchAttributeValue_clusterDim, cudaLaunchAttributeValue_clusterDim | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaLaunchAttributeValue_clusterDim), union=_union)
-    clusterSchedulingPolicyPreference: _s.Field[cudaClusterSchedulingPolicy, cudaClusterSchedulingPolicy | int] = _s.Field(0, _s.Member(cudaClusterSchedulingPolicy, _s.UINT32), union=_union)
-    programmaticStreamSerializationAllowed: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    programmaticEvent: _s.Field[cudaLaunchAttributeValue_programmaticEvent, cudaLaunchAttributeValue_programmaticEvent] = _s.Field(
+    accessPolicyWindow: _s.FieldOf[cudaAccessPolicyWindow, cudaAccessPolicyWindow] = _s.Field(0, _s.kind_of(cudaAccessPolicyWindow), union=_union)
+    cooperative: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    syncPolicy: _s.FieldOf[cudaSynchronizationPolicy, cudaSynchronizationPolicy | int] = _s.Field(0, _s.Member(cudaSynchronizationPolicy, _s.UINT32), union=_union)
+    clusterDim: _s.FieldOf[cudaLaunchAttributeValue_clusterDim, cudaLaunchAttributeValue_clusterDim | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaLaunchAttributeValue_clusterDim), union=_union)
+    clusterSchedulingPolicyPreference: _s.FieldOf[cudaClusterSchedulingPolicy, cudaClusterSchedulingPolicy | int] = _s.Field(0, _s.Member(cudaClusterSchedulingPolicy, _s.UINT32), union=_union)
+    programmaticStreamSerializationAllowed: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    programmaticEvent: _s.FieldOf[cudaLaunchAttributeValue_programmaticEvent, cudaLaunchAttributeValue_programmaticEvent] = _s.Field(
         0, _s.kind_of(cudaLaunchAttributeValue_programmaticEvent), union=_union
     )
-    priority: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    memSyncDomainMap: _s.Field[cudaLaunchMemSyncDomainMap, cudaLaunchMemSyncDomainMap | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaLaunchMemSyncDomainMap), union=_union)
-    memSyncDomain: _s.Field[cudaLaunchMemSyncDomain, cudaLaunchMemSyncDomain | int] = _s.Field(0, _s.Member(cudaLaunchMemSyncDomain, _s.UINT32), union=_union)
-    preferredClusterDim: _s.Field[cudaLaunchAttributeValue_preferredClusterDim, cudaLaunchAttributeValue_preferredClusterDim | tuple[Any, ...]] = _s.Field(
+    priority: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    memSyncDomainMap: _s.FieldOf[cudaLaunchMemSyncDomainMap, cudaLaunchMemSyncDomainMap | tuple[Any, ...]] = _s.Field(0, _s.kind_of(cudaLaunchMemSyncDomainMap), union=_union)
+    memSyncDomain: _s.FieldOf[cudaLaunchMemSyncDomain, cudaLaunchMemSyncDomain | int] = _s.Field(0, _s.Member(cudaLaunchMemSyncDomain, _s.UINT32), union=_union)
+    preferredClusterDim: _s.FieldOf[cudaLaunchAttributeValue_preferredClusterDim, cudaLaunchAttributeValue_preferredClusterDim | tuple[Any, ...]] = _s.Field(
         0, _s.kind_of(cudaLaunchAttributeValue_preferredClusterDim), union=_union
     )
-    launchCompletionEvent: _s.Field[cudaLaunchAttributeValue_launchCompletionEvent, cudaLaunchAttributeValue_launchCompletionEvent] = _s.Field(
+    launchCompletionEvent: _s.FieldOf[cudaLaunchAttributeValue_launchCompletionEvent, cudaLaunchAttributeValue_launchCompletionEvent] = _s.Field(
         0, _s.kind_of(cudaLaunchAttributeValue_launchCompletionEvent), union=_union
     )
-    deviceUpdatableKernelNode: _s.Field[cudaLaunchAttributeValue_deviceUpdatableKernelNode, cudaLaunchAttributeValue_deviceUpdatableKernelNode] = _s.Field(
+    deviceUpdatableKernelNode: _s.FieldOf[cudaLaunchAttributeValue_deviceUpdatableKernelNode, cudaLaunchAttributeValue_deviceUpdatableKernelNode] = _s.Field(
         0, _s.kind_of(cudaLaunchAttributeValue_deviceUpdatableKernelNode), union=_union
     )
-    sharedMemCarveout: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
-    nvlinkUtilCentricScheduling: _s.Field[int, int] = _s.Field(0, _s.UINT32, union=_union)
-    portableClusterSizeMode: _s.Field[cudaLaunchAttributePortableClusterMode, cudaLaunchAttributePortableClusterMode | int] = _s.Field(
+    sharedMemCarveout: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32, union=_union)
+    nvlinkUtilCentricScheduling: _s.FieldOf[int, int] = _s.Field(0, _s.UINT32, union=_union)
+    portableClusterSizeMode: _s.FieldOf[cudaLaunchAttributePortableClusterMode, cudaLaunchAttributePortableClusterMode | int] = _s.Field(
         0, _s.Member(cudaLaunchAttributePortableClusterMode, _s.UINT32), union=_union
     )
-    sharedMemoryMode: _s.Field[cudaSharedMemoryMode, cudaSharedMemoryMode | int] = _s.Field(0, _s.Member(cudaSharedMemoryMode, _s.UINT32), union=_union)
+    sharedMemoryMode: _s.FieldOf[cudaSharedMemoryMode, cudaSharedMemoryMode | int] = _s.Field(0, _s.Member(cudaSharedMemoryMode, _s.UINT32), union=_union)
 
 
 cudaStreamAttrValue = cudaLaunchAttributeValue
@@ -414,8 +414,8 @@ class cudaLaunchAttribute(_s.Struct, size=72, alignment=8):
 
     __slots__ = ()
 
-    id: _s.Field[cudaLaunchAttributeID, cudaLaunchAttributeID | int] = _s.Field(0, _s.Member(cudaLaunchAttributeID, _s.UINT32))
-    val: _s.Field[cudaLaunchAttributeValue, cudaLaunchAttributeValue] = _s.UnionField(
+    id: _s.FieldOf[cudaLaunchAttributeID, cudaLaunchAttributeID | int] = _s.Field(0, _s.Member(cudaLaunchAttributeID, _s.UINT32))
+    val: _s.FieldOf[cudaLaunchAttributeValue, cudaLaunchAttributeValue] = _s.UnionField(
         8,
         cudaLaunchAttributeValue,
         _s.Union(
@@ -456,12 +456,12 @@ class cudaLaunchConfig_t(_s.Struct, size=56, alignment=8):
 
     __slots__ = ()
 
-    gridDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(0, _s.kind_of(dim3))
-    blockDim: _s.Field[dim3, dim3 | tuple[Any, ...]] = _s.Field(12, _s.kind_of(dim3))
-    dynamicSmemBytes: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    stream: _s.Field[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(cudaStream_t))
-    attrs: _s.Field[ArrayView[cudaLaunchAttribute], Sequence[cudaLaunchAttribute] | None] = _s.ArrayField(40, _s.kind_of(cudaLaunchAttribute), "numAttrs")
-    numAttrs: _s.Field[int, int] = _s.Field(48, _s.UINT32)
+    gridDim: _s.FieldOf[dim3, dim3 | tuple[Any, ...]] = _s.Field(0, _s.kind_of(dim3))
+    blockDim: _s.FieldOf[dim3, dim3 | tuple[Any, ...]] = _s.Field(12, _s.kind_of(dim3))
+    dynamicSmemBytes: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    stream: _s.FieldOf[cudaStream_t | None, cudaStream_t | int | SupportsStream | None] = _s.Field(32, _s.HandleKind(cudaStream_t))
+    attrs: _s.FieldOf[ArrayView[cudaLaunchAttribute], Sequence[cudaLaunchAttribute] | None] = _s.ArrayField(40, _s.kind_of(cudaLaunchAttribute), "numAttrs")
+    numAttrs: _s.FieldOf[int, int] = _s.Field(48, _s.UINT32)
 
 
 class cudaOccupancy_flags(_s.Flags):
@@ -487,7 +487,7 @@ def cudaStreamGetAttribute(hStream: cudaStream_t | int | SupportsStream | None, 
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetAttribute(hStream)", nullable=True)
     attr = _s.member(cudaLaunchAttributeID, attr, "cudaStreamGetAttribute(attr)", _s.UINT32)
     c_value_out = _launch_attributes.output(attr, "cudaStreamGetAttribute(attr)", out=out)
-    _status = _lib.cudaStreamGetAttribute(hStream.raw, attr, c_value_out.block.cdata)
+    _status = _lib.cudaStreamGetAttribute(hStream.raw, attr, c_value_out.block.address)
     if _status:
         _library.clear()
     if _status:
@@ -509,7 +509,7 @@ def cudaStreamSetAttribute(hStream: cudaStream_t | int | SupportsStream | None, 
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamSetAttribute(hStream)", nullable=True)
     attr = _s.member(cudaLaunchAttributeID, attr, "cudaStreamSetAttribute(attr)", _s.UINT32)
     c_value = _launch_attributes.input(attr, value, "cudaStreamSetAttribute(value)")
-    _status = _lib.cudaStreamSetAttribute(hStream.raw, attr, c_value.block.cdata)
+    _status = _lib.cudaStreamSetAttribute(hStream.raw, attr, c_value.block.address)
     if _status:
         _library.clear()
     if _status:
@@ -542,9 +542,9 @@ def cudaLaunchKernel(
     sharedMem = _s.UINT64.accept(sharedMem, "cudaLaunchKernel(sharedMem)")
     stream = _s.handle(cudaStream_t, stream, "cudaLaunchKernel(stream)", nullable=True)
     c_args = _s.arguments(func, args, None, "cudaLaunchKernel(args)")
-    _work = _s.order(stream, "cudaLaunchKernel", reads=(func, *c_args.reads), writes=(*c_args.writes,))
+    _work = _s.order(stream, "cudaLaunchKernel", reads=(func,), writes=(c_args,))
     _status = _lib.cudaLaunchKernel(
-        func.raw, _library.ffi.cast("dim3_flat *", _s.bytes_of(gridDim))[0], _library.ffi.cast("dim3_flat *", _s.bytes_of(blockDim))[0], c_args.cdata, sharedMem, stream.raw
+        func.raw, _library.ffi.cast("dim3_flat *", _s.bytes_of(gridDim))[0], _library.ffi.cast("dim3_flat *", _s.bytes_of(blockDim))[0], c_args.address, sharedMem, stream.raw
     )
     if _status:
         _library.clear()
@@ -566,8 +566,8 @@ def cudaLaunchKernelExC(config: cudaLaunchConfig_t, func: cudaKernel_t, args: Se
     config = _s.struct(cudaLaunchConfig_t, config, "cudaLaunchKernelExC(config)")
     func = _s.handle(cudaKernel_t, func, "cudaLaunchKernelExC(func)")
     c_args = _s.arguments(func, args, None, "cudaLaunchKernelExC(args)")
-    _work = _s.order(config.stream, "cudaLaunchKernelExC", reads=(func, *c_args.reads), writes=(*_s.targets(config), *c_args.writes))
-    _status = _lib.cudaLaunchKernelExC(_s.bytes_of(config), func.raw, c_args.cdata)
+    _work = _s.order(config.stream, "cudaLaunchKernelExC", reads=(func,), writes=(*_s.targets(config), c_args))
+    _status = _lib.cudaLaunchKernelExC(_s.bytes_of(config), func.raw, c_args.address)
     if _status:
         _library.clear()
     _work.queued()
@@ -601,9 +601,9 @@ def cudaLaunchCooperativeKernel(
     sharedMem = _s.UINT64.accept(sharedMem, "cudaLaunchCooperativeKernel(sharedMem)")
     stream = _s.handle(cudaStream_t, stream, "cudaLaunchCooperativeKernel(stream)", nullable=True)
     c_args = _s.arguments(func, args, None, "cudaLaunchCooperativeKernel(args)")
-    _work = _s.order(stream, "cudaLaunchCooperativeKernel", reads=(func, *c_args.reads), writes=(*c_args.writes,))
+    _work = _s.order(stream, "cudaLaunchCooperativeKernel", reads=(func,), writes=(c_args,))
     _status = _lib.cudaLaunchCooperativeKernel(
-        func.raw, _library.ffi.cast("dim3_flat *", _s.bytes_of(gridDim))[0], _library.ffi.cast("dim3_flat *", _s.bytes_of(blockDim))[0], c_args.cdata, sharedMem, stream.raw
+        func.raw, _library.ffi.cast("dim3_flat *", _s.bytes_of(gridDim))[0], _library.ffi.cast("dim3_flat *", _s.bytes_of(blockDim))[0], c_args.address, sharedMem, stream.raw
     )
     if _status:
         _library.clear()
@@ -621,16 +621,16 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessor(func: cudaKernel_t, blockSize:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_numBlocks = _s.new_cell(_s.INT32.cell)
+    c_numBlocks = _s.Cell(_s.INT32)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(func)")
     blockSize = _s.INT32.accept(blockSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)")
-    _status = _lib.cudaOccupancyMaxActiveBlocksPerMultiprocessor(c_numBlocks, func.raw, blockSize, dynamicSMemSize)
+    _status = _lib.cudaOccupancyMaxActiveBlocksPerMultiprocessor(c_numBlocks.address, func.raw, blockSize, dynamicSMemSize)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaOccupancyMaxActiveBlocksPerMultiprocessor")
-    numBlocks = c_numBlocks[0]
+    numBlocks = c_numBlocks.get()
     return numBlocks
 
 
@@ -643,16 +643,16 @@ def cudaOccupancyAvailableDynamicSMemPerBlock(func: cudaKernel_t, numBlocks: int
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_dynamicSmemSize = _s.new_cell(_s.UINT64.cell)
+    c_dynamicSmemSize = _s.Cell(_s.UINT64)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyAvailableDynamicSMemPerBlock(func)")
     numBlocks = _s.INT32.accept(numBlocks, "cudaOccupancyAvailableDynamicSMemPerBlock(numBlocks)")
     blockSize = _s.INT32.accept(blockSize, "cudaOccupancyAvailableDynamicSMemPerBlock(blockSize)")
-    _status = _lib.cudaOccupancyAvailableDynamicSMemPerBlock(c_dynamicSmemSize, func.raw, numBlocks, blockSize)
+    _status = _lib.cudaOccupancyAvailableDynamicSMemPerBlock(c_dynamicSmemSize.address, func.raw, numBlocks, blockSize)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaOccupancyAvailableDynamicSMemPerBlock")
-    dynamicSmemSize = c_dynamicSmemSize[0]
+    dynamicSmemSize = c_dynamicSmemSize.get()
     return dynamicSmemSize
 
 
@@ -666,17 +666,17 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: cudaKernel_t, b
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_numBlocks = _s.new_cell(_s.INT32.cell)
+    c_numBlocks = _s.Cell(_s.INT32)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func)")
     blockSize = _s.INT32.accept(blockSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)")
     flags = _s.member(cudaOccupancy_flags, flags, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(flags)", _s.UINT32)
-    _status = _lib.cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(c_numBlocks, func.raw, blockSize, dynamicSMemSize, flags)
+    _status = _lib.cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(c_numBlocks.address, func.raw, blockSize, dynamicSMemSize, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
-    numBlocks = c_numBlocks[0]
+    numBlocks = c_numBlocks.get()
     return numBlocks
 
 
@@ -690,15 +690,15 @@ def cudaOccupancyMaxPotentialClusterSize(func: cudaKernel_t, launchConfig: cudaL
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_clusterSize = _s.new_cell(_s.INT32.cell)
+    c_clusterSize = _s.Cell(_s.INT32)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxPotentialClusterSize(func)")
     launchConfig = _s.struct(cudaLaunchConfig_t, launchConfig, "cudaOccupancyMaxPotentialClusterSize(launchConfig)")
-    _status = _lib.cudaOccupancyMaxPotentialClusterSize(c_clusterSize, func.raw, _s.bytes_of(launchConfig))
+    _status = _lib.cudaOccupancyMaxPotentialClusterSize(c_clusterSize.address, func.raw, _s.bytes_of(launchConfig))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaOccupancyMaxPotentialClusterSize")
-    clusterSize = c_clusterSize[0]
+    clusterSize = c_clusterSize.get()
     return clusterSize
 
 
@@ -712,15 +712,15 @@ def cudaOccupancyMaxActiveClusters(func: cudaKernel_t, launchConfig: cudaLaunchC
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_numClusters = _s.new_cell(_s.INT32.cell)
+    c_numClusters = _s.Cell(_s.INT32)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveClusters(func)")
     launchConfig = _s.struct(cudaLaunchConfig_t, launchConfig, "cudaOccupancyMaxActiveClusters(launchConfig)")
-    _status = _lib.cudaOccupancyMaxActiveClusters(c_numClusters, func.raw, _s.bytes_of(launchConfig))
+    _status = _lib.cudaOccupancyMaxActiveClusters(c_numClusters.address, func.raw, _s.bytes_of(launchConfig))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaOccupancyMaxActiveClusters")
-    numClusters = c_numClusters[0]
+    numClusters = c_numClusters.get()
     return numClusters
 
 

@@ -101,11 +101,11 @@ def cudaMallocManaged(size: int, flags: cudaMemAttach_flags | int = cudaMemAttac
     size = _s.UINT64.accept(size, "cudaMallocManaged(size)")
     flags = _s.member(cudaMemAttach_flags, flags, "cudaMallocManaged(flags)", _s.UINT32)
     devPtr = _s.expect(CUdeviceptr, _cudaMallocManaged_cudaFree)
-    _status = _lib.cudaMallocManaged(_s.cell_of(devPtr), size, flags)
+    _status = _lib.cudaMallocManaged(_s.cell_of(devPtr).address, size, flags)
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaMallocManaged(_s.cell_of(devPtr), size, flags)
+        _status = _lib.cudaMallocManaged(_s.cell_of(devPtr).address, size, flags)
         if _status:
             _library.clear()
     _s.created(devPtr, _status)
@@ -128,11 +128,11 @@ def cudaMalloc(size: int) -> CUdeviceptr:
     """
     size = _s.UINT64.accept(size, "cudaMalloc(size)")
     devPtr = _s.expect(CUdeviceptr, _cudaMalloc_cudaFree)
-    _status = _lib.cudaMalloc(_s.cell_of(devPtr), size)
+    _status = _lib.cudaMalloc(_s.cell_of(devPtr).address, size)
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaMalloc(_s.cell_of(devPtr), size)
+        _status = _lib.cudaMalloc(_s.cell_of(devPtr).address, size)
         if _status:
             _library.clear()
     _s.created(devPtr, _status)
@@ -155,11 +155,11 @@ def cudaMallocHost(size: int) -> HostPointer:
     """
     size = _s.UINT64.accept(size, "cudaMallocHost(size)")
     ptr = _s.expect(HostPointer, _cudaMallocHost_cudaFreeHost)
-    _status = _lib.cudaMallocHost(_s.cell_of(ptr), size)
+    _status = _lib.cudaMallocHost(_s.cell_of(ptr).address, size)
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaMallocHost(_s.cell_of(ptr), size)
+        _status = _lib.cudaMallocHost(_s.cell_of(ptr).address, size)
         if _status:
             _library.clear()
     _s.created(ptr, _status)
@@ -186,22 +186,22 @@ def cudaMallocPitch(width: int, height: int) -> cudaMallocPitchResult:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pitch = _s.new_cell(_s.UINT64.cell)
+    c_pitch = _s.Cell(_s.UINT64)
     width = _s.UINT64.accept(width, "cudaMallocPitch(width)")
     height = _s.UINT64.accept(height, "cudaMallocPitch(height)")
     devPtr = _s.expect(CUdeviceptr, _cudaMallocPitch_cudaFree)
-    _status = _lib.cudaMallocPitch(_s.cell_of(devPtr), c_pitch, width, height)
+    _status = _lib.cudaMallocPitch(_s.cell_of(devPtr).address, c_pitch.address, width, height)
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaMallocPitch(_s.cell_of(devPtr), c_pitch, width, height)
+        _status = _lib.cudaMallocPitch(_s.cell_of(devPtr).address, c_pitch.address, width, height)
         if _status:
             _library.clear()
     _s.created(devPtr, _status)
     if _status:
         raise _library.error(_status, "cudaMallocPitch")
-    _s.sized(devPtr, _s.span(width=c_pitch[0], height=height))
-    pitch = c_pitch[0]
+    _s.sized(devPtr, _s.span(width=c_pitch.get(), height=height))
+    pitch = c_pitch.get()
     return cudaMallocPitchResult(devPtr, pitch)
 
 
@@ -254,11 +254,11 @@ def cudaHostAlloc(size: int, flags: cudaHostAlloc_flags | int = 0) -> HostPointe
     size = _s.UINT64.accept(size, "cudaHostAlloc(size)")
     flags = _s.member(cudaHostAlloc_flags, flags, "cudaHostAlloc(flags)", _s.UINT32)
     pHost = _s.expect(HostPointer, _cudaHostAlloc_cudaFreeHost)
-    _status = _lib.cudaHostAlloc(_s.cell_of(pHost), size, flags)
+    _status = _lib.cudaHostAlloc(_s.cell_of(pHost).address, size, flags)
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaHostAlloc(_s.cell_of(pHost), size, flags)
+        _status = _lib.cudaHostAlloc(_s.cell_of(pHost).address, size, flags)
         if _status:
             _library.clear()
     _s.created(pHost, _status)
@@ -277,7 +277,7 @@ def cudaHostRegister(ptr: HostMemory | None, size: int | None = None, flags: cud
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    ptr = _s.host(ptr, "cudaHostRegister(ptr)", empty=True)
+    ptr = _s.host(ptr, "cudaHostRegister(ptr)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
     flags = _s.member(cudaHostRegister_flags, flags, "cudaHostRegister(flags)", _s.UINT32)
     size = _s.byte_count(_s.UINT64, size, ptr, "cudaHostRegister(size)")
     _s.require_bytes(ptr, size, "cudaHostRegister(ptr)")
@@ -315,15 +315,15 @@ def cudaHostGetDevicePointer(pHost: HostMemory, flags: int = 0) -> CUdeviceptr:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pDevice = _s.new_cell(_s.UINT64.cell)
+    c_pDevice = _s.Cell(_s.UINT64)
     pHost = _s.host(pHost, "cudaHostGetDevicePointer(pHost)")
     flags = _s.UINT32.accept(flags, "cudaHostGetDevicePointer(flags)")
-    _status = _lib.cudaHostGetDevicePointer(c_pDevice, pHost.raw, flags)
+    _status = _lib.cudaHostGetDevicePointer(c_pDevice.address, pHost.raw, flags)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaHostGetDevicePointer")
-    pDevice = _s.borrow(CUdeviceptr, c_pDevice[0], _s.origin(pHost))
+    pDevice = _s.borrow(CUdeviceptr, c_pDevice.get(), _s.origin(pHost))
     _memory_rules.device_view(pDevice, pHost)
     return pDevice
 
@@ -336,14 +336,14 @@ def cudaHostGetFlags(pHost: HostMemory) -> cudaHostAlloc_flags:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pFlags = _s.new_cell(_s.UINT32.cell)
+    c_pFlags = _s.Cell(_s.UINT32)
     pHost = _s.host(pHost, "cudaHostGetFlags(pHost)")
-    _status = _lib.cudaHostGetFlags(c_pFlags, pHost.raw)
+    _status = _lib.cudaHostGetFlags(c_pFlags.address, pHost.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaHostGetFlags")
-    pFlags = cudaHostAlloc_flags(c_pFlags[0])
+    pFlags = cudaHostAlloc_flags(c_pFlags.get())
     return pFlags
 
 
@@ -360,16 +360,16 @@ def cudaMemGetInfo() -> cudaMemGetInfoResult:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_free = _s.new_cell(_s.UINT64.cell)
-    c_total = _s.new_cell(_s.UINT64.cell)
+    c_free = _s.Cell(_s.UINT64)
+    c_total = _s.Cell(_s.UINT64)
     _memory_rules.measuring_memory("cudaMemGetInfo")
-    _status = _lib.cudaMemGetInfo(c_free, c_total)
+    _status = _lib.cudaMemGetInfo(c_free.address, c_total.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemGetInfo")
-    free = c_free[0]
-    total = c_total[0]
+    free = c_free.get()
+    total = c_total.get()
     return cudaMemGetInfoResult(free, total)
 
 
@@ -384,8 +384,8 @@ def cudaMemcpy(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMe
     """
     count = _s.UINT64.accept(count, "cudaMemcpy(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaMemcpy(dst)", count, writable=True, empty=True)
-    src = _s.either(src, "cudaMemcpy(src)", count, empty=True)
+    dst = _s.either(dst, "cudaMemcpy(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaMemcpy(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy")
     _work = _s.order(None, "cudaMemcpy", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpy(dst.raw, src.raw, count, kind)
@@ -408,8 +408,8 @@ def cudaMemcpyPeer(dst: DeviceMemory | None, dstDevice: int, src: DeviceMemory |
     dstDevice = _s.INT32.accept(dstDevice, "cudaMemcpyPeer(dstDevice)")
     srcDevice = _s.INT32.accept(srcDevice, "cudaMemcpyPeer(srcDevice)")
     count = _s.UINT64.accept(count, "cudaMemcpyPeer(count)")
-    dst = _s.device(dst, "cudaMemcpyPeer(dst)", count, writable=True, empty=True)
-    src = _s.device(src, "cudaMemcpyPeer(src)", count, empty=True)
+    dst = _s.device(dst, "cudaMemcpyPeer(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.device(src, "cudaMemcpyPeer(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(None, "cudaMemcpyPeer", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpyPeer(dst.raw, dstDevice, src.raw, srcDevice, count)
     if _status:
@@ -433,9 +433,9 @@ def cudaMemcpyToSymbol(symbol: int, src: HostMemory | DeviceMemory | None, count
     count = _s.UINT64.accept(count, "cudaMemcpyToSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaMemcpyToSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToSymbol(kind)", _s.UINT32)
-    src = _s.either(src, "cudaMemcpyToSymbol(src)", count, empty=True)
+    src = _s.either(src, "cudaMemcpyToSymbol(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToSymbol")
-    _work = _s.order(None, "cudaMemcpyToSymbol", reads=(src,), synchronous=True)
+    _work = _s.order(None, "cudaMemcpyToSymbol", reads=(src,), writes=(), synchronous=True)
     _status = _lib.cudaMemcpyToSymbol(symbol, src.raw, count, offset, kind)
     if _status:
         _library.clear()
@@ -458,9 +458,9 @@ def cudaMemcpyFromSymbol(dst: HostMemory | DeviceMemory | None, symbol: int, cou
     count = _s.UINT64.accept(count, "cudaMemcpyFromSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaMemcpyFromSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromSymbol(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaMemcpyFromSymbol(dst)", count, writable=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpyFromSymbol(dst)", count, writable=True, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromSymbol")
-    _work = _s.order(None, "cudaMemcpyFromSymbol", writes=(dst,), synchronous=True)
+    _work = _s.order(None, "cudaMemcpyFromSymbol", reads=(), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpyFromSymbol(dst.raw, symbol, count, offset, kind)
     if _status:
         _library.clear()
@@ -489,8 +489,8 @@ def cudaMemcpyAsync(
     count = _s.UINT64.accept(count, "cudaMemcpyAsync(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpyAsync(dst)", count, writable=True, empty=True)
-    src = _s.either(src, "cudaMemcpyAsync(src)", count, empty=True)
+    dst = _s.either(dst, "cudaMemcpyAsync(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaMemcpyAsync(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpyAsync")
     _work = _s.order(stream, "cudaMemcpyAsync", reads=(src,), writes=(dst,))
     _status = _lib.cudaMemcpyAsync(dst.raw, src.raw, count, kind, stream.raw)
@@ -515,8 +515,8 @@ def cudaMemcpyPeerAsync(dst: DeviceMemory | None, dstDevice: int, src: DeviceMem
     srcDevice = _s.INT32.accept(srcDevice, "cudaMemcpyPeerAsync(srcDevice)")
     count = _s.UINT64.accept(count, "cudaMemcpyPeerAsync(count)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyPeerAsync(stream)", nullable=True)
-    dst = _s.device(dst, "cudaMemcpyPeerAsync(dst)", count, writable=True, empty=True)
-    src = _s.device(src, "cudaMemcpyPeerAsync(src)", count, empty=True)
+    dst = _s.device(dst, "cudaMemcpyPeerAsync(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    src = _s.device(src, "cudaMemcpyPeerAsync(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(stream, "cudaMemcpyPeerAsync", reads=(src,), writes=(dst,))
     _status = _lib.cudaMemcpyPeerAsync(dst.raw, dstDevice, src.raw, srcDevice, count, stream.raw)
     if _status:
@@ -549,7 +549,7 @@ def cudaMemcpyToSymbolAsync(
     offset = _s.UINT64.accept(offset, "cudaMemcpyToSymbolAsync(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToSymbolAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyToSymbolAsync(stream)", nullable=True)
-    src = _s.either(src, "cudaMemcpyToSymbolAsync(src)", count, empty=True)
+    src = _s.either(src, "cudaMemcpyToSymbolAsync(src)", count, writable=False, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToSymbolAsync")
     _work = _s.order(stream, "cudaMemcpyToSymbolAsync", reads=(src,))
     _status = _lib.cudaMemcpyToSymbolAsync(symbol, src.raw, count, offset, kind, stream.raw)
@@ -583,9 +583,9 @@ def cudaMemcpyFromSymbolAsync(
     offset = _s.UINT64.accept(offset, "cudaMemcpyFromSymbolAsync(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromSymbolAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyFromSymbolAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpyFromSymbolAsync(dst)", count, writable=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpyFromSymbolAsync(dst)", count, writable=True, nullable=False, strided=False, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromSymbolAsync")
-    _work = _s.order(stream, "cudaMemcpyFromSymbolAsync", writes=(dst,))
+    _work = _s.order(stream, "cudaMemcpyFromSymbolAsync", reads=(), writes=(dst,))
     _status = _lib.cudaMemcpyFromSymbolAsync(dst.raw, symbol, count, offset, kind, stream.raw)
     if _status:
         _library.clear()
@@ -603,9 +603,9 @@ def cudaMemset(devPtr: DeviceMemory | None, value: int, count: int) -> None:
     """
     value = _s.INT32.accept(value, "cudaMemset(value)")
     count = _s.UINT64.accept(count, "cudaMemset(count)")
-    devPtr = _s.device(devPtr, "cudaMemset(devPtr)", count, writable=True, empty=True)
+    devPtr = _s.device(devPtr, "cudaMemset(devPtr)", count, writable=True, nullable=False, strided=False, empty=True)
     _runtime_rules.fill_byte(value, "cudaMemset")
-    _work = _s.order(None, "cudaMemset", writes=(devPtr,), synchronous=True)
+    _work = _s.order(None, "cudaMemset", reads=(), writes=(devPtr,), synchronous=True)
     _status = _lib.cudaMemset(devPtr.raw, value, count)
     if _status:
         _library.clear()
@@ -625,9 +625,9 @@ def cudaMemset2D(devPtr: DeviceMemory | None, pitch: int, value: int, width: int
     value = _s.INT32.accept(value, "cudaMemset2D(value)")
     width = _s.UINT64.accept(width, "cudaMemset2D(width)")
     height = _s.UINT64.accept(height, "cudaMemset2D(height)")
-    devPtr = _s.device(devPtr, "cudaMemset2D(devPtr)", _s.span(width=width, height=height, pitch=pitch), writable=True, strided=True, empty=True)
+    devPtr = _s.device(devPtr, "cudaMemset2D(devPtr)", _s.span(width=width, height=height, pitch=pitch), writable=True, nullable=False, strided=True, empty=True)
     _runtime_rules.fill_byte(value, "cudaMemset2D")
-    _work = _s.order(None, "cudaMemset2D", writes=(devPtr,), synchronous=True)
+    _work = _s.order(None, "cudaMemset2D", reads=(), writes=(devPtr,), synchronous=True)
     _status = _lib.cudaMemset2D(devPtr.raw, pitch, value, width, height)
     if _status:
         _library.clear()
@@ -647,9 +647,9 @@ def cudaMemsetAsync(devPtr: DeviceMemory | None, value: int, count: int, stream:
     value = _s.INT32.accept(value, "cudaMemsetAsync(value)")
     count = _s.UINT64.accept(count, "cudaMemsetAsync(count)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemsetAsync(stream)", nullable=True)
-    devPtr = _s.device(devPtr, "cudaMemsetAsync(devPtr)", count, writable=True, empty=True)
+    devPtr = _s.device(devPtr, "cudaMemsetAsync(devPtr)", count, writable=True, nullable=False, strided=False, empty=True)
     _runtime_rules.fill_byte(value, "cudaMemsetAsync")
-    _work = _s.order(stream, "cudaMemsetAsync", writes=(devPtr,))
+    _work = _s.order(stream, "cudaMemsetAsync", reads=(), writes=(devPtr,))
     _status = _lib.cudaMemsetAsync(devPtr.raw, value, count, stream.raw)
     if _status:
         _library.clear()
@@ -672,9 +672,9 @@ def cudaMemset2DAsync(devPtr: DeviceMemory | None, pitch: int, value: int, width
     width = _s.UINT64.accept(width, "cudaMemset2DAsync(width)")
     height = _s.UINT64.accept(height, "cudaMemset2DAsync(height)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemset2DAsync(stream)", nullable=True)
-    devPtr = _s.device(devPtr, "cudaMemset2DAsync(devPtr)", _s.span(width=width, height=height, pitch=pitch), writable=True, strided=True, empty=True)
+    devPtr = _s.device(devPtr, "cudaMemset2DAsync(devPtr)", _s.span(width=width, height=height, pitch=pitch), writable=True, nullable=False, strided=True, empty=True)
     _runtime_rules.fill_byte(value, "cudaMemset2DAsync")
-    _work = _s.order(stream, "cudaMemset2DAsync", writes=(devPtr,))
+    _work = _s.order(stream, "cudaMemset2DAsync", reads=(), writes=(devPtr,))
     _status = _lib.cudaMemset2DAsync(devPtr.raw, pitch, value, width, height, stream.raw)
     if _status:
         _library.clear()
@@ -690,14 +690,14 @@ def cudaGetSymbolAddress(symbol: int) -> CUdeviceptr:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_devPtr = _s.new_cell(_s.UINT64.cell)
+    c_devPtr = _s.Cell(_s.UINT64)
     symbol = _s.UINT64.accept(symbol, "cudaGetSymbolAddress(symbol)")
-    _status = _lib.cudaGetSymbolAddress(c_devPtr, symbol)
+    _status = _lib.cudaGetSymbolAddress(c_devPtr.address, symbol)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetSymbolAddress")
-    devPtr = _s.borrow(CUdeviceptr, c_devPtr[0])
+    devPtr = _s.borrow(CUdeviceptr, c_devPtr.get())
     _runtime_rules.variable_located(devPtr)
     return devPtr
 
@@ -709,14 +709,14 @@ def cudaGetSymbolSize(symbol: int) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_size = _s.new_cell(_s.UINT64.cell)
+    c_size = _s.Cell(_s.UINT64)
     symbol = _s.UINT64.accept(symbol, "cudaGetSymbolSize(symbol)")
-    _status = _lib.cudaGetSymbolSize(c_size, symbol)
+    _status = _lib.cudaGetSymbolSize(c_size.address, symbol)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaGetSymbolSize")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -735,12 +735,12 @@ def cudaMallocAsync(size: int, hStream: cudaStream_t | int | SupportsStream | No
     size = _s.UINT64.accept(size, "cudaMallocAsync(size)")
     hStream = _s.handle(cudaStream_t, hStream, "cudaMallocAsync(hStream)", nullable=True)
     devPtr = _s.expect_ordered(_cudaMallocAsync_cudaFreeAsync, size)
-    _work = _s.order(hStream, "cudaMallocAsync", writes=(devPtr,))
-    _status = _lib.cudaMallocAsync(_s.cell_of(devPtr), size, hStream.raw)
+    _work = _s.order(hStream, "cudaMallocAsync", reads=(), writes=(devPtr,))
+    _status = _lib.cudaMallocAsync(_s.cell_of(devPtr).address, size, hStream.raw)
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaMallocAsync(_s.cell_of(devPtr), size, hStream.raw)
+        _status = _lib.cudaMallocAsync(_s.cell_of(devPtr).address, size, hStream.raw)
         if _status:
             _library.clear()
     _work.queued()
@@ -789,11 +789,11 @@ def cudaMallocFromPoolAsync(size: int, memPool: cudaMemPool_t, stream: cudaStrea
     stream = _s.handle(cudaStream_t, stream, "cudaMallocFromPoolAsync(stream)", nullable=True)
     ptr = _s.expect_ordered(_cudaMallocFromPoolAsync_cudaFreeAsync, size)
     _work = _s.order(stream, "cudaMallocFromPoolAsync", reads=(memPool,), writes=(ptr,))
-    _status = _lib.cudaMallocFromPoolAsync(_s.cell_of(ptr), size, memPool.raw, stream.raw)
+    _status = _lib.cudaMallocFromPoolAsync(_s.cell_of(ptr).address, size, memPool.raw, stream.raw)
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaMallocFromPoolAsync(_s.cell_of(ptr), size, memPool.raw, stream.raw)
+        _status = _lib.cudaMallocFromPoolAsync(_s.cell_of(ptr).address, size, memPool.raw, stream.raw)
         if _status:
             _library.clear()
     _work.queued()

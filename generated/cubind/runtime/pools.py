@@ -163,8 +163,8 @@ class cudaMemAccessDesc(_s.Struct, size=12, alignment=4):
 
     __slots__ = ()
 
-    location: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(0, _s.kind_of(cudaMemLocation))
-    flags: _s.Field[cudaMemAccessFlags, cudaMemAccessFlags | int] = _s.Field(8, _s.Member(cudaMemAccessFlags, _s.UINT32))
+    location: _s.FieldOf[cudaMemLocation, cudaMemLocation] = _s.Field(0, _s.kind_of(cudaMemLocation))
+    flags: _s.FieldOf[cudaMemAccessFlags, cudaMemAccessFlags | int] = _s.Field(8, _s.Member(cudaMemAccessFlags, _s.UINT32))
 
 
 class cudaMemPoolUsage_flags(_s.Flags):
@@ -189,12 +189,12 @@ class cudaMemPoolProps(_s.Struct, size=88, alignment=8):
 
     __slots__ = ()
 
-    allocType: _s.Field[cudaMemAllocationType, cudaMemAllocationType | int] = _s.Field(0, _s.Member(cudaMemAllocationType, _s.UINT32))
-    handleTypes: _s.Field[cudaMemAllocationHandleType, cudaMemAllocationHandleType | int] = _s.Field(4, _s.Member(cudaMemAllocationHandleType, _s.UINT32))
-    location: _s.Field[cudaMemLocation, cudaMemLocation] = _s.Field(8, _s.kind_of(cudaMemLocation))
-    win32SecurityAttributes: _s.Field[int, int] = _s.Field(16, _s.UINT64)
-    maxSize: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    usage: _s.Field[cudaMemPoolUsage_flags, cudaMemPoolUsage_flags | int] = _s.Field(32, _s.Member(cudaMemPoolUsage_flags, _s.UINT16))
+    allocType: _s.FieldOf[cudaMemAllocationType, cudaMemAllocationType | int] = _s.Field(0, _s.Member(cudaMemAllocationType, _s.UINT32))
+    handleTypes: _s.FieldOf[cudaMemAllocationHandleType, cudaMemAllocationHandleType | int] = _s.Field(4, _s.Member(cudaMemAllocationHandleType, _s.UINT32))
+    location: _s.FieldOf[cudaMemLocation, cudaMemLocation] = _s.Field(8, _s.kind_of(cudaMemLocation))
+    win32SecurityAttributes: _s.FieldOf[int, int] = _s.Field(16, _s.UINT64)
+    maxSize: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    usage: _s.FieldOf[cudaMemPoolUsage_flags, cudaMemPoolUsage_flags | int] = _s.Field(32, _s.Member(cudaMemPoolUsage_flags, _s.UINT16))
 
 
 class cudaMemFabricHandle_t(_s.Opaque, size=64, alignment=1):
@@ -255,7 +255,7 @@ def cudaIpcOpenEventHandle(handle: cudaIpcEventHandle_t) -> cudaEvent_t:
     """
     handle = _s.struct(cudaIpcEventHandle_t, handle, "cudaIpcOpenEventHandle(handle)")
     event = _s.expect(cudaEvent_t, _cudaIpcOpenEventHandle_cudaEventDestroy)
-    _status = _lib.cudaIpcOpenEventHandle(_s.cell_of(event), _library.ffi.cast("cudaIpcEventHandle_t_flat *", _s.bytes_of(handle))[0])
+    _status = _lib.cudaIpcOpenEventHandle(_s.cell_of(event).address, _library.ffi.cast("cudaIpcEventHandle_t_flat *", _s.bytes_of(handle))[0])
     if _status:
         _library.clear()
     _s.created(event, _status)
@@ -303,11 +303,11 @@ def cudaIpcOpenMemHandle(handle: cudaIpcMemHandle_t, flags: cudaIpcMem_flags | i
     handle = _s.struct(cudaIpcMemHandle_t, handle, "cudaIpcOpenMemHandle(handle)")
     flags = _s.member(cudaIpcMem_flags, flags, "cudaIpcOpenMemHandle(flags)", _s.UINT32)
     devPtr = _s.expect(CUdeviceptr, _cudaIpcOpenMemHandle_cudaIpcCloseMemHandle)
-    _status = _lib.cudaIpcOpenMemHandle(_s.cell_of(devPtr), _library.ffi.cast("cudaIpcMemHandle_t_flat *", _s.bytes_of(handle))[0], flags)
+    _status = _lib.cudaIpcOpenMemHandle(_s.cell_of(devPtr).address, _library.ffi.cast("cudaIpcMemHandle_t_flat *", _s.bytes_of(handle))[0], flags)
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaIpcOpenMemHandle(_s.cell_of(devPtr), _library.ffi.cast("cudaIpcMemHandle_t_flat *", _s.bytes_of(handle))[0], flags)
+        _status = _lib.cudaIpcOpenMemHandle(_s.cell_of(devPtr).address, _library.ffi.cast("cudaIpcMemHandle_t_flat *", _s.bytes_of(handle))[0], flags)
         if _status:
             _library.clear()
     _s.created(devPtr, _status)
@@ -342,14 +342,14 @@ def cudaDeviceGetDefaultMemPool(device: int) -> cudaMemPool_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_memPool = _s.new_cell(_s.UINT64.cell)
+    c_memPool = _s.Cell(_s.UINT64)
     device = _s.INT32.accept(device, "cudaDeviceGetDefaultMemPool(device)")
-    _status = _lib.cudaDeviceGetDefaultMemPool(c_memPool, device)
+    _status = _lib.cudaDeviceGetDefaultMemPool(c_memPool.address, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetDefaultMemPool")
-    memPool = _s.borrow(cudaMemPool_t, c_memPool[0])
+    memPool = _s.borrow(cudaMemPool_t, c_memPool.get())
     return memPool
 
 
@@ -375,14 +375,14 @@ def cudaDeviceGetMemPool(device: int) -> cudaMemPool_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_memPool = _s.new_cell(_s.UINT64.cell)
+    c_memPool = _s.Cell(_s.UINT64)
     device = _s.INT32.accept(device, "cudaDeviceGetMemPool(device)")
-    _status = _lib.cudaDeviceGetMemPool(c_memPool, device)
+    _status = _lib.cudaDeviceGetMemPool(c_memPool.address, device)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaDeviceGetMemPool")
-    memPool = _s.borrow(cudaMemPool_t, c_memPool[0])
+    memPool = _s.borrow(cudaMemPool_t, c_memPool.get())
     return memPool
 
 
@@ -411,7 +411,7 @@ def cudaMemPoolSetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr | int,
     memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolSetAttribute(memPool)")
     attr = _s.member(cudaMemPoolAttr, attr, "cudaMemPoolSetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.input(attr, value, "cudaMemPoolSetAttribute(value)")
-    _status = _lib.cudaMemPoolSetAttribute(memPool.raw, attr, c_value.block.cdata)
+    _status = _lib.cudaMemPoolSetAttribute(memPool.raw, attr, c_value.block.address)
     if _status:
         _library.clear()
     if _status:
@@ -429,7 +429,7 @@ def cudaMemPoolGetAttribute(memPool: cudaMemPool_t, attr: cudaMemPoolAttr | int)
     memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolGetAttribute(memPool)")
     attr = _s.member(cudaMemPoolAttr, attr, "cudaMemPoolGetAttribute(attr)", _s.UINT32)
     c_value = _pool_attributes.output(attr, "cudaMemPoolGetAttribute(attr)")
-    _status = _lib.cudaMemPoolGetAttribute(memPool.raw, attr, c_value.block.cdata)
+    _status = _lib.cudaMemPoolGetAttribute(memPool.raw, attr, c_value.block.address)
     if _status:
         _library.clear()
     if _status:
@@ -453,7 +453,7 @@ def cudaMemPoolSetAccess(memPool: cudaMemPool_t, descList: Sequence[cudaMemAcces
     memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolSetAccess(memPool)")
     c_descList = _s.array(_cudaMemPoolSetAccess_descList, descList, "cudaMemPoolSetAccess(descList)")
     count = c_descList.count
-    _status = _lib.cudaMemPoolSetAccess(memPool.raw, c_descList.cdata, count)
+    _status = _lib.cudaMemPoolSetAccess(memPool.raw, c_descList.address, count)
     if _status:
         _library.clear()
     if _status:
@@ -469,15 +469,15 @@ def cudaMemPoolGetAccess(memPool: cudaMemPool_t, location: cudaMemLocation) -> c
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_flags = _s.new_cell(_s.UINT32.cell)
+    c_flags = _s.Cell(_s.UINT32)
     memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolGetAccess(memPool)")
     location = _s.struct(cudaMemLocation, location, "cudaMemPoolGetAccess(location)")
-    _status = _lib.cudaMemPoolGetAccess(c_flags, memPool.raw, _s.bytes_of(location))
+    _status = _lib.cudaMemPoolGetAccess(c_flags.address, memPool.raw, _s.bytes_of(location))
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemPoolGetAccess")
-    flags = cudaMemAccessFlags(c_flags[0])
+    flags = cudaMemAccessFlags(c_flags.get())
     return flags
 
 
@@ -495,7 +495,7 @@ def cudaMemPoolCreate(poolProps: cudaMemPoolProps) -> cudaMemPool_t:
     """
     poolProps = _s.struct(cudaMemPoolProps, poolProps, "cudaMemPoolCreate(poolProps)")
     memPool = _s.expect(cudaMemPool_t, _cudaMemPoolCreate_cudaMemPoolDestroy)
-    _status = _lib.cudaMemPoolCreate(_s.cell_of(memPool), _s.bytes_of(poolProps))
+    _status = _lib.cudaMemPoolCreate(_s.cell_of(memPool).address, _s.bytes_of(poolProps))
     if _status:
         _library.clear()
     _s.created(memPool, _status)
@@ -531,15 +531,15 @@ def cudaMemGetDefaultMemPool(location: cudaMemLocation, type: cudaMemAllocationT
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_memPool = _s.new_cell(_s.UINT64.cell)
+    c_memPool = _s.Cell(_s.UINT64)
     location = _s.struct(cudaMemLocation, location, "cudaMemGetDefaultMemPool(location)")
     type = _s.member(cudaMemAllocationType, type, "cudaMemGetDefaultMemPool(type)", _s.UINT32)
-    _status = _lib.cudaMemGetDefaultMemPool(c_memPool, _s.bytes_of(location), type)
+    _status = _lib.cudaMemGetDefaultMemPool(c_memPool.address, _s.bytes_of(location), type)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemGetDefaultMemPool")
-    memPool = _s.borrow(cudaMemPool_t, c_memPool[0])
+    memPool = _s.borrow(cudaMemPool_t, c_memPool.get())
     return memPool
 
 
@@ -553,15 +553,15 @@ def cudaMemGetMemPool(location: cudaMemLocation, type: cudaMemAllocationType | i
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_memPool = _s.new_cell(_s.UINT64.cell)
+    c_memPool = _s.Cell(_s.UINT64)
     location = _s.struct(cudaMemLocation, location, "cudaMemGetMemPool(location)")
     type = _s.member(cudaMemAllocationType, type, "cudaMemGetMemPool(type)", _s.UINT32)
-    _status = _lib.cudaMemGetMemPool(c_memPool, _s.bytes_of(location), type)
+    _status = _lib.cudaMemGetMemPool(c_memPool.address, _s.bytes_of(location), type)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaMemGetMemPool")
-    memPool = _s.borrow(cudaMemPool_t, c_memPool[0])
+    memPool = _s.borrow(cudaMemPool_t, c_memPool.get())
     return memPool
 
 
@@ -598,7 +598,7 @@ def cudaMemPoolExportToShareableHandle(memPool: cudaMemPool_t, handleType: cudaM
     handleType = _s.member(cudaMemAllocationHandleType, handleType, "cudaMemPoolExportToShareableHandle(handleType)", _s.UINT32)
     flags = _s.UINT32.accept(flags, "cudaMemPoolExportToShareableHandle(flags)")
     c_shareableHandle = _shareable_handles.output(handleType, "cudaMemPoolExportToShareableHandle(handleType)", out=out)
-    _status = _lib.cudaMemPoolExportToShareableHandle(c_shareableHandle.block.cdata, memPool.raw, handleType, flags)
+    _status = _lib.cudaMemPoolExportToShareableHandle(c_shareableHandle.block.address, memPool.raw, handleType, flags)
     if _status:
         _library.clear()
     if _status:
@@ -625,7 +625,7 @@ def cudaMemPoolImportFromShareableHandle(shareableHandle: Any, handleType: cudaM
     flags = _s.UINT32.accept(flags, "cudaMemPoolImportFromShareableHandle(flags)")
     c_shareableHandle = _shareable_handles.word(handleType, shareableHandle, "cudaMemPoolImportFromShareableHandle(shareableHandle)")
     memPool = _s.expect(cudaMemPool_t, _cudaMemPoolImportFromShareableHandle_cudaMemPoolDestroy)
-    _status = _lib.cudaMemPoolImportFromShareableHandle(_s.cell_of(memPool), _s.UINT64.load(c_shareableHandle, 0), handleType, flags)
+    _status = _lib.cudaMemPoolImportFromShareableHandle(_s.cell_of(memPool).address, _s.UINT64.load(c_shareableHandle, 0), handleType, flags)
     if _status:
         _library.clear()
     _s.created(memPool, _status)
@@ -672,11 +672,11 @@ def cudaMemPoolImportPointer(memPool: cudaMemPool_t, exportData: cudaMemPoolPtrE
     memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolImportPointer(memPool)")
     exportData = _s.struct(cudaMemPoolPtrExportData, exportData, "cudaMemPoolImportPointer(exportData)")
     ptr = _s.expect(CUdeviceptr, _cudaMemPoolImportPointer_cudaFree)
-    _status = _lib.cudaMemPoolImportPointer(_s.cell_of(ptr), memPool.raw, _s.bytes_of(exportData))
+    _status = _lib.cudaMemPoolImportPointer(_s.cell_of(ptr).address, memPool.raw, _s.bytes_of(exportData))
     if _status:
         _library.clear()
     if _s.reclaim(_status):
-        _status = _lib.cudaMemPoolImportPointer(_s.cell_of(ptr), memPool.raw, _s.bytes_of(exportData))
+        _status = _lib.cudaMemPoolImportPointer(_s.cell_of(ptr).address, memPool.raw, _s.bytes_of(exportData))
         if _status:
             _library.clear()
     _s.created(ptr, _status)

@@ -80,7 +80,7 @@ def cudaStreamCreate() -> cudaStream_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     pStream = _s.expect(cudaStream_t, _cudaStreamCreate_cudaStreamDestroy)
-    _status = _lib.cudaStreamCreate(_s.cell_of(pStream))
+    _status = _lib.cudaStreamCreate(_s.cell_of(pStream).address)
     if _status:
         _library.clear()
     _s.created(pStream, _status)
@@ -103,7 +103,7 @@ def cudaStreamCreateWithFlags(flags: cudaStream_flags | int = 0) -> cudaStream_t
     """
     flags = _s.member(cudaStream_flags, flags, "cudaStreamCreateWithFlags(flags)", _s.UINT32)
     pStream = _s.expect(cudaStream_t, _cudaStreamCreateWithFlags_cudaStreamDestroy)
-    _status = _lib.cudaStreamCreateWithFlags(_s.cell_of(pStream), flags)
+    _status = _lib.cudaStreamCreateWithFlags(_s.cell_of(pStream).address, flags)
     if _status:
         _library.clear()
     _s.created(pStream, _status)
@@ -128,7 +128,7 @@ def cudaStreamCreateWithPriority(flags: cudaStream_flags | int, priority: int) -
     flags = _s.member(cudaStream_flags, flags, "cudaStreamCreateWithPriority(flags)", _s.UINT32)
     priority = _s.INT32.accept(priority, "cudaStreamCreateWithPriority(priority)")
     pStream = _s.expect(cudaStream_t, _cudaStreamCreateWithPriority_cudaStreamDestroy)
-    _status = _lib.cudaStreamCreateWithPriority(_s.cell_of(pStream), flags, priority)
+    _status = _lib.cudaStreamCreateWithPriority(_s.cell_of(pStream).address, flags, priority)
     if _status:
         _library.clear()
     _s.created(pStream, _status)
@@ -146,13 +146,13 @@ def cudaStreamGetPriority(hStream: cudaStream_t | int | SupportsStream | None) -
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetPriority(hStream)", nullable=True)
-    c_priority = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaStreamGetPriority(hStream.raw, c_priority)
+    c_priority = _s.Cell(_s.INT32)
+    _status = _lib.cudaStreamGetPriority(hStream.raw, c_priority.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamGetPriority")
-    priority = c_priority[0]
+    priority = c_priority.get()
     return priority
 
 
@@ -165,13 +165,13 @@ def cudaStreamGetFlags(hStream: cudaStream_t | int | SupportsStream | None) -> c
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetFlags(hStream)", nullable=True)
-    c_flags = _s.new_cell(_s.UINT32.cell)
-    _status = _lib.cudaStreamGetFlags(hStream.raw, c_flags)
+    c_flags = _s.Cell(_s.UINT32)
+    _status = _lib.cudaStreamGetFlags(hStream.raw, c_flags.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamGetFlags")
-    flags = cudaStream_flags(c_flags[0])
+    flags = cudaStream_flags(c_flags.get())
     return flags
 
 
@@ -184,13 +184,13 @@ def cudaStreamGetId(hStream: cudaStream_t | int | SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetId(hStream)", nullable=True)
-    c_streamId = _s.new_cell(_s.UINT64.cell)
-    _status = _lib.cudaStreamGetId(hStream.raw, c_streamId)
+    c_streamId = _s.Cell(_s.UINT64)
+    _status = _lib.cudaStreamGetId(hStream.raw, c_streamId.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamGetId")
-    streamId = c_streamId[0]
+    streamId = c_streamId.get()
     return streamId
 
 
@@ -203,13 +203,13 @@ def cudaStreamGetDevice(hStream: cudaStream_t | int | SupportsStream | None) -> 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetDevice(hStream)", nullable=True)
-    c_device = _s.new_cell(_s.INT32.cell)
-    _status = _lib.cudaStreamGetDevice(hStream.raw, c_device)
+    c_device = _s.Cell(_s.INT32)
+    _status = _lib.cudaStreamGetDevice(hStream.raw, c_device.address)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaStreamGetDevice")
-    device = c_device[0]
+    device = c_device.get()
     return device
 
 
@@ -316,7 +316,7 @@ def cudaEventCreate() -> cudaEvent_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
     event = _s.expect(cudaEvent_t, _cudaEventCreate_cudaEventDestroy)
-    _status = _lib.cudaEventCreate(_s.cell_of(event))
+    _status = _lib.cudaEventCreate(_s.cell_of(event).address)
     if _status:
         _library.clear()
     _s.created(event, _status)
@@ -339,7 +339,7 @@ def cudaEventCreateWithFlags(flags: cudaEvent_flags | int = 0) -> cudaEvent_t:
     """
     flags = _s.member(cudaEvent_flags, flags, "cudaEventCreateWithFlags(flags)", _s.UINT32)
     event = _s.expect(cudaEvent_t, _cudaEventCreateWithFlags_cudaEventDestroy)
-    _status = _lib.cudaEventCreateWithFlags(_s.cell_of(event), flags)
+    _status = _lib.cudaEventCreateWithFlags(_s.cell_of(event).address, flags)
     if _status:
         _library.clear()
     _s.created(event, _status)
@@ -444,15 +444,15 @@ def cudaEventElapsedTime(start: cudaEvent_t, end: cudaEvent_t) -> float:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    c_ms = _s.new_cell(_s.FLOAT32.cell)
+    c_ms = _s.Cell(_s.FLOAT32)
     start = _s.handle(cudaEvent_t, start, "cudaEventElapsedTime(start)")
     end = _s.handle(cudaEvent_t, end, "cudaEventElapsedTime(end)")
-    _status = _lib.cudaEventElapsedTime(c_ms, start.raw, end.raw)
+    _status = _lib.cudaEventElapsedTime(c_ms.address, start.raw, end.raw)
     if _status:
         _library.clear()
     if _status:
         raise _library.error(_status, "cudaEventElapsedTime")
-    ms = c_ms[0]
+    ms = c_ms.get()
     return ms
 
 

@@ -60,8 +60,8 @@ class cudaMemLocation_localized(_s.Struct, size=2, alignment=1):
 
     __slots__ = ()
 
-    deviceId: _s.Field[int, int] = _s.Field(0, _s.UINT8)
-    localityDomainId: _s.Field[int, int] = _s.Field(1, _s.UINT8)
+    deviceId: _s.FieldOf[int, int] = _s.Field(0, _s.UINT8)
+    localityDomainId: _s.FieldOf[int, int] = _s.Field(1, _s.UINT8)
 
 
 class cudaMemLocation(_s.Struct, size=8, alignment=4):
@@ -91,9 +91,9 @@ class cudaMemLocation(_s.Struct, size=8, alignment=4):
         defaults=(cudaMemLocationType.cudaMemLocationTypeDevice,),
     )
 
-    type: _s.Field[cudaMemLocationType, cudaMemLocationType | int] = _s.Field(0, _s.Member(cudaMemLocationType, _s.UINT32))
-    id: _s.Field[int, int] = _s.Field(4, _s.INT32, union=_union)
-    localized: _s.Field[cudaMemLocation_localized, cudaMemLocation_localized | tuple[Any, ...]] = _s.Field(4, _s.kind_of(cudaMemLocation_localized), union=_union)
+    type: _s.FieldOf[cudaMemLocationType, cudaMemLocationType | int] = _s.Field(0, _s.Member(cudaMemLocationType, _s.UINT32))
+    id: _s.FieldOf[int, int] = _s.Field(4, _s.INT32, union=_union)
+    localized: _s.FieldOf[cudaMemLocation_localized, cudaMemLocation_localized | tuple[Any, ...]] = _s.Field(4, _s.kind_of(cudaMemLocation_localized), union=_union)
 
 
 class cudaMemoryAdvise(_s.Choice):
@@ -173,11 +173,11 @@ class cudaPointerAttributes(_s.Struct, size=88, alignment=8, library=_library, s
 
     __slots__ = ()
 
-    type: _s.Field[cudaMemoryType, cudaMemoryType | int] = _s.Field(0, _s.Member(cudaMemoryType, _s.UINT32))
-    device: _s.Field[int, int] = _s.Field(4, _s.INT32)
-    devicePointer: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device"))
-    hostPointer: _s.Field[HostPointer | None, HostMemory | None] = _s.Field(16, _s.MemoryKind("host"))
-    localityDomainOrdinal: _s.Field[int, int] = _s.Field(24, _s.INT32)
+    type: _s.FieldOf[cudaMemoryType, cudaMemoryType | int] = _s.Field(0, _s.Member(cudaMemoryType, _s.UINT32))
+    device: _s.FieldOf[int, int] = _s.Field(4, _s.INT32)
+    devicePointer: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(8, _s.MemoryKind("device"))
+    hostPointer: _s.FieldOf[HostPointer | None, HostMemory | None] = _s.Field(16, _s.MemoryKind("host"))
+    localityDomainOrdinal: _s.FieldOf[int, int] = _s.Field(24, _s.INT32)
 
 
 def cudaStreamAttachMemAsync(
@@ -196,7 +196,7 @@ def cudaStreamAttachMemAsync(
     stream = _s.handle(cudaStream_t, stream, "cudaStreamAttachMemAsync(stream)", nullable=True)
     length = _s.UINT64.accept(length, "cudaStreamAttachMemAsync(length)")
     flags = _s.member(cudaMemAttach_flags, flags, "cudaStreamAttachMemAsync(flags)", _s.UINT32)
-    devPtr = _s.either(devPtr, "cudaStreamAttachMemAsync(devPtr)", length, empty=True)
+    devPtr = _s.either(devPtr, "cudaStreamAttachMemAsync(devPtr)", length, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(stream, "cudaStreamAttachMemAsync", reads=(devPtr,))
     _status = _lib.cudaStreamAttachMemAsync(stream.raw, devPtr.raw, length, flags)
     if _status:
@@ -221,7 +221,7 @@ def cudaMemPrefetchAsync(devPtr: HostMemory | DeviceMemory | None, count: int, l
     location = _s.struct(cudaMemLocation, location, "cudaMemPrefetchAsync(location)")
     flags = _s.UINT32.accept(flags, "cudaMemPrefetchAsync(flags)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemPrefetchAsync(stream)", nullable=True)
-    devPtr = _s.either(devPtr, "cudaMemPrefetchAsync(devPtr)", count, empty=True)
+    devPtr = _s.either(devPtr, "cudaMemPrefetchAsync(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
     _work = _s.order(stream, "cudaMemPrefetchAsync", reads=(devPtr,), writes=(*_s.targets(location),))
     _status = _lib.cudaMemPrefetchAsync(devPtr.raw, count, _library.ffi.cast("cudaMemLocation_flat *", _s.bytes_of(location))[0], flags, stream.raw)
     if _status:
@@ -270,7 +270,7 @@ def cudaMemPrefetchBatchAsync(
     _s.require_length(c_sizes, count, "cudaMemPrefetchBatchAsync(sizes)")
     _s.require_length(c_prefetchLocIdxs, numPrefetchLocs, "cudaMemPrefetchBatchAsync(prefetchLocIdxs)")
     _work = _s.order(stream, "cudaMemPrefetchBatchAsync", reads=(*c_dptrs.targets(),), writes=(*c_prefetchLocs.targets(),))
-    _status = _lib.cudaMemPrefetchBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, c_prefetchLocs.cdata, c_prefetchLocIdxs.cdata, numPrefetchLocs, flags, stream.raw)
+    _status = _lib.cudaMemPrefetchBatchAsync(c_dptrs.address, c_sizes.address, count, c_prefetchLocs.address, c_prefetchLocIdxs.address, numPrefetchLocs, flags, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -301,7 +301,7 @@ def cudaMemDiscardBatchAsync(dptrs: Sequence[HostMemory | DeviceMemory], sizes: 
     _s.require_sizes(c_dptrs, c_sizes, "cudaMemDiscardBatchAsync(dptrs)")
     _s.require_length(c_sizes, count, "cudaMemDiscardBatchAsync(sizes)")
     _work = _s.order(stream, "cudaMemDiscardBatchAsync", reads=(*c_dptrs.targets(),))
-    _status = _lib.cudaMemDiscardBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, flags, stream.raw)
+    _status = _lib.cudaMemDiscardBatchAsync(c_dptrs.address, c_sizes.address, count, flags, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -348,7 +348,7 @@ def cudaMemDiscardAndPrefetchBatchAsync(
     _s.require_length(c_sizes, count, "cudaMemDiscardAndPrefetchBatchAsync(sizes)")
     _s.require_length(c_prefetchLocIdxs, numPrefetchLocs, "cudaMemDiscardAndPrefetchBatchAsync(prefetchLocIdxs)")
     _work = _s.order(stream, "cudaMemDiscardAndPrefetchBatchAsync", reads=(*c_dptrs.targets(),), writes=(*c_prefetchLocs.targets(),))
-    _status = _lib.cudaMemDiscardAndPrefetchBatchAsync(c_dptrs.cdata, c_sizes.cdata, count, c_prefetchLocs.cdata, c_prefetchLocIdxs.cdata, numPrefetchLocs, flags, stream.raw)
+    _status = _lib.cudaMemDiscardAndPrefetchBatchAsync(c_dptrs.address, c_sizes.address, count, c_prefetchLocs.address, c_prefetchLocIdxs.address, numPrefetchLocs, flags, stream.raw)
     if _status:
         _library.clear()
     _work.queued()
@@ -372,9 +372,9 @@ def cudaMemGetLocationInfo(devPtr: HostMemory | DeviceMemory | None, size: int, 
     size = _s.UINT64.accept(size, "cudaMemGetLocationInfo(size)")
     summaryGranularity = _s.UINT64.accept(summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)")
     samplingGranularity = _s.UINT64.accept(samplingGranularity, "cudaMemGetLocationInfo(samplingGranularity)")
-    devPtr = _s.either(devPtr, "cudaMemGetLocationInfo(devPtr)", size, empty=True)
+    devPtr = _s.either(devPtr, "cudaMemGetLocationInfo(devPtr)", size, writable=False, nullable=False, strided=False, empty=True)
     c_location_out = _s.output_array(_cudaMemGetLocationInfo_location_out, _s.regions(size, summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)"))
-    _status = _lib.cudaMemGetLocationInfo(devPtr.raw, size, summaryGranularity, samplingGranularity, c_location_out.cdata)
+    _status = _lib.cudaMemGetLocationInfo(devPtr.raw, size, summaryGranularity, samplingGranularity, c_location_out.address)
     if _status:
         _library.clear()
     if _status:
@@ -395,7 +395,7 @@ def cudaMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: 
     count = _s.UINT64.accept(count, "cudaMemAdvise(count)")
     advice = _s.member(cudaMemoryAdvise, advice, "cudaMemAdvise(advice)", _s.UINT32)
     location = _s.struct(cudaMemLocation, location, "cudaMemAdvise(location)")
-    devPtr = _s.either(devPtr, "cudaMemAdvise(devPtr)", count, empty=True)
+    devPtr = _s.either(devPtr, "cudaMemAdvise(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
     _status = _lib.cudaMemAdvise(devPtr.raw, count, advice, _library.ffi.cast("cudaMemLocation_flat *", _s.bytes_of(location))[0])
     if _status:
         _library.clear()
@@ -416,8 +416,8 @@ def cudaMemRangeGetAttribute(attribute: cudaMemRangeAttribute | int, devPtr: Hos
     attribute = _s.member(cudaMemRangeAttribute, attribute, "cudaMemRangeGetAttribute(attribute)", _s.UINT32)
     count = _s.UINT64.accept(count, "cudaMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cudaMemRangeGetAttribute(attribute)")
-    devPtr = _s.either(devPtr, "cudaMemRangeGetAttribute(devPtr)", count, empty=True)
-    _status = _lib.cudaMemRangeGetAttribute(c_data.block.cdata, c_data.size, attribute, devPtr.raw, count)
+    devPtr = _s.either(devPtr, "cudaMemRangeGetAttribute(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    _status = _lib.cudaMemRangeGetAttribute(c_data.block.address, c_data.size, attribute, devPtr.raw, count)
     if _status:
         _library.clear()
     if _status:
@@ -440,8 +440,8 @@ def cudaMemRangeGetAttributes(attributes: Sequence[cudaMemRangeAttribute | int],
     """
     c_attributes = _range_attributes.outputs(attributes, "cudaMemRangeGetAttributes(attributes)")
     count = _s.UINT64.accept(count, "cudaMemRangeGetAttributes(count)")
-    devPtr = _s.either(devPtr, "cudaMemRangeGetAttributes(devPtr)", count, empty=True)
-    _status = _lib.cudaMemRangeGetAttributes(c_attributes.addresses.cdata, c_attributes.sizes.cdata, c_attributes.selectors.cdata, c_attributes.count, devPtr.raw, count)
+    devPtr = _s.either(devPtr, "cudaMemRangeGetAttributes(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    _status = _lib.cudaMemRangeGetAttributes(c_attributes.addresses.address, c_attributes.sizes.address, c_attributes.selectors.address, c_attributes.count, devPtr.raw, count)
     if _status:
         _library.clear()
     if _status:
@@ -460,7 +460,7 @@ def cudaPointerGetAttributes(ptr: HostMemory | DeviceMemory | None, *, out: cuda
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__UNIFIED.html
     """
     attributes = _s.blank(cudaPointerAttributes)
-    ptr = _s.either(ptr, "cudaPointerGetAttributes(ptr)", nullable=True, strided=True)
+    ptr = _s.either(ptr, "cudaPointerGetAttributes(ptr)", nbytes=0, writable=False, nullable=True, strided=True)
     _s.check_out(cudaPointerAttributes, out, "cudaPointerGetAttributes(out)")
     _status = _lib.cudaPointerGetAttributes(_s.bytes_of(attributes), ptr.raw)
     if _status:

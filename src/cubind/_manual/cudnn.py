@@ -9,7 +9,7 @@ from cubind import _support as _s
 from cubind import cudnn
 from cubind._manual.symbols import call
 from cubind._support.core.handles import HandleKind
-from cubind._support.core.text import bytes_at
+from cubind._support.core.native import bytes_at
 from cubind._support.rules.cudnn import dnn_changed
 from cubind._support.rules.cudnn_backend import dnn_built_from
 from cubind._support.values.callbacks import Callback, CallbackType
@@ -68,9 +68,9 @@ def cudnnBackendGetAttribute(
         room = _s.UINT32.accept(room, f"{name}(requestedElementCount)")
 
     def get(count: int, values: Any) -> int:
-        cell = _s.cell_with(_s.INT64, 0)
-        call(_library, name, descriptor.raw, attribute, selector, count, cell, values)
-        return int(cell[0])
+        cell = _s.Cell(_s.INT64)
+        call(_library, name, descriptor.raw, attribute, selector, count, cell.address, values)
+        return int(cell.get())
 
     if selector != cudnn.CUDNN_TYPE_BACKEND_DESCRIPTOR:
         if arrayOfElements is not None:
@@ -78,7 +78,7 @@ def cudnnBackendGetAttribute(
                 f"{name}(arrayOfElements) is only for descriptors: the rest is returned"
             )
         block = kind.allocate(get(0, 0) if room is None else room)
-        count = min(get(block.count, block.cdata), block.count) if block.count else 0
+        count = min(get(block.count, block.address), block.count) if block.count else 0
         if selector == cudnn.CUDNN_TYPE_CHAR:
             return bytes_at(block.address, count)
         return kind.unpack(block, count, descriptor._resource)
@@ -89,7 +89,7 @@ def cudnnBackendGetAttribute(
     if room is not None and room > block.count:
         raise ValueError(f"{name}(arrayOfElements) has {block.count} item(s), but needs {room}")
     room = block.count if room is None else room
-    filled = list(arrayOfElements)[: min(get(room, block.cdata), room)]
+    filled = list(arrayOfElements)[: min(get(room, block.address), room)]
     for target in filled:
         dnn_built_from(target, "source", [descriptor])
         if target not in descriptor._resource.holdings():  # a cycle would never end
@@ -107,14 +107,14 @@ def cudnnGetFusedOpsConstParamPackAttribute(
     pack = _s.handle(cudnn.cudnnFusedOpsConstParamPack_t, constPack, f"{name}(constPack)")
     label = cudnn.cudnnFusedOpsConstParamLabel_t._accept(paramLabel, f"{name}(paramLabel)")
     kind: Any = fused._fused_constants.kind(label, f"{name}(paramLabel)")
-    is_null = _s.cell_with(_s.INT32, 0)
+    is_null = _s.Cell(_s.INT32)
     if isinstance(kind, HandleKind):
         param = _s.handle(kind.cls, param, f"{name}(param)")
-        call(_library, name, pack.raw, label, param.raw, is_null)
+        call(_library, name, pack.raw, label, param.raw, is_null.address)
         dnn_changed(param)
-        return None if is_null[0] else param
+        return None if is_null.get() else param
     if param is not None:
         raise TypeError(f"{name}(param) is only for descriptors: any other value is returned")
     block = kind.item.allocate()
-    call(_library, name, pack.raw, label, block.cdata, is_null)
+    call(_library, name, pack.raw, label, block.address, is_null.address)
     return kind.item.load(block, 0)

@@ -35,18 +35,17 @@ _RESULT = object()
 
 def _late(name: str, own: Callable[[int], _H], comm: ncclComm_t, *arguments: Any) -> _H:
     """`arguments` are in C's order. All that is not a number stays alive as long as the cell."""
-    cell = _s.new_cell(_s.UINT64.cell)
-    cell[0] = 0
+    cell = _s.Cell(_s.UINT64)
 
     def to_c(value: Any) -> Any:
         if isinstance(value, Record):
             return _s.bytes_of(_s.struct(type(value), value, name))
         if isinstance(value, _s.Handle):
             return value.raw
-        return cell if value is _RESULT else getattr(value, "cdata", value or 0)
+        return cell.address if value is _RESULT else getattr(value, "address", value or 0)
 
     def read(alive: object = arguments) -> _H | None:
-        return own(cell[0]) if cell[0] else None
+        return own(cell.get()) if cell.get() else None
 
     call(_library, name, *map(to_c, arguments), also=IN_PROGRESS)
     handle = own(0)

@@ -5,7 +5,8 @@ Its packages import each other one way: rules, lifetime, kernels, values, memory
 
 from enum import nonmember
 
-from cubind._support.core.blocks import NULL, new_cell
+import cubind._compiled
+from cubind._support.core.blocks import NULL
 from cubind._support.core.driver import cuda
 from cubind._support.core.handles import (
     Handle,
@@ -23,6 +24,7 @@ from cubind._support.core.handles import (
     resource_of,
 )
 from cubind._support.core.library import Installed, Library, log_from, unavailable
+from cubind._support.core.native import bytes_at
 from cubind._support.core.numbers import (
     FLOAT32,
     FLOAT64,
@@ -35,8 +37,9 @@ from cubind._support.core.numbers import (
     UINT32,
     UINT64,
     Boolean,
+    Cell,
     Member,
-    cell_with,
+    member,
 )
 from cubind._support.core.peers import SupportsStream
 from cubind._support.core.pointers import CUdeviceptr, Pointer, sized
@@ -47,7 +50,6 @@ from cubind._support.core.text import (
     Bytes,
     Text,
     TextLike,
-    bytes_at,
     decode,
     encode,
     text_at,
@@ -98,8 +100,8 @@ from cubind._support.values.arrays import (
 )
 from cubind._support.values.attributes import Cases, Options, OptionTable, options_of
 from cubind._support.values.callbacks import CallbackField, CallbackType, reraise_kept
-from cubind._support.values.enums import Choice, Flags, SignedChoice, member
-from cubind._support.values.fields import ArrayField, Field, Union, UnionField
+from cubind._support.values.enums import Choice, Flags, SignedChoice
+from cubind._support.values.fields import ArrayField, Field, FieldOf, Union, UnionField
 from cubind._support.values.structs import (
     Opaque,
     Struct,

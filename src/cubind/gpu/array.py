@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import lru_cache
 from math import prod
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeVar, overload
 
@@ -13,7 +12,7 @@ from cubind import driver as cu
 from cubind._support import Handle, Pointer
 from cubind._support.core.resources import NOTHING
 from cubind._support.memory import dlpack
-from cubind._support.memory.arrays import ArrayPointer, DeviceArray
+from cubind._support.memory.arrays import ArrayPointer, DeviceArray, pointer_over
 from cubind._support.memory.buffers import has_padding
 from cubind._support.memory.frameworks import CurrentStream
 from cubind._support.memory.layouts import Layout, SupportsDLPack, require_unmasked
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
     from cubind.gpu.shapes import Shape, ShapeLike
 
 _Out = TypeVar("_Out", bound=np.ndarray[Any, Any] | SupportsDLPack)
-
-_typestr = lru_cache(256)(typestr_of)
 
 
 def element_type(dtype: DTypeLike, where: str) -> np.dtype[Any]:
@@ -63,12 +60,13 @@ class Array(DeviceArray):
         strides: Shape | None = None,
     ) -> Self:
         """Return an array that takes the place of a pointer, as the owner too."""
-        layout = Layout(memory.raw, shape, strides, dtype.itemsize, _typestr(dtype), False, None)
+        layout = Layout(memory.raw, shape, strides, dtype.itemsize, typestr_of(dtype), False, None)
         if strides and layout.contiguous():
-            layout = layout._replace(strides=None)
-        array = object.__new__(cls)
+            layout.strides = None
+        layout.device = device.ordinal
+        array = cls.__new__(cls)
         array._device, array._dtype, array._loan = device, dtype, None
-        array._pointer = pointer = ArrayPointer._over(layout)._become(memory)
+        array._pointer = pointer = pointer_over(layout)._become(memory)
         pointer._nbytes = layout.span()
         return array
 
@@ -78,7 +76,7 @@ class Array(DeviceArray):
         whole = self._pointer._live("a view of an array")
         view = self._over(self._device, whole._part(offset, 0), shape, dtype, strides)
         if dtype == self._dtype:  # A table of pointers has a type that NumPy cannot name.
-            view._pointer._layout = view._pointer._layout._replace(typestr=whole._layout.typestr)
+            view._pointer._layout.typestr = whole._layout.typestr
         return view
 
     @property

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias
 
 from cubind import driver as cu
 from cubind._support import SupportsStream, handle
 from cubind._support.lifetime.streams import is_capturing
-from cubind._support.memory import frameworks
 from cubind._support.memory.arrays import ArrayPointer
+from cubind._support.memory.frameworks import imported, stream_for
 
 if TYPE_CHECKING:
     from cubind.gpu.device import Device
 
 StreamLike: TypeAlias = cu.CUstream | SupportsStream | int | None
-
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 entered: ContextVar[tuple[tuple[Device, cu.CUstream], ...]] = ContextVar("streams", default=())
 """The streams of the `current` and `capture` blocks that this thread or task is in."""
@@ -36,30 +33,27 @@ def choose(
         stream = _current(device, things)
     if stream is None:
         stream = device.default_stream if fallback is None else fallback
-    chosen = handle(cu.CUstream, stream, f"{where}: the stream")
-    owner = getattr(chosen, "device", device)
+    if not (isinstance(stream, cu.CUstream) and stream._resource.live):
+        chosen = handle(cu.CUstream, stream, f"{where}: the stream")
+        if type(stream) is int and not chosen._resource.references:
+            device._borrowed = chosen
+        return chosen
+    owner = getattr(stream, "device", device)
     if owner is not device:
         raise ValueError(f"{where}: the stream belongs to {owner}, not to {device}")
-    return chosen
+    return stream
 
 
 def _current(device: Device, things: Iterable[object]) -> StreamLike:
     for owner, stream in reversed(entered.get()):
         if owner is device:
             return stream
-    for current in frameworks.current_streams(device.ordinal):
-        if is_capturing(current.address):
-            return current.address
+    ordinal = device.ordinal
+    for framework in imported():
+        if framework.is_started() and is_capturing(address := framework.stream_address(ordinal)):
+            return int(address)
     for thing in things:
-        if isinstance(thing, ArrayPointer) and frameworks.device_of(thing._array) == device.ordinal:
-            theirs = frameworks.stream_of(thing._array, device.ordinal)
-            return theirs and theirs.address
+        if isinstance(thing, ArrayPointer) and thing._array is not None:
+            if thing._layout.device == ordinal:
+                return stream_for(thing._array, ordinal)
     return None
-
-
-def untraced(function: _Function) -> _Function:
-    """Under torch.compile, have a function run as it is, between two of the compiled graphs."""
-    torch = sys.modules.get("torch")
-    if torch and torch.compiler.is_compiling():
-        return torch.compiler.disable(function)  # type: ignore[no-any-return]
-    return function

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 
 from cubind import driver as cu
-from cubind._support import INT32, NULL, Pointer, cuda, keep
+from cubind._support import INT32, Pointer, keep
 from cubind._support.core import contexts
-from cubind._support.core.driver import check, relaxed
+from cubind._support.core.driver import calls, check, relaxed
 from cubind._support.core.kinds import mismatch, sequence
 from cubind._support.lifetime.pools import keep_in_order
 from cubind._support.lifetime.streams import stream_is_capturing
@@ -56,6 +56,8 @@ class Device:
 
     ordinal: int
     _default: Stream | None
+    _borrowed: cu.CUstream | None
+    """The last stream of other code that was used. Holding it keeps its record for the next."""
     _context: contexts.Context
     _pool: Pool | None
     _aside: Stream | None
@@ -69,7 +71,7 @@ class Device:
                 raise ValueError(f"there is no device {ordinal}: this machine has {count}")
             device = super().__new__(cls)
             device.ordinal, device._context = ordinal, contexts.Context(0, 0)
-            device._default = None
+            device._default = device._borrowed = None
             cls._known.setdefault(ordinal, device)
         return cls._known[ordinal]
 
@@ -85,11 +87,11 @@ class Device:
     def __enter__(self) -> Self:
         if contexts.known.get(self._context.identity) is not self._context:
             self._open()
-        check(cuda.lib.cuCtxPushCurrent_v2(self._context.address), "cuCtxPushCurrent")
+        check(calls.cuCtxPushCurrent_v2(self._context.address), "cuCtxPushCurrent")
         return self
 
     def __exit__(self, *exception: object) -> None:
-        cuda.lib.cuCtxPopCurrent_v2(NULL)
+        calls.cuCtxPopCurrent_v2(0)
 
     def _open(self) -> None:
         """Start to use the primary context: at first, and again after it was reset."""
@@ -262,7 +264,7 @@ class Device:
         table = self.to_device(np.array([row.address for row in listed], np.uint64), queue)
         if listed:
             pointer = table._pointer
-            pointer._layout = pointer._layout._replace(typestr=f"{layout.typestr}*")
+            pointer._layout.typestr = f"{layout.typestr}*"
             keep(pointer, ROWS, *(row._pointer for row in listed))
         return table
 

@@ -11,7 +11,7 @@ _H = TypeVar("_H", bound=Handle)
 
 def adopt(cls: type[_H], handle: Handle) -> _H:
     """Return `handle` as a `cls`, which takes its place as the owner."""
-    return object.__new__(cls)._become(handle)
+    return cls.__new__(cls)._become(handle)
 
 
 def made_by(given: object, method: str, handle: str) -> TypeError:

@@ -9,7 +9,7 @@ import numpy as np
 from cubind._support import device as device_memory
 from cubind._support.core.resources import Uses
 from cubind._support.memory import dlpack
-from cubind._support.memory.arrays import ArrayPointer
+from cubind._support.memory.arrays import ArrayPointer, pointer_over
 from cubind._support.memory.buffers import Allocation, allocation_of, has_padding, skips_fields
 from cubind._support.memory.converters import require_strides
 from cubind._support.memory.layouts import Layout, host_layout_of, layout_of, require_unmasked
@@ -88,7 +88,7 @@ def read(source: Any, dtype: np.dtype[Any] | None, where: str) -> tuple[Any, Any
         layout = host_layout_of(source, where)
     if layout is not None:
         require_strides(layout, where, strided=True)
-        pointer = ArrayPointer._over(layout, source)
+        pointer = pointer_over(layout, source)
         pointer._meets_producer = True
         return pointer, pointer._layout.typestr
     found = host_tensor(source, where)

@@ -42,7 +42,7 @@ class Module(cu.CUmodule, shares_registry=True):
     def _loaded(cls, device: Device, handle: cu.CUmodule) -> Self:
         module = adopt(cls, handle)
         module.device, module.log = device, ""
-        module._resource.history = History()  # It orders kernels with copies of its variables.
+        module._resource.history = History(1)  # It orders kernels with copies of its variables.
         module._program = module._entries = None
         module._instances, module._variables = {}, {}
         return module

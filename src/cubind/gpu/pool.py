@@ -6,9 +6,9 @@ from _thread import start_new_thread
 from functools import partial
 
 from cubind import driver as cu
-from cubind._support import OrderedRelease, Pointer, Release, cuda
+from cubind._support import OrderedRelease, Pointer, Release
 from cubind._support.core.contexts import Context, Current
-from cubind._support.core.driver import query, relaxed
+from cubind._support.core.driver import calls, query, relaxed
 from cubind._support.core.resources import Resource
 from cubind._support.core.timelines import Timeline
 from cubind.driver._library import _library
@@ -45,13 +45,13 @@ class Pool(OrderedRelease):
 
     def dispose(self, resource: Resource) -> None:
         attribute = cu.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT
-        reserved = query(cuda.lib.cuMemPoolGetAttribute, self.handle.raw, attribute)[1]
+        reserved = query(calls.cuMemPoolGetAttribute, self.handle.raw, attribute)[1]
         others = sum(each.nbytes for each in list(self._large) if each is not resource)
         excess = reserved - others > self._kept
         if not resource.uses.unfinished():
             # The driver cannot trim what was freed on a stream until the host has waited for that.
             with Current(self._context):
-                self.release_all(resource, cuda.lib.cuMemFree_v2, [resource.address])
+                self.release_all(resource, calls.cuMemFree_v2, [resource.address])
             if excess:
                 self._trim()
         elif not excess:
@@ -65,7 +65,7 @@ class Pool(OrderedRelease):
 
     def _trim(self) -> None:
         with Current(self._context):
-            cuda.lib.cuMemPoolTrimTo(self.handle.raw, self._kept)
+            calls.cuMemPoolTrimTo(self.handle.raw, self._kept)
 
 
 class _NoMemory(Release):

@@ -15,9 +15,9 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cubind import driver as cu
-from cubind._support import Pointer, cuda, order
+from cubind._support import Pointer, order
 from cubind._support.core import spaces
-from cubind._support.core.driver import check
+from cubind._support.core.driver import calls, check
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -82,12 +82,12 @@ class _Transfer:
             except BaseException:
                 self.offsets.clear()
                 for slot in slots:
-                    cuda.lib.cuStreamSynchronize(slot.stream.raw)
+                    calls.cuStreamSynchronize(slot.stream.raw)
                 raise
 
     def _pump(self, slots: list[_Slot]) -> None:
         # Bare symbols, since every microsecond with the GIL holds up the other threads.
-        lib, host, device = cuda.lib, self.address, self.array.raw
+        lib, host, device = calls, self.address, self.array.raw
         flying: deque[tuple[int, int, int, int]] = deque()
         for buffer, stream in cycle([(s.buffer.raw, s.stream.raw) for s in slots]):
             if len(flying) == len(slots):
@@ -108,7 +108,7 @@ class _Transfer:
             self._land(*chunk)
 
     def _land(self, buffer: int, stream: int, offset: int, size: int) -> None:
-        check(cuda.lib.cuStreamSynchronize(stream), "cuStreamSynchronize")
+        check(calls.cuStreamSynchronize(stream), "cuStreamSynchronize")
         if not self.upward:
             memmove(self.address + offset, buffer, size)
 

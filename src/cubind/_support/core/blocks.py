@@ -2,35 +2,31 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from typing import Any
 
 import _cffi_backend
 
+from cubind._compiled import enabled
+from cubind._support.core.native import Scratch, bytes_at
+
 ffi: Any = _cffi_backend.FFI()
 NULL: Any = ffi.NULL
-
-
-def enabled(variable: str) -> bool:
-    return os.environ.get(variable, "0") not in ("", "0")
 
 
 DEBUG = enabled("CUBIND_DEBUG")
 GUARD = b"\xa5" * 64 if DEBUG else b""
 
-_BYTES = ffi.typeof("char[]")
 _CHAR_POINTER = ffi.typeof("char *")
 _UINTPTR = ffi.typeof("uintptr_t")
-_MALLOC_ALIGNMENT = 16
 
 
-class _Guarded(threading.local):
-    blocks: list[Block] | None = None
+class _Watched(threading.local):
+    blocks: list[Guarded] | None = None
     """The blocks of the call that this thread is in, when debugging."""
 
 
-guarded = _Guarded()
+guarded = _Watched()
 
 
 def address_of(cdata: Any) -> int:
@@ -41,7 +37,32 @@ def pointer_to(address: int) -> Any:
     return ffi.cast(_CHAR_POINTER, address)
 
 
-class Block:
+class Guarded(Scratch):
+    """Bytes that C is given. When debugging, a guard follows them, which C must leave alone."""
+
+    __slots__ = ()
+
+    def reserve(self, size: int, alignment: int) -> None:
+        if not DEBUG:
+            self.allocate(size, alignment)
+            return
+        self.allocate(size + len(GUARD), alignment)
+        self.data[size:] = GUARD
+        self.size = size
+        self.watch()
+
+    def watch(self) -> None:
+        """Have the guard checked when the current call returns."""
+        if guarded.blocks is not None:
+            guarded.blocks.append(self)
+
+    def overrun(self) -> bool:
+        if not (self.size and self.address):  # C never saw these bytes.
+            return False
+        return bytes_at(self.address + self.size, len(GUARD)) != GUARD
+
+
+class Block(Guarded):
     """Zero-filled bytes, with the Python objects that the addresses in them refer to.
 
     `kept` maps an offset to the handle, pointer, callback or block stored there. `notes` maps an
@@ -49,44 +70,19 @@ class Block:
     `count` is the number of items when the block is an array.
     """
 
-    __slots__ = ("_allocation", "cdata", "count", "data", "kept", "notes")
+    __slots__ = ("count", "kept", "notes")
 
     def __init__(self, size: int, alignment: int = 1, count: int = 1) -> None:
-        slack = alignment if alignment > _MALLOC_ALIGNMENT else 0
-        self._allocation = self.cdata = ffi.new(_BYTES, size + slack + len(GUARD))
-        if slack:
-            self.cdata += alignment - self.address % alignment
-        self.data: Any = ffi.buffer(self.cdata, size)
+        self.reserve(size, alignment)
         self.count = count
         self.kept: dict[int, Any] = {}
         self.notes: dict[int, Any] = {}
-        if DEBUG:
-            ffi.memmove(self.cdata + size, GUARD, len(GUARD))
-            self.watch()
-
-    @property
-    def address(self) -> int:
-        return address_of(self.cdata)
-
-    def watch(self) -> None:
-        """Have the guard bytes checked when the current call returns."""
-        if guarded.blocks is not None:
-            guarded.blocks.append(self)
-
-    def overrun(self) -> bool:
-        if not self.count or self.cdata == NULL:  # C never saw this block's own bytes
-            return False
-        return bool(ffi.buffer(self.cdata + len(self.data), len(GUARD))[:] != GUARD)
 
     def copy_in(self, offset: int, source: Block, start: int, size: int) -> None:
         """Copy bytes from another block, with all that they refer to."""
-        self.data[offset : offset + size] = source.data[start : start + size]
-        for ours, theirs in ((self.kept, source.kept), (self.notes, source.notes)):
-            if ours or theirs:
-                moved = {at - start + offset: theirs[at] for at in _within(theirs, start, size)}
-                for at in _within(ours, offset, size):
-                    del ours[at]
-                ours.update(moved)
+        self.copy(offset, source, start, size)
+        _copy_entries(self.kept, offset, source.kept, start, size)
+        _copy_entries(self.notes, offset, source.notes, start, size)
 
     def clear(self, offset: int, size: int) -> None:
         self.copy_in(offset, Block(size), 0, size)
@@ -100,17 +96,18 @@ class Block:
         return found
 
 
+def _copy_entries(
+    ours: dict[int, Any], offset: int, theirs: dict[int, Any], start: int, size: int
+) -> None:
+    if ours or theirs:
+        moved = {at - start + offset: theirs[at] for at in _within(theirs, start, size)}
+        for at in _within(ours, offset, size):
+            del ours[at]
+        ours.update(moved)
+
+
 def _within(entries: dict[int, Any], start: int, size: int) -> list[int]:
     # Walk whichever is shorter, so that one item of a long array costs no more than its size.
     if len(entries) > size:
         return [at for at in range(start, start + size) if at in entries]
     return [at for at in entries if start <= at < start + size]
-
-
-def _guarded_cell(ctype: Any) -> Any:
-    block = Block(ffi.sizeof(ctype.item))
-    return ffi.from_buffer(ffi.getctype(ctype.item, "[]"), block.data)
-
-
-new_cell: Any = _guarded_cell if DEBUG else ffi.new
-"""Allocate one zeroed scalar, given its pointer type."""

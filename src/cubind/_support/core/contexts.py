@@ -9,9 +9,9 @@ from __future__ import annotations
 from typing import Any, Protocol
 
 from cubind import _facts
-from cubind._support.core.blocks import NULL, ffi
-from cubind._support.core.driver import cuda, query
-from cubind._support.core.numbers import UINT64
+from cubind._support.core.blocks import ffi
+from cubind._support.core.driver import calls, query
+from cubind._support.core.numbers import UINT64, Cell
 
 known: dict[int, Context] = {}
 
@@ -37,8 +37,9 @@ class Context:
         """Ask CUDA, since other code can destroy a context too. If it is gone, so is all in it."""
         if self.identity not in known:
             return False
-        status, identity = query(cuda.lib.cuCtxGetId, self.address)
-        if status == _facts.CUDA_ERROR_NOT_PERMITTED or (not status and identity == self.identity):
+        identity = Cell(UINT64)
+        status = calls.cuCtxGetId(self.address, identity.address)
+        if status == _facts.CUDA_ERROR_NOT_PERMITTED if status else identity.get() == self.identity:
             return True
         known.pop(self.identity, None)
         for resident in list(self.residents):
@@ -50,11 +51,11 @@ class Context:
         try:
             event = self._spare_events.pop()
         except IndexError:
-            cell = ffi.new(UINT64.cell)
+            cell = Cell(UINT64)
             with Current(self):
-                if cuda.lib.cuEventCreate(cell, _facts.CU_EVENT_DISABLE_TIMING):
+                if calls.cuEventCreate(cell.address, _facts.CU_EVENT_DISABLE_TIMING):
                     return None
-            event = ffi.cast("uintptr_t", cell[0])
+            event = ffi.cast("uintptr_t", cell.get())
         return ffi.gc(event, self._spare_events.append)
 
     def refuse_if_viewed(self, where: str) -> None:
@@ -71,45 +72,53 @@ class Current:
         self._context, self._pushed = context, False
 
     def __enter__(self) -> None:
-        if self._context and query(cuda.lib.cuCtxGetCurrent)[1] != self._context.address:
-            self._pushed = not cuda.lib.cuCtxPushCurrent_v2(self._context.address)
+        if self._context is not None and _current_address() != self._context.address:
+            self._pushed = not calls.cuCtxPushCurrent_v2(self._context.address)
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
         if self._pushed:
-            cuda.lib.cuCtxPopCurrent_v2(NULL)
+            calls.cuCtxPopCurrent_v2(0)
+
+
+def _current_address() -> Any:
+    cell = Cell(UINT64)
+    calls.cuCtxGetCurrent(cell.address)
+    return cell.get()
 
 
 def context_at(address: int = 0) -> Context | None:
     """Return the context with this handle, or the current one, if there is one."""
-    status, identity = query(cuda.lib.cuCtxGetId, address)
-    return None if status else known.get(identity) or _meet(identity, address)
+    cell = Cell(UINT64)
+    if calls.cuCtxGetId(address, cell.address):
+        return None
+    return known.get(cell.get()) or _meet(cell.get(), address)
 
 
 def _meet(identity: int, address: int) -> Context:
     sweep()
-    context = Context(identity, address or query(cuda.lib.cuCtxGetCurrent)[1])
+    context = Context(identity, address or _current_address())
     with Current(context):
-        context.device = query(cuda.lib.cuCtxGetDevice)[1]
-        if query(cuda.lib.cuStreamGetGreenCtx, 0)[1]:
+        context.device = query(calls.cuCtxGetDevice)[1]
+        if query(calls.cuStreamGetGreenCtx, 0)[1]:
             context.owner = primary_context(context.device) or context
     return known.setdefault(identity, context)
 
 
 def primary_context(device: int) -> Context | None:
     """Return a device's primary context if it is active, without activating it."""
-    cell = ffi.new(UINT64.cell)
-    status, active = query(cuda.lib.cuDevicePrimaryCtxGetState, device, cell)
-    if status or not active or cuda.lib.cuDevicePrimaryCtxRetain(cell, device):
+    cell = Cell(UINT64)
+    status, active = query(calls.cuDevicePrimaryCtxGetState, device, cell.address)
+    if status or not active or calls.cuDevicePrimaryCtxRetain(cell.address, device):
         return None
     try:
-        return context_at(cell[0])
+        return context_at(cell.get())
     finally:
-        cuda.lib.cuDevicePrimaryCtxRelease_v2(device)
+        calls.cuDevicePrimaryCtxRelease_v2(device)
 
 
 def stream_context(address: int) -> Context | None:
-    status, context = query(cuda.lib.cuStreamGetCtx, address)
-    return None if status else context_at(context)
+    context = Cell(UINT64)
+    return None if calls.cuStreamGetCtx(address, context.address) else context_at(context.get())
 
 
 def sweep() -> None:

@@ -7,50 +7,57 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from cubind import _facts
-from cubind._support.core.blocks import ffi
-from cubind._support.core.numbers import INT32, UINT64
+from cubind import _compiled, _facts
+from cubind._support.core.calls import Calls
+from cubind._support.core.numbers import INT32, UINT64, Cell
 
 _Result = TypeVar("_Result")
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 
 
-class _Cuda:
+class Cuda:
     def __init__(self) -> None:
         self.library: Any = None
-        self.lib: Any = None
-        """The driver's symbols, once `cubind.driver` has attached them."""
+        """The driver, once `cubind.driver` has attached it."""
         self.lock = threading.RLock()
         """Guards reference counts. Callbacks take it, so it is never held across a call of CUDA."""
         self.exiting = False
 
-    @property
-    def loaded(self) -> bool:
+    def is_loaded(self) -> bool:
         """Whether the driver is in use. A program may only compile, on a machine without one."""
-        return self.lib is not None and self.library.loaded is not None
+        return self.library is not None and self.library.loaded is not None
 
     def attach(self, library: Any) -> None:
-        self.library, self.lib = library, library.lib
+        self.library = library
 
 
-class _Thread(threading.local):
-    in_callback = False
+class Thread:
+    def __init__(self) -> None:
+        self.in_callback = False
+        self.busy = False
+        """Whether it is in the middle of bookkeeping, where a release has to wait for the end."""
+        self.queued_on: int | None = None
+        """The stream of the last call that was not captured, for CUBIND_DEBUG to wait for."""
 
-    busy = False
-    """Whether it is in the middle of bookkeeping, where a release has to wait for the end."""
 
-    queued_on: int | None = None
-    """The stream of the last call that was not captured, for CUBIND_DEBUG to wait for."""
+class _Local(threading.local):
+    def __init__(self) -> None:
+        self.thread = Thread()
 
 
-cuda = _Cuda()
-thread = _Thread()
+cuda = Cuda()
+calls = Calls(_compiled.CORE, lambda symbol: getattr(cuda.library.lib, symbol))
+_local = _Local()
+
+
+def this_thread() -> Thread:
+    return _local.thread
 
 
 def query(function: Any, *arguments: Any) -> tuple[int, int]:
     """Call a function whose last parameter is an unsigned output. Return status and output."""
-    cell = ffi.new(UINT64.cell)
-    return function(*arguments, cell), cell[0]
+    cell = Cell(UINT64)
+    return function(*arguments, cell.address), cell.get()
 
 
 def check(status: int, function: str) -> None:
@@ -61,21 +68,24 @@ def check(status: int, function: str) -> None:
 
 def may_call() -> bool:
     """Return whether this thread may call CUDA, which it must not in anybody's callback."""
-    if thread.in_callback:
+    if this_thread().in_callback:
         return False
-    return not cuda.loaded or query(cuda.lib.cuCtxGetId, 0)[0] != _facts.CUDA_ERROR_NOT_PERMITTED
+    if not cuda.is_loaded():
+        return True
+    cell = Cell(UINT64)
+    return bool(calls.cuCtxGetId(0, cell.address) != _facts.CUDA_ERROR_NOT_PERMITTED)
 
 
 def relaxed(function: Callable[..., _Result], *arguments: Any) -> _Result:
     """Make calls that would otherwise invalidate a capture in progress on any thread."""
-    if not cuda.loaded:
+    if not cuda.is_loaded():
         return function(*arguments)
-    mode = ffi.new(INT32.cell, _facts.CU_STREAM_CAPTURE_MODE_RELAXED)
+    mode = Cell(INT32, _facts.CU_STREAM_CAPTURE_MODE_RELAXED)
     try:
-        cuda.lib.cuThreadExchangeStreamCaptureMode(mode)
+        calls.cuThreadExchangeStreamCaptureMode(mode.address)
         return function(*arguments)
     finally:
-        cuda.lib.cuThreadExchangeStreamCaptureMode(mode)
+        calls.cuThreadExchangeStreamCaptureMode(mode.address)
 
 
 def exclusive(method: _Method) -> _Method:
@@ -84,6 +94,7 @@ def exclusive(method: _Method) -> _Method:
     # This is no context manager, since Ctrl-C can strike on entering an `__exit__`.
     @wraps(method)
     def locked(self: Any, *arguments: Any) -> Any:
+        thread = this_thread()
         was_busy = thread.busy
         try:
             thread.busy = True

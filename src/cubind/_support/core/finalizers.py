@@ -13,7 +13,7 @@ import time
 from collections.abc import Callable, Generator
 from typing import Protocol
 
-from cubind._support.core.driver import cuda, may_call, relaxed, thread
+from cubind._support.core.driver import cuda, may_call, relaxed, this_thread
 
 
 class Disposable(Protocol):
@@ -62,7 +62,10 @@ def _guard(thing: Disposable) -> Generator[None, None, None]:
 
 def collect() -> None:
     """Dispose of all that has been dropped, if this thread is free to."""
-    if not dropped or thread.busy or cuda.exiting or not may_call():
+    if not dropped:
+        return
+    thread = this_thread()
+    if thread.busy or cuda.exiting or not may_call():
         return
     me = threading.get_ident()
     try:

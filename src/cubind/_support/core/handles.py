@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, NoReturn, Self, TypeVar
 
 from cubind._support.core import finalizers, peers, resources
-from cubind._support.core.blocks import Block, new_cell
+from cubind._support.core.blocks import Block
 from cubind._support.core.contexts import Context, context_at
-from cubind._support.core.driver import cuda, relaxed, thread
+from cubind._support.core.driver import cuda, relaxed, this_thread
 from cubind._support.core.kinds import Kind, mismatch
-from cubind._support.core.numbers import UINT64, Integer
+from cubind._support.core.numbers import UINT64, Cell, Integer
+from cubind._support.core.ranges import Range
 from cubind._support.core.release import Release, wait_before_release
 from cubind._support.core.resources import NOTHING, RELEASED, Lease, Resource, Thing, Uses
 from cubind._support.core.timelines import Timeline
@@ -38,10 +39,10 @@ class Handle(Thing):
     _storage: ClassVar[Integer] = UINT64
     _waits: ClassVar[bool] = True
     """Whether its release has to wait for queued work that uses it."""
-    _names: ClassVar[set[str]]
+    _names: ClassVar[set[str]] = set()
     """What the C headers call it."""
-    _known: ClassVar[dict[int, Resource]]
-    _null: ClassVar[Any]
+    _known: ClassVar[dict[int, Resource]] = {}
+    _null: ClassVar[Any] = None
 
     def __init_subclass__(cls, shares_registry: bool = False) -> None:
         if not shares_registry:
@@ -134,9 +135,7 @@ class Handle(Thing):
         return self._owns
 
     def _live(self, where: str) -> Self:
-        if not self._resource.live:
-            raise self._released(where)
-        return self
+        return live(self, where)
 
     def _released(self, where: str) -> ReleasedError:
         return ReleasedError(
@@ -147,8 +146,10 @@ class Handle(Thing):
     def _add_to(self, uses: Uses, writes: bool) -> None:
         self._resource.add_to(uses, writes)
         parent = self._resource.parent
-        if parent and parent.history:  # Any of a module's kernels may read its variables.
-            uses.ranges.add((parent, 0, 1, False))
+        if (
+            parent is not None and parent.history is not None
+        ):  # Any of a module's kernels may read its variables.
+            uses.ranges.append(Range(parent, 0, 1, False))
 
     def _become(self, other: Handle) -> Self:
         self.raw, self._resource, self._lease = other.raw, other._resource, other._lease
@@ -158,15 +159,15 @@ class Handle(Thing):
     def _refer_to(self, resource: Resource) -> None:
         self._resource, self._lease = resource, resource.acquire()
 
+    def _measure(self) -> None:
+        """Finish a new handle, from what its resource knows."""
+
     def _created(self) -> None:
         """Finish a new owner."""
 
     @classmethod
     def _wrap(cls, address: int, resource: Resource) -> Self:
-        handle = object.__new__(cls)
-        handle.raw, handle._owns, handle._source = address, None, None
-        handle._refer_to(resource)
-        return handle
+        return wrap(cls, address, resource)
 
     @classmethod
     def _lookup(cls, address: int) -> Resource | None:
@@ -206,10 +207,24 @@ class Handle(Thing):
         return address
 
 
+def wrap(cls: type[_H], address: int, resource: Resource) -> _H:
+    made = cls.__new__(cls)
+    made.raw, made._owns, made._source = address, None, None
+    made._resource, made._lease = resource, resource.acquire()
+    made._measure()
+    return made
+
+
+def live(given: _H, where: str) -> _H:
+    if not given._resource.live:
+        raise given._released(where)
+    return given
+
+
 def handle(cls: type[_H], value: Any, where: str, nullable: bool = False) -> _H:
     """Check an argument. NULL comes back as a handle too."""
     if isinstance(value, cls):
-        return value._live(where)
+        return live(value, where)
     if value is None and nullable:
         return cls._null  # type: ignore[no-any-return]
     borrowed = cls._borrow(cls._foreign_address(value, where))
@@ -239,20 +254,21 @@ def expect(cls: type[_H], release: Release, arguments: tuple[int, ...] = ()) -> 
     """
     resource = cls._record(cls)
     resource.release, resource.arguments = release, arguments
-    resource.cell = new_cell(cls._storage.cell)
-    owner = cls._wrap(0, resource)
+    resource.cell = Cell(cls._storage)
+    owner = wrap(cls, 0, resource)
     owner._owns = release, arguments
     return owner
 
 
-def cell_of(owner: Handle) -> Any:
+def cell_of(owner: Handle) -> Cell:
+    assert owner._resource.cell is not None
     return owner._resource.cell
 
 
 def created(owner: _H, status: int = 0, parent: Resource | None = None) -> _H:
     """Take up the address that CUDA wrote. After a failure, the owner is NULL."""
     resource, cls = owner._resource, type(owner)
-    address = 0 if status else resource.cell[0]
+    address = 0 if status else cell_of(owner).get()
     if not address or not owner._owns:
         resource.cell = None
         owner._refer_to(NOTHING)
@@ -284,7 +300,7 @@ def created(owner: _H, status: int = 0, parent: Resource | None = None) -> _H:
     if not release.collect and not parent:
         resource.outlive_handles()
     owner._created()
-    if (resources.awaited or finalizers.dropped) and not thread.busy:
+    if (resources.awaited or finalizers.dropped) and not this_thread().busy:
         resources.poll_some()
     return owner
 
@@ -298,7 +314,7 @@ def own(
 ) -> _H:
     """Become the owner of a resource whose address CUDA wrote into an array or a struct."""
     owner = expect(cls, release, arguments)
-    cell_of(owner)[0] = address
+    cell_of(owner).set(address)
     return created(owner, 0, parent)
 
 
@@ -376,7 +392,7 @@ def _prepare_release(resource: Resource, after: Timeline | None, where: str, clo
     if after is None:
         wait_before_release(resource, where)
     elif not resource.reusable:
-        for timeline, count in list(resource.uses.items()):
+        for timeline, count in resource.uses.items():
             if not after.is_after(timeline, count):
                 after.mark(True)  # Its earlier work does not depend on this wait.
                 after.wait_for(timeline, count)
@@ -385,11 +401,10 @@ def _prepare_release(resource: Resource, after: Timeline | None, where: str, clo
 class HandleKind(Kind):
     """A handle. With `part`, one that CUDA writes belongs to the owner that the call names."""
 
-    checked = True
-
     def __init__(self, cls: type[Handle], part: bool = False, nullable: bool = True) -> None:
-        self.cls, self.part, self.nullable = cls, part, nullable
-        self.size = cls._storage.size
+        super().__init__(cls._storage.size)
+        self.cls, self.part, self.nullable, self.checked = cls, part, nullable, True
+        self.storage = cls._storage
 
     def accept(self, value: Any, where: str) -> Handle:
         return handle(self.cls, value, where, self.nullable)
@@ -400,10 +415,10 @@ class HandleKind(Kind):
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         stored = block.kept[offset] = self.accept(value, where)
         stored._resource.lose_track()
-        self.cls._storage.write(block.data, offset, stored.raw)
+        block.write(offset, self.storage.code, stored.raw)
 
     def load(self, block: Block, offset: int) -> Handle | None:
-        address = self.cls._storage.read(block.data, offset)[0]
+        address = self.storage.load(block, offset)
         stored: Handle | None = block.kept.get(offset)
         if stored is None or not stored.raw:
             stored = block.notes.get(offset)
@@ -413,11 +428,11 @@ class HandleKind(Kind):
 
     def check(self, block: Block, offset: int, where: str) -> None:
         if (stored := block.kept.get(offset)) is not None:
-            stored._live(where)
+            live(stored, where)
 
     def adopt(self, block: Block, offset: int, owner: Resource | None, written: bool) -> None:
         if written:
-            block.kept[offset] = self.borrow(self.cls._storage.load(block, offset), owner)
+            block.kept[offset] = self.borrow(self.storage.load(block, offset), owner)
 
 
 def keep(holder: Handle, key: object, *things: Any, replaces: bool = False) -> None:

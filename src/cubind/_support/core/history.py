@@ -7,9 +7,11 @@ from operator import attrgetter
 from threading import RLock
 from typing import Any
 
-from cubind._support.core.driver import exclusive
+from cubind._support.core.driver import this_thread
+from cubind._support.core.ranges import Range
 from cubind._support.core.timelines import Counter, LastUses
 
+_lock = RLock()
 _START = attrgetter("start")
 _MOST_SEGMENTS_READ = 16
 
@@ -19,41 +21,57 @@ class _Segment:
 
     __slots__ = ("reads", "start", "write")
 
-    def __init__(self, start: int, write: tuple[Counter, int] | None, reads: LastUses) -> None:
-        self.start, self.write, self.reads = start, write, reads
+    def __init__(self, start: int, write: tuple[Counter, int] | None) -> None:
+        self.start, self.write, self.reads = start, write, LastUses()
+
+    def add_conflicts(self, found: list[tuple[Any, int]], writes: bool, own: object) -> None:
+        write, reads = self.write, self.reads.counts
+        if write is not None and write[0] is not own:
+            found.append(write)
+        if writes and len(reads) > (own in reads):
+            found += self.reads.items()
+
+    def state(self) -> object:
+        return self.write, self.reads.counts
+
+    def record(self, writes: bool, work: tuple[Counter, int]) -> None:
+        if writes:
+            self.write = work
+            self.reads.counts.clear()
+        else:
+            self.reads.counts[work[0]] = work[1]
+            self.reads.prune()
 
 
 class History:
-    __slots__ = ("_segments", "loans")
+    __slots__ = ("_segments", "loans", "size")
 
-    lock = RLock()
-
-    def __init__(self) -> None:
-        self._segments = [_Segment(0, None, LastUses())]
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._segments = [_Segment(0, None)]
         self.loans: list[Any] = []
         """The parts that other libraries have, and may use unseen."""
 
-    @exclusive
-    def conflicts(self, start: int, end: int, writes: bool) -> list[tuple[Any, int]]:
-        """List the work that has to come before an access to these bytes."""
-        segments, found = self._segments, []
-        first = bisect_right(segments, start, key=_START) - 1
-        for segment in segments[first : bisect_left(segments, end, key=_START)]:
-            if segment.write:
-                found.append(segment.write)
-            if writes:
-                found += segment.reads.items()
-        return found
+    def add_conflicts(self, found: list[tuple[Any, int]], used: Range, own: object) -> None:
+        """List the work that has to come before a use. Work on `own` does so anyway."""
+        segments, first, last = self._segments, 0, 1
+        if len(segments) > 1:
+            first = bisect_right(segments, used.start, key=_START) - 1
+            last = bisect_left(segments, used.end, key=_START)
+        for index in range(first, last):
+            segment: _Segment = segments[index]
+            segment.add_conflicts(found, used.writes, own)
 
-    @exclusive
-    def record(self, start: int, end: int, writes: bool, counter: Counter, count: int) -> None:
-        first, last = self._split(start), self._split(end)
-        if writes:
-            self._segments[first:last] = [_Segment(start, (counter, count), LastUses())]
+    def record(self, used: Range, work: tuple[Counter, int]) -> None:
+        segments = self._segments
+        first = self._split(used.start) if used.start else 0
+        last = self._split(used.end) if used.end < self.size else len(segments)
+        if used.writes and last - first > 1:
+            segments[first:last] = [_Segment(used.start, work)]
             return
-        for segment in self._segments[first:last]:
-            segment.reads[counter] = count
-            segment.reads.prune()
+        for index in range(first, last):
+            segment: _Segment = segments[index]
+            segment.record(used.writes, work)
         if last - first > _MOST_SEGMENTS_READ:
             self._merge(first, last)
 
@@ -63,7 +81,9 @@ class History:
         old = self._segments[index - 1]
         if old.start == offset:
             return index - 1
-        self._segments.insert(index, _Segment(offset, old.write, LastUses(old.reads)))
+        new = _Segment(offset, old.write)
+        new.reads.counts.update(old.reads.counts)
+        self._segments.insert(index, new)
         return index
 
     def _merge(self, first: int, last: int) -> None:
@@ -75,6 +95,43 @@ class History:
         for segment in segments:
             if segment.write and segment.write[1] <= segment.write[0].finished:
                 segment.write = None
-            if not merged or (merged[-1].write, merged[-1].reads) != (segment.write, segment.reads):
+            before = merged[-1] if merged else None
+            if not before or before.state() != segment.state():
                 merged.append(segment)
         self._segments[first:last] = merged
+
+
+def visit(
+    ranges: list[Range], counter: Counter | None, count: int, ordered: bool = False
+) -> list[tuple[Any, int]]:
+    """List the work that has to come before some ranges are used on a stream.
+
+    If there is none, or the stream has been `ordered` behind it, record the use with its count.
+    """
+    found: list[tuple[Any, int]] = []
+    thread = this_thread()
+    was_busy = thread.busy
+    try:
+        thread.busy = True
+        with _lock:
+            if not ordered:
+                _find_conflicts(ranges, counter, found)
+            if counter is not None and not found:
+                _record(ranges, (counter, count))
+    finally:
+        thread.busy = was_busy
+    return found
+
+
+def _find_conflicts(ranges: list[Range], own: object, found: list[tuple[Any, int]]) -> None:
+    for used in ranges:
+        history: History | None = used.resource.history
+        if history is not None:
+            history.add_conflicts(found, used, own)
+
+
+def _record(ranges: list[Range], work: tuple[Counter, int]) -> None:
+    for used in ranges:
+        history: History | None = used.resource.history
+        if history is not None:
+            history.record(used, work)

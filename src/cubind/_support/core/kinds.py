@@ -8,21 +8,22 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any
 
-from cubind._support.core.blocks import Block, ffi, pointer_to
+from cubind._support.core.blocks import Block
+from cubind._support.core.native import bytes_at
 
 if TYPE_CHECKING:
     from cubind._support.core.resources import Resource
 
 
 class Kind:
-    size = 8
-    alignment = 1
-    checked = False
-    """Whether `check` has anything to do."""
-    refers = True
-    """Whether a value can refer to something else, so that `adopt` has anything to do."""
-    is_view = False
-    """Whether `load` gives a view of the same bytes, through which they can be written."""
+    def __init__(self, size: int = 8, alignment: int = 1) -> None:
+        self.size, self.alignment = size, alignment
+        self.checked = False
+        """Whether `check` has anything to do."""
+        self.refers = True
+        """Whether a value can refer to something else, so that `adopt` has anything to do."""
+        self.is_view = False
+        """Whether `load` gives a view of the same bytes, through which they can be written."""
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         """Write `value`, or raise an error that names `where` and leave the block as it was."""
@@ -61,7 +62,7 @@ class Kind:
     def copy_from(self, address: int, count: int) -> Block:
         """Copy an array out of CUDA's own memory."""
         block = self.allocate(count if address else 0)
-        block.data[:] = ffi.buffer(pointer_to(address), len(block.data))[:]
+        block.data[:] = bytes_at(address, block.size)
         return block
 
     def lent(self, address: int, count: int, owner: Resource | None = None) -> list[Any]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from importlib import import_module
 from threading import RLock
-from types import ModuleType
 from typing import Any, NamedTuple
 
-from cubind import _compiled
-from cubind._support.core.blocks import DEBUG, enabled
+from cubind._support.core.blocks import DEBUG
+from cubind._support.core.calls import Calls, redirect
 from cubind._support.core.tracing import TRACE, instrument
 from cubind.errors import CudaError, LibraryNotFoundError, UnavailableError
 
@@ -27,7 +26,7 @@ class Installed(NamedTuple):
 
 
 class Library:
-    """One shared library. `lib` has an attribute per symbol, which resolves itself when called."""
+    """One shared library. `lib` has its functions."""
 
     def __init__(
         self,
@@ -44,7 +43,6 @@ class Library:
         describe: str | None = None,
         clear: str | None = None,
         release: str = "",
-        compiled: str | None = None,
     ) -> None:
         self.package = package
         self.ffi = ffi
@@ -60,13 +58,8 @@ class Library:
         self.describe = describe
         self.release = release
         self._clear = clear
-        self._compiled = compiled
         self.variable = f"CUBIND_{package.rpartition('.')[2].upper()}_LIBRARY"
-        self.lib: Any = ModuleType(f"{package}.symbols")
-        self._unbind()
-
-    def _unbind(self) -> None:
-        vars(self.lib).update({name: partial(self._first_call, name) for name in self.symbols})
+        self.lib = Calls(package.partition("cubind.")[2], self._symbol)
 
     @property
     def _opened(self) -> tuple[str, Any]:
@@ -118,16 +111,15 @@ class Library:
             return  # it cannot work at all, which the next call will report
         if major != self.installed.major:
             self.loaded = None
-            self._unbind()
+            redirect(self.lib, self._symbol)
             raise self._not_found(
                 f"{path} is version {major}, but these bindings are for {self.installed.major}"
             )
 
-    @cached_property
-    def compiled(self) -> Any:
-        """The compiled call path, if it was built and CUBIND_PURE does not rule it out."""
-        name = None if enabled("CUBIND_PURE") else self._compiled
-        return _compiled.load(name) if name else None
+    @property
+    def compiled(self) -> bool:
+        """Whether its wrappers are compiled, and call it directly."""
+        return self.lib._table is not None
 
     @property
     def path(self) -> str:
@@ -140,20 +132,14 @@ class Library:
         except self.ffi.error:
             return False
 
-    def _first_call(self, symbol: str, *arguments: Any) -> Any:
+    def _symbol(self, symbol: str) -> Any:
         if not self.exports(symbol):
             release = self.symbols[symbol] or self.release
             needs = f"{release} or later" if release else "a newer version"
             raise UnavailableError(
                 f"{symbol} needs {needs}: {self.title} in use ({self.path}) does not export it"
             )
-        function = getattr(self._opened[1], symbol)
-        slot = getattr(self.compiled, f"slot_{symbol}", None)
-        if slot is not None:
-            self.compiled.slots[slot] = function
-            function = getattr(self.compiled, symbol)
-        setattr(self.lib, symbol, function)
-        return function(*arguments)
+        return getattr(self._opened[1], symbol)
 
     def clear(self) -> None:
         """Forget the last error, which would otherwise resurface in the library's other users."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import math
 import operator
 import struct
@@ -9,31 +10,25 @@ from numbers import Complex, Real
 from typing import Any
 
 from cubind._support.core import peers
-from cubind._support.core.blocks import Block, ffi, new_cell
+from cubind._support.core.blocks import Block, Guarded
 from cubind._support.core.kinds import Kind, mismatch, sequence
+from cubind._support.core.native import Scratch
 
 
 class Number(Kind):
-    refers = False
-
-    def __init__(self, name: str, code: str, ctype: str = "") -> None:
-        self.name = name
-        self.code = code
-        layout = struct.Struct("=" + code)
-        self.size = layout.size
-        self.write = layout.pack_into
-        self.read = layout.unpack_from
-        self.cell = ffi.typeof(f"{ctype or name} *")
+    def __init__(self, name: str, code: str) -> None:
+        super().__init__(struct.calcsize("=" + code))
+        self.name, self.code, self.refers = name, code, False
 
     def accept(self, value: Any, where: str) -> Any:
         """Return the Python number that C will receive."""
         raise NotImplementedError
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
-        self.write(block.data, offset, self.accept(value, where))
+        block.write(offset, self.code, self.accept(value, where))
 
     def load(self, block: Block, offset: int) -> Any:
-        return self.read(block.data, offset)[0]
+        return block.read(offset, self.code)
 
 
 class Integer(Number):
@@ -44,13 +39,7 @@ class Integer(Number):
         self.highest = self.lowest + (1 << bits) - 1
 
     def accept(self, value: Any, where: str) -> int:
-        # cffi alone would take anything with __int__, and truncate a NumPy float.
-        try:
-            number = operator.index(value)
-        except TypeError:
-            if not peers.is_from_bindings(value, ("CUdevice",)):
-                raise mismatch(where, "an integer", value) from None
-            number = int(value)
+        number: int = value if type(value) is int else _index(value, where)
         if self.lowest <= number <= self.highest:
             return number
         raise OverflowError(f"{where} must be from {self.lowest} to {self.highest}, not {number}")
@@ -61,20 +50,39 @@ class Integer(Number):
         try:
             struct.pack_into(f"={len(items)}{self.code}", block.data, 0, *items)
         except (struct.error, TypeError):
-            return super().pack(items, where)  # names the item at fault
+            return Kind.pack(self, items, where)  # names the item at fault
         return block
 
 
+def _index(value: Any, where: str) -> int:
+    # cffi alone would take anything with __int__, and truncate a NumPy float.
+    try:
+        return operator.index(value)
+    except TypeError:
+        if not peers.is_from_bindings(value, ("CUdevice",)):
+            raise mismatch(where, "an integer", value) from None
+        return int(value)
+
+
 class Float(Number):
+    def __init__(self, name: str, code: str, limit: float) -> None:
+        """From `limit` on, a number would be rounded to infinity."""
+        super().__init__(name, code)
+        self.limit = float(limit)
+
     def accept(self, value: Any, where: str) -> float:
         if type(value) is not float and not isinstance(value, Real):
             raise mismatch(where, "a real number", value)
         try:
             number = float(value)
-            struct.pack("=" + self.code, number)
         except OverflowError:
-            raise OverflowError(f"{where} is too large for a {self.name}: {value}") from None
+            raise self._too_large(value, where) from None
+        if abs(number) >= self.limit and not math.isinf(number):
+            raise self._too_large(value, where)
         return number
+
+    def _too_large(self, value: Any, where: str) -> OverflowError:
+        return OverflowError(f"{where} is too large for a {self.name}: {value}")
 
 
 class _BrainFloat(Number):
@@ -107,7 +115,7 @@ class Boolean(Number):
         return number
 
     def load(self, block: Block, offset: int) -> bool:
-        return bool(super().load(block, offset))
+        return bool(block.read(offset, self.code))
 
 
 class Member(Number):
@@ -119,16 +127,42 @@ class Member(Number):
         self.storage = storage
 
     def accept(self, value: Any, where: str) -> Any:
-        return self.members._accept(value, where, self.storage)
+        return member(self.members, value, where, self.storage)
 
     def load(self, block: Block, offset: int) -> Any:
-        return self.members(self.read(block.data, offset)[0])
+        return self.members(block.read(offset, self.code))
 
 
-def cell_with(kind: Number, value: int) -> Any:
-    cell = new_cell(kind.cell)
-    cell[0] = value
-    return cell
+def member(members: Any, value: Any, where: str, storage: Integer) -> int:
+    """Accept a member of an enum or a plain number, but no member of another enum."""
+    if type(value) is not members and type(value) is not int:
+        # cuda.bindings has enums of the same names, and not all of them are `enum`'s.
+        ours = isinstance(value, members) or peers.is_from_bindings(value, (members.__name__,))
+        if not ours and (isinstance(value, enum.Enum) or peers.is_member(value)):
+            raise TypeError(f"{where} must be a {members.__name__} or an int, not {value!r}")
+    return storage.accept(value, where)
+
+
+class Cell(Guarded):
+    """One number that C is given by its address, to read or to write."""
+
+    __slots__ = ("_code",)
+
+    def __init__(self, kind: Number, number: Any = None) -> None:
+        self.reserve(kind.size, 1)
+        self._code = kind.code
+        if number is not None:
+            self.set(number)
+
+    def get(self) -> Any:
+        return self.read(0, self._code)
+
+    def set(self, number: Any) -> None:
+        self.write(0, self._code, number)
+
+    def __int__(self) -> int:
+        """Return the address, so that cffi takes a cell for one, and holds it during the call."""
+        return self.address
 
 
 INT8 = Integer("int8_t", "b")
@@ -140,9 +174,9 @@ UINT32 = Integer("uint32_t", "I")
 INT64 = Integer("int64_t", "q")
 UINT64 = Integer("uint64_t", "Q")
 BFLOAT16 = _BrainFloat("uint16_t", "H")
-FLOAT16 = Float("half", "e", "uint16_t")
-FLOAT32 = Float("float", "f")
-FLOAT64 = Float("double", "d")
+FLOAT16 = Float("half", "e", 2**16 - 2**4)
+FLOAT32 = Float("float", "f", 2**128 - 2**103)
+FLOAT64 = Float("double", "d", math.inf)
 
 BY_TYPESTR: dict[str | None, Number] = {
     **dict(zip(("i1", "i2", "i4", "i8"), (INT8, INT16, INT32, INT64), strict=True)),
@@ -153,11 +187,13 @@ PARTS = {"c4": "f2", "c8": "f4", "c16": "f8"}
 """The type of each half of a complex number."""
 
 
-def packed(value: Any, typestr: str, where: str) -> bytes:
-    """Return the bytes of a Python number as one element of this type."""
-    if typestr in PARTS:
-        if not isinstance(value, Complex):
-            raise mismatch(where, "a number", value)
-        return packed(value.real, PARTS[typestr], where) + packed(value.imag, PARTS[typestr], where)
-    kind = BY_TYPESTR[typestr]
-    return struct.pack("=" + kind.code, kind.accept(value, where))
+def store_element(block: Scratch, offset: int, value: Any, typestr: str, where: str) -> None:
+    """Write a Python number as one element of this type."""
+    kind = BY_TYPESTR[PARTS.get(typestr, typestr)]
+    if typestr not in PARTS:
+        block.write(offset, kind.code, kind.accept(value, where))
+    elif isinstance(value, Complex):
+        block.write(offset, kind.code, kind.accept(value.real, where))
+        block.write(offset + kind.size, kind.code, kind.accept(value.imag, where))
+    else:
+        raise mismatch(where, "a number", value)

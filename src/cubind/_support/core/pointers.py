@@ -8,6 +8,7 @@ from cubind._support.core import spaces
 from cubind._support.core.blocks import ffi, pointer_to
 from cubind._support.core.handles import Handle
 from cubind._support.core.numbers import UINT64
+from cubind._support.core.ranges import Range
 from cubind._support.core.resources import NOTHING, UNKNOWN, Resource, Uses, View
 
 _P = TypeVar("_P", bound="Pointer")
@@ -24,6 +25,9 @@ class Pointer(Handle):
         """The number of bytes from here to the end of the memory, if that is known."""
         return None if self._nbytes == UNKNOWN else self._nbytes
 
+    def __radd__(self, offset: int) -> Self:
+        return self + offset
+
     def __add__(self, offset: int) -> Self:
         where = f"{type(self).__name__} + offset"
         self._live(where)
@@ -34,8 +38,6 @@ class Pointer(Handle):
         if self.raw + offset >= UNKNOWN:
             raise OverflowError(f"{where}: {offset} is past the end of the address space")
         return self._part(offset, room if room == UNKNOWN else room - offset)
-
-    __radd__ = __add__
 
     def view(self, offset: int = 0, size: int | None = None) -> memoryview:
         """Return `size` bytes from `offset`, by default to the end. They keep the memory alive."""
@@ -66,10 +68,10 @@ class Pointer(Handle):
 
     def _become(self, other: Any) -> Self:
         self._nbytes, self._readonly = other._nbytes, other._readonly
-        return super()._become(other)
+        return Handle._become(self, other)
 
     def _part(self, offset: int, nbytes: int) -> Self:
-        part = object.__new__(type(self))._become(self)
+        part = self.__new__(type(self))._become(self)
         part.raw, part._nbytes, part._owns = self.raw + offset, nbytes, None
         return part
 
@@ -81,13 +83,13 @@ class Pointer(Handle):
             return
         resource.add_to(uses, writes)
         if resource.parent and resource.parent.history:  # It is a variable of a module.
-            uses.ranges.add((resource.parent, 0, 1, True))
+            uses.ranges.append(Range(resource.parent, 0, 1, True))
         elif self._nbytes and (resource.history or (resource.release and resource.release.ordered)):
             start = self.raw - resource.address
-            uses.ranges.add((resource, start, start + self._nbytes, writes))
+            uses.ranges.append(Range(resource, start, start + self._nbytes, writes))
 
     def _held_bytes(self) -> int:
-        return self._nbytes % UNKNOWN
+        return 0 if self._nbytes == UNKNOWN else self._nbytes
 
     def _room(self) -> int:
         """Return the extent, counting the address reservations that follow without a gap."""
@@ -108,12 +110,11 @@ class Pointer(Handle):
             raise ValueError(f"{where} is needed, since the extent of the memory is not known")
         return self._nbytes
 
-    @classmethod
-    def _wrap(cls, address: int, resource: Resource) -> Self:
-        pointer, size = super()._wrap(address, resource), resource.nbytes
-        pointer._nbytes = size if size == UNKNOWN else resource.address + size - address
-        pointer._readonly = False
-        return pointer
+    def _measure(self) -> None:
+        resource = self._resource
+        size = resource.nbytes
+        self._nbytes = size if size == UNKNOWN else resource.address + size - self.raw
+        self._readonly = False
 
     @classmethod
     def _borrow(cls, address: int, owner: Resource | None = None) -> Self:

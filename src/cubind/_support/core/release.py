@@ -11,8 +11,9 @@ from typing import Any
 from cubind import _facts
 from cubind._support.core import finalizers, resources
 from cubind._support.core.contexts import Current
-from cubind._support.core.driver import check, cuda, may_call, thread
+from cubind._support.core.driver import calls, check, cuda, may_call, this_thread
 from cubind._support.core.library import Library
+from cubind._support.core.numbers import UINT64, Cell
 from cubind._support.core.resources import Resource, hold_dropped
 
 
@@ -46,7 +47,7 @@ class Release:
         if self.position is not None:
             handle: Any = resource.address
             if self.by_address:
-                handle = self.library.ffi.new("uintptr_t *", handle)
+                handle = Cell(UINT64, handle)
             values.insert(self.position, handle)
         return values
 
@@ -61,7 +62,7 @@ class Release:
 
     def closes_later(self, resource: Resource) -> bool:
         """Return whether `close()` has to leave the resource to `dispose`."""
-        return thread.busy or not may_call()
+        return this_thread().busy or not may_call()
 
     def dispose(self, resource: Resource) -> None:
         """Release a retired resource, or leave it with a stream that still uses it."""
@@ -103,11 +104,12 @@ class Release:
 
 def _unmap(resource: Resource) -> None:
     while resource.mappings:
-        cuda.lib.cuMemUnmap(*resource.mappings.popitem())
+        address, size = resource.mappings.popitem()
+        calls.cuMemUnmap(address, size)
 
 
 def wait_before_release(resource: Resource, where: str) -> None:
-    if resource.kind._waits and any(n > each.finished for each, n in list(resource.uses.items())):
+    if resource.kind._waits and any(n > each.finished for each, n in resource.uses.items()):
         check(0 if may_call() else _facts.CUDA_ERROR_NOT_PERMITTED, where)
         resource.wait_for_uses()
 

@@ -14,15 +14,14 @@ from weakref import ref
 from cubind._support.core import finalizers
 from cubind._support.core.contexts import Context
 from cubind._support.core.driver import cuda
-from cubind._support.core.history import History
+from cubind._support.core.history import History, visit
+from cubind._support.core.numbers import Cell
+from cubind._support.core.ranges import Range
 from cubind._support.core.timelines import LastUses, Timeline, holding
 from cubind.errors import ReleasedError
 
 UNKNOWN = 1 << 64
 """The extent of memory whose size cubind did not see."""
-
-Range = tuple["Resource", int, int, bool]
-"""A resource, two offsets in it, and whether the bytes between them are written."""
 
 
 class Thing:
@@ -43,33 +42,43 @@ class Thing:
 class Uses:
     """All that one piece of work uses. With `deep`, that includes what its resources keep."""
 
-    __slots__ = ("deep", "expanded", "objects", "ranges", "resources", "things", "where")
+    __slots__ = ("_expanded", "deep", "objects", "ranges", "resources", "things", "where")
 
     def __init__(self, where: str, deep: bool = True) -> None:
         self.where, self.deep = where, deep
-        self.things: list[tuple[Thing, bool]] = []
-        """Each with whether it is written. A graph keeps these."""
-        self.resources: dict[Resource, None] = {}
+        self.things: list[tuple[Thing, bool]] | None = None
+        """After `listing`, each with whether it is written. A graph keeps these."""
+        self.resources: list[Resource] = []
         self.objects: list[Any] = []
-        self.ranges: set[Range] = set()
-        self.expanded: set[tuple[Resource, bool]] = set()
+        self.ranges: list[Range] = []
+        self._expanded: set[tuple[Resource, bool]] | None = None
+
+    def listing(self) -> list[tuple[Thing, bool]]:
+        """Return the list of the things that are added from the first call of this on."""
+        if self.things is None:
+            self.things = []
+        return self.things
 
     def add(self, things: Iterable[Thing], writes: bool) -> Uses:
         for thing in things:
-            self.things.append((thing, writes))
-            thing._add_to(self, writes)
+            self.add_one(thing, writes)
         return self
 
-    def conflicts(self) -> list[tuple[Any, int]]:
-        """List the work that has to come first, each as a timeline and a count."""
-        found = []
-        for resource, start, end, writes in self.ranges:
-            if resource.history:
-                found += resource.history.conflicts(start, end, writes)
-        return found
+    def add_one(self, thing: Thing, writes: bool) -> None:
+        if self.things is not None:
+            self.things.append((thing, writes))
+        thing._add_to(self, writes)
+
+    def expands(self, resource: Resource, writes: bool) -> bool:
+        """Return whether what a resource keeps has yet to be added. It may lead back to itself."""
+        if self._expanded is None:
+            self._expanded = set()
+        known = (resource, writes) in self._expanded
+        self._expanded.add((resource, writes))
+        return not known
 
     def wait_on_host(self) -> None:
-        for timeline, count in self.conflicts():
+        for timeline, count in visit(self.ranges, None, 0):
             timeline.synchronize(count)
 
 
@@ -89,7 +98,7 @@ class Lease:
         self.kept: Any = None
         self.summary: Any = None
         """A graph has these two here: what it keeps, and what each launch uses."""
-        self.parent = resource.parent and resource.parent.acquire()
+        self.parent = resource.parent.acquire() if resource.parent else None
         self.guard = finalizers.when_dropped(resource)
 
 
@@ -118,7 +127,7 @@ class Resource:
         self.release: Releaser | None = None
         self.arguments: tuple[int, ...] = ()
         """What the release function takes besides the handle."""
-        self.cell: Any = None
+        self.cell: Cell | None = None
         """While it is being created, where CUDA writes its address."""
         self.escaped = False
         """Whether other code has its address, and may go on using it."""
@@ -149,6 +158,9 @@ class Resource:
         return self._lease() if self._lease else None
 
     def acquire(self) -> Lease | None:
+        lease = self.lease()
+        if lease is not None:
+            return lease
         with cuda.lock:
             lease = self.lease()
             if lease is None:
@@ -162,7 +174,8 @@ class Resource:
     def dispose(self) -> None:
         """Its lease has ended, or the work that held up its release is done."""
         if self.cell is not None:  # An interrupt came between its creation and `created`.
-            self.address, self.references, self.cell = self.cell[0], int(self.cell[0] != 0), None
+            self.address, self.cell = self.cell.get(), None
+            self.references = int(self.address != 0)
         release = self.release
         with cuda.lock:
             if self.live and self.lease():
@@ -225,7 +238,9 @@ class Resource:
         """
         self.live = False
         self.unregister()
-        return [*(each for child in list(self.children) for each in child.retire()), self]
+        retired = [each for child in list(self.children) for each in child.retire()]
+        retired.append(self)
+        return retired
 
     def revive(self) -> None:
         """Undo `retire` after a release that failed."""
@@ -262,16 +277,15 @@ class Resource:
     def add_to(self, uses: Uses, writes: bool) -> None:
         """Work that uses a resource also uses its parent, and all that it keeps."""
         resource: Resource | None = self
-        while resource:
-            uses.resources[resource] = None
+        while resource is not None:
+            uses.resources.append(resource)
             resource = resource.parent
-        if not (self.kept and uses.deep) or (self, writes) in uses.expanded:
+        if not (self.kept and uses.deep and uses.expands(self, writes)):
             return
-        uses.expanded.add((self, writes))
         for thing in self.holdings():
             if isinstance(thing, Thing):
                 require_live(getattr(thing, "_resource", NOTHING), uses.where, self.kind.__name__)
-                uses.add([thing], writes)
+                uses.add_one(thing, writes)
 
     def table(self) -> dict[Hashable, list[Any]]:
         """Return what it keeps alive, by key."""
@@ -297,7 +311,7 @@ class Resource:
 
     def let_go(self, things: object) -> None:
         """Drop `things` once the work that uses this resource is done."""
-        for timeline, count in list(self.uses.items()) if things else ():
+        for timeline, count in self.uses.items() if things else ():
             if count > timeline.finished:
                 hold_dropped(timeline, count, things)
 
@@ -372,7 +386,7 @@ def require_live(resource: Resource, where: str, holder: str) -> None:
 
 def poll_some() -> None:
     """Release what has become free on a few streams, without waiting for any."""
-    for timeline in list(awaited)[:4]:
+    for timeline in list(awaited)[:4] if awaited else ():
         awaited.pop(timeline, None)
         timeline.poll()
         if timeline.held:

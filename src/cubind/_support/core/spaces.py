@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from cubind import _facts
-from cubind._support.core.blocks import ffi
 from cubind._support.core.contexts import Context, context_at, primary_context
-from cubind._support.core.driver import cuda
-from cubind._support.core.numbers import UINT64
+from cubind._support.core.driver import calls, cuda
+from cubind._support.core.numbers import UINT64, Cell
 from cubind.errors import LibraryNotFoundError
 
 _MEMORY_TYPE = _facts.CU_POINTER_ATTRIBUTE_MEMORY_TYPE
@@ -14,14 +13,14 @@ _MEMORY_TYPE = _facts.CU_POINTER_ATTRIBUTE_MEMORY_TYPE
 
 def _attribute(attribute: int, address: int) -> int:
     """Return zero where the driver does not know the address, or there is no driver."""
-    if cuda.lib is None:
+    if cuda.library is None:
         return 0
-    cell = ffi.new(UINT64.cell)
+    cell = Cell(UINT64)
     try:
-        status = cuda.lib.cuPointerGetAttribute(cell, attribute, address)
+        status = calls.cuPointerGetAttribute(cell.address, attribute, address)
     except LibraryNotFoundError:
         return 0
-    return 0 if status else int(cell[0])
+    return 0 if status else int(cell.get())
 
 
 def device_address(address: int, nbytes: int) -> int | None:

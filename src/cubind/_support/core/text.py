@@ -35,10 +35,6 @@ def text_at(address: int) -> str:
     return decode(ffi.string(pointer_to(address))) if address else ""
 
 
-def bytes_at(address: int, size: int) -> bytes:
-    return bytes(ffi.buffer(pointer_to(address), size)) if address else b""
-
-
 def terminated(data: bytes) -> Block:
     block = Block(len(data) + 1)
     block.data[: len(data)] = data
@@ -49,6 +45,7 @@ class String(Kind):
     """A pointer to text."""
 
     def __init__(self, nullable: bool) -> None:
+        super().__init__()
         self.nullable = nullable
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
@@ -56,7 +53,7 @@ class String(Kind):
             block.clear(offset, self.size)
         else:
             text = block.kept[offset] = terminated(encode(value, where))
-            UINT64.write(block.data, offset, text.address)
+            block.write(offset, "Q", text.address)
 
     def load(self, block: Block, offset: int) -> str | None:
         address = UINT64.load(block, offset)
@@ -70,10 +67,9 @@ class String(Kind):
 class Text(Kind):
     """Text in a `char` array."""
 
-    refers = False
-
     def __init__(self, size: int) -> None:
-        self.size = size
+        super().__init__(size)
+        self.refers = False
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         data = encode(value, where)
@@ -82,16 +78,15 @@ class Text(Kind):
         block.data[offset : offset + self.size] = data.ljust(self.size, b"\0")
 
     def load(self, block: Block, offset: int) -> str:
-        return decode(block.data[offset : offset + self.size])
+        return decode(bytes(block.data[offset : offset + self.size]))
 
 
 class Bytes(Kind):
     """Binary data in a `char` array."""
 
-    refers = False
-
     def __init__(self, size: int) -> None:
-        self.size = size
+        super().__init__(size)
+        self.refers = False
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         if not isinstance(value, bytes | bytearray | memoryview):

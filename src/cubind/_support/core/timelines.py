@@ -10,15 +10,17 @@ from __future__ import annotations
 import time
 from bisect import bisect_left, insort
 from collections import deque
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping
 from operator import attrgetter, itemgetter
 from threading import RLock
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from cubind import _facts
 from cubind._support.core import contexts
 from cubind._support.core.contexts import Context, Current
-from cubind._support.core.driver import check, cuda, exclusive, query, relaxed, thread
+from cubind._support.core.driver import calls, check, exclusive, relaxed, this_thread
+from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.ranges import Range, includes
 
 LEGACY, PER_THREAD = _facts.CU_STREAM_LEGACY, _facts.CU_STREAM_PER_THREAD
 
@@ -34,17 +36,19 @@ _UNFINISHED = {
 
 _POLL_OBJECTS, _POLL_BYTES = 64, 16 << 20
 _OBJECTS_AHEAD, _PAUSE_SECONDS = 2048, 0.002
-_STREAMS_REMEMBERED = 32
+_STREAMS_REMEMBERED, _USES_KEPT = 32, 8
 
 holding: dict[Timeline, None] = {}
 """The timelines that hold objects, least recently polled first."""
 
 
-class Mark(NamedTuple):
-    after: int
-    """The count of the last work before it."""
-    event: Any
-    follows: Mapping[Timeline, int]
+class Mark:
+    __slots__ = ("after", "event", "follows")
+
+    def __init__(self, after: int, event: Any, follows: Mapping[Timeline, int]) -> None:
+        self.after = after
+        """The count of the last work before it."""
+        self.event, self.follows = event, follows
 
 
 class Timeline:
@@ -60,7 +64,7 @@ class Timeline:
         self.marks: deque[Mark] = deque()
         self.follows: Mapping[Timeline, int] = {}
         """The work on other streams that this one has waited for. It is replaced, not changed."""
-        self.ranges: Set[Any] = frozenset()
+        self.ranges: list[Range] = []
         """What the latest work uses that another stream may need to wait for."""
         self.held: deque[tuple[int, object]] = deque()
         self.unpolled_objects = self.unpolled_bytes = 0
@@ -78,27 +82,48 @@ class Timeline:
             return True
         # The legacy stream gives an error here while a blocking stream is capturing.
         with Current(self.context):
-            return query(cuda.lib.cuStreamIsCapturing, self.address) == (0, 0)
+            status = Cell(UINT64)
+            return not (calls.cuStreamIsCapturing(self.address, status.address) or status.get())
 
-    @exclusive
-    def start(self, ranges: Set[Any], notes: Iterable[LastUses], held: list[Any]) -> int:
-        """Count a piece of work that is about to be queued. Return its count."""
-        if not self.ranges <= ranges:
-            self.mark(True)
-        self.count += 1
+    def start(self, ranges: list[Range], resources: list[Any], held: list[Any]) -> int:
+        """Count a piece of work that is about to be queued. Return its count.
+
+        This is `exclusive` too. Every launch comes here, so it does without that one's wrapper.
+        """
+        thread = this_thread()
+        was_busy = thread.busy
+        try:
+            thread.busy = True
+            with self.lock:
+                return self._start(ranges, resources, held)
+        finally:
+            thread.busy = was_busy
+
+    def _start(self, ranges: list[Range], resources: list[Any], held: list[Any]) -> int:
+        if not includes(ranges, self.ranges):
+            self._mark(True)
+        self.count = count = self.count + 1
         self.ranges = ranges
-        for uses in notes:
-            uses[self] = self.count
+        for resource in resources:
+            uses: LastUses = resource.uses
+            uses.counts[self] = count
         if held:
-            self.hold(self.count, held)
-            self.unpolled_bytes += sum(thing._held_bytes() for thing in held)
-        return self.count
+            self._hold(count, held)
+            for thing in held:
+                self.unpolled_bytes += thing._held_bytes()
+        return count
 
     @exclusive
     def hold(self, count: int, thing: object) -> None:
         """Keep an object alive until the work with this count is done."""
+        self._hold(count, thing)
+
+    def _hold(self, count: int, thing: object) -> None:
         holding[self] = None
-        insort(self.held, (count, thing), key=itemgetter(0))
+        if count >= self.count:
+            self.held.append((count, thing))
+        else:
+            insort(self.held, (count, thing), key=itemgetter(0))
         self.unpolled_objects += 1
 
     @exclusive
@@ -108,24 +133,28 @@ class Timeline:
     @exclusive
     def mark(self, named: bool = False) -> None:
         """Record a mark if any work lacks one. `named` is for a call that was given the stream."""
+        self._mark(named)
+
+    def _mark(self, named: bool) -> None:
         count = self.count
         if self.marked == count or not (named or self.is_usable()):
             return
         event = self.context.event()
         with Current(self.context if self.address == LEGACY else None):
-            if event is None or cuda.lib.cuEventRecord(int(event), self.address):
-                relaxed(cuda.lib.cuStreamSynchronize, self.address)  # Nothing else is safe.
+            if event is None or calls.cuEventRecord(int(event), self.address):
+                relaxed(calls.cuStreamSynchronize, self.address)  # Nothing else is safe.
                 self.finished = count
             else:
                 self.marks.append(Mark(count, event, self.follows))
                 self.unpolled_objects += 1
-        self.marked, self.ranges = count, frozenset()
+        self.marked, self.ranges = count, []
 
-    @exclusive
     def position(self) -> Mark:
         """Describe the event that the program is about to record."""
-        self.promised = self.count
-        return Mark(self.count, None, self.follows)
+        with self.lock:
+            self.promised = count = self.count
+            follows = self.follows
+        return Mark(count, None, follows)
 
     @exclusive
     def mark_after(self, count: int) -> Mark | None:
@@ -148,7 +177,7 @@ class Timeline:
         if mark is None:
             other.synchronize(count)
             return
-        check(cuda.lib.cuStreamWaitEvent(self.address, int(mark.event), 0), "cuStreamWaitEvent")
+        check(calls.cuStreamWaitEvent(self.address, int(mark.event), 0), "cuStreamWaitEvent")
         self.learn(other, mark)
 
     @exclusive
@@ -163,10 +192,10 @@ class Timeline:
     def synchronize(self, count: int) -> None:
         """Block until some work is done."""
         if mark := self.mark_after(count):
-            relaxed(cuda.lib.cuEventSynchronize, int(mark.event))
+            relaxed(calls.cuEventSynchronize, int(mark.event))
         elif count > self.finished and self.context.alive():
             with Current(self.context):  # The stream is out of reach.
-                check(relaxed(cuda.lib.cuCtxSynchronize), "cuCtxSynchronize")
+                check(relaxed(calls.cuCtxSynchronize), "cuCtxSynchronize")
             self.finish()
         self.poll()
 
@@ -174,7 +203,7 @@ class Timeline:
     def finish(self) -> None:
         """Record that all the work is done."""
         self.finished = self.marked = self.count
-        self.ranges = frozenset()
+        self.ranges = []
 
     def is_done(self, count: int) -> bool:
         if count > self.finished:
@@ -207,7 +236,7 @@ class Timeline:
     def _ask(self, wanted: int) -> None:
         if wanted > self.marked and self.is_usable():
             with Current(self.context):
-                if cuda.lib.cuStreamQuery(self.address) not in _UNFINISHED:
+                if calls.cuStreamQuery(self.address) not in _UNFINISHED:
                     self.finish()
                     return
             self.mark(True)
@@ -221,7 +250,7 @@ class Timeline:
         self.poll()
         # CUDA queues callbacks without limit, and faster than Python can run them. A pause lets
         # them catch up and, unlike waiting for the stream, cannot deadlock.
-        if len(self.held) > _OBJECTS_AHEAD and not thread.busy:
+        if len(self.held) > _OBJECTS_AHEAD and not this_thread().busy:
             time.sleep(_PAUSE_SECONDS)
 
     @exclusive
@@ -243,7 +272,7 @@ class Timeline:
 
 
 def _is_ahead(mark: Mark) -> bool:
-    return cuda.lib.cuEventQuery(int(mark.event)) in _UNFINISHED
+    return calls.cuEventQuery(int(mark.event)) in _UNFINISHED
 
 
 class Counter(Protocol):
@@ -254,18 +283,25 @@ class Counter(Protocol):
     def is_done(self, count: int) -> bool: ...
 
 
-class LastUses(dict[Any, int]):
+class LastUses:
     """The count of the last use of something, by `Counter`."""
 
-    limit = 8
+    __slots__ = ("counts", "limit")
+
+    def __init__(self) -> None:
+        self.counts: dict[Any, int] = {}
+        self.limit = _USES_KEPT
+
+    def items(self) -> list[tuple[Any, int]]:
+        return list(self.counts.items())
 
     def prune(self) -> None:
         """Forget finished uses whenever their number has doubled."""
-        if len(self) > self.limit:
-            for counter, count in list(self.items()):
-                if counter.is_done(count) and counter in self and self[counter] == count:
-                    del self[counter]
-            self.limit = max(LastUses.limit, 2 * len(self))
+        if len(self.counts) > self.limit:
+            for counter, count in self.items():
+                if counter.is_done(count) and self.counts.get(counter) == count:
+                    self.counts.pop(counter, None)
+            self.limit = max(_USES_KEPT, 2 * len(self.counts))
 
     def unfinished(self) -> list[tuple[Any, int]]:
-        return [(each, count) for each, count in list(self.items()) if not each.is_done(count)]
+        return [(each, count) for each, count in self.items() if not each.is_done(count)]

@@ -7,11 +7,11 @@ import reprlib
 from collections.abc import Callable
 from functools import wraps
 from time import perf_counter
-from types import FunctionType
 from typing import Any
 
-from cubind._support.core.blocks import DEBUG, enabled, guarded
-from cubind._support.core.driver import check, cuda, relaxed, thread
+from cubind._compiled import enabled
+from cubind._support.core.blocks import DEBUG, guarded
+from cubind._support.core.driver import calls, check, relaxed, this_thread
 
 Function = Callable[..., Any]
 
@@ -29,7 +29,7 @@ _short.maxtuple = _short.maxlist = 32
 def instrument(namespace: dict[str, Any], launches: tuple[str, ...]) -> None:
     wrapped: dict[Function, Function] = {}
     for name, function in list(namespace.items()):
-        if isinstance(function, FunctionType) and function.__module__ == namespace["__name__"]:
+        if hasattr(function, "__code__") and function.__module__ == namespace["__name__"]:
             if function not in wrapped:
                 checked = _debugged(function, name in launches) if DEBUG else function
                 wrapped[function] = _traced(checked) if TRACE else checked
@@ -65,6 +65,7 @@ def _debugged(function: Function, launches: bool) -> Function:
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         outer, guarded.blocks = guarded.blocks, []
+        thread = this_thread()
         thread.queued_on = None
         try:
             result = function(*arguments, **keywords)
@@ -73,11 +74,11 @@ def _debugged(function: Function, launches: bool) -> Function:
             for block in blocks:
                 if block.overrun():
                     raise SystemError(
-                        f"{function.__name__} wrote past a buffer of {len(block.data)} bytes "
+                        f"{function.__name__} wrote past a buffer of {block.size} bytes "
                         "that cubind allocated for it: its spec is wrong"
                     )
         if launches and thread.queued_on is not None:
-            check(relaxed(cuda.lib.cuStreamSynchronize, thread.queued_on), function.__name__)
+            check(relaxed(calls.cuStreamSynchronize, thread.queued_on), function.__name__)
         return result
 
     return call

@@ -2,33 +2,62 @@
 
 from __future__ import annotations
 
-import struct
 from collections.abc import Sequence
 from typing import Any
 
-from cubind._support.core.blocks import Block
+from cubind._support.core.blocks import Guarded
+from cubind._support.core.resources import Thing, Uses
 from cubind._support.kernels.operands import Converter, converter_for
 from cubind._support.kernels.signatures import Parameter
 
-_TYPES_KEPT = 64
+_MOST_KEPT = 64
 
 
-class Arguments(Block):
+class Slot:
+    """The place of one parameter, and how each type of value is written there."""
+
+    def __init__(self, index: int, offset: int, size: int, parameter: Parameter | None) -> None:
+        self.index, self.offset, self.size, self.parameter = index, offset, size, parameter
+        self.is_pointer = bool(parameter and parameter.pointer)
+        self.writes = not (parameter and parameter.pointer and parameter.constant)
+        self._converters: dict[type, Converter] = {}
+
+    def label(self, where: str) -> str:
+        return f"{where}[{self.index}]" + (f" ({self.parameter.text})" if self.parameter else "")
+
+    def converter(self, value: Any, label: str) -> Converter:
+        converter = self._converters.get(type(value))
+        if converter is None:
+            if len(self._converters) >= _MOST_KEPT:
+                self._converters.clear()
+            converter = converter_for(value, self.size, self.parameter, label)
+            self._converters[type(value)] = converter
+        return converter
+
+
+class Arguments(Thing):
     """A table of pointers, followed by the values that it points to."""
 
-    __slots__ = ("reads", "things", "values", "writes")
+    __slots__ = ("address", "block", "slots", "things", "values")
 
-    values: Sequence[Any]
-    reads: list[Any]
-    writes: list[Any]
-    things: list[list[Any]]
-    """For each argument, the handles and the memory in it."""
+    _kept_by_graphs = False
+
+    def __init__(self, values: tuple[Any, ...], size: int) -> None:
+        self.values, self.block = values, Guarded()
+        self.block.reserve(size, 1)
+        self.address = self.block.address
+        self.things: list[Any] = []
+        """The handles and the memory in the arguments."""
+        self.slots: list[Slot] = []
+        """For each of those, its parameter."""
 
     def __repr__(self) -> str:
         return repr(self.values)
 
-    def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
-        return [*self.reads, *self.writes]
+    def _add_to(self, uses: Uses, writes: bool) -> None:
+        for index in range(len(self.things)):
+            slot: Slot = self.slots[index]
+            uses.add_one(self.things[index], slot.writes)
 
 
 class Parameters:
@@ -36,43 +65,37 @@ class Parameters:
 
     def __init__(self, sizes: Sequence[int], types: Sequence[Parameter] | None = None) -> None:
         self.sizes, self.types = sizes, types
-        self._offsets = [8 * len(sizes)]
-        for size in sizes:
-            self._offsets.append(self._offsets[-1] + -(-size // 8) * 8)
-        self._table = struct.Struct(f"{len(sizes)}Q")
-        self._labels = [
-            f"[{index}]" + (f" ({types[index].text})" if types else "")
-            for index in range(len(sizes))
-        ]
-        self._converters: list[dict[type, Converter]] = [{} for _ in sizes]
+        self.slots: list[Slot] = []
+        self._size = 8 * len(sizes)
+        for index, size in enumerate(sizes):
+            self.slots.append(Slot(index, self._size, size, types[index] if types else None))
+            self._size += -(-size // 8) * 8
+        self._labels: dict[str, list[str]] = {}
 
-    def label(self, where: str, index: int) -> str:
-        return where + self._labels[index]
-
-    def pack(self, values: Sequence[Any], where: str) -> Arguments:
-        if len(values) != len(self.sizes):
-            listed = f" ({', '.join(each.text for each in self.types)})" if self.types else ""
-            raise TypeError(
-                f"{where}: the kernel takes {len(self.sizes)} argument(s){listed}, "
-                f"not {len(values)}"
+    def pack(self, values: tuple[Any, ...], where: str) -> Arguments:
+        if len(values) != len(self.slots):
+            raise self._miscounted(len(values), where)
+        labels = self._labels.get(where) or self._new_labels(where)
+        packed = Arguments(values, self._size)
+        for index in range(len(values)):
+            slot: Slot = self.slots[index]
+            value, label = values[index], labels[index]
+            packed.block.point(8 * index, slot.offset)
+            slot.converter(value, label).write(
+                packed.block, slot.offset, value, packed.things, label
             )
-        block = Arguments(self._offsets[-1], count=len(values))
-        block.values, block.reads, block.writes, block.things = values, [], [], []
-        start = block.address
-        self._table.pack_into(block.data, 0, *[start + at for at in self._offsets[:-1]])
-        for index, value in enumerate(values):
-            parameter = self.types[index] if self.types else None
-            label, at, things = self.label(where, index), self._offsets[index], list[Any]()
-            convert = self._converters[index].get(type(value)) or self._choose(index, value, label)
-            block.data[at : at + self.sizes[index]] = convert(value, things, label)
-            block.things.append(things)
-            only_reads = parameter and parameter.pointer and parameter.constant
-            (block.reads if only_reads else block.writes).extend(things)
-        return block
+            while len(packed.slots) < len(packed.things):
+                packed.slots.append(slot)
+        return packed
 
-    def _choose(self, index: int, value: Any, label: str) -> Converter:
-        known, parameter = self._converters[index], self.types[index] if self.types else None
-        if len(known) >= _TYPES_KEPT:
-            known.clear()
-        convert = known[type(value)] = converter_for(value, self.sizes[index], parameter, label)
-        return convert
+    def _new_labels(self, where: str) -> list[str]:
+        if len(self._labels) >= _MOST_KEPT:
+            self._labels.clear()
+        labels = self._labels[where] = [slot.label(where) for slot in self.slots]
+        return labels
+
+    def _miscounted(self, count: int, where: str) -> TypeError:
+        listed = f" ({', '.join(each.text for each in self.types)})" if self.types else ""
+        return TypeError(
+            f"{where}: the kernel takes {len(self.sizes)} argument(s){listed}, not {count}"
+        )

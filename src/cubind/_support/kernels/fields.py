@@ -7,19 +7,19 @@ from typing import Any
 
 from cubind import _facts
 from cubind._support.core.blocks import Block
-from cubind._support.core.driver import cuda
+from cubind._support.core.driver import calls
 from cubind._support.core.handles import Handle
 from cubind._support.core.kinds import Kind
+from cubind._support.core.native import bytes_at
 from cubind._support.core.numbers import UINT64
 from cubind._support.core.pointers import Pointer
 from cubind._support.core.resources import Resource
-from cubind._support.core.text import bytes_at
 from cubind._support.kernels.arguments import Arguments
 from cubind._support.kernels.handles import Kernel, Launchable, argument_list, arguments
 from cubind._support.memory.buffers import HostPointer
 from cubind._support.memory.converters import host
 from cubind._support.values.arrays import ABSENT
-from cubind._support.values.fields import Field, Read, Written
+from cubind._support.values.fields import Field
 from cubind._support.values.structs import Record
 
 _END = _facts.CU_LAUNCH_PARAM_END_AS_INT
@@ -52,7 +52,7 @@ def extra(value: Any, where: str) -> Block:
     buffer._require(size, where)
     block = Block(6 * 8)
     words = _BUFFER_POINTER, buffer.raw, _BUFFER_SIZE, block.address + 5 * 8, _END, size
-    block.copy_in(0, UINT64.pack(words, where), 0, len(block.data))
+    block.copy_in(0, UINT64.pack(words, where), 0, block.size)
     block.notes[0] = buffer._part(0, size)
     return block
 
@@ -60,7 +60,7 @@ def extra(value: Any, where: str) -> Block:
 class Extra(Kind):
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         table = block.kept[offset] = extra(value, where)
-        UINT64.write(block.data, offset, table.address)
+        block.write(offset, "Q", table.address)
 
     def load(self, block: Block, offset: int) -> bytes | None:
         buffer = block.kept.get(offset, ABSENT).notes.get(0)
@@ -91,10 +91,10 @@ class _Pending(Block):
         self.packed: Arguments | None = None
 
     def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
-        return [*self.referred, *(self.packed.targets() if self.packed else ())]
+        return [*self.referred, *(self.packed.things if self.packed else ())]
 
 
-class ArgumentsField(Field[Read, Written]):
+class ArgumentsField(Field):
     """The arguments for the kernel in the first of the fields `kernels` that is set."""
 
     def __init__(self, offset: int, kernels: Sequence[str], extra: str | None = None) -> None:
@@ -129,7 +129,7 @@ class ArgumentsField(Field[Read, Written]):
         if old:
             pending = struct._block.kept[offset] = _Pending(old.values, old.referred)
             pending.packed = packed
-        UINT64.write(struct._block.data, offset, packed.address if old and packed.count else 0)
+        struct._block.write(offset, "Q", packed.address if old and packed.values else 0)
 
     def _identify(self, struct: Record, node: Resource) -> None:
         """Where the runtime takes a kernel, it may give back a host address or a function."""
@@ -137,7 +137,7 @@ class ArgumentsField(Field[Read, Written]):
         described = Block(_facts.CUDA_KERNEL_NODE_PARAMS_SIZE)
         if not (field.active(struct) and isinstance(found := field.load(struct), Kernel)):
             return
-        if cuda.lib.cuGraphKernelNodeGetParams_v2(node.address, described.cdata):
+        if calls.cuGraphKernelNodeGetParams_v2(node.address, described.address):
             return
         if not (address := UINT64.load(described, _facts.CUDA_KERNEL_NODE_PARAMS_kern)):
             raise TypeError(

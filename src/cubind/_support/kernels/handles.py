@@ -8,11 +8,10 @@ from typing import Any, ClassVar, Self
 
 from cubind import _facts
 from cubind._support.core import peers
-from cubind._support.core.blocks import NULL, ffi
-from cubind._support.core.driver import cuda
-from cubind._support.core.handles import Handle, HandleKind, handle
+from cubind._support.core.driver import calls, cuda
+from cubind._support.core.handles import Handle, HandleKind, handle, live
 from cubind._support.core.kinds import sequence
-from cubind._support.core.numbers import UINT64
+from cubind._support.core.numbers import UINT64, Cell
 from cubind._support.core.resources import Resource
 from cubind._support.kernels.arguments import Arguments, Parameters
 from cubind._support.kernels.signatures import Parameter, parse
@@ -22,7 +21,9 @@ _KERNEL_QUERY, _FUNCTION_QUERY = "cuKernelGetParamInfo", "cuFuncGetParamInfo"
 
 def argument_list(values: Any, where: str) -> tuple[Any, ...]:
     """Accept a launch's arguments, which are the values themselves and not C's table of them."""
-    if type(values) is not list and type(values) is not tuple and _is_address_table(values):
+    if type(values) is tuple:
+        return values
+    if type(values) is not list and _is_address_table(values):
         raise TypeError(
             f"{where} must be the arguments themselves, as in (pointer, numpy.int32(n)), "
             "not a table of their addresses"
@@ -43,15 +44,15 @@ def _is_address_table(values: Any) -> bool:
 def _parameter_sizes(query: str, address: int) -> tuple[int, list[int]]:
     """Ask for each parameter in turn. Return the status that ended the list, and the sizes."""
     sizes: list[int] = []
-    offset, size = ffi.new(UINT64.cell), ffi.new(UINT64.cell)
-    ask = getattr(cuda.lib, query)
-    if ask(address, 0, offset, size) == _facts.CUDA_ERROR_INVALID_CONTEXT:
+    offset, size = Cell(UINT64), Cell(UINT64)
+    ask = getattr(calls, query)
+    if ask(address, 0, offset.address, size.address) == _facts.CUDA_ERROR_INVALID_CONTEXT:
         # The runtime makes a context current only when one of its own calls needs that.
         runtime = sys.modules.get("cubind.runtime._library")
         if runtime and runtime._library.loaded:
             sys.modules["cubind.runtime"].cudaFree(None)
-    while not (status := ask(address, len(sizes), offset, size)):
-        sizes.append(size[0])
+    while not (status := ask(address, len(sizes), offset.address, size.address)):
+        sizes.append(size.get())
     return status, sizes
 
 
@@ -126,7 +127,9 @@ class Function(Launchable):
 
 def launchable(cls: type[Function], value: Any, where: str, nullable: bool = False) -> Any:
     """Like `handle`, where CUDA takes a kernel in place of a function."""
-    return value._live(where) if isinstance(value, Kernel) else handle(cls, value, where, nullable)
+    if isinstance(value, (cls, Kernel)):
+        return live(value, where)
+    return handle(cls, value, where, nullable)
 
 
 class LaunchableKind(HandleKind):
@@ -140,6 +143,7 @@ def arguments(kernel: Launchable, values: Any, extra: Any, where: str) -> Argume
         return values
     if values is None and extra is not None:
         nothing = Parameters(()).pack((), where)
-        nothing.cdata = NULL
+        nothing.address = 0
         return nothing
-    return kernel._describe().pack(() if values is None else argument_list(values, where), where)
+    parameters: Parameters = kernel._describe()
+    return parameters.pack(() if values is None else argument_list(values, where), where)

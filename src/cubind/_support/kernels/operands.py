@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import ctypes
-import struct
 import sys
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from cubind._support.core import peers
-from cubind._support.core.handles import Handle
+from cubind._support.core.handles import Handle, live
 from cubind._support.core.kinds import mismatch
-from cubind._support.core.numbers import BY_TYPESTR, PARTS, packed
+from cubind._support.core.native import Scratch
+from cubind._support.core.numbers import BY_TYPESTR, PARTS, store_element
 from cubind._support.core.pointers import Pointer
 from cubind._support.core.spaces import device_address
 from cubind._support.kernels.signatures import Parameter
@@ -21,9 +19,6 @@ from cubind._support.memory.buffers import HostPointer
 from cubind._support.memory.converters import device, host
 from cubind._support.memory.typestrs import item_size, spell, typestr_of
 from cubind._support.values.structs import Record
-
-Converter = Callable[[Any, list[Any], str], bytes]
-"""Takes an argument, a list for the things that it refers to, and where the argument is."""
 
 _INTEGERS = {f"{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)}
 _CHARACTER = "S1"
@@ -42,18 +37,18 @@ def converter_for(value: Any, size: int, parameter: Parameter | None, where: str
     elif isinstance(value, int | float | complex):
         convert = _python_number(value, parameter, where)
     elif scalar in _INTEGERS and hasattr(value, "__index__"):
-        convert = partial(_number, scalar)
+        convert = _number(scalar)
     elif isinstance(value, Record | bytes) or _is_aggregate(value, parameter):
-        convert = None if scalar or points else partial(_raw, size)
+        convert = None if scalar or points else _Raw(size)
     elif scalar not in (None, "u8") or (parameter and not points and parameter.lanes > 1):
         convert = None
     elif isinstance(value, Handle) and not (isinstance(value, Pointer) and not scalar):
         _require_size(value._storage.size, size, value, where)
-        convert = None if points else _handle
+        convert = None if points else _Handle()
     elif peers.is_from_bindings(value, ("CUtexObject", "CUsurfObject")) and not points:
-        convert = _foreign_handle if size == 8 else None
+        convert = _ForeignHandle() if size == 8 else None
     elif not scalar and size == 8:  # An array's address is no size_t.
-        convert = partial(_memory, parameter if points else None)
+        convert = _Memory(parameter if points else None)
     if convert is None:
         expected = f"of type {parameter.text}" if parameter else f"a value of {size} bytes"
         raise mismatch(where, expected, value)
@@ -64,7 +59,7 @@ def _typed_number(
     value: Any, given: str, size: int, parameter: Parameter | None, where: str
 ) -> Converter | None:
     """A scalar that has a C type of its own is widened or range-checked, but never rounded."""
-    expected, exact = given, partial(_raw, size)
+    expected, exact = given, _Raw(size)
     if given == _CHARACTER:  # It is a byte, of whichever sign the parameter has.
         return exact if parameter is None or parameter.scalar in ("i1", "u1") else None
     if parameter and parameter.pointer:
@@ -79,7 +74,7 @@ def _typed_number(
     if not (counts or expected in _WIDER.get(given, ())):
         return None
     _require_size(item_size(expected), size, value, where)
-    return partial(_number if hasattr(value, "dtype") else _ctypes_number, expected)
+    return _number(expected) if hasattr(value, "dtype") else _CtypesNumber(expected)
 
 
 def _python_number(value: Any, parameter: Parameter | None, where: str) -> Converter | None:
@@ -95,7 +90,7 @@ def _python_number(value: Any, parameter: Parameter | None, where: str) -> Conve
             return None
         if isinstance(value, float) and "f" not in typestr:
             return None
-    return partial(_number, typestr)
+    return _number(typestr)
 
 
 def _scalar_type(value: Any) -> str | None:
@@ -127,53 +122,95 @@ def _require_size(given: int, size: int, value: Any, where: str) -> None:
         raise TypeError(f"{where}: the kernel takes {size} bytes here, but this {name} has {given}")
 
 
-def _number(typestr: str, value: Any, things: list[Any], where: str) -> bytes:
-    return packed(value, typestr, where)
+class Converter:
+    """Writes one type of argument, and adds what that refers to to `things`."""
+
+    def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
+        raise NotImplementedError
 
 
-def _ctypes_number(typestr: str, value: Any, things: list[Any], where: str) -> bytes:
-    return packed(value.value or 0, typestr, where)
+def _number(typestr: str | None) -> Converter:
+    return _Complex(typestr) if typestr in PARTS else _Real(typestr)
 
 
-def _handle(value: Handle, things: list[Any], where: str) -> bytes:
-    things.append(value._live(where))
-    return struct.pack("=" + value._storage.code, value.raw)
+class _Real(Converter):
+    def __init__(self, typestr: str | None) -> None:
+        self.kind = BY_TYPESTR[typestr]
+
+    def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
+        block.write(offset, self.kind.code, self.kind.accept(value, where))
 
 
-def _foreign_handle(value: Any, things: list[Any], where: str) -> bytes:
-    return struct.pack("=Q", int(value))
+class _Complex(Converter):
+    def __init__(self, typestr: str) -> None:
+        self.typestr = typestr
+
+    def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
+        store_element(block, offset, value, self.typestr, where)
 
 
-def _raw(size: int, value: Any, things: list[Any], where: str) -> bytes:
-    if isinstance(value, Record):
-        value._check(where)
-        things += value._targets()
-    elif (dtype := getattr(value, "dtype", None)) is not None:
-        if dtype.hasobject or not dtype.isnative:
-            raise TypeError(f"{where} holds Python objects, or bytes in a foreign order")
-        if value.ndim:
-            raise TypeError(f"{where} is passed by value: give one record, not an array")
-    data: bytes = value.tobytes() if hasattr(value, "tobytes") else bytes(value)
-    _require_size(len(data), size, value, where)
-    return data
+class _CtypesNumber(Converter):
+    def __init__(self, typestr: str) -> None:
+        self.plain = _number(typestr)
+
+    def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
+        self.plain.write(block, offset, value.value or 0, things, where)
 
 
-def _memory(parameter: Parameter | None, value: Any, things: list[Any], where: str) -> bytes:
-    writable = parameter is not None and not parameter.constant
-    if isinstance(value, HostPointer):
-        pointer = host(value, where, writable=writable)
-        if pointer._source is not None and device_address(pointer.raw, 0) is None:
-            raise TypeError(f"{where} is pageable host memory: pin it, or copy it to the device")
-    else:
-        pointer = device(value, where, writable=writable, nullable=True)
-    if parameter:
-        given = typestr_in(pointer)
-        if given and given != parameter.typestr:
-            _require_elements(given, parameter, where)
-        if pointer.raw % parameter.alignment:
-            raise ValueError(f"{where} must be aligned to {parameter.alignment} bytes")
-    things.append(pointer)
-    return struct.pack("=Q", pointer.raw)
+class _Handle(Converter):
+    def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
+        things.append(live(value, where))
+        block.write(offset, value._storage.code, value.raw)
+
+
+class _ForeignHandle(Converter):
+    def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
+        block.write(offset, "Q", int(value))
+
+
+class _Raw(Converter):
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
+        if isinstance(value, Record):
+            value._check(where)
+            things += value._targets()
+        elif (dtype := getattr(value, "dtype", None)) is not None:
+            if dtype.hasobject or not dtype.isnative:
+                raise TypeError(f"{where} holds Python objects, or bytes in a foreign order")
+            if value.ndim:
+                raise TypeError(f"{where} is passed by value: give one record, not an array")
+        data = value.tobytes() if hasattr(value, "tobytes") else bytes(value)
+        _require_size(len(data), self.size, value, where)
+        block.data[offset : offset + self.size] = data
+
+
+class _Memory(Converter):
+    def __init__(self, parameter: Parameter | None) -> None:
+        self.parameter = parameter
+        self.writable = parameter is not None and not parameter.constant
+        self.typestr = parameter and parameter.typestr
+        self.alignment = parameter.alignment if parameter else 1
+
+    def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
+        pointer: Pointer
+        if isinstance(value, Pointer) and isinstance(value, HostPointer):
+            pointer = host(value, where, 0, self.writable)
+            if pointer._source is not None and device_address(pointer.raw, 0) is None:
+                raise TypeError(
+                    f"{where} is pageable host memory: pin it, or copy it to the device"
+                )
+        else:
+            pointer = device(value, where, 0, self.writable, True)
+        if self.parameter is not None:
+            given = typestr_in(pointer)
+            if given and given != self.typestr:
+                _require_elements(given, self.parameter, where)
+            if pointer.raw % self.alignment:
+                raise ValueError(f"{where} must be aligned to {self.alignment} bytes")
+        things.append(pointer)
+        block.write(offset, "Q", pointer.raw)
 
 
 def _require_elements(given: str, parameter: Parameter, where: str) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 from weakref import ref
 
 from cubind import _facts
-from cubind._support.core.blocks import NULL, ffi
-from cubind._support.core.driver import check, cuda
+from cubind._support.core.driver import calls, check
 from cubind._support.core.handles import Handle
-from cubind._support.core.history import History
-from cubind._support.core.numbers import UINT64
+from cubind._support.core.history import History, visit
+from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.ranges import Range
 from cubind._support.core.resources import Resource, Uses
 from cubind._support.lifetime import graphs
 from cubind._support.lifetime.loans import captures_begun
@@ -22,9 +22,9 @@ from cubind._support.values.callbacks import Callback
 
 def capture_info(stream: int) -> tuple[int, int, list[int]]:
     """Return the id and the graph of a stream's capture, and the nodes that its work follows."""
-    cells = _, identity, graph, nodes, _, count = [ffi.new(UINT64.cell) for _ in range(6)]
-    cuda.lib.cuStreamGetCaptureInfo_v3(stream, *cells)
-    return identity[0], graph[0], UINT64.lent(nodes[0], count[0])
+    cells = _, identity, graph, nodes, _, count = [Cell(UINT64) for _ in range(6)]
+    calls.cuStreamGetCaptureInfo_v3(stream, *[cell.address for cell in cells])
+    return identity.get(), graph.get(), UINT64.lent(nodes.get(), count.get())
 
 
 class Branch:
@@ -53,11 +53,12 @@ class Capture:
         self.callback: Callback | None = None
         self.held: list[Any] = []
         self._branches: dict[int, Branch] = {}
-        self._histories: dict[Resource, History] = {}
+        self._shadows: dict[Resource, Resource] = {}
+        """For each array, a stand-in that has its history within this capture."""
 
     def add(self, stream: int, uses: Uses) -> Branch | None:
         """Have the graph keep what a call uses, and order the call. Return what has to note it."""
-        things = [(thing, writes) for thing, writes in uses.things if thing._kept_by_graphs]
+        things = [(thing, writes) for thing, writes in uses.listing() if thing._kept_by_graphs]
         for resource in uses.resources:
             resource.lose_track()
         root = self.graph and self.graph._resource.root
@@ -75,29 +76,32 @@ class Capture:
         self.held += graphs.lent([thing for thing in things if not _is_its_own(thing, stream)])
 
     def _order(self, stream: int, uses: Uses) -> Branch | None:
-        ranges = [each for each in uses.ranges if each[0].history]
+        ranges = [self._shadow(used) for used in uses.ranges if used.resource.history]
         if not ranges:
             return None
         branch, needed = self._branches.setdefault(stream, Branch(stream)), set[int]()
-        for resource, start, end, writes in ranges:
-            history = self._histories.setdefault(resource, History())
-            for other, count in history.conflicts(start, end, writes):
-                needed.update(() if other is branch else other.nodes[count])
+        for other, count in visit(ranges, None, 0):
+            needed.update(() if other is branch else other.nodes[count])
         if needed and (nodes := needed.difference(capture_info(stream)[2])):
             table, add = UINT64.pack(list(nodes), ""), _facts.CU_STREAM_ADD_CAPTURE_DEPENDENCIES
-            update = cuda.lib.cuStreamUpdateCaptureDependencies_v2
-            check(update(stream, table.cdata, NULL, len(nodes), add), uses.where)
+            update = calls.cuStreamUpdateCaptureDependencies_v2
+            check(update(stream, table.address, 0, len(nodes), add), uses.where)
         branch.nodes.append([])
-        for resource, start, end, writes in ranges:
-            self._histories[resource].record(start, end, writes, branch, len(branch.nodes) - 1)
+        visit(ranges, branch, len(branch.nodes) - 1, True)
         return branch
+
+    def _shadow(self, used: Range) -> Range:
+        if used.resource not in self._shadows:
+            shadow = Resource(None)
+            shadow.history = History(used.resource.history.size)
+            self._shadows.setdefault(used.resource, shadow)
+        return Range(self._shadows[used.resource], used.start, used.end, used.writes)
 
 
 def _is_its_own(thing: Any, stream: int) -> bool:
     """Return whether this is an array of the library that is capturing, which manages it."""
-    device = frameworks.device_of(thing._array) if isinstance(thing, ArrayPointer) else None
-    current = None if device is None else frameworks.stream_of(thing._array, device)
-    return current is not None and current.address == stream
+    device = thing._layout.device if isinstance(thing, ArrayPointer) else None
+    return device is not None and frameworks.stream_for(thing._array, device) == stream
 
 
 begun: dict[int, Capture] = {}

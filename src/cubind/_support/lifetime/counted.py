@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import ClassVar
 
 from cubind._support.core import contexts, finalizers, resources
-from cubind._support.core.driver import cuda, query
+from cubind._support.core.driver import calls, query
 from cubind._support.core.handles import Handle
 from cubind._support.core.release import Release
 from cubind._support.core.resources import Resource
@@ -49,7 +49,7 @@ class _ContextResource(_GreenResource):
 
     def after_release(self) -> None:
         super().after_release()
-        destroyed = query(cuda.lib.cuCtxGetId, self.address)[0]
+        destroyed = query(calls.cuCtxGetId, self.address)[0]
         # A primary context that was reset is still retained, and comes back under this handle.
         if destroyed and not (self.is_primary() and self.references):
             self.vanish()

@@ -9,13 +9,13 @@ from typing import Any, ClassVar
 
 from cubind import _facts
 from cubind._support.core import finalizers
-from cubind._support.core.blocks import address_of, ffi
 from cubind._support.core.contexts import context_at
-from cubind._support.core.driver import cuda
+from cubind._support.core.driver import calls
 from cubind._support.core.handles import Handle
-from cubind._support.core.numbers import UINT64
+from cubind._support.core.numbers import UINT64, Cell
 from cubind._support.core.pointers import Pointer
-from cubind._support.core.resources import Range, Resource, Thing, Uses, require_live
+from cubind._support.core.ranges import Range
+from cubind._support.core.resources import Resource, Thing, Uses, require_live
 from cubind._support.core.timelines import LEGACY
 from cubind._support.lifetime.loans import lend
 from cubind._support.memory.arrays import ArrayPointer
@@ -36,20 +36,20 @@ class _Summary(Thing):
         self.uses = uses = Uses("", deep=False)
         for key, things in list(table.items()):
             uses.add(things, not isinstance(key, ReadOnly))
-        uses.ranges = _merged(uses.ranges)
+        uses.ranges, uses.resources = _merged(uses.ranges), list(dict.fromkeys(uses.resources))
         lent = (thing for thing in uses.objects if isinstance(thing, ArrayPointer))
         self.to_meet = [pointer for pointer in lent if pointer._meets_producer]
 
 
-def _merged(ranges: set[Range]) -> set[Range]:
+def _merged(ranges: list[Range]) -> list[Range]:
     groups: dict[tuple[Resource, bool], list[list[int]]] = {}
-    for resource, start, end, writes in sorted(ranges, key=lambda each: each[1]):
+    for resource, start, end, writes in sorted(map(Range.key, ranges), key=lambda each: each[1]):
         runs = groups.setdefault((resource, writes), [])
         if runs and (start <= runs[-1][1] or len(runs) == _MOST_RANGES):
             runs[-1][1] = max(runs[-1][1], end)
         else:
             runs.append([start, end])
-    return {(key[0], start, end, key[1]) for key, runs in groups.items() for start, end in runs}
+    return [Range(key[0], at, end, key[1]) for key, runs in groups.items() for at, end in runs]
 
 
 class Runnable(Resource):
@@ -76,14 +76,16 @@ class Runnable(Resource):
             lease.summary = None
 
     def keep(self, key: Hashable, things: Iterable[Any], replaces: bool = False) -> None:
-        uses = Uses("a graph").add(things, True)
+        uses = Uses("a graph")
+        listed = uses.listing()
+        uses.add(things, True)
         if replaces and key not in self.table():
             self.exact = False
         for source in uses.resources:
             source.lose_track()
             if isinstance(source, Runnable) and (source.parent or not source.exact):
                 self.exact = False
-        self.keep_as_given(key, [thing for thing, _ in uses.things if thing._kept_by_graphs])
+        self.keep_as_given(key, [thing for thing, _ in listed if thing._kept_by_graphs])
 
     def keep_as_given(self, key: Hashable, things: list[Any]) -> None:
         super().keep(key, things)
@@ -118,7 +120,7 @@ class GraphResource(Runnable):
             super().outlive_handles()
 
     def add_to(self, uses: Uses, writes: bool) -> None:
-        uses.resources[self] = None
+        uses.resources.append(self)
         uses.add(self.root.holdings(), True)  # CUDA copies a child graph.
 
     def escape(self) -> None:
@@ -136,8 +138,8 @@ class _ExecutableResource(Runnable):
         summary: _Summary = lease.summary
         for resource in summary.uses.resources if self.exact else ():
             require_live(resource, uses.where, "graph")
-        uses.resources |= summary.uses.resources
-        uses.ranges |= summary.uses.ranges
+        uses.resources += summary.uses.resources
+        uses.ranges += summary.uses.ranges
         uses.objects += summary, *summary.to_meet
 
 
@@ -197,20 +199,20 @@ def give_to_cuda(graph: int) -> list[Any]:
     """Return a list that lives until CUDA has destroyed a graph, and all its copies."""
     if len(given) > _sweep_at:
         _sweep_given()
-    destroyed, holder = ffi.new(UINT64.cell), ffi.new(UINT64.cell)
+    destroyed, holder = Cell(UINT64), Cell(UINT64)
     held = given[destroyed] = []
     # If either call fails, the flag is never set: better a leak than a dangling graph.
     destructor = ctypes.cast(_TIME, ctypes.c_void_p).value
     flags = _facts.CU_USER_OBJECT_NO_DESTRUCTOR_SYNC
-    if not cuda.lib.cuUserObjectCreate(holder, address_of(destroyed), destructor, 1, flags):
-        cuda.lib.cuGraphRetainUserObject(graph, holder[0], 1, _facts.CU_GRAPH_USER_OBJECT_MOVE)
+    if not calls.cuUserObjectCreate(holder.address, destroyed.address, destructor, 1, flags):
+        calls.cuGraphRetainUserObject(graph, holder.get(), 1, _facts.CU_GRAPH_USER_OBJECT_MOVE)
     return held
 
 
 def _sweep_given() -> None:
     global _sweep_at
     for destroyed in list(given):
-        if destroyed[0]:
+        if destroyed.get():
             given.pop(destroyed, None)
     _sweep_at = 2 * len(given)
 

@@ -7,9 +7,11 @@ from contextlib import suppress
 
 from cubind._support.core import finalizers
 from cubind._support.core.contexts import Context, Current
-from cubind._support.core.driver import check, cuda, query
+from cubind._support.core.driver import calls, check, query
+from cubind._support.core.history import visit
 from cubind._support.core.pointers import Pointer
-from cubind._support.core.resources import Range, Uses
+from cubind._support.core.ranges import Range
+from cubind._support.core.resources import Uses
 from cubind._support.core.timelines import LEGACY, Timeline
 from cubind._support.lifetime.streams import is_capturing, release_timeline
 from cubind._support.memory.frameworks import CurrentStream, streams_in_sight
@@ -26,14 +28,14 @@ def may_fence(context: Context) -> bool:
     if captures_begun or any(map(is_capturing, streams_in_sight(context.device))):
         return False
     with Current(context):
-        return query(cuda.lib.cuStreamIsCapturing, LEGACY) == (0, 0)
+        return query(calls.cuStreamIsCapturing, LEGACY) == (0, 0)
 
 
 def wait_for_context(timeline: Timeline) -> None:
     """Make a stream wait for all the work that its context has now."""
     event = timeline.context.event()
-    check(cuda.lib.cuCtxRecordEvent(timeline.context.address, int(event)), "cuCtxRecordEvent")
-    check(cuda.lib.cuStreamWaitEvent(timeline.address, int(event), 0), "cuStreamWaitEvent")
+    check(calls.cuCtxRecordEvent(timeline.context.address, int(event)), "cuCtxRecordEvent")
+    check(calls.cuStreamWaitEvent(timeline.address, int(event), 0), "cuStreamWaitEvent")
 
 
 def _behind_all_work(context: Context) -> Timeline | None:
@@ -54,7 +56,7 @@ class Loan:
     def __init__(
         self, lent: Range, context: Context, streams: Iterable[CurrentStream] | None
     ) -> None:
-        self.resource, self.start, self.end, _ = lent
+        self.resource, self.start, self.end = lent.resource, lent.start, lent.end
         self.lease, self.history = self.resource.acquire(), self.resource.history
         self.context, self.streams = context, streams
 
@@ -67,9 +69,9 @@ class Loan:
             if (timeline := _behind_all_work(context)) is None:
                 postponed[self] = None
                 return
-            count = timeline.start(frozenset(), [resource.uses], [])
+            count = timeline.start([], [resource], [])
             timeline.mark(True)
-            history.record(self.start, self.end, True, timeline, count)
+            visit([Range(resource, self.start, self.end, True)], timeline, count, True)
         history.loans.remove(self)
         if not (resource.live or history.loans):  # It was closed in the meantime.
             finalizers.dropped[resource] = None
@@ -79,7 +81,7 @@ def lend(pointer: Pointer, context: Context, streams: Iterable[CurrentStream] | 
     """Return an object that keeps the memory. The loan ends when that is dropped."""
     guards: list[object] = [pointer._lease]
     for lent in Uses("a loan").add([pointer], True).ranges:  # A table lends its rows too.
-        if history := lent[0].history:
+        if history := lent.resource.history:
             guards.append(finalizers.when_dropped(loan := Loan(lent, context, streams)))
             history.loans.append(loan)
     return guards

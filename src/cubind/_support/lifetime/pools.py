@@ -7,10 +7,11 @@ from typing import Any, TypeVar
 
 from cubind._support.core import finalizers
 from cubind._support.core.contexts import Current, context_at
-from cubind._support.core.driver import cuda
+from cubind._support.core.driver import calls
 from cubind._support.core.handles import Handle, expect
 from cubind._support.core.history import History
 from cubind._support.core.pointers import CUdeviceptr, Pointer
+from cubind._support.core.ranges import Range
 from cubind._support.core.release import Release
 from cubind._support.core.resources import Resource, hold_dropped
 from cubind._support.core.timelines import LEGACY, Timeline
@@ -32,18 +33,18 @@ class OrderedRelease(Release):
 
     def dispose(self, resource: Resource) -> None:
         """Free it on a stream that is already behind all its work, or else on cubind's own."""
-        uses: list[tuple[Timeline, int]] = list(resource.uses.items())
+        uses: list[tuple[Timeline, int]] = resource.uses.items()
         for timeline, _ in uses[::-1][:2]:
-            if all(timeline.is_after(*use) for use in uses) and self._free_on(timeline, resource):
+            if _follows_all(timeline, uses) and self._free_on(timeline, resource):
                 return
         self.free_aside(resource)
 
     def free_aside(self, resource: Resource) -> Timeline | None:
         """Free it on cubind's own stream, behind all its work. Return that, if it got so far."""
-        uses: list[tuple[Timeline, int]] = list(resource.uses.items())
+        uses: list[tuple[Timeline, int]] = resource.uses.items()
         context = next((each.context for each, _ in uses if each.context.alive()), context_at())
         if context is None:  # It has outlived its context, and so all its work.
-            self.release_all(resource, cuda.lib.cuMemFree_v2, [resource.address])
+            self.release_all(resource, calls.cuMemFree_v2, [resource.address])
             return None
         timeline = release_timeline(context)
         for other, count in uses:
@@ -54,7 +55,7 @@ class OrderedRelease(Release):
                 return None
         self._free_on(timeline, resource)
         # The stream holds something until then, so that running out of memory waits for it.
-        timeline.hold(timeline.start(frozenset(), (), []), None)
+        timeline.hold(timeline.start([], [], []), None)
         return timeline
 
     def _free_on(self, timeline: Timeline, resource: Resource) -> bool:
@@ -65,8 +66,15 @@ class OrderedRelease(Release):
                 values = self.values(resource, [timeline.address])
                 self.release_all(resource, getattr(self.library.lib, self.symbol), values)
             # Nothing will wait for this memory now, so its last use needs no mark.
-            timeline.ranges = {each for each in timeline.ranges if each[0] is not resource}
+            timeline.ranges = [each for each in timeline.ranges if each.resource is not resource]
         return True
+
+
+def _follows_all(timeline: Timeline, uses: list[tuple[Timeline, int]]) -> bool:
+    for other, count in uses:
+        if not timeline.is_after(other, count):
+            return False
+    return True
 
 
 def expect_ordered(release: OrderedRelease, nbytes: int) -> CUdeviceptr:
@@ -84,9 +92,9 @@ def allocated_by(pointer: Pointer, work: Work) -> None:
 
 def keep_in_order(resource: Resource) -> None:
     """From now on, order the work that uses this memory, on whichever streams it is."""
-    history = History()
-    for timeline, count in list(resource.uses.items()):
-        history.record(0, resource.nbytes, True, timeline, count)
+    history = History(resource.nbytes)
+    for work in resource.uses.items():
+        history.record(Range(resource, 0, resource.nbytes, True), work)
     resource.history = history
 
 

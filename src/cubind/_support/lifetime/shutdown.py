@@ -20,7 +20,7 @@ _PATIENCE_SECONDS = 10
 
 
 def _leave() -> None:
-    if callbacks.alive and cuda.loaded:
+    if callbacks.alive and cuda.is_loaded():
         _let_callbacks_run()
         for resource in all_resources():
             release = resource.release
@@ -32,7 +32,7 @@ def _leave() -> None:
     remaining = [callback for held in list(callbacks.alive.values()) if (callback := held())]
     for callback in remaining:
         callback.function = None  # What it refers to, such as open files, must still be finalized.
-    if cuda.loaded:
+    if cuda.is_loaded():
         # Never free what CUDA may write to, or call, until the process ends.
         kept = [remaining, holding, all_resources(), graphs.given]
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(kept))
@@ -55,7 +55,7 @@ def _needs_no_driver(resource: resources.Resource) -> bool:
     release = resource.release
     if not isinstance(release, Release) or resource.context or release.ordered:
         return False
-    return release.library.lib is not cuda.lib
+    return release.library is not cuda.library
 
 
 def _disown_after_fork() -> None:

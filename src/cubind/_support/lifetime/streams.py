@@ -6,12 +6,11 @@ from typing import Any, ClassVar, Self
 
 from cubind import _facts
 from cubind._support.core import peers
-from cubind._support.core.blocks import ffi
 from cubind._support.core.contexts import Context, Current, context_at, stream_context
-from cubind._support.core.driver import check, cuda, query, relaxed
+from cubind._support.core.driver import calls, check, relaxed
 from cubind._support.core.handles import Handle
 from cubind._support.core.kinds import mismatch
-from cubind._support.core.numbers import UINT64
+from cubind._support.core.numbers import UINT64, Cell
 from cubind._support.core.resources import NOTHING, Resource, Uses
 from cubind._support.core.timelines import LEGACY, PER_THREAD, Mark, Timeline
 
@@ -22,8 +21,10 @@ foreign: dict[int, Timeline] = {}
 
 
 class StreamResource(Resource):
-    timeline: Timeline | None = None
-    """It has one if cubind owns the stream."""
+    def __init__(self, kind: Any, address: int = 0) -> None:
+        super().__init__(kind, address)
+        self.timeline: Timeline | None = None
+        """It has one if cubind owns the stream."""
 
     def add_to(self, uses: Uses, writes: bool) -> None:
         pass
@@ -33,7 +34,7 @@ class StreamResource(Resource):
             self.timeline.close()
 
     def revive(self) -> None:
-        super().revive()
+        Resource.revive(self)
         if self.timeline:
             self.timeline.closed = False
 
@@ -86,10 +87,12 @@ class Stream(Handle):
 
 
 class EventResource(Resource):
-    position: tuple[Timeline, Mark] | None = None
-    """Where it was last recorded."""
-    tracked = True
-    """Whether cubind sees every time that it is recorded."""
+    def __init__(self, kind: Any, address: int = 0) -> None:
+        super().__init__(kind, address)
+        self.position: tuple[Timeline, Mark] | None = None
+        """Where it was last recorded."""
+        self.tracked = True
+        """Whether cubind sees every time that it is recorded."""
 
     def lose_track(self) -> None:
         self.position, self.tracked = None, False
@@ -124,7 +127,8 @@ def timeline_of(stream: Handle) -> Timeline | None:
     if stream.raw <= LEGACY:
         context = context_at()
         return legacy_timeline(context) if context else None
-    status, identity = query(cuda.lib.cuStreamGetId, stream.raw)
+    cell = Cell(UINT64)
+    status, identity = calls.cuStreamGetId(stream.raw, cell.address), cell.get()
     if not status and identity not in foreign and (context := stream_context(stream.raw)):
         if len(foreign) >= _FOREIGN_STREAMS_KEPT:
             foreign.clear()  # A stream's next timeline then waits for its last one.
@@ -142,17 +146,21 @@ def legacy_timeline(context: Context) -> Timeline:
 def release_timeline(context: Context) -> Timeline:
     """Return cubind's own stream, where waiting to free memory holds up none of the program's."""
     if "releases" not in context.timelines:
-        cell = ffi.new(UINT64.cell)
+        cell = Cell(UINT64)
         with Current(context):
-            status = relaxed(cuda.lib.cuStreamCreate, cell, _facts.CU_STREAM_NON_BLOCKING)
+            status = relaxed(calls.cuStreamCreate, cell.address, _facts.CU_STREAM_NON_BLOCKING)
         check(status, "cuStreamCreate")
-        context.timelines.setdefault("releases", Timeline(cell[0], context))
+        context.timelines.setdefault("releases", Timeline(cell.get(), context))
     timeline: Timeline = context.timelines["releases"]
     return timeline
 
 
 def is_capturing(address: int) -> bool:
-    return address != LEGACY and query(cuda.lib.cuStreamIsCapturing, address)[1] != 0
+    if address == LEGACY:
+        return False
+    status = Cell(UINT64)
+    calls.cuStreamIsCapturing(address, status.address)
+    return bool(status.get())
 
 
 def stream_is_capturing(stream: Handle) -> bool:

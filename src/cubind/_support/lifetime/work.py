@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 from cubind._support.core import finalizers
-from cubind._support.core.driver import thread
+from cubind._support.core.blocks import DEBUG
+from cubind._support.core.driver import this_thread
 from cubind._support.core.handles import Claim, Handle
+from cubind._support.core.history import visit
 from cubind._support.core.resources import NOTHING, Thing, Uses
 from cubind._support.core.timelines import LEGACY, Timeline
 from cubind._support.lifetime.captures import Branch, capture_on
-from cubind._support.lifetime.producers import Partners
+from cubind._support.lifetime.producers import Partners, has_partners
 from cubind._support.lifetime.streams import stream_is_capturing, timeline_of
-from cubind._support.memory import frameworks
 from cubind._support.memory.buffers import HostPointer
+from cubind._support.memory.frameworks import imported
 
 _LEGACY_STREAM = Handle._wrap(0, NOTHING)
 NO_STREAM = Handle._wrap(0, NOTHING)
@@ -34,68 +37,66 @@ class Work:
         self.branch: Branch | None = None
         self.partners: Partners | None = None
         self.count, self.captured = 0, False
-        if stream is NO_STREAM or thread.in_callback:
-            self.stream = NO_STREAM
-        elif stream_is_capturing(stream):
-            self.captured, capture = True, capture_on(stream.raw)
-            self.branch = capture.add(stream.raw, uses) if capture else None
-        elif timeline := timeline_of(stream):
+
+    def prepare(self) -> None:
+        if self.captured:
+            capture = capture_on(self.stream.raw)
+            self.branch = capture.add(self.stream.raw, self.uses) if capture else None
+        elif (timeline := timeline_of(self.stream)) is not None:
             self._begin(timeline)
         else:  # The runtime makes a context current only inside its first call on a thread.
-            uses.wait_on_host()
+            self.uses.wait_on_host()
 
     def _begin(self, timeline: Timeline) -> None:
         uses, self.timeline = self.uses, timeline
         timeline.keep_up()
-        if uses.objects or uses.ranges:
+        if has_partners(uses):
             self.partners = Partners(timeline, uses)
-        earlier = uses.conflicts()
         self._count(timeline)
-        for other, count in earlier:
-            timeline.wait_for(other, count)
-        if self.partners:
+        if self.partners is not None:
             self.partners.before()
-        self._record(timeline)
-        thread.queued_on = timeline.address
+        if uses.ranges and (earlier := visit(uses.ranges, timeline, self.count)):
+            for other, count in earlier:
+                timeline.wait_for(other, count)
+            visit(uses.ranges, timeline, self.count, True)
+        for resource in uses.resources:
+            resource.uses.prune()
+        if DEBUG:
+            this_thread().queued_on = timeline.address
+
+    def _held(self) -> list[Any]:
+        return self.uses.objects if self.partners is None else self.partners.to_hold
 
     def _count(self, timeline: Timeline) -> None:
-        uses, held = self.uses, self.partners.to_hold if self.partners else []
-        self.count = timeline.start(uses.ranges, [each.uses for each in uses.resources], held)
-
-    def _record(self, timeline: Timeline) -> None:
-        for resource, start, end, writes in self.uses.ranges:
-            if resource.history:
-                resource.history.record(start, end, writes, timeline, self.count)
-        for resource in self.uses.resources:
-            resource.uses.prune()
+        self.count = timeline.start(self.uses.ranges, self.uses.resources, self._held())
 
     def queued(self) -> None:
         """Follow the call, whatever its status."""
         timeline = self.timeline
-        if self.branch:
+        if self.branch is not None:
             self.branch.queued()
-        elif timeline and timeline.entering_capture and stream_is_capturing(self.stream):
+        elif timeline is None:
+            if not (self.captured or self.stream is NO_STREAM):
+                if (timeline := timeline_of(self.stream)) is not None:
+                    self._begin(timeline)
+                    self._end(timeline)
+        elif timeline.entering_capture and stream_is_capturing(self.stream):
             pass  # This was a wait for an event, by which the stream has joined a capture.
-        elif timeline:
+        else:
             if max(timeline.marked, timeline.promised) >= self.count:
                 # An event that claims to follow this work was recorded before the call.
                 self._count(timeline)
-                self._record(timeline)
+                visit(self.uses.ranges, timeline, self.count, True)
             self._end(timeline)
-        elif not (self.captured or self.stream is NO_STREAM):
-            if timeline := timeline_of(self.stream):
-                self._begin(timeline)
-                self._end(timeline)
-        if finalizers.dropped:
-            finalizers.collect()
+        finalizers.collect()
 
     def _end(self, timeline: Timeline) -> None:
         # Later, other code may have added to the stream, destroyed it, or begun a capture on it.
-        keeps = self.uses.resources or (self.partners and self.partners.to_hold)
-        crowded = self.uses.ranges and timeline.address == LEGACY and frameworks.any_imported()
-        if (timeline.shared and keeps) or crowded:
+        exposed = timeline.shared and bool(self.uses.resources or self._held())
+        crowded = bool(self.uses.ranges) and timeline.address == LEGACY and bool(imported())
+        if exposed or crowded:
             timeline.mark(True)
-        if self.partners:
+        if self.partners is not None:
             self.partners.after(self.count)
 
 
@@ -107,14 +108,22 @@ def order(
     synchronous: bool = False,
 ) -> Work:
     """Prepare for a call that queues work. A `synchronous` one is then done with host memory."""
-    uses = Uses(where).add(reads, False).add(writes, True)
+    if this_thread().in_callback:
+        stream = NO_STREAM
+    work = Work(_LEGACY_STREAM if stream is None else stream, uses := Uses(where))
+    if stream is not NO_STREAM and stream_is_capturing(work.stream):
+        work.captured = True
+        uses.listing()
+    uses.add(reads, False).add(writes, True)
     if synchronous:
         uses.objects = [thing for thing in uses.objects if type(thing) is not HostPointer]
-    return Work(_LEGACY_STREAM if stream is None else stream, uses)
+    if stream is not NO_STREAM:
+        work.prepare()
+    return work
 
 
 def claim(handle: Handle, where: str, stream: Handle | None = None) -> Claim:
     """Begin a release, which waits for the resource's work, or has `stream` wait for it."""
-    if stream is None or thread.in_callback or stream_is_capturing(stream):
+    if stream is None or this_thread().in_callback or stream_is_capturing(stream):
         return Claim(handle, where)
     return Claim(handle, where, timeline_of(stream))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Self
 
+from cubind._support.core.handles import wrap
 from cubind._support.core.pointers import CUdeviceptr
 from cubind._support.core.resources import NOTHING
 from cubind._support.memory.layouts import Layout
@@ -23,20 +24,20 @@ class ArrayPointer(CUdeviceptr, shares_registry=True):
     _meets_producer: bool
     """Whether work that uses it is ordered with that library's stream, in both directions."""
 
-    @classmethod
-    def _over(cls, layout: Layout, array: Any = None) -> Self:
-        pointer = cls._wrap(layout.address, NOTHING)
-        pointer._nbytes, pointer._readonly = layout.span(), layout.readonly
-        pointer._source, pointer._layout = layout.source, layout
-        pointer._array, pointer._meets_producer = array, False
-        return pointer
-
     def _part(self, offset: int, nbytes: int) -> Self:
         part = super()._part(offset, nbytes)
         part._layout = Layout(part.raw, (nbytes,), None, 1, "", self._readonly, self._source)
-        part._layout = part._layout._replace(stream=self._layout.stream)
+        part._layout.stream, part._layout.device = self._layout.stream, self._layout.device
         part._array, part._meets_producer = self._array, self._meets_producer
         return part
+
+
+def pointer_over(layout: Layout, array: Any = None) -> ArrayPointer:
+    pointer = wrap(ArrayPointer, layout.address, NOTHING)
+    pointer._nbytes, pointer._readonly = layout.span(), layout.readonly
+    pointer._source, pointer._layout = layout.source, layout
+    pointer._array, pointer._meets_producer = array, False
+    return pointer
 
 
 class DeviceArray:

@@ -8,15 +8,21 @@ from itertools import repeat
 from typing import Any
 
 from cubind import _facts
-from cubind._support.core.blocks import NULL, address_of, ffi, pointer_to
+from cubind._support.core.blocks import address_of, ffi, pointer_to
 from cubind._support.core.contexts import context_at
-from cubind._support.core.driver import check, cuda, relaxed
-from cubind._support.core.numbers import UINT64
+from cubind._support.core.driver import calls, check, relaxed
+from cubind._support.core.numbers import UINT64, Cell
 from cubind._support.core.pointers import CUdeviceptr, Pointer
 from cubind._support.core.resources import NOTHING
 from cubind._support.memory.arrays import ROWS
-from cubind._support.memory.elements import typed_device
+from cubind._support.memory.elements import typed_device, typed_either, typed_host
 from cubind._support.memory.typestrs import item_size
+
+_CONVERTERS: dict[str, Callable[..., Pointer]] = {
+    "device": typed_device,
+    "host": typed_host,
+    "either": typed_either,
+}
 
 _spare: dict[tuple[int, int], list[Any]] = {}
 """Pinned tables that no work or graph refers to, by their context's id and their size."""
@@ -28,10 +34,10 @@ def _pinned_table(addresses: list[int], where: str) -> Pointer:
     try:
         memory = spare.pop()
     except IndexError:
-        cell, flags = ffi.new(UINT64.cell), _facts.CU_MEMHOSTALLOC_PORTABLE
+        cell, flags = Cell(UINT64), _facts.CU_MEMHOSTALLOC_PORTABLE
         flags |= _facts.CU_MEMHOSTALLOC_DEVICEMAP
-        check(relaxed(cuda.lib.cuMemHostAlloc, cell, nbytes, flags), where)
-        memory = pointer_to(cell[0])
+        check(relaxed(calls.cuMemHostAlloc, cell.address, nbytes, flags), where)
+        memory = pointer_to(cell.get())
     struct.pack_into(f"={len(addresses)}Q", ffi.buffer(memory, nbytes), 0, *addresses)
     table = CUdeviceptr._wrap(address_of(memory), NOTHING)
     table._source, table._nbytes = ffi.gc(memory, spare.append), 8 * len(addresses)
@@ -41,14 +47,14 @@ def _pinned_table(addresses: list[int], where: str) -> Pointer:
 class Batch:
     """A list of arrays. A device array of 64-bit addresses is taken as the table itself.
 
-    `convert` is the converter of each array, which is also given `element` and the `keywords`.
+    Each array is converted for its memory `space`, with `element` and the `keywords`.
     """
 
     def __init__(
         self,
         values: Any,
         where: str,
-        convert: Callable[..., Pointer],
+        space: str,
         element: str | None,
         **keywords: Any,
     ) -> None:
@@ -60,12 +66,12 @@ class Batch:
             rows = self.table._resource.kept.get(ROWS, [])
             values = rows if 8 * len(rows) == self.table._nbytes else ()
         self.pointers = [
-            convert(value, f"{where}[{at}]", element, **keywords)
+            _CONVERTERS[space](value, f"{where}[{at}]", element, **keywords)
             for at, value in enumerate(values or ())
         ]
         if self.listed:
             self.table = _pinned_table([pointer.raw for pointer in self.pointers], where)
-        self.cdata = pointer_to(self.table.raw) if self.table else NULL
+        self.address = self.table.raw
 
     @property
     def count(self) -> int:

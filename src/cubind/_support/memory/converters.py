@@ -9,12 +9,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from cubind._support.core import peers, spaces
-from cubind._support.core.handles import Handle, HandleKind, handle_to_release
+from cubind._support.core.handles import Handle, HandleKind, handle_to_release, live
 from cubind._support.core.kinds import mismatch
 from cubind._support.core.numbers import UINT64, Integer
 from cubind._support.core.pointers import CUdeviceptr, Pointer, Registration
 from cubind._support.core.resources import NOTHING, Resource
-from cubind._support.memory.arrays import ArrayPointer, DeviceArray
+from cubind._support.memory.arrays import ArrayPointer, DeviceArray, pointer_over
 from cubind._support.memory.buffers import HostPointer, join_allocation, skips_fields
 from cubind._support.memory.layouts import (
     Layout,
@@ -94,9 +94,9 @@ def host(
         pointer = HostPointer._null if nullable else _MISSING
     elif type(value) is int:
         pointer = _host_address(UINT64.accept(value, where), where)
-    elif isinstance(value, Pointer | DeviceArray):
+    elif isinstance(value, (Pointer, DeviceArray)):
         pointer = value if isinstance(value, Pointer) else value._pointer
-        if not pointer._live(where)._on_host():
+        if not live(pointer, where)._on_host():
             raise TypeError(f"{where} must be host memory, not device memory")
     else:
         if writable:
@@ -123,7 +123,7 @@ def either(
 
 def memory_to_release(cls: type[_P], value: Any, where: str) -> _P:
     """Accept what a function frees: the pointer that was allocated, its address or NULL."""
-    ours = value is None or isinstance(value, cls | int)
+    ours = value is None or isinstance(value, (cls, int))
     if isinstance(value, ArrayPointer) or not (ours or peers.is_from_bindings(value, cls._names)):
         raise mismatch(where, f"the {cls.__name__} that was allocated, or its address", value)
     return handle_to_release(cls, value, where, nullable=True)
@@ -135,27 +135,28 @@ def byte_count(kind: Integer, value: Any, buffer: Pointer, where: str) -> int:
 
 
 def require_bytes(pointer: Pointer, nbytes: int, where: str) -> None:
-    pointer._require(nbytes, where)
+    if nbytes > pointer._nbytes or pointer is _MISSING:
+        pointer._require(nbytes, where)
 
 
 def usable(pointer: _P, where: str, nbytes: int = 0, writable: bool = False) -> _P:
-    pointer._live(where)
+    live(pointer, where)
     if writable and pointer._readonly:
         raise TypeError(f"{where} is written to, so it must not be read-only")
-    pointer._require(nbytes, where)
+    require_bytes(pointer, nbytes, where)
     return pointer
 
 
 def device_or_none(value: Any, where: str) -> CUdeviceptr | None:
     """Convert what is in a device's own memory, whatever its strides."""
-    if isinstance(value, Pointer):
-        return value if isinstance(value, CUdeviceptr) else None
     if isinstance(value, DeviceArray):
         return value._pointer
+    if isinstance(value, Pointer):
+        return value if isinstance(value, CUdeviceptr) else None
     if type(value) is int:
         return CUdeviceptr._borrow(UINT64.accept(value, where))
     if (layout := layout_of(value, where)) is not None:
-        return ArrayPointer._over(layout, value)
+        return pointer_over(layout, value)
     address = peers.handle_address(value, CUdeviceptr._names)
     return None if address is None else CUdeviceptr._borrow(address)
 
@@ -177,7 +178,8 @@ def _pinned_or_none(value: Any, where: str, writable: bool) -> CUdeviceptr | Non
         return None
     if writable:
         _require_all_fields(value, where)
-    pointer = ArrayPointer._over(layout._replace(address=address), value)
+    layout.address = address
+    pointer = pointer_over(layout, value)
     join_allocation(pointer, value)
     return pointer
 

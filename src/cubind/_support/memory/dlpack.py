@@ -7,7 +7,7 @@ import struct
 from typing import Any
 
 from cubind._support.core.blocks import ffi, pointer_to
-from cubind._support.core.text import bytes_at
+from cubind._support.core.native import bytes_at
 
 CPU, CUDA, PINNED, MANAGED = 1, 2, 3, 13
 TYPES = {
@@ -32,6 +32,8 @@ READ_ONLY, _IS_COPIED = 1, 2
 NO_SYNCHRONIZATION = -1
 TENSOR = struct.Struct("PiiiBBHPPQ")
 _VERSIONED_HEAD = struct.Struct("IIPPQ")  # major, minor, context, deleter, flags
+_EXCHANGE_TABLE = struct.Struct("IIP3PPP")
+"""Major, minor, an older table, three functions that own memory, and the two that cubind calls."""
 
 _name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)
@@ -53,6 +55,16 @@ def tensor_in(capsule: object, where: str) -> tuple[int, int]:
     if major != 1:
         raise TypeError(f"{where} speaks version {major} of DLPack, not 1")
     return at + _VERSIONED_HEAD.size, flags
+
+
+def exchange_functions(array_type: type) -> tuple[int, int]:
+    """Return the C functions that describe an array and give the current stream, or zeros."""
+    capsule = getattr(array_type, "__dlpack_c_exchange_api__", None)
+    if type(capsule).__name__ != "PyCapsule":
+        return 0, 0
+    table = bytes_at(_pointer_of(capsule, b"dlpack_exchange_api"), _EXCHANGE_TABLE.size)
+    major, *_, describe, stream = _EXCHANGE_TABLE.unpack(table)
+    return (describe, stream) if major == 1 else (0, 0)
 
 
 def mark_as_copied(capsule: object) -> None:

@@ -14,9 +14,17 @@ from typing import Any
 
 from cubind._support.core.pointers import Pointer
 from cubind._support.core.resources import NOTHING
-from cubind._support.memory import converters, dlpack
+from cubind._support.memory import dlpack
 from cubind._support.memory.arrays import ArrayPointer, typestr_in
 from cubind._support.memory.buffers import HostPointer, join_allocation
+from cubind._support.memory.converters import (
+    device,
+    device_or_none,
+    host,
+    require_bytes,
+    require_strides,
+    usable,
+)
 from cubind._support.memory.layouts import Layout, host_layout_of
 from cubind._support.memory.shapes import LayoutCheck, Steps, require_no_untold_gaps
 from cubind._support.memory.typestrs import item_size, spell
@@ -70,20 +78,20 @@ def typed_device(
     where: str,
     element: str | None,
     count: int = 0,
-    nbytes: int = 0,
     steps: Steps | None = (),
-    layout: LayoutCheck | None = None,
-    increment: bool = False,
-    writable: bool = False,
-    nullable: bool = False,
     empty: bool = False,
+    writable: bool = False,
+    increment: bool = False,
+    nullable: bool = False,
+    layout: LayoutCheck | None = None,
+    nbytes: int = 0,
 ) -> Pointer:
-    pointer = converters.device(value, where, 0, writable, nullable, True, empty)
+    pointer = device(value, where, 0, writable, nullable, True, empty)
     if typestr := typestr_in(pointer):
         assert isinstance(pointer, ArrayPointer)
         require_element(typestr, element, where)
         _require_strides(pointer._layout, where, steps, layout, increment)
-    pointer._require(nbytes + count * item_size(element), where)
+    require_bytes(pointer, nbytes + count * item_size(element), where)
     return pointer
 
 
@@ -92,33 +100,34 @@ def typed_host(
     where: str,
     element: str | None,
     count: int = 0,
-    nbytes: int = 0,
     steps: Steps | None = (),
-    layout: LayoutCheck | None = None,
-    increment: bool = False,
-    writable: bool = False,
-    nullable: bool = False,
     empty: bool = False,
+    writable: bool = False,
+    increment: bool = False,
+    nullable: bool = False,
+    layout: LayoutCheck | None = None,
+    nbytes: int = 0,
 ) -> Pointer:
     found = host_layout_of(value, where)
     if found is None:
-        pointer = converters.host(value, where, 0, writable, nullable, False, empty)
+        pointer = host(value, where, 0, writable, nullable, False, empty)
         require_element(typestr_in(pointer) or _element_of(value), element, where)
     else:
         require_element(found.typestr, element, where)
-        transposed = found._replace(shape=found.shape[::-1], strides=(found.strides or ())[::-1])
+        strides = found.strides and found.strides[::-1]
+        transposed = Layout(0, found.shape[::-1], strides, found.itemsize, "", False, None)
         if not (found.contiguous() or transposed.contiguous()):
-            converters.require_strides(found, where, strided=bool(steps or layout))
+            require_strides(found, where, strided=bool(steps or layout))
             _require_strides(found, where, steps, layout, increment)
         pointer = HostPointer._wrap(found.address, NOTHING)
         pointer._nbytes, pointer._readonly = found.span(), found.readonly
         pointer._source = found.source
         join_allocation(pointer, value)
-    return converters.usable(pointer, where, nbytes + count * item_size(element), writable)
+    return usable(pointer, where, nbytes + count * item_size(element), writable)
 
 
 def typed_either(value: Any, where: str, *arguments: Any, **keywords: Any) -> Pointer:
-    pointer = None if value is None else converters.device_or_none(value, where)
+    pointer = None if value is None else device_or_none(value, where)
     if pointer is None:
         return typed_host(value, where, *arguments, **keywords)
     return typed_device(pointer, where, *arguments, **keywords)

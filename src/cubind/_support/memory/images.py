@@ -6,9 +6,10 @@ import os
 import struct
 from typing import Any
 
+from cubind._support.core.native import bytes_at
 from cubind._support.core.pointers import Pointer
 from cubind._support.core.resources import UNKNOWN
-from cubind._support.core.text import bytes_at, encode
+from cubind._support.core.text import encode
 from cubind._support.memory.buffers import HostPointer
 from cubind._support.memory.converters import host
 

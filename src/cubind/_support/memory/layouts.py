@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import struct
 import sys
-from collections.abc import Sequence
-from math import prod
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Iterable
+from typing import Any, Protocol
 
-from cubind._support.core.text import bytes_at
+from cubind._support.core.native import Scratch, bytes_at, fill_tensor, integers_at
 from cubind._support.core.timelines import LEGACY
 from cubind._support.memory import dlpack
+from cubind._support.memory.frameworks import CuPy, framework_of
 from cubind._support.memory.typestrs import typestr_of
+
+# The offsets of the fields of a DLTensor, which DLPack fixes.
+_DATA, _DEVICE_KIND, _DEVICE, _NDIM, _CODE, _BITS, _LANES = 0, 8, 12, 16, 20, 21, 22
+_SHAPE, _STRIDES, _OFFSET, _TENSOR_SIZE = 24, 32, 40, 48
 
 
 class SupportsCudaArray(Protocol):
@@ -23,41 +26,126 @@ class SupportsDLPack(Protocol):
     def __dlpack_device__(self) -> tuple[int, int]: ...
 
 
-class Layout(NamedTuple):
+class Layout:
     """An array's memory. `strides` are in bytes, or None for C order."""
 
-    address: int
-    shape: Sequence[int]
-    strides: Sequence[int] | None
-    itemsize: int
-    typestr: str
-    readonly: bool
-    source: object
-    """What keeps the memory alive."""
-    stream: int | None = None
-    """The producer's, if it named one."""
+    __slots__ = (
+        "address",
+        "device",
+        "itemsize",
+        "readonly",
+        "shape",
+        "source",
+        "stream",
+        "strides",
+        "typestr",
+    )
+
+    def __init__(
+        self,
+        address: int,
+        shape: Iterable[int],
+        strides: Iterable[int] | None,
+        itemsize: int,
+        typestr: str,
+        readonly: bool,
+        source: object,
+    ) -> None:
+        self.address, self.shape = address, tuple(shape)
+        self.strides = None if strides is None else tuple(strides)
+        self.itemsize, self.typestr, self.readonly = itemsize, typestr, readonly
+        self.source = source
+        """What keeps the memory alive."""
+        self.stream: int | None = None
+        """The producer's, if it named one."""
+        self.device: int | None = None
+        """Where it is, if it is a `gpu.Array`, or PyTorch's or CuPy's and in device memory."""
 
     def contiguous(self) -> bool:
         if self.strides is None:
             return True
         expected = self.itemsize
-        for length, stride in zip(self.shape[::-1], self.strides[::-1], strict=False):
-            if length > 1 and stride != expected:
+        for axis in range(len(self.shape) - 1, -1, -1):
+            length = self.shape[axis]
+            if length > 1 and self.strides[axis] != expected:
                 return 0 in self.shape
             expected *= length
         return True
 
     def span(self) -> int:
         """Return the number of bytes from the first element to the end of the last."""
+        span = self.itemsize
         if self.strides is None or 0 in self.shape:
-            return prod(self.shape) * self.itemsize
-        axes = zip(self.shape, self.strides, strict=True)
-        return self.itemsize + sum((length - 1) * step for length, step in axes)
+            for length in self.shape:
+                span *= length
+        else:
+            for axis in range(len(self.shape)):
+                span += (self.shape[axis] - 1) * self.strides[axis]
+        return span
 
 
 def layout_of(array: Any, where: str) -> Layout | None:
     """Describe another library's device array, or return None for anything else."""
     _require_resolved(array, where)
+    framework, layout = framework_of(array), None
+    if framework is not None and framework.describe_function:
+        layout = exchanged(framework.describe_function, array, dlpack.CUDA, where)
+    elif isinstance(framework, CuPy) and type(array) is framework.array_type:
+        layout = _of_cupy(array)
+    if layout is not None:
+        return _backed(array, layout, where)
+    layout = _from_protocols(array, where)
+    if layout is not None and framework is not None:
+        layout.device = framework.device_of(array)
+    return layout
+
+
+def exchanged(function: int, array: Any, device_kind: int, where: str) -> Layout | None:
+    """Describe an array through DLPack's exchange table, if it has memory on that kind of device.
+
+    The table cannot say that an array is read-only. PyTorch's never are.
+    """
+    tensor = Scratch()
+    tensor.allocate(_TENSOR_SIZE, 1)
+    try:
+        fill_tensor(function, array, tensor)
+    except (BufferError, RuntimeError):  # The slower protocols have a clearer word for it.
+        return None
+    if tensor.read(_DEVICE_KIND, "i") != device_kind or not tensor.read(_DATA, "Q"):
+        return None
+    layout = _described(tensor, array, where)
+    layout.device = tensor.read(_DEVICE, "i")
+    if layout.contiguous():
+        layout.strides = None
+    return layout
+
+
+def _described(tensor: Scratch, source: object, where: str) -> Layout:
+    """Read a `DLTensor`."""
+    code, bits, lanes = tensor.read(_CODE, "B"), tensor.read(_BITS, "B"), tensor.read(_LANES, "H")
+    if bits * lanes % 8:
+        raise TypeError(f"{where} has elements of {bits * lanes} bits, not of whole bytes")
+    itemsize, ndim, strides = bits * lanes // 8, tensor.read(_NDIM, "i"), None
+    if strides_at := tensor.read(_STRIDES, "Q"):
+        strides = [step * itemsize for step in integers_at(strides_at, ndim)]
+    shape = integers_at(tensor.read(_SHAPE, "Q"), ndim)
+    typestr = dlpack.TYPESTRS.get((code, bits, lanes)) or f"V{itemsize}"
+    address = tensor.read(_DATA, "Q") + tensor.read(_OFFSET, "Q")
+    return Layout(address, shape, strides, itemsize, typestr, False, source)
+
+
+def _of_cupy(array: Any) -> Layout | None:
+    """Its attributes are several times quicker to read than its `__cuda_array_interface__`."""
+    data, dtype = array.data, array.dtype
+    if not array.size:
+        return None
+    strides = None if array.flags.c_contiguous else array.strides
+    layout = Layout(data.ptr, array.shape, strides, dtype.itemsize, typestr_of(dtype), False, array)
+    layout.device = data.device_id
+    return layout
+
+
+def _from_protocols(array: Any, where: str) -> Layout | None:
     try:
         interface = array.__cuda_array_interface__
     except (AttributeError, KeyError, RuntimeError, TypeError):
@@ -76,7 +164,8 @@ def layout_of(array: Any, where: str) -> Layout | None:
         name = str(getattr(array, "dtype", "")).rpartition(".")[2]
         typestr = name if name in dlpack.TYPES else typestr
     shape, strides = interface["shape"], interface.get("strides")
-    layout = Layout(address or 0, shape, strides, itemsize, typestr, bool(readonly), array, stream)
+    layout = Layout(address or 0, shape, strides, itemsize, typestr, bool(readonly), array)
+    layout.stream = stream
     return _backed(array, layout, where)
 
 
@@ -132,16 +221,9 @@ def _from_dlpack(array: Any, devices: tuple[int, ...], where: str) -> Layout | N
     # The capsule stays unconsumed, so its own destructor lets the array go.
     capsule = dlpack.capsule_of(array, LEGACY if jax else dlpack.NO_SYNCHRONIZATION)
     at, flags = dlpack.tensor_in(capsule, where)
-    fields = dlpack.TENSOR.unpack(bytes_at(at, dlpack.TENSOR.size))
-    data, _, _, ndim, code, bits, lanes, shape_at, strides_at, offset = fields
-    if bits * lanes % 8:
-        raise TypeError(f"{where} has elements of {bits * lanes} bits, not of whole bytes")
-    itemsize = bits * lanes // 8
-    shape = struct.unpack(f"{ndim}q", bytes_at(shape_at, 8 * ndim))
-    strides = None
-    if strides_at:
-        strides = [n * itemsize for n in struct.unpack(f"{ndim}q", bytes_at(strides_at, 8 * ndim))]
-    typestr = dlpack.TYPESTRS.get((code, bits, lanes), f"V{itemsize}")
-    readonly = jax or bool(flags & dlpack.READ_ONLY)
-    layout = Layout(data + offset, shape, strides, itemsize, typestr, readonly, capsule)
+    tensor = Scratch()
+    tensor.allocate(_TENSOR_SIZE, 1)
+    tensor.data[:] = bytes_at(at, _TENSOR_SIZE)
+    layout = _described(tensor, capsule, where)
+    layout.readonly = jax or bool(flags & dlpack.READ_ONLY)
     return _backed(array, layout, where)

@@ -6,9 +6,9 @@ import struct
 from numbers import Complex
 from typing import Any
 
-from cubind._support.core.blocks import NULL, Block, pointer_to
+from cubind._support.core.blocks import Block
 from cubind._support.core.kinds import mismatch, sequence
-from cubind._support.core.numbers import BY_TYPESTR, PARTS, packed
+from cubind._support.core.numbers import BY_TYPESTR, PARTS, store_element
 from cubind._support.core.pointers import CUdeviceptr, Pointer
 from cubind._support.memory.converters import device_or_none
 from cubind._support.memory.elements import typed_device
@@ -24,28 +24,37 @@ def _unpacked(data: bytes, element: str) -> Any:
     return struct.unpack(f"={BY_TYPESTR[element].code}", data)[0]
 
 
-def _on_host(value: Any, element: str | None, count: int | None, where: str) -> bytes:
+def _on_host(value: Any, element: str | None, count: int | None, where: str) -> Block:
     if element is None:
         raise TypeError(f"{where}: its type does not follow from the other arguments")
     if element not in BY_TYPESTR and element not in PARTS:
         raise TypeError(f"{where}: a Python number cannot be given as {spell(element)}")
-    if not isinstance(value, Complex) and device_or_none(value, where) is not None:
+    if (
+        type(value) is not float
+        and not isinstance(value, Complex)
+        and device_or_none(value, where) is not None
+    ):
         raise TypeError(f"{where} must not be device memory, since the pointer mode is host")
     if count is None:
-        return packed(value, element, where)
+        block = Block(item_size(element))
+        store_element(block, 0, value, element, where)
+        return block
     items = sequence(value, where)
     if len(items) != count:
         raise ValueError(f"{where} must have {count} item(s), not {len(items)}")
-    return b"".join(packed(item, element, f"{where}[{at}]") for at, item in enumerate(items))
+    block = Block(count * item_size(element))
+    for at, item in enumerate(items):
+        store_element(block, at * item_size(element), item, element, f"{where}[{at}]")
+    return block
 
 
 class Scalar:
-    """One number, or with `count` several. C receives `cdata`, and goes on using `pointer`.
+    """One number, or with `count` several. C receives `address`, and goes on using `pointer`.
 
     A result is returned by `load` in host mode, and written to the caller's memory in device mode.
     """
 
-    __slots__ = ("_block", "_count", "_element", "cdata", "pointer")
+    __slots__ = ("_block", "_count", "_element", "address", "pointer")
 
     def __init__(
         self,
@@ -61,13 +70,13 @@ class Scalar:
         self._block: Block | None = None
         self.pointer: Pointer = CUdeviceptr._null
         if value is None and nullable:
-            self.cdata = NULL
+            self.address = 0
         elif on_device:
             if value is None or isinstance(value, Complex | list | tuple):  # An int is a number.
                 raise mismatch(where, "device memory, since the pointer mode is device", value)
             length = 1 if count is None else count
             self.pointer = typed_device(value, where, element, length, writable=direction != "in")
-            self.cdata = pointer_to(self.pointer.raw)
+            self.address = self.pointer.raw
         else:
             if direction == "out":
                 if value is not None:
@@ -75,15 +84,13 @@ class Scalar:
                         f"{where} must be None, since the pointer mode is host: it is returned"
                     )
                 value = 0 if count is None else [0] * count
-            data = _on_host(value, element, count, where)
-            self._block = Block(len(data))
-            self._block.data[:] = data
-            self.cdata = self._block.cdata
+            self._block = _on_host(value, element, count, where)
+            self.address = self._block.address
 
     def load(self) -> Any:
         if self._block is None:
             return None
-        data, size = self._block.data, item_size(self._element)
+        data, size = bytes(self._block.data), item_size(self._element)
         values = [
             _unpacked(data[at : at + size], self._element) for at in range(0, len(data), size)
         ]

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 from cubind._support.memory import dlpack
 
 
+@lru_cache(256)
 def typestr_of(dtype: Any) -> str:
     """Name a NumPy type: "f4", "V16" for a record, "bfloat16", or ">f4" in a foreign byte order."""
     if dtype.isbuiltin == 2:  # defined by another package
@@ -14,6 +16,7 @@ def typestr_of(dtype: Any) -> str:
     return str(dtype.str[1:]) if dtype.isnative else f">{dtype.str[1:]}"
 
 
+@lru_cache(256)
 def item_size(typestr: str | None) -> int:
     """Return the size of a number or a record. A type that is not known counts in bytes."""
     if typestr is None:

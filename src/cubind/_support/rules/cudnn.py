@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from cubind._support.core.blocks import Block
 from cubind._support.core.handles import Handle, keep
+from cubind._support.core.native import bytes_at
 from cubind._support.core.pointers import Pointer
-from cubind._support.core.text import bytes_at
 from cubind._support.lifetime.descriptors import bindings_of, may_be_stale, remember, setting
 from cubind._support.memory import converters
 from cubind._support.memory.elements import typed_device

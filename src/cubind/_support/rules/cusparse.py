@@ -12,8 +12,8 @@ from math import prod
 from typing import Any
 
 from cubind import _facts
-from cubind._support.core.blocks import Block, address_of
-from cubind._support.core.driver import cuda, query
+from cubind._support.core.blocks import Block
+from cubind._support.core.driver import calls, cuda, query
 from cubind._support.core.handles import Handle, keep
 from cubind._support.core.pointers import Pointer
 from cubind._support.lifetime.descriptors import bindings_of, may_be_stale, remember, setting
@@ -300,7 +300,7 @@ def sp_estimate_met(
 def sp_blocking_stream(handle: Handle, where: str) -> None:
     """Coloring does not wait for a non-blocking stream, and may then crash the process."""
     stream = setting(handle, "stream")
-    if stream and query(cuda.lib.cuStreamGetFlags, stream.raw)[1] & _facts.CU_STREAM_NON_BLOCKING:
+    if stream and query(calls.cuStreamGetFlags, stream.raw)[1] & _facts.CU_STREAM_NON_BLOCKING:
         raise ValueError(
             f"{where} is not safe on a non-blocking stream: "
             "give the handle the default stream, or one created without flags"
@@ -320,8 +320,8 @@ def sp_no_negatives_kept(
     if count <= 0 or (address and is_capturing(address)):
         return
     copy = Block(count * size)
-    status = cuda.lib.cuMemcpyAsync(address_of(copy.cdata), values.raw, count * size, address)
-    if status := status or cuda.lib.cuStreamSynchronize(address):
+    status = calls.cuMemcpyAsync(copy.address, values.raw, count * size, address)
+    if status := status or calls.cuStreamSynchronize(address):
         raise cuda.library.error(status, where)
     code = "f" if size == 4 else "d"
     (tolerance,) = struct.unpack(code, struct.pack(code, tolerance))  # rounded as the call gets it

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from cubind import _facts
 from cubind._support.core import contexts, resources
 from cubind._support.core.blocks import Block
-from cubind._support.core.driver import cuda, thread
+from cubind._support.core.driver import cuda, this_thread
 from cubind._support.core.handles import Handle
 from cubind._support.core.pointers import CUdeviceptr
 from cubind._support.core.resources import Resource
 from cubind._support.core.timelines import LEGACY, holding
 from cubind._support.lifetime import captures, graphs, streams
 from cubind._support.lifetime.counted import ending_context, retained_primary
+from cubind._support.lifetime.streams import EventResource, stream_is_capturing, timeline_of
 from cubind._support.lifetime.work import order
 from cubind._support.values.callbacks import Callback
 
@@ -32,26 +33,36 @@ def event_waited() -> None:
 
 
 def stream_waited(stream: Handle) -> None:
-    if holding and not streams.stream_is_capturing(stream):
-        if timeline := streams.timeline_of(stream):
+    if holding and not stream_is_capturing(stream):
+        if timeline := timeline_of(stream):
             if timeline.foreign and timeline.held:
                 timeline.mark(True)  # Only an interrupted call leaves it without one.
             timeline.poll()
     event_waited()
 
 
-@contextmanager
-def recording_event(event: Handle, stream: Handle, where: str) -> Iterator[None]:
+class _Recording:
     """The event carries the stream's count, so that a wait for it makes cubind's own needless."""
-    resource, position = event._resource, None
-    if isinstance(resource, streams.EventResource) and not thread.in_callback:
-        resource.position = None
-        if resource.tracked and resource.references and not streams.stream_is_capturing(stream):
-            timeline = streams.timeline_of(stream)
-            position = timeline and (timeline, timeline.position())
-    yield
-    if position and isinstance(resource, streams.EventResource):
-        resource.position = position
+
+    def __init__(self, event: Handle, stream: Handle) -> None:
+        self.resource, self.stream = event._resource, stream
+        self.position: Any = None
+
+    def __enter__(self) -> None:
+        resource = self.resource
+        if isinstance(resource, EventResource) and not this_thread().in_callback:
+            resource.position = None
+            if resource.tracked and resource.references and not stream_is_capturing(self.stream):
+                if (timeline := timeline_of(self.stream)) is not None:
+                    self.position = timeline, timeline.position()
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if kind is None and self.position and isinstance(self.resource, EventResource):
+            self.resource.position = self.position
+
+
+def recording_event(event: Handle, stream: Handle, where: str) -> AbstractContextManager[None]:
+    return _Recording(event, stream)
 
 
 def recorded_elsewhere(event: Handle) -> None:
@@ -60,8 +71,8 @@ def recorded_elsewhere(event: Handle) -> None:
 
 @contextmanager
 def _entering_capture(stream: Handle) -> Iterator[None]:
-    settled = thread.in_callback or stream.raw <= LEGACY or streams.stream_is_capturing(stream)
-    timeline = None if settled else streams.timeline_of(stream)
+    settled = this_thread().in_callback or stream.raw <= LEGACY or stream_is_capturing(stream)
+    timeline = None if settled else timeline_of(stream)
     try:
         if timeline:
             timeline.expect_capture()
@@ -75,25 +86,25 @@ def _entering_capture(stream: Handle) -> Iterator[None]:
 def waiting_for_event(stream: Handle, event: Handle, where: str) -> Iterator[None]:
     """An event from a capture makes the stream join that."""
     position = getattr(event._resource, "position", None)
-    if position and not streams.stream_is_capturing(stream):
+    if position and not stream_is_capturing(stream):
         yield
-        if timeline := streams.timeline_of(stream):
+        if timeline := timeline_of(stream):
             timeline.learn(*position)
         return
     with _entering_capture(stream):
         yield
-    if streams.stream_is_capturing(stream):
+    if stream_is_capturing(stream):
         if capture := captures.begun.get(captures.capture_info(stream.raw)[0]):
             capture.streams.append(stream)
 
 
 @contextmanager
 def beginning_capture(stream: Handle, graph: Handle | None, where: str) -> Iterator[None]:
-    if not thread.in_callback and (context := contexts.context_at()):
+    if not this_thread().in_callback and (context := contexts.context_at()):
         streams.legacy_timeline(context).mark()  # A blocking stream puts it out of reach too.
     with _entering_capture(stream):
         yield
-    if streams.stream_is_capturing(stream):
+    if stream_is_capturing(stream):
         captures.began(stream, graph)
 
 
@@ -113,7 +124,7 @@ def ending_capture(stream: Handle, where: str) -> Iterator[None]:
     try:
         yield
     finally:
-        if not streams.stream_is_capturing(stream):
+        if not stream_is_capturing(stream):
             captures.ended(stream)
             resources.poll_all()
 
@@ -143,7 +154,7 @@ def loaded_in_context(handle: Handle) -> None:
 
 
 def launched_on_each(launches: Block) -> None:
-    size = len(launches.data) // max(launches.count, 1)
+    size = launches.size // max(launches.count, 1)
     for index in range(launches.count):
         things = launches.targets(index * size, size)
         stream = next((thing for thing in things if isinstance(thing, streams.Stream)), None)

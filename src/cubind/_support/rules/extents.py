@@ -6,7 +6,7 @@ from typing import Any
 
 from cubind import _facts
 from cubind._support.core.blocks import Block
-from cubind._support.core.driver import cuda
+from cubind._support.core.driver import calls
 from cubind._support.core.handles import Handle
 from cubind._support.core.numbers import UINT32, UINT64
 from cubind._support.core.pointers import Pointer
@@ -24,7 +24,7 @@ _TENSOR_ELEMENT_BITS = (8, 16, 32, 32, 64, 64, 16, 32, 64, 16, 32, 32, 32, 4, 4,
 
 def element_size(array: Handle) -> int:
     descriptor = Block(_facts.CUDA_ARRAY3D_DESCRIPTOR_SIZE)
-    cuda.lib.cuArray3DGetDescriptor_v2(descriptor.cdata, array.raw)
+    calls.cuArray3DGetDescriptor_v2(descriptor.address, array.raw)
     code = UINT32.load(descriptor, _facts.CUDA_ARRAY3D_DESCRIPTOR_Format)
     channels = UINT32.load(descriptor, _facts.CUDA_ARRAY3D_DESCRIPTOR_NumChannels)
     return int(_CHANNEL_BYTES.get(code, 0) * channels or _ELEMENT_BYTES.get(code, 1))

@@ -28,7 +28,7 @@ def device_mode(handle: Handle) -> bool:
 
 def integers(array: Block) -> list[int]:
     """Read a converted array of signed integers, which have 32 or 64 bits."""
-    kind = INT64 if len(array.data) == INT64.size * array.count else INT32
+    kind = INT64 if array.size == INT64.size * array.count else INT32
     return kind.unpack(array, array.count)
 
 

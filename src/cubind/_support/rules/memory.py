@@ -8,10 +8,10 @@ from typing import Any
 
 from cubind import _facts
 from cubind._support.core import contexts, resources
-from cubind._support.core.blocks import Block, ffi
-from cubind._support.core.driver import cuda
+from cubind._support.core.blocks import Block
+from cubind._support.core.driver import calls
 from cubind._support.core.handles import Handle
-from cubind._support.core.numbers import UINT32, UINT64
+from cubind._support.core.numbers import UINT32, UINT64, Cell
 from cubind._support.core.pointers import CUdeviceptr, Pointer, Registration
 from cubind._support.core.resources import UNKNOWN, Resource
 from cubind._support.memory.converters import origin
@@ -55,10 +55,10 @@ def measuring_memory(where: str) -> None:
 
 def measured(pointer: Pointer) -> None:
     """Ask for the size of memory that another process allocated."""
-    base = ffi.new(UINT64.cell)
-    size = ffi.new(UINT64.cell)
-    if pointer and not cuda.lib.cuMemGetAddressRange_v2(base, size, pointer.raw) and size[0]:
-        pointer._nbytes = pointer._resource.nbytes = base[0] + size[0] - pointer.raw
+    base, size = Cell(UINT64), Cell(UINT64)
+    if pointer and not calls.cuMemGetAddressRange_v2(base.address, size.address, pointer.raw):
+        if size.get():
+            pointer._nbytes = pointer._resource.nbytes = base.get() + size.get() - pointer.raw
 
 
 def registering(buffer: Pointer, flags: int, where: str) -> None:

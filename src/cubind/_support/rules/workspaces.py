@@ -5,14 +5,12 @@ Wrappers call the first three functions for a spec's `workspace` key. The others
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from threading import get_ident
 from typing import Any
 
-from cubind._support.core.blocks import new_cell
 from cubind._support.core.handles import Handle
 from cubind._support.core.library import Library
-from cubind._support.core.numbers import UINT64
+from cubind._support.core.numbers import UINT64, Cell
 from cubind._support.core.pointers import Pointer
 from cubind._support.lifetime.descriptors import may_be_stale, remember, setting
 from cubind.errors import UnavailableError
@@ -20,10 +18,10 @@ from cubind.errors import UnavailableError
 _scratch_handles: dict[tuple[Library, str, int], int] = {}
 
 
-def ask_size(library: Library, function: str, query: Callable[..., int], *arguments: Any) -> None:
+def ask_size(library: Library, function: str, query: str, *arguments: Any) -> None:
     """Run the size query of `function`. It has the same arguments, so a failure is that call's."""
     try:
-        status = query(*arguments)
+        status = getattr(library.lib, query)(*arguments)
     except UnavailableError:
         # The sizes stay zero. If the library lacks the function too, its call will say so.
         return
@@ -39,9 +37,9 @@ def scratch_handle(library: Library, create: str) -> int:
     """
     key = library, create, get_ident()
     if key not in _scratch_handles:
-        cell = new_cell(UINT64.cell)
-        ask_size(library, create, getattr(library.lib, create), cell)
-        _scratch_handles[key] = cell[0]
+        cell = Cell(UINT64)
+        ask_size(library, create, create, cell.address)
+        _scratch_handles[key] = cell.get()
     return _scratch_handles[key]
 
 

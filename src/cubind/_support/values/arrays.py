@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from cubind._support.core.blocks import NULL, Block
+from cubind._support.core.blocks import Block
 from cubind._support.core.kinds import Kind
 from cubind._support.core.numbers import UINT64
 
@@ -88,9 +88,10 @@ class Array(Kind):
     """A fixed number of items. With a `terminator`, they load as a list that ends before it."""
 
     def __init__(self, item: Kind, count: int, terminator: int | None = None) -> None:
+        super().__init__(item.size * count, item.alignment)
         self.item, self.count, self.terminator = item, count, terminator
         self.is_view, self.refers = terminator is None, item.refers
-        self.size, self.alignment, self.checked = item.size * count, item.alignment, item.checked
+        self.checked = item.checked
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         packed = self.item.pack(value, where)
@@ -113,10 +114,9 @@ class Array(Kind):
 class Reference(Kind):
     """A pointer to one item, or with `many` to an array whose length is held elsewhere."""
 
-    checked = True
-
     def __init__(self, item: Kind, many: bool = False) -> None:
-        self.item, self.many = item, many
+        super().__init__()
+        self.item, self.many, self.checked = item, many, True
 
     def target(self, block: Block, offset: int) -> Block | None:
         found: Block | None = block.kept.get(offset) or block.notes.get(offset)
@@ -126,7 +126,7 @@ class Reference(Kind):
         if target and target.count:
             block.notes.pop(offset, None)
             block.kept[offset] = target
-            UINT64.write(block.data, offset, target.address)
+            block.write(offset, "Q", target.address)
         else:
             block.clear(offset, self.size)
 
@@ -149,8 +149,11 @@ class Reference(Kind):
         if target := block.kept.get(offset):
             check_items(self.item, target, 0, target.count, where)
 
-    def adopt(
-        self, block: Block, offset: int, owner: Resource | None, written: bool, count: int = 1
+    def adopt(self, block: Block, offset: int, owner: Resource | None, written: bool) -> None:
+        self.adopt_many(block, offset, owner, written, 1)
+
+    def adopt_many(
+        self, block: Block, offset: int, owner: Resource | None, written: bool, count: int
     ) -> None:
         target, address = self.target(block, offset), UINT64.load(block, offset)
         if target and target.address == address:
@@ -163,20 +166,15 @@ class Reference(Kind):
             adopt_items(self.item, target, 0, target.count, owner, written)
 
 
-class _Absent(Block):
-    """An array that was given as None."""
-
-    __slots__ = ()
-
-
-ABSENT = _Absent(0, count=0)
+ABSENT = Block(0, count=0)
+"""An array that was given as None."""
 _EMPTY = Block(0, count=0)
-ABSENT.cdata = _EMPTY.cdata = NULL
+ABSENT.address = _EMPTY.address = 0
 
 _UNUSED = Block(0, count=0)
 """An empty array where C does not take NULL. It has spare bytes, for a terminator."""
 _SPARE = Block(64)
-_UNUSED.cdata = _SPARE.cdata
+_UNUSED.address = _SPARE.address
 
 
 def array(kind: Kind, values: Any, where: str, nullable: bool = False) -> Block:

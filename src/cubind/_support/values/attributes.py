@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from cubind._support.core.blocks import Block
 from cubind._support.core.handles import Handle
 from cubind._support.core.kinds import Kind, mismatch, sequence
+from cubind._support.core.native import bytes_at
 from cubind._support.core.numbers import UINT32, UINT64, Member, Number
 from cubind._support.core.resources import Resource, Thing
-from cubind._support.core.text import Text, bytes_at, decode
+from cubind._support.core.text import Text, decode
 from cubind._support.memory.converters import MemoryKind
 from cubind._support.values.arrays import ABSENT, Reference, array
 from cubind._support.values.structs import StructKind
@@ -59,7 +60,7 @@ class Cases:
         kind.store(block, 0, value, where)
         kind.check(block, 0, where)
         if isinstance(kind, Text):
-            size = block.data[:].index(b"\0") + 1
+            size = bytes(block.data).index(b"\0") + 1
         return Value(kind, block, size)
 
     def inputs(self, selector: int, values: Any, where: str) -> Value:
@@ -71,7 +72,7 @@ class Cases:
         numbers = isinstance(kind, Number) and getattr(values, "ndim", 0) > 0
         many = numbers or isinstance(values, list | tuple | range)
         block = array(kind, values if many else [values], where)
-        return Value(kind, block, len(block.data))
+        return Value(kind, block, block.size)
 
     def word(self, selector: int, value: Any, where: str) -> Block:
         """Store a value in a `void *`: a number as itself, anything else by address."""

@@ -9,7 +9,7 @@ from typing import Any
 from weakref import ref
 
 from cubind._support.core.blocks import Block, address_of, ffi
-from cubind._support.core.driver import cuda, thread
+from cubind._support.core.driver import cuda, this_thread
 from cubind._support.core.handles import Handle
 from cubind._support.core.kinds import Kind, mismatch
 from cubind._support.core.numbers import UINT64
@@ -84,6 +84,7 @@ class CallbackType:
         return ffi.callback(self.signature, lambda *raw: self._run(raw[position], raw))
 
     def _run(self, token: int, raw: tuple[Any, ...]) -> Any:
+        thread = this_thread()
         was, thread.in_callback = thread.in_callback, True
         callback = _with_token(token)
         try:
@@ -121,13 +122,14 @@ class CallbackField(Kind):
     """A function pointer in a struct, with its user data `distance` bytes after it."""
 
     def __init__(self, signature: CallbackType, distance: int) -> None:
+        super().__init__()
         self.signature = signature
         self.distance = distance
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
         callback = block.kept[offset] = self.signature.accept(value, where, nullable=True)
-        UINT64.write(block.data, offset, callback.raw)
-        UINT64.write(block.data, offset + self.distance, callback.token)
+        block.write(offset, "Q", callback.raw)
+        block.write(offset + self.distance, "Q", callback.token)
 
     def load(self, block: Block, offset: int) -> Any:
         """Return the callable, or the address of a function that other code installed."""

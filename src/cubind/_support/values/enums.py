@@ -5,8 +5,7 @@ from __future__ import annotations
 import enum
 from typing import Any, Self
 
-from cubind._support.core import peers
-from cubind._support.core.numbers import INT32, UINT32, UINT64, Integer
+from cubind._support.core.numbers import INT32, UINT32, UINT64, Integer, member
 
 
 class _Checked:
@@ -18,13 +17,7 @@ class _Checked:
 
     @classmethod
     def _accept(cls, value: Any, where: str, storage: Integer | None = None) -> int:
-        if type(value) is int and storage and storage.lowest <= value <= storage.highest:
-            return value
-        # cuda.bindings has enums of the same names, and not all of them are `enum`'s.
-        ours = isinstance(value, cls) or peers.is_from_bindings(value, (cls.__name__,))
-        if not ours and (isinstance(value, enum.Enum) or peers.is_member(value)):
-            raise TypeError(f"{where} must be a {cls.__name__} or an int, not {value!r}")
-        return (storage or cls._storage()).accept(value, where)
+        return member(cls, value, where, storage or cls._storage())
 
 
 class _ChoiceType(enum.EnumType):
@@ -40,9 +33,9 @@ class Choice(_Checked, enum.IntEnum, metaclass=_ChoiceType):
     def _missing_(cls, value: object) -> Self | None:
         if not isinstance(value, int):
             return None
-        member = int.__new__(cls, value)
-        member._name_, member._value_ = str(value), value
-        return member
+        newer = int.__new__(cls, value)
+        newer._name_, newer._value_ = str(value), value
+        return newer
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}.{self.name}: {self.value}>"
@@ -69,7 +62,7 @@ class Flags(_Checked, enum.IntFlag):
 
     def __str__(self) -> str:
         value, mask = int(self), self._choices
-        names = {int(member): name for name, member in [*self.__class__.__members__.items()][::-1]}
+        names = {int(known): name for name, known in [*self.__class__.__members__.items()][::-1]}
         if not value:
             return names.get(0, "0")
         choice, bits = value & mask, value & ~mask
@@ -94,8 +87,3 @@ class Flags(_Checked, enum.IntFlag):
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
         return type(self), (int(self),)
-
-
-def member(cls: type[_Checked], value: Any, where: str, storage: Integer) -> int:
-    """Check an argument."""
-    return cls._accept(value, where, storage)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, overload
 
 from cubind._support.core.blocks import Block
 from cubind._support.core.handles import HandleKind
@@ -17,13 +17,26 @@ if TYPE_CHECKING:
     from cubind._support.values.newer_fields import Since
     from cubind._support.values.structs import Record
 
-Read = TypeVar("Read")
-Written = TypeVar("Written")
+Read = TypeVar("Read", covariant=True)
+Written = TypeVar("Written", contravariant=True)
 
 _TAG_RANK, _COUNT_RANK = -1, 1
 
 GIVEN = "given"
 """The note on a tag that has been set, which tells a zero that was meant from a fresh one."""
+
+
+class Place:
+    """Where a struct's bytes are, which is all that its fields need to know of it."""
+
+    __slots__ = ("_block", "_guard", "_offset", "_selection")
+
+    _block: Block
+    _offset: int
+    _guard: tuple[Selection, str] | None
+    """The union member that this is in, which has to stay active for it to be used."""
+    _selection: Selection | None
+    """For a union inside a struct, that struct's tag."""
 
 
 class Union:
@@ -37,15 +50,13 @@ class Union:
     ) -> None:
         self.members = members
         self.tag_name = tag
-        self.tag: Field[Any, Any] | None = None
+        self.tag: Field | None = None
         self.defaults = defaults
         self.by_tag = {value: name for name, values in members.items() for value in values}
         self.spans: dict[str, tuple[int, int]] = {}
         """Each member's offset and size in the struct that holds the tag."""
 
-    def link(
-        self, fields: Mapping[str, Field[Any, Any]], spans: dict[str, tuple[int, int]]
-    ) -> None:
+    def link(self, fields: Mapping[str, Field], spans: dict[str, tuple[int, int]]) -> None:
         self.spans.update(spans)
         if self.tag_name and self.tag is None:
             self.tag = fields[self.tag_name]
@@ -62,7 +73,7 @@ class Selection:
     def __init__(self, holder: Record, union: Union) -> None:
         self.holder, self.union = holder, union
 
-    def _tag(self, field: Field[Any, Any]) -> Any:
+    def _tag(self, field: Field) -> Any:
         if field.since and field.since.is_unfilled(self.holder):
             return field.kind.load(field.kind.allocate(), 0)  # Older libraries knew only tag zero.
         return field.kind.load(self.holder._block, self.holder._offset + field.offset)
@@ -74,9 +85,7 @@ class Selection:
         if tag := self.union.tag:
             if tag.since:
                 return self.union.by_tag.get(self._tag(tag))
-            return self.union.by_tag.get(
-                tag.read(self.holder._block.data, self.holder._offset + tag.offset)[0]
-            )
+            return self.union.by_tag.get(tag.number(self.holder))
         block, start = self.holder._block, self._start()
         member: str | None = block.notes.get(start)
         if member is None:  # CUDA does not say which one it wrote: take the first
@@ -89,7 +98,7 @@ class Selection:
         block, base, tag = self.holder._block, self.holder._offset, self.union.tag
         if tag is None:
             return self.active() is None
-        if tag.read(block.data, base + tag.offset)[0] or base + tag.note_offset in block.notes:
+        if tag.number(self.holder) or base + tag.note_offset in block.notes:
             return False
         spans = self.union.spans.values()
         return not any(any(block.data[base + at : base + at + size]) for at, size in spans)
@@ -135,7 +144,7 @@ class Selection:
             offset, size = self.union.spans[member]
             self.holder._block.clear(self.holder._offset + offset, size)
 
-    def _choose_tag(self, field: Field[Any, Any], member: str, value: Block, where: str) -> int:
+    def _choose_tag(self, field: Field, member: str, value: Block, where: str) -> int:
         fitting = self.union.members[member]
         offset, size = self.union.spans[member]
         if 0 <= field.offset - offset < size:  # the member starts with its own copy of the tag
@@ -176,7 +185,17 @@ def _all_or_nothing(struct: Record, change: Callable[[], None]) -> None:
         raise
 
 
-class Field(Generic[Read, Written]):
+class FieldOf(Protocol[Read, Written]):
+    """A field as type checkers see it, with the types that it gives and takes."""
+
+    @overload
+    def __get__(self, struct: None, owner: type | None) -> Self: ...
+    @overload
+    def __get__(self, struct: Record, owner: type | None) -> Read: ...
+    def __set__(self, struct: Record, value: Written) -> None: ...
+
+
+class Field:
     """A field at a fixed offset.
 
     `extent` maps the arguments of `span` to the fields that give them, or to numbers.
@@ -194,7 +213,6 @@ class Field(Generic[Read, Written]):
         self.offset, self.kind, self.union = offset, kind, union
         self.output, self.extent = output, extent
         self.selects: list[Union] = []
-        self.read: Any = getattr(kind, "read", None)
         self.rank = 0
         self.since: Since | None = None
         self.notes_given = False
@@ -208,7 +226,7 @@ class Field(Generic[Read, Written]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name, self.where = name, f"{owner.__name__}.{name}"
 
-    def link(self, fields: Mapping[str, Field[Any, Any]]) -> None:
+    def link(self, fields: Mapping[str, Field]) -> None:
         if self.union:
             self.union.link(fields, {self.name: (self.offset, self.kind.size)})
 
@@ -225,13 +243,10 @@ class Field(Generic[Read, Written]):
             return False
         return not self.union or self._selection(struct, self.union).active() == self.name
 
-    @overload
-    def __get__(self, struct: None, owner: type | None = None) -> Self: ...
-    @overload
-    def __get__(self, struct: Record, owner: type | None = None) -> Read: ...
-    def __get__(self, struct: Record | None, owner: type | None = None) -> Any:
-        if struct is None:
-            return self
+    def __get__(self, struct: Record | None, owner: type | None) -> Any:
+        return self if struct is None else self.value(struct)
+
+    def value(self, struct: Record) -> Any:
         if self.since:
             self.since.require_filled(struct)
         guard = struct._guard
@@ -246,7 +261,10 @@ class Field(Generic[Read, Written]):
             value._guard = guard
         return value
 
-    def __set__(self, struct: Record, value: Written) -> None:
+    def __set__(self, struct: Record, value: Any) -> None:
+        self.assign(struct, value)
+
+    def assign(self, struct: Record, value: Any) -> None:
         if self.output:
             raise AttributeError(f"{self.where} is read-only: CUDA fills it in")
         if struct._guard:
@@ -271,6 +289,11 @@ class Field(Generic[Read, Written]):
 
     def load(self, struct: Record) -> Any:
         return self.kind.load(struct._block, struct._offset + self.offset)
+
+    def number(self, struct: Record) -> Any:
+        """Read a tag without making a member of its enum."""
+        kind: Any = self.kind
+        return struct._block.read(struct._offset + self.offset, kind.code)
 
     def store(self, struct: Record, value: Any) -> None:
         self.kind.store(struct._block, struct._offset + self.offset, value, self.where)
@@ -324,14 +347,14 @@ class Field(Generic[Read, Written]):
         self.kind.adopt(struct._block, struct._offset + self.offset, owner, written)
 
 
-class UnionField(Field[Read, Written]):
+class UnionField(Field):
     """A named union whose tag is another field of the same struct."""
 
     def __init__(self, offset: int, cls: type[Record], selected: Union) -> None:
         super().__init__(offset, cls._kind)
         self.cls, self.selected = cls, selected
 
-    def link(self, fields: Mapping[str, Field[Any, Any]]) -> None:
+    def link(self, fields: Mapping[str, Field]) -> None:
         members = self.cls._fields.items()
         self.selected.link(fields, {name: (self.offset, f.kind.size) for name, f in members})
 
@@ -355,7 +378,7 @@ class UnionField(Field[Read, Written]):
         self.load(struct)._adopt(owner, written)
 
 
-class ArrayField(Field[Read, Written]):
+class ArrayField(Field):
     """A pointer to as many items as the field `length` says. Assigning to it sets that field.
 
     `sizes` names the array that holds the byte count of each pointer in this one.
@@ -368,7 +391,7 @@ class ArrayField(Field[Read, Written]):
         super().__init__(offset, self.reference, output=output)
         self.length, self.sizes = length, sizes
 
-    def link(self, fields: Mapping[str, Field[Any, Any]]) -> None:
+    def link(self, fields: Mapping[str, Field]) -> None:
         self.counter = fields[self.length]
         self.counter.rank = _COUNT_RANK
         arrays = [field for field in fields.values() if isinstance(field, ArrayField)]
@@ -389,15 +412,16 @@ class ArrayField(Field[Read, Written]):
     def check(self, struct: Record, where: str) -> None:
         if self.since and self.since.is_unfilled(struct):
             return
-        items, counts = self._items(struct), (each._items(struct).count for each in self.parallel)
-        needed = max(self.counter.load(struct), *counts)
+        items, counts = self._items(struct), [each._items(struct).count for each in self.parallel]
+        needed = max(self.counter.load(struct), max(counts))
         if items.count < needed:
             raise ValueError(f"{where}.{self.name} has {items.count} item(s), but needs {needed}")
-        super().check(struct, where)
+        Field.check(self, struct, where)
         if self.sizes:
-            sizes = next(field for field in self.parallel if field.name == self.sizes)
+            sizes = {field.name: field for field in self.parallel}[self.sizes]
             require_sizes(items, sizes._items(struct), f"{where}.{self.name}")
 
     def _adopt(self, struct: Record, owner: Resource | None, written: bool) -> None:
         offset = struct._offset + self.offset
-        self.reference.adopt(struct._block, offset, owner, written, self.counter.load(struct))
+        count = self.counter.load(struct)
+        self.reference.adopt_many(struct._block, offset, owner, written, count)

@@ -7,7 +7,7 @@ back. Instead, a note on the field says that they are not a value.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from cubind.errors import UnavailableError
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Since:
     """The release that introduced one field, written like "CUDA 13.4"."""
 
-    def __init__(self, field: Field[Any, Any], library: Library, release: str) -> None:
+    def __init__(self, field: Field, library: Library, release: str) -> None:
         self.field, self.library, self.release = field, library, release
         self.number = tuple(map(int, release.rpartition(" ")[2].split(".")))
         # The struct's name keeps this note apart from that of a field in a nested struct.
@@ -49,7 +49,7 @@ class Since:
         for field in self._sharing(struct):
             struct._block.clear(struct._offset + field.offset, field.kind.size)
 
-    def _sharing(self, struct: Record) -> list[Field[Any, Any]]:
+    def _sharing(self, struct: Record) -> list[Field]:
         union = self.field.union
         return [struct._fields[name] for name in union.members] if union else [self.field]
 

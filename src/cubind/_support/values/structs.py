@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
-from cubind._support.core.blocks import DEBUG, NULL, Block
+from cubind._support.core.blocks import DEBUG, Block
 from cubind._support.core.kinds import Kind, mismatch
 from cubind._support.core.text import Bytes
 from cubind._support.values.arrays import ArrayView
-from cubind._support.values.fields import Field, Selection
+from cubind._support.values.fields import Field, Place
 from cubind._support.values.newer_fields import Since
 
 if TYPE_CHECKING:
@@ -25,26 +25,19 @@ class _Typed:
     __slots__ = ()
 
 
-class Record:
-    __slots__ = ("_block", "_guard", "_offset", "_selection")
+class Record(Place):
+    __slots__ = ()
 
-    _block: Block
-    _offset: int
-    _guard: tuple[Selection, str] | None
-    """The union member that this is in, which has to stay active for it to be used."""
-    _selection: Selection | None
-    """For a union inside a struct, that struct's tag."""
-
-    _size: ClassVar[int]
-    _alignment: ClassVar[int]
-    _fields: ClassVar[dict[str, Field[Any, Any]]]
-    _checked: ClassVar[tuple[Field[Any, Any], ...]]
-    _adopted: ClassVar[tuple[Field[Any, Any], ...]]
-    _newer: ClassVar[tuple[Since, ...]]
-    _ordered: ClassVar[bool]
-    _rule: ClassVar[Callable[[Any, str], None] | None]
-    _kind: ClassVar[StructKind]
-    _initial: ClassVar[dict[str, Any]]
+    _size: ClassVar[int] = 0
+    _alignment: ClassVar[int] = 1
+    _fields: ClassVar[dict[str, Field]] = {}
+    _checked: ClassVar[tuple[Field, ...]] = ()
+    _adopted: ClassVar[tuple[Field, ...]] = ()
+    _newer: ClassVar[tuple[Since, ...]] = ()
+    _ordered: ClassVar[bool] = False
+    _rule: ClassVar[Callable[[Any, str], None] | None] = None
+    _kind: ClassVar[Any] = None
+    _initial: ClassVar[dict[str, Any]] = {}
     """The fields that a constructor does not leave at zero."""
 
     def __init_subclass__(
@@ -73,20 +66,24 @@ class Record:
     def __init__(self, /, **values: Any) -> None:
         self._block, self._offset = Block(self._size, self._alignment), 0
         self._guard = self._selection = None
-        fields, values = self._fields, self._initial | values
-        if not values.keys() <= fields.keys():
-            raise TypeError(self._unknown(next(name for name in values if name not in fields)))
+        fields = self._fields
+        if self._initial:
+            values = self._initial | values
+        for name in values:
+            if name not in fields:
+                raise TypeError(self._unknown(name))
         if self._ordered and len(values) > 1:
             self._fill_in_order(values)
         else:
             for name, value in values.items():
-                fields[name].__set__(self, value)
+                field: Field = fields[name]
+                field.assign(self, value)
 
     def _fill_in_order(self, values: dict[str, Any]) -> None:
         """Set tags, then members, then counts, and refuse values that undo each other."""
         fields = sorted((self._fields[name] for name in values), key=lambda field: field.rank)
         for field in fields:
-            field.__set__(self, values[field.name])
+            field.assign(self, values[field.name])
         for field in fields:
             if field.overruled(self, values[field.name]):
                 given = ", ".join(values)
@@ -100,7 +97,7 @@ class Record:
 
     def _values(self) -> dict[str, Any]:
         return {
-            name: field.__get__(self) for name, field in self._fields.items() if field.active(self)
+            name: field.value(self) for name, field in self._fields.items() if field.active(self)
         }
 
     def _compared(self) -> dict[str, Any]:
@@ -205,11 +202,9 @@ def _unshared(value: Any) -> Any:
 
 
 class StructKind(Kind):
-    is_view = True
-
     def __init__(self, cls: type[Record]) -> None:
-        self.cls = cls
-        self.size, self.alignment = cls._size, cls._alignment
+        super().__init__(cls._size, cls._alignment)
+        self.cls, self.is_view = cls, True
         self.refers = bool(cls._adopted or cls._newer)
         self.checked = bool(cls._checked or cls._rule or cls._newer or not cls._fields)
 
@@ -221,7 +216,7 @@ class StructKind(Kind):
             block.notes[offset] = active  # the union has left its tag behind
 
     def load(self, block: Block, offset: int) -> Any:
-        view = object.__new__(self.cls)
+        view = self.cls.__new__(self.cls)
         view._block, view._offset = block, offset
         view._guard = view._selection = None
         return view
@@ -247,10 +242,8 @@ class Opaque(Record):
         if data is not None:
             Bytes(self._size).store(self._block, 0, data, f"{type(self).__name__}(data)")
 
-    def __eq__(self, other: object) -> bool:
-        if type(other) is type(self) and isinstance(other, Opaque):
-            return bytes(self) == bytes(other)
-        return NotImplemented
+    def _compared(self) -> dict[str, Any]:
+        return {"data": bytes(self)}
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(bytes.fromhex({bytes(self).hex()!r}))"
@@ -284,13 +277,13 @@ def check_out(cls: type[Record], out: Any, where: str) -> None:
         cls._accept_output(out, where)
 
 
-def bytes_of(record: Record | None) -> Any:
-    """Return the pointer that C receives."""
+def bytes_of(record: Record | None) -> int:
+    """Return the address that C receives."""
     if record is None:
-        return NULL
+        return 0
     if DEBUG:
         record._block.watch()
-    return record._block.cdata + record._offset
+    return record._block.address + record._offset
 
 
 def targets(record: Record | None) -> list[Any]:
@@ -314,7 +307,8 @@ def from_bytes(cls: type[_R], data: bytes) -> _R:
 
 
 def kind_of(cls: type[Record]) -> StructKind:
-    return cls._kind
+    kind: StructKind = cls._kind
+    return kind
 
 
 def keep_in(record: Record, pointer: Any) -> None:

@@ -26,8 +26,8 @@ class toyPoint(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    x: _s.Field[int, int] = _s.Field(0, _s.INT32)
-    y: _s.Field[int, int] = _s.Field(4, _s.INT32)
+    x: _s.FieldOf[int, int] = _s.Field(0, _s.INT32)
+    y: _s.FieldOf[int, int] = _s.Field(4, _s.INT32)
 
 
 def toyReshape(shape: Sequence[int], strides: Sequence[int]) -> None:
@@ -41,7 +41,7 @@ def toyReshape(shape: Sequence[int], strides: Sequence[int]) -> None:
     c_strides = _s.array(_s.UINT64, strides, "toyReshape(strides)")
     rank = c_shape.count
     _s.require_length(c_strides, rank - 1, "toyReshape(strides)")
-    if _status := _lib.toyReshape(rank, c_shape.cdata, c_strides.cdata):
+    if _status := _lib.toyReshape(rank, c_shape.address, c_strides.address):
         raise _library.error(_status, "toyReshape")
 
 
@@ -60,7 +60,7 @@ def toyPair(names: Sequence[TextLike], points: Sequence[toyPoint | tuple[Any, ..
     count = c_names.count
     _s.require_length(c_points, count, "toyPair(points)")
     _extents_rules.parallel(c_names, c_points, "toyPair")
-    if _status := _lib.toyPair(c_names.cdata, c_points.cdata, count):
+    if _status := _lib.toyPair(c_names.address, c_points.address, count):
         raise _library.error(_status, "toyPair")
 
 

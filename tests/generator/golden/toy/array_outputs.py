@@ -22,13 +22,13 @@ def toyGetParts(box: toyBox) -> list[toyPart]:
     count: found by a first call.
     """
     box = _s.handle(toyBox, box, "toyGetParts(box)")
-    c_count = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.toyGetParts(box.raw, _s.NULL, c_count):
+    c_count = _s.Cell(_s.UINT64)
+    if _status := _lib.toyGetParts(box.raw, 0, c_count.address):
         raise _library.error(_status, "toyGetParts")
-    c_parts = _s.output_array(_toyGetParts_parts, c_count[0], nullable=True)
-    if _status := _lib.toyGetParts(box.raw, c_parts.cdata, c_count):
+    c_parts = _s.output_array(_toyGetParts_parts, c_count.get(), nullable=True)
+    if _status := _lib.toyGetParts(box.raw, c_parts.address, c_count.address):
         raise _library.error(_status, "toyGetParts")
-    parts: list[toyPart] = _toyGetParts_parts.unpack(c_parts, c_count[0], _s.resource_of(box))
+    parts: list[toyPart] = _toyGetParts_parts.unpack(c_parts, c_count.get(), _s.resource_of(box))
     return parts
 
 
@@ -40,7 +40,7 @@ def toyGetName() -> str:
     """
     length = 256
     c_name = _s.output_array(_s.UINT8, length)
-    if _status := _lib.toyGetName(c_name.cdata, length):
+    if _status := _lib.toyGetName(c_name.address, length):
         raise _library.error(_status, "toyGetName")
     name: str = _s.decode(bytes(c_name.data[:length]))
     return name
@@ -52,10 +52,10 @@ def toyGetImageSize(box: toyBox) -> int:
     size: result, uint64.
     """
     box = _s.handle(toyBox, box, "toyGetImageSize(box)")
-    c_size = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.toyGetImageSize(box.raw, c_size):
+    c_size = _s.Cell(_s.UINT64)
+    if _status := _lib.toyGetImageSize(box.raw, c_size.address):
         raise _library.error(_status, "toyGetImageSize")
-    size = c_size[0]
+    size = c_size.get()
     return size
 
 
@@ -66,7 +66,7 @@ def toyGetImage(box: toyBox) -> bytes:
     """
     box = _s.handle(toyBox, box, "toyGetImage(box)")
     c_image = _s.output_array(_s.UINT8, toyGetImageSize(box))
-    if _status := _lib.toyGetImage(box.raw, c_image.cdata):
+    if _status := _lib.toyGetImage(box.raw, c_image.address):
         raise _library.error(_status, "toyGetImage")
     image: bytes = bytes(c_image.data[: c_image.count])
     return image

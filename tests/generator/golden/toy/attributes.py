@@ -41,7 +41,7 @@ def toyGetAttribute(key: toyKey | int) -> Any:
     """
     key = _s.member(toyKey, key, "toyGetAttribute(key)", _s.UINT32)
     c_value = _types.output(key, "toyGetAttribute(key)")
-    if _status := _lib.toyGetAttribute(c_value.block.cdata, key):
+    if _status := _lib.toyGetAttribute(c_value.block.address, key):
         raise _library.error(_status, "toyGetAttribute")
     value = c_value.load()
     return value
@@ -54,7 +54,7 @@ def toySetAttribute(key: toyKey | int, value: Any) -> None:
     """
     key = _s.member(toyKey, key, "toySetAttribute(key)", _s.UINT32)
     c_value = _types.input(key, value, "toySetAttribute(value)")
-    if _status := _lib.toySetAttribute(key, c_value.block.cdata):
+    if _status := _lib.toySetAttribute(key, c_value.block.address):
         raise _library.error(_status, "toySetAttribute")
 
 
@@ -66,7 +66,7 @@ def toyGetAttributes(keys: Sequence[toyKey | int]) -> list[Any]:
     values: result, list of values, typed by keys.
     """
     c_keys = _types.outputs(keys, "toyGetAttributes(keys)")
-    if _status := _lib.toyGetAttributes(c_keys.count, c_keys.selectors.cdata, c_keys.addresses.cdata):
+    if _status := _lib.toyGetAttributes(c_keys.count, c_keys.selectors.address, c_keys.addresses.address):
         raise _library.error(_status, "toyGetAttributes")
     values = c_keys.load()
     return values

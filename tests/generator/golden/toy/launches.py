@@ -29,10 +29,10 @@ class toyJob(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    kernel: _s.Field[toyKernel | None, toyKernel | None] = _s.Field(0, _s.HandleKind(toyKernel))
-    arguments: _s.Field[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(8, ("kernel",), extra="extra")
-    extra: _s.Field[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(16, _s.EXTRA)
-    done: _s.Field[toyNotify | int | None, toyNotify | None] = _s.Field(24, _s.CallbackField(_toyNotify, 8))
+    kernel: _s.FieldOf[toyKernel | None, toyKernel | None] = _s.Field(0, _s.HandleKind(toyKernel))
+    arguments: _s.FieldOf[tuple[Any, ...] | None, Sequence[Any] | None] = _s.ArgumentsField(8, ("kernel",), extra="extra")
+    extra: _s.FieldOf[bytes | None, HostMemory | Sequence[Any] | None] = _s.Field(16, _s.EXTRA)
+    done: _s.FieldOf[toyNotify | int | None, toyNotify | None] = _s.Field(24, _s.CallbackField(_toyNotify, 8))
 
 
 def toyLaunch(kernel: toyKernel, stream: toyStream | int | SupportsStream | None, arguments: Sequence[Any] | None = None, extra: HostMemory | Sequence[Any] | None = None) -> None:
@@ -46,8 +46,8 @@ def toyLaunch(kernel: toyKernel, stream: toyStream | int | SupportsStream | None
     stream = _s.handle(toyStream, stream, "toyLaunch(stream)", nullable=True)
     c_extra = _s.extra(extra, "toyLaunch(extra)")
     c_arguments = _s.arguments(kernel, arguments, extra, "toyLaunch(arguments)")
-    _work = _s.order(stream, "toyLaunch", reads=(kernel, *c_arguments.reads), writes=(*c_arguments.writes,))
-    _status = _lib.toyLaunch(kernel.raw, stream.raw, c_arguments.cdata, c_extra.cdata)
+    _work = _s.order(stream, "toyLaunch", reads=(kernel,), writes=(c_arguments,))
+    _status = _lib.toyLaunch(kernel.raw, stream.raw, c_arguments.address, c_extra.address)
     _work.queued()
     if _status:
         raise _library.error(_status, "toyLaunch")

@@ -46,7 +46,7 @@ def toyBuild(options: Mapping[toyOption, Any] | None = None) -> None:
     values: supplied for options.
     """
     c_options = _s.Options(_options, options, "toyBuild(options)", logged=True)
-    _status = _lib.toyBuild(c_options.count, c_options.keys.cdata, c_options.values.cdata)
+    _status = _lib.toyBuild(c_options.count, c_options.keys.address, c_options.values.address)
     c_options.write_back()
     if _status:
         raise _library.error(_status, "toyBuild", log=c_options.log())

@@ -36,12 +36,12 @@ def toyMeasure(box: toyBox) -> toyMeasureResult:
     spare: result, uint64.
     """
     box = _s.handle(toyBox, box, "toyMeasure(box)")
-    c_used = _s.new_cell(_s.UINT64.cell)
-    c_spare = _s.new_cell(_s.UINT64.cell)
-    if _status := _lib.toyMeasure(box.raw, c_used, c_spare):
+    c_used = _s.Cell(_s.UINT64)
+    c_spare = _s.Cell(_s.UINT64)
+    if _status := _lib.toyMeasure(box.raw, c_used.address, c_spare.address):
         raise _library.error(_status, "toyMeasure")
-    used = c_used[0]
-    spare = c_spare[0]
+    used = c_used.get()
+    spare = c_spare.get()
     return toyMeasureResult(used, spare)
 
 
@@ -51,11 +51,11 @@ def toyAdvance(position: int) -> int:
     position: input and result, int64.
     culprit: written on failure, toyColour, an exception carries it.
     """
-    c_position = _s.cell_with(_s.INT64, _s.INT64.accept(position, "toyAdvance(position)"))
-    c_culprit = _s.new_cell(_s.UINT32.cell)
-    if _status := _lib.toyAdvance(c_position, c_culprit):
-        raise _library.error(_status, "toyAdvance", culprit=toyColour(c_culprit[0]))
-    position = c_position[0]
+    c_position = _s.Cell(_s.INT64, _s.INT64.accept(position, "toyAdvance(position)"))
+    c_culprit = _s.Cell(_s.UINT32)
+    if _status := _lib.toyAdvance(c_position.address, c_culprit.address):
+        raise _library.error(_status, "toyAdvance", culprit=toyColour(c_culprit.get()))
+    position = c_position.get()
     return position
 
 

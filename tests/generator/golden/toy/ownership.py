@@ -22,7 +22,7 @@ def toyCreate() -> toyBox:
     box: result, toyBox, owned by the caller, released by toyDestroy.
     """
     box = _s.expect(toyBox, _toyCreate_toyDestroy)
-    _status = _lib.toyCreate(_s.cell_of(box))
+    _status = _lib.toyCreate(_s.cell_of(box).address)
     _s.created(box, _status)
     if _status:
         raise _library.error(_status, "toyCreate")
@@ -47,11 +47,11 @@ def toyGetPart(box: toyBox) -> toyPart:
 
     part: result, toyPart, borrowed, belongs to box.
     """
-    c_part = _s.new_cell(_s.UINT64.cell)
+    c_part = _s.Cell(_s.UINT64)
     box = _s.handle(toyBox, box, "toyGetPart(box)")
-    if _status := _lib.toyGetPart(c_part, box.raw):
+    if _status := _lib.toyGetPart(c_part.address, box.raw):
         raise _library.error(_status, "toyGetPart")
-    part = _s.borrow(toyPart, c_part[0], _s.resource_of(box))
+    part = _s.borrow(toyPart, c_part.get(), _s.resource_of(box))
     return part
 
 
@@ -68,10 +68,10 @@ def toyAllocate(bytes: int, stream: toyStream | int | SupportsStream | None) -> 
     bytes = _s.UINT64.accept(bytes, "toyAllocate(bytes)")
     stream = _s.handle(toyStream, stream, "toyAllocate(stream)", nullable=True)
     pointer = _s.expect_ordered(_toyAllocate_toyFree, bytes)
-    _work = _s.order(stream, "toyAllocate", writes=(pointer,))
-    _status = _lib.toyAllocate(_s.cell_of(pointer), bytes, stream.raw)
+    _work = _s.order(stream, "toyAllocate", reads=(), writes=(pointer,))
+    _status = _lib.toyAllocate(_s.cell_of(pointer).address, bytes, stream.raw)
     if _s.reclaim(_status):
-        _status = _lib.toyAllocate(_s.cell_of(pointer), bytes, stream.raw)
+        _status = _lib.toyAllocate(_s.cell_of(pointer).address, bytes, stream.raw)
     _work.queued()
     _s.created(pointer, _status)
     if _status:

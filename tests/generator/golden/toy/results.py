@@ -27,10 +27,10 @@ def toyVersion() -> int:
 
     version: result, int32.
     """
-    c_version = _s.new_cell(_s.INT32.cell)
-    if _status := _lib.toyVersion(c_version):
+    c_version = _s.Cell(_s.INT32)
+    if _status := _lib.toyVersion(c_version.address):
         raise _library.error(_status, "toyVersion")
-    version = c_version[0]
+    version = c_version.get()
     return version
 
 

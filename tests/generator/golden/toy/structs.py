@@ -28,9 +28,9 @@ class toyShape(_s.Struct, size=28, alignment=4):
 
     __slots__ = ()
 
-    corner: _s.Field[toyPoint, toyPoint | tuple[Any, ...]] = _s.Field(0, _s.kind_of(toyPoint))
-    name: _s.Field[str, str] = _s.Field(8, _s.Text(8))
-    sides: _s.Field[ArrayView[int], Sequence[int]] = _s.Field(16, _s.Array(_s.INT16, 2))
+    corner: _s.FieldOf[toyPoint, toyPoint | tuple[Any, ...]] = _s.Field(0, _s.kind_of(toyPoint))
+    name: _s.FieldOf[str, str] = _s.Field(8, _s.Text(8))
+    sides: _s.FieldOf[ArrayView[int], Sequence[int]] = _s.Field(16, _s.Array(_s.INT16, 2))
 
 
 class toyPath(_s.Struct, size=40, alignment=8):
@@ -45,11 +45,11 @@ class toyPath(_s.Struct, size=40, alignment=8):
 
     __slots__ = ()
 
-    points: _s.Field[ArrayView[toyPoint], Sequence[toyPoint | tuple[Any, ...]] | None] = _s.ArrayField(0, _s.kind_of(toyPoint), "count")
-    count: _s.Field[int, int] = _s.Field(8, _s.UINT32)
-    data: _s.Field[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device"), extent={"width": "size"})
-    size: _s.Field[int, int] = _s.Field(24, _s.UINT64)
-    made: _s.Field[toyPart | None, toyPart | None] = _s.Field(32, _s.HandleKind(toyPart), output=True)
+    points: _s.FieldOf[ArrayView[toyPoint], Sequence[toyPoint | tuple[Any, ...]] | None] = _s.ArrayField(0, _s.kind_of(toyPoint), "count")
+    count: _s.FieldOf[int, int] = _s.Field(8, _s.UINT32)
+    data: _s.FieldOf[CUdeviceptr | None, DeviceMemory | None] = _s.Field(16, _s.MemoryKind("device"), extent={"width": "size"})
+    size: _s.FieldOf[int, int] = _s.Field(24, _s.UINT64)
+    made: _s.FieldOf[toyPart | None, toyPart | None] = _s.Field(32, _s.HandleKind(toyPart), output=True)
 
 
 class toyToken(_s.Opaque, size=16, alignment=1):
@@ -66,7 +66,7 @@ def toyDraw(shape: toyShape, path: toyPath, token: toyToken) -> None:
     token: toyToken.
     """
     shape = _s.struct(toyShape, shape, "toyDraw(shape)")
-    path = _s.struct(toyPath, path, "toyDraw(path)", updated=True)
+    path = _s.struct(toyPath, path, "toyDraw(path)", nullable=False, updated=True)
     token = _s.struct(toyToken, token, "toyDraw(token)")
     if _status := _lib.toyDraw(_s.bytes_of(shape), _s.bytes_of(path), _library.ffi.cast("toyToken_flat *", _s.bytes_of(token))[0]):
         raise _library.error(_status, "toyDraw")

@@ -24,8 +24,8 @@ class toySetting_value(_s.Struct, size=4, alignment=4):
     __slots__ = ()
     _union = _s.Union({"count": (), "ratio": ()})
 
-    count: _s.Field[int, int] = _s.Field(0, _s.INT32, union=_union)
-    ratio: _s.Field[float, float] = _s.Field(0, _s.FLOAT32, union=_union)
+    count: _s.FieldOf[int, int] = _s.Field(0, _s.INT32, union=_union)
+    ratio: _s.FieldOf[float, float] = _s.Field(0, _s.FLOAT32, union=_union)
 
 
 class toySetting(_s.Struct, size=8, alignment=4):
@@ -37,8 +37,8 @@ class toySetting(_s.Struct, size=8, alignment=4):
 
     __slots__ = ()
 
-    key: _s.Field[toyKey, toyKey | int] = _s.Field(0, _s.Member(toyKey, _s.UINT32))
-    value: _s.Field[toySetting_value, toySetting_value] = _s.UnionField(4, toySetting_value, _s.Union({"count": (toyKey.TOY_KEY_COUNT,), "ratio": (toyKey.TOY_KEY_RATIO,)}, tag="key"))
+    key: _s.FieldOf[toyKey, toyKey | int] = _s.Field(0, _s.Member(toyKey, _s.UINT32))
+    value: _s.FieldOf[toySetting_value, toySetting_value] = _s.UnionField(4, toySetting_value, _s.Union({"count": (toyKey.TOY_KEY_COUNT,), "ratio": (toyKey.TOY_KEY_RATIO,)}, tag="key"))
 
 
 class toyPlace(_s.Struct, size=8, alignment=4):
@@ -53,9 +53,9 @@ class toyPlace(_s.Struct, size=8, alignment=4):
     __slots__ = ()
     _union = _s.Union({"count": (toyKey.TOY_KEY_COUNT,), "ratio": (toyKey.TOY_KEY_RATIO,)}, tag="key")
 
-    key: _s.Field[toyKey, toyKey | int] = _s.Field(0, _s.Member(toyKey, _s.UINT32))
-    count: _s.Field[int, int] = _s.Field(4, _s.INT32, union=_union)
-    ratio: _s.Field[float, float] = _s.Field(4, _s.FLOAT32, union=_union)
+    key: _s.FieldOf[toyKey, toyKey | int] = _s.Field(0, _s.Member(toyKey, _s.UINT32))
+    count: _s.FieldOf[int, int] = _s.Field(4, _s.INT32, union=_union)
+    ratio: _s.FieldOf[float, float] = _s.Field(4, _s.FLOAT32, union=_union)
 
 
 def toyApply(setting: toySetting, place: toyPlace) -> None:

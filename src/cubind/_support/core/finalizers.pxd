@@ -1,0 +1,6 @@
+cdef dict dropped
+cdef set pauses, collecting
+
+cpdef when_dropped(thing)
+cpdef collect()
+cdef _dispose_each()

@@ -1,0 +1,1 @@
+cpdef Block extra(value, where)

@@ -1,0 +1,3 @@
+cpdef bint may_be_stale(Handle holder)
+cpdef setting(Handle holder, name, default=*)
+cpdef Handle stream_of(Handle holder, where)

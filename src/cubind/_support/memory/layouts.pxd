@@ -1,0 +1,25 @@
+from cubind._support.memory.frameworks cimport Framework
+
+
+cdef class Layout:
+    cdef public object address, itemsize, typestr, source, stream, device
+    cdef public tuple shape, strides
+    cdef public bint readonly
+
+    @cython.locals(axis=Py_ssize_t)
+    cpdef bint contiguous(self)
+    cpdef span(self)
+
+
+cdef Py_ssize_t _DATA, _DEVICE_KIND, _DEVICE, _NDIM, _CODE, _BITS, _LANES
+cdef Py_ssize_t _SHAPE, _STRIDES, _OFFSET, _TENSOR_SIZE
+
+@cython.locals(layout=Layout, framework=Framework)
+cpdef Layout layout_of(array, where)
+cpdef Layout exchanged(size_t function, array, device_kind, where)
+
+@cython.locals(bits=Py_ssize_t, lanes=Py_ssize_t)
+cdef Layout _described(Scratch tensor, source, where)
+cdef Layout _of_cupy(array)
+cdef _require_resolved(array, where)
+cdef Layout _backed(array, Layout layout, where)

@@ -1,0 +1,4 @@
+cdef class _Recording:
+    cdef Resource resource
+    cdef Handle stream
+    cdef object position
