@@ -19,6 +19,13 @@ def build(folder: Path) -> None:
     """Make `libcuda.so.1` in a folder, which has to be on LD_LIBRARY_PATH when Python starts."""
     written = set(re.findall(r"\bcu[A-Z]\w+", _SOURCE.read_text()))
     rest = "".join(f"int {name}() {{ return 0; }}\n" for name in _library.symbols.keys() - written)
-    command = ["gcc", "-O2", "-shared", "-fPIC", "-Wl,-soname,libcuda.so.1"]
+    command = [
+        "gcc",
+        "-O2",
+        "-shared",
+        "-fPIC",
+        "-ftls-model=initial-exec",
+        "-Wl,-soname,libcuda.so.1",
+    ]
     command += ["-o", str(folder / "libcuda.so.1"), str(_SOURCE), "-x", "c", "-"]
     subprocess.run(command, input=rest, text=True, check=True)

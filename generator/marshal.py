@@ -170,7 +170,7 @@ class Rules:
             slots.written = value.writable if isinstance(value, model.Memory) else value.descriptor
         if role.by_address:
             slots.check.append(
-                f"c_{name} = {call('_s.Cell', kind(storage(value)), slots.argument)}"
+                f"c_{name} = {call('_s.new_cell', kind(storage(value)), slots.argument)}"
             )
             slots.argument, slots.c_type = f"c_{name}.address", ADDRESS
         if role.releases:
@@ -239,12 +239,12 @@ class Rules:
             return self.owner_output(parameter, role, role.ownership)
         name, cell, value = local(parameter.name), f"c_{parameter.name}", role.value
         number, raw = kind(storage(value)), f"{cell}.get()"
-        made = f"_s.Cell({number})"
+        made = f"_s.new_cell({number})"
         slots = Slots(f"{cell}.address")
         if role.initial:
             slots.annotation = accepted_type(value, role.nullable)
             given = conversions.to_c(value, accept(value, name, self.where(name)))
-            made = call("_s.Cell", number, given)
+            made = call("_s.new_cell", number, given)
             if role.nullable:
                 made = f"None if {name} is None else {made}"
                 slots.argument = f"{cell}.address if {cell} else 0"
@@ -353,7 +353,7 @@ class Rules:
         if role.per:
             count = f"_s.regions({count}, {local(role.per)}, {literal(self.where(role.per))})"
         if role.lent:
-            slots.convert = [f"{block} = _s.Cell(_s.UINT64)"]
+            slots.convert = [f"{block} = _s.new_cell(_s.UINT64)"]
             items, data = (
                 call(f"{item}.lent", f"{block}.get()", count, *owner),
                 f"_s.bytes_at({block}.get(), {count})",
@@ -397,7 +397,9 @@ class Rules:
         slots = Slots(local(name), c_type(role.value))
         assign = f"{local(name)} = {{}}".format
         if role.by_address:
-            slots = Slots(f"c_{name}.address", convert=[f"c_{name} = _s.Cell({kind(role.value)})"])
+            slots = Slots(
+                f"c_{name}.address", convert=[f"c_{name} = _s.new_cell({kind(role.value)})"]
+            )
             assign = f"c_{name}.set({{}})".format
         if role.source == "caller":
             slots.annotation = "int | None"
@@ -486,7 +488,7 @@ class Rules:
         if role.storage is None:
             return Slots(f"{argument}.address")
         if role.by_address:
-            cell = f"c_{name} = _s.Cell({kind(role.storage)}, {argument})"
+            cell = f"c_{name} = _s.new_cell({kind(role.storage)}, {argument})"
             return Slots(f"c_{name}.address", check=[cell])
         return Slots(argument, c_type(role.storage))
 

@@ -127,7 +127,7 @@ def _ask(function: str, query: model.SizeQuery, slots: Mapping[str, Slots]) -> l
             case str():
                 arguments.append(slots[source].argument)
             case model.Number():
-                cells.append(f"_asked_{name} = _s.Cell({kind(source)})")
+                cells.append(f"_asked_{name} = _s.new_cell({kind(source)})")
                 arguments.append(f"_asked_{name}.address")
             case model.Null():
                 arguments.append("0")

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from cubind._support.memory.layouts import Layout, layout_of
+from cubind._support.core.layout import Layout
+from cubind._support.memory.layouts import layout_of
 from cubind._support.memory.shapes import Axes
 
 CHANNELS_LAST = Axes((2, 3, 4), (12, 1, 3))

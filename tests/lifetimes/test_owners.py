@@ -242,7 +242,7 @@ def test_what_an_owner_keeps_outlasts_its_work_even_if_its_release_does_not_wait
     with own(Descriptor, 7, _support.Release(_library, "destroy", "destroy")) as descriptor:
         _support.keep(descriptor, "values", cu.cuMemAlloc(8))
         cu.cuMemsetD8Async(driver.live("device")[0].address + 1, 0, 1)
-        _support.order(None, "a call", reads=[descriptor]).queued()
+        _support.order(None, "a call", reads=(descriptor,)).queued()
     assert driver.live("device")
     cu.cuStreamSynchronize(None)
     assert not driver.live("device")

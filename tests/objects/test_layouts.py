@@ -12,7 +12,7 @@ from hypothesis.extra import numpy as arrays
 
 from cubind._support.core.history import History
 from cubind._support.core.ranges import Range
-from cubind._support.memory.layouts import Layout
+from cubind._support.core.layout import Layout
 from cubind.gpu import copies, shapes
 
 SHAPES = arrays.array_shapes(min_dims=0, max_dims=4, min_side=1, max_side=5)
@@ -86,9 +86,9 @@ class Stream:
 
 def access(history, stream, count, start, end, writes):
     """Record an access, and return the work that it has to wait for."""
-    earlier, used = [], Range(None, start, end, writes)
+    earlier, used = [], Range(None, history, start, end, writes)
     history.add_conflicts(earlier, used, None)
-    history.record(used, (stream, count))
+    history.record(used, stream, count)
     return set(earlier)
 
 

@@ -814,7 +814,7 @@ def cublasSgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence
     m = _s.INT32.accept(m, "cublasSgeqrfBatched(m)")
     n = _s.INT32.accept(n, "cublasSgeqrfBatched(n)")
     lda = _s.INT32.accept(lda, "cublasSgeqrfBatched(lda)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasSgeqrfBatched(Aarray)", "device", "f4", steps=(lda,), writable=True)
     c_TauArray = _s.Batch(TauArray, "cublasSgeqrfBatched(TauArray)", "device", "f4", writable=True)
     batchSize = c_Aarray.count
@@ -847,7 +847,7 @@ def cublasDgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence
     m = _s.INT32.accept(m, "cublasDgeqrfBatched(m)")
     n = _s.INT32.accept(n, "cublasDgeqrfBatched(n)")
     lda = _s.INT32.accept(lda, "cublasDgeqrfBatched(lda)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasDgeqrfBatched(Aarray)", "device", "f8", steps=(lda,), writable=True)
     c_TauArray = _s.Batch(TauArray, "cublasDgeqrfBatched(TauArray)", "device", "f8", writable=True)
     batchSize = c_Aarray.count
@@ -880,7 +880,7 @@ def cublasCgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence
     m = _s.INT32.accept(m, "cublasCgeqrfBatched(m)")
     n = _s.INT32.accept(n, "cublasCgeqrfBatched(n)")
     lda = _s.INT32.accept(lda, "cublasCgeqrfBatched(lda)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasCgeqrfBatched(Aarray)", "device", "c8", steps=(lda,), writable=True)
     c_TauArray = _s.Batch(TauArray, "cublasCgeqrfBatched(TauArray)", "device", "c8", writable=True)
     batchSize = c_Aarray.count
@@ -913,7 +913,7 @@ def cublasZgeqrfBatched(handle: cublasHandle_t, m: int, n: int, Aarray: Sequence
     m = _s.INT32.accept(m, "cublasZgeqrfBatched(m)")
     n = _s.INT32.accept(n, "cublasZgeqrfBatched(n)")
     lda = _s.INT32.accept(lda, "cublasZgeqrfBatched(lda)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasZgeqrfBatched(Aarray)", "device", "c16", steps=(lda,), writable=True)
     c_TauArray = _s.Batch(TauArray, "cublasZgeqrfBatched(TauArray)", "device", "c16", writable=True)
     batchSize = c_Aarray.count
@@ -962,7 +962,7 @@ def cublasSgelsBatched(
     nrhs = _s.INT32.accept(nrhs, "cublasSgelsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cublasSgelsBatched(lda)")
     ldc = _s.INT32.accept(ldc, "cublasSgelsBatched(ldc)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasSgelsBatched(Aarray)", "device", "f4", steps=(lda,), writable=True)
     c_Carray = _s.Batch(Carray, "cublasSgelsBatched(Carray)", "device", "f4", steps=(ldc,), writable=True)
     batchSize = c_Aarray.count
@@ -1012,7 +1012,7 @@ def cublasDgelsBatched(
     nrhs = _s.INT32.accept(nrhs, "cublasDgelsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cublasDgelsBatched(lda)")
     ldc = _s.INT32.accept(ldc, "cublasDgelsBatched(ldc)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasDgelsBatched(Aarray)", "device", "f8", steps=(lda,), writable=True)
     c_Carray = _s.Batch(Carray, "cublasDgelsBatched(Carray)", "device", "f8", steps=(ldc,), writable=True)
     batchSize = c_Aarray.count
@@ -1062,7 +1062,7 @@ def cublasCgelsBatched(
     nrhs = _s.INT32.accept(nrhs, "cublasCgelsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cublasCgelsBatched(lda)")
     ldc = _s.INT32.accept(ldc, "cublasCgelsBatched(ldc)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasCgelsBatched(Aarray)", "device", "c8", steps=(lda,), writable=True)
     c_Carray = _s.Batch(Carray, "cublasCgelsBatched(Carray)", "device", "c8", steps=(ldc,), writable=True)
     batchSize = c_Aarray.count
@@ -1112,7 +1112,7 @@ def cublasZgelsBatched(
     nrhs = _s.INT32.accept(nrhs, "cublasZgelsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cublasZgelsBatched(lda)")
     ldc = _s.INT32.accept(ldc, "cublasZgelsBatched(ldc)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasZgelsBatched(Aarray)", "device", "c16", steps=(lda,), writable=True)
     c_Carray = _s.Batch(Carray, "cublasZgelsBatched(Carray)", "device", "c16", steps=(ldc,), writable=True)
     batchSize = c_Aarray.count
@@ -1596,7 +1596,7 @@ def cublasSgetrsBatched(
     nrhs = _s.INT32.accept(nrhs, "cublasSgetrsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cublasSgetrsBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasSgetrsBatched(ldb)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasSgetrsBatched(Aarray)", "device", "f4", steps=(lda,))
     c_Barray = _s.Batch(Barray, "cublasSgetrsBatched(Barray)", "device", "f4", steps=(ldb,), writable=True)
     batchSize = c_Aarray.count
@@ -1644,7 +1644,7 @@ def cublasDgetrsBatched(
     nrhs = _s.INT32.accept(nrhs, "cublasDgetrsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cublasDgetrsBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasDgetrsBatched(ldb)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasDgetrsBatched(Aarray)", "device", "f8", steps=(lda,))
     c_Barray = _s.Batch(Barray, "cublasDgetrsBatched(Barray)", "device", "f8", steps=(ldb,), writable=True)
     batchSize = c_Aarray.count
@@ -1692,7 +1692,7 @@ def cublasCgetrsBatched(
     nrhs = _s.INT32.accept(nrhs, "cublasCgetrsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cublasCgetrsBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasCgetrsBatched(ldb)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasCgetrsBatched(Aarray)", "device", "c8", steps=(lda,))
     c_Barray = _s.Batch(Barray, "cublasCgetrsBatched(Barray)", "device", "c8", steps=(ldb,), writable=True)
     batchSize = c_Aarray.count
@@ -1740,7 +1740,7 @@ def cublasZgetrsBatched(
     nrhs = _s.INT32.accept(nrhs, "cublasZgetrsBatched(nrhs)")
     lda = _s.INT32.accept(lda, "cublasZgetrsBatched(lda)")
     ldb = _s.INT32.accept(ldb, "cublasZgetrsBatched(ldb)")
-    c_info = _s.Cell(_s.INT32)
+    c_info = _s.new_cell(_s.INT32)
     c_Aarray = _s.Batch(Aarray, "cublasZgetrsBatched(Aarray)", "device", "c16", steps=(lda,))
     c_Barray = _s.Batch(Barray, "cublasZgetrsBatched(Barray)", "device", "c16", steps=(ldb,), writable=True)
     batchSize = c_Aarray.count

@@ -107,7 +107,7 @@ def cublasGetVersion(handle: cublasHandle_t | None) -> int:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetVersion(handle)", nullable=True)
-    c_version = _s.Cell(_s.INT32)
+    c_version = _s.new_cell(_s.INT32)
     if _status := _lib.cublasGetVersion_v2(handle.raw, c_version.address):
         raise _library.error(_status, "cublasGetVersion")
     version = c_version.get()
@@ -125,7 +125,7 @@ def cublasGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     type = _s.member(libraryPropertyType, type, "cublasGetProperty(type)", _s.UINT32)
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     if _status := _lib.cublasGetProperty(type, c_value.address):
         raise _library.error(_status, "cublasGetProperty")
     value = c_value.get()
@@ -190,7 +190,7 @@ def cublasGetStream(handle: cublasHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetStream(handle)")
-    c_streamId = _s.Cell(_s.UINT64)
+    c_streamId = _s.new_cell(_s.UINT64)
     if _status := _lib.cublasGetStream_v2(handle.raw, c_streamId.address):
         raise _library.error(_status, "cublasGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId.get())
@@ -208,7 +208,7 @@ def cublasGetPointerMode(handle: cublasHandle_t) -> cublasPointerMode_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetPointerMode(handle)")
-    c_mode = _s.Cell(_s.UINT32)
+    c_mode = _s.new_cell(_s.UINT32)
     if _status := _lib.cublasGetPointerMode_v2(handle.raw, c_mode.address):
         raise _library.error(_status, "cublasGetPointerMode")
     mode = cublasPointerMode_t(c_mode.get())
@@ -243,7 +243,7 @@ def cublasGetAtomicsMode(handle: cublasHandle_t) -> cublasAtomicsMode_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetAtomicsMode(handle)")
-    c_mode = _s.Cell(_s.UINT32)
+    c_mode = _s.new_cell(_s.UINT32)
     if _status := _lib.cublasGetAtomicsMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cublasGetAtomicsMode")
     mode = cublasAtomicsMode_t(c_mode.get())
@@ -269,7 +269,7 @@ def cublasGetMathMode(handle: cublasHandle_t) -> cublasMath_t:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetMathMode(handle)")
-    c_mode = _s.Cell(_s.UINT32)
+    c_mode = _s.new_cell(_s.UINT32)
     if _status := _lib.cublasGetMathMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cublasGetMathMode")
     mode = cublasMath_t(c_mode.get())
@@ -295,7 +295,7 @@ def cublasGetSmCountTarget(handle: cublasHandle_t) -> int:
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetSmCountTarget(handle)")
-    c_smCountTarget = _s.Cell(_s.INT32)
+    c_smCountTarget = _s.new_cell(_s.INT32)
     if _status := _lib.cublasGetSmCountTarget(handle.raw, c_smCountTarget.address):
         raise _library.error(_status, "cublasGetSmCountTarget")
     smCountTarget = c_smCountTarget.get()
@@ -322,7 +322,7 @@ def cublasGetEmulationStrategy(handle: cublasHandle_t) -> cublasEmulationStrateg
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetEmulationStrategy(handle)")
-    c_emulationStrategy = _s.Cell(_s.UINT32)
+    c_emulationStrategy = _s.new_cell(_s.UINT32)
     if _status := _lib.cublasGetEmulationStrategy(handle.raw, c_emulationStrategy.address):
         raise _library.error(_status, "cublasGetEmulationStrategy")
     emulationStrategy = cublasEmulationStrategy_t(c_emulationStrategy.get())
@@ -350,7 +350,7 @@ def cublasGetEmulationSpecialValuesSupport(handle: cublasHandle_t) -> cudaEmulat
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetEmulationSpecialValuesSupport(handle)")
-    c_mask = _s.Cell(_s.UINT32)
+    c_mask = _s.new_cell(_s.UINT32)
     if _status := _lib.cublasGetEmulationSpecialValuesSupport(handle.raw, c_mask.address):
         raise _library.error(_status, "cublasGetEmulationSpecialValuesSupport")
     mask = cudaEmulationSpecialValuesSupport(c_mask.get())
@@ -378,7 +378,7 @@ def cublasGetFixedPointEmulationMantissaControl(handle: cublasHandle_t) -> cudaE
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaControl(handle)")
-    c_mantissaControl = _s.Cell(_s.UINT32)
+    c_mantissaControl = _s.new_cell(_s.UINT32)
     if _status := _lib.cublasGetFixedPointEmulationMantissaControl(handle.raw, c_mantissaControl.address):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaControl")
     mantissaControl = cudaEmulationMantissaControl(c_mantissaControl.get())
@@ -406,7 +406,7 @@ def cublasGetFixedPointEmulationMaxMantissaBitCount(handle: cublasHandle_t) -> i
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMaxMantissaBitCount(handle)")
-    c_maxMantissaBitCount = _s.Cell(_s.INT32)
+    c_maxMantissaBitCount = _s.new_cell(_s.INT32)
     if _status := _lib.cublasGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_maxMantissaBitCount.address):
         raise _library.error(_status, "cublasGetFixedPointEmulationMaxMantissaBitCount")
     maxMantissaBitCount = c_maxMantissaBitCount.get()
@@ -434,7 +434,7 @@ def cublasGetFixedPointEmulationMantissaBitOffset(handle: cublasHandle_t) -> int
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaBitOffset(handle)")
-    c_mantissaBitOffset = _s.Cell(_s.INT32)
+    c_mantissaBitOffset = _s.new_cell(_s.INT32)
     if _status := _lib.cublasGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset.address):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaBitOffset")
     mantissaBitOffset = c_mantissaBitOffset.get()
@@ -462,7 +462,7 @@ def cublasGetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t) 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasGetFixedPointEmulationMantissaBitCountPointer(handle)")
-    c_mantissaBitCount = _s.Cell(_s.UINT64)
+    c_mantissaBitCount = _s.new_cell(_s.UINT64)
     if _status := _lib.cublasGetFixedPointEmulationMantissaBitCountPointer(handle.raw, c_mantissaBitCount.address):
         raise _library.error(_status, "cublasGetFixedPointEmulationMantissaBitCountPointer")
     mantissaBitCount = _s.borrow(CUdeviceptr, c_mantissaBitCount.get()) if c_mantissaBitCount.get() else None
@@ -558,7 +558,7 @@ def cublasGetLoggerCallback() -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
-    c_userCallback = _s.Cell(_s.UINT64)
+    c_userCallback = _s.new_cell(_s.UINT64)
     if _status := _lib.cublasGetLoggerCallback(c_userCallback.address):
         raise _library.error(_status, "cublasGetLoggerCallback")
     userCallback = c_userCallback.get()

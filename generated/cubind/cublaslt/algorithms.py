@@ -2178,7 +2178,7 @@ def cublasLtMatmulPreferenceGetAttribute(pref: cublasLtMatmulPreference_t, attr:
     """
     pref = _s.handle(cublasLtMatmulPreference_t, pref, "cublasLtMatmulPreferenceGetAttribute(pref)")
     attr = _s.member(cublasLtMatmulPreferenceAttributes_t, attr, "cublasLtMatmulPreferenceGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.Cell(_s.UINT64)
+    c_sizeWritten = _s.new_cell(_s.UINT64)
     c_buf = _preferences.output(attr, "cublasLtMatmulPreferenceGetAttribute(attr)")
     if _status := _lib.cublasLtMatmulPreferenceGetAttribute(pref.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatmulPreferenceGetAttribute")
@@ -2219,7 +2219,7 @@ def cublasLtMatmulAlgoGetHeuristic(
     Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmulAlgoGetHeuristic(Ddesc)")
     preference = _s.handle(cublasLtMatmulPreference_t, preference, "cublasLtMatmulAlgoGetHeuristic(preference)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetHeuristic(requestedAlgoCount)")
-    c_returnAlgoCount = _s.Cell(_s.INT32)
+    c_returnAlgoCount = _s.new_cell(_s.INT32)
     c_heuristicResultsArray = _s.output_array(_cublasLtMatmulAlgoGetHeuristic_heuristicResultsArray, requestedAlgoCount)
     if _status := _lib.cublasLtMatmulAlgoGetHeuristic(
         lightHandle.raw, operationDesc.raw, Adesc.raw, Bdesc.raw, Cdesc.raw, Ddesc.raw, preference.raw, requestedAlgoCount, c_heuristicResultsArray.address, c_returnAlgoCount.address
@@ -2265,7 +2265,7 @@ def cublasLtMatmulAlgoGetHeuristicForStream(
     Ddesc = _s.handle(cublasLtMatrixLayout_t, Ddesc, "cublasLtMatmulAlgoGetHeuristicForStream(Ddesc)")
     preference = _s.handle(cublasLtMatmulPreference_t, preference, "cublasLtMatmulAlgoGetHeuristicForStream(preference)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetHeuristicForStream(requestedAlgoCount)")
-    c_returnAlgoCount = _s.Cell(_s.INT32)
+    c_returnAlgoCount = _s.new_cell(_s.INT32)
     stream = _s.handle(cudaStream_t, stream, "cublasLtMatmulAlgoGetHeuristicForStream(stream)", nullable=True)
     c_heuristicResultsArray = _s.output_array(_cublasLtMatmulAlgoGetHeuristicForStream_heuristicResultsArray, requestedAlgoCount)
     if _status := _lib.cublasLtMatmulAlgoGetHeuristicForStream(
@@ -2309,7 +2309,7 @@ def cublasLtMatmulAlgoGetIds(
     Ctype = _s.member(cudaDataType, Ctype, "cublasLtMatmulAlgoGetIds(Ctype)", _s.UINT32)
     Dtype = _s.member(cudaDataType, Dtype, "cublasLtMatmulAlgoGetIds(Dtype)", _s.UINT32)
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cublasLtMatmulAlgoGetIds(requestedAlgoCount)")
-    c_returnAlgoCount = _s.Cell(_s.INT32)
+    c_returnAlgoCount = _s.new_cell(_s.INT32)
     c_algoIdsArray = _s.output_array(_s.INT32, requestedAlgoCount)
     if _status := _lib.cublasLtMatmulAlgoGetIds(lightHandle.raw, computeType, scaleType, Atype, Btype, Ctype, Dtype, requestedAlgoCount, c_algoIdsArray.address, c_returnAlgoCount.address):
         raise _library.error(_status, "cublasLtMatmulAlgoGetIds")
@@ -2450,7 +2450,7 @@ def cublasLtMatmulAlgoCapGetAttribute(algo: cublasLtMatmulAlgo_t, attr: cublasLt
     """
     algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoCapGetAttribute(algo)")
     attr = _s.member(cublasLtMatmulAlgoCapAttributes_t, attr, "cublasLtMatmulAlgoCapGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.Cell(_s.UINT64)
+    c_sizeWritten = _s.new_cell(_s.UINT64)
     c_buf = _capabilities.output(attr, "cublasLtMatmulAlgoCapGetAttribute(attr)")
     if _status := _lib.cublasLtMatmulAlgoCapGetAttribute(_s.bytes_of(algo), attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatmulAlgoCapGetAttribute")
@@ -2490,7 +2490,7 @@ def cublasLtMatmulAlgoConfigGetAttribute(algo: cublasLtMatmulAlgo_t, attr: cubla
     """
     algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoConfigGetAttribute(algo)")
     attr = _s.member(cublasLtMatmulAlgoConfigAttributes_t, attr, "cublasLtMatmulAlgoConfigGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.Cell(_s.UINT64)
+    c_sizeWritten = _s.new_cell(_s.UINT64)
     c_buf = _configuration.output(attr, "cublasLtMatmulAlgoConfigGetAttribute(attr)")
     if _status := _lib.cublasLtMatmulAlgoConfigGetAttribute(_s.bytes_of(algo), attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatmulAlgoConfigGetAttribute")

@@ -117,7 +117,7 @@ def cublasLtGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
     type = _s.member(libraryPropertyType, type, "cublasLtGetProperty(type)", _s.UINT32)
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     if _status := _lib.cublasLtGetProperty(type, c_value.address):
         raise _library.error(_status, "cublasLtGetProperty")
     value = c_value.get()
@@ -131,7 +131,7 @@ def cublasLtHeuristicsCacheGetCapacity() -> int:
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    c_capacity = _s.Cell(_s.UINT64)
+    c_capacity = _s.new_cell(_s.UINT64)
     if _status := _lib.cublasLtHeuristicsCacheGetCapacity(c_capacity.address):
         raise _library.error(_status, "cublasLtHeuristicsCacheGetCapacity")
     capacity = c_capacity.get()

@@ -258,7 +258,7 @@ def cublasLtMatrixLayoutGetAttribute(matLayout: cublasLtMatrixLayout_t, attr: cu
     """
     matLayout = _s.handle(cublasLtMatrixLayout_t, matLayout, "cublasLtMatrixLayoutGetAttribute(matLayout)")
     attr = _s.member(cublasLtMatrixLayoutAttribute_t, attr, "cublasLtMatrixLayoutGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.Cell(_s.UINT64)
+    c_sizeWritten = _s.new_cell(_s.UINT64)
     c_buf = _layout_attributes.output(attr, "cublasLtMatrixLayoutGetAttribute(attr)")
     if _status := _lib.cublasLtMatrixLayoutGetAttribute(matLayout.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatrixLayoutGetAttribute")

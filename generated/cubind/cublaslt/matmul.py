@@ -517,7 +517,7 @@ def cublasLtMatmulDescGetAttribute(matmulDesc: cublasLtMatmulDesc_t, attr: cubla
     """
     matmulDesc = _s.handle(cublasLtMatmulDesc_t, matmulDesc, "cublasLtMatmulDescGetAttribute(matmulDesc)")
     attr = _s.member(cublasLtMatmulDescAttributes_t, attr, "cublasLtMatmulDescGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.Cell(_s.UINT64)
+    c_sizeWritten = _s.new_cell(_s.UINT64)
     c_buf = _matmul_attributes.output(attr, "cublasLtMatmulDescGetAttribute(attr)")
     if _status := _lib.cublasLtMatmulDescGetAttribute(matmulDesc.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatmulDescGetAttribute")
@@ -602,7 +602,7 @@ def cublasLtEmulationDescGetAttribute(emulationDesc: cublasLtEmulationDesc_t, at
     """
     emulationDesc = _s.handle(cublasLtEmulationDesc_t, emulationDesc, "cublasLtEmulationDescGetAttribute(emulationDesc)")
     attr = _s.member(cublasLtEmulationDescAttributes_t, attr, "cublasLtEmulationDescGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.Cell(_s.UINT64)
+    c_sizeWritten = _s.new_cell(_s.UINT64)
     c_buf = _emulation_attributes.output(attr, "cublasLtEmulationDescGetAttribute(attr)")
     if _status := _lib.cublasLtEmulationDescGetAttribute(emulationDesc.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtEmulationDescGetAttribute")

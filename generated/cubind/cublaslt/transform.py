@@ -234,7 +234,7 @@ def cublasLtMatrixTransformDescGetAttribute(transformDesc: cublasLtMatrixTransfo
     """
     transformDesc = _s.handle(cublasLtMatrixTransformDesc_t, transformDesc, "cublasLtMatrixTransformDescGetAttribute(transformDesc)")
     attr = _s.member(cublasLtMatrixTransformDescAttributes_t, attr, "cublasLtMatrixTransformDescGetAttribute(attr)", _s.UINT32)
-    c_sizeWritten = _s.Cell(_s.UINT64)
+    c_sizeWritten = _s.new_cell(_s.UINT64)
     c_buf = _transform_attributes.output(attr, "cublasLtMatrixTransformDescGetAttribute(attr)")
     if _status := _lib.cublasLtMatrixTransformDescGetAttribute(transformDesc.raw, attr, c_buf.block.address, c_buf.size, c_sizeWritten.address):
         raise _library.error(_status, "cublasLtMatrixTransformDescGetAttribute")

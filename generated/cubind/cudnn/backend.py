@@ -1861,7 +1861,7 @@ def cudnnGetExecutionPlanWorkspaceSize(handle: cudnnHandle_t, executionPlan: cud
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetExecutionPlanWorkspaceSize(handle)")
     executionPlan = _s.handle(cudnnBackendDescriptor_t, executionPlan, "cudnnGetExecutionPlanWorkspaceSize(executionPlan)")
     variantPack = _s.handle(cudnnBackendDescriptor_t, variantPack, "cudnnGetExecutionPlanWorkspaceSize(variantPack)")
-    c_workspaceSizeInBytes = _s.Cell(_s.UINT64)
+    c_workspaceSizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetExecutionPlanWorkspaceSize(handle.raw, executionPlan.raw, variantPack.raw, c_workspaceSizeInBytes.address):
         raise _library.error(_status, "cudnnGetExecutionPlanWorkspaceSize")
     workspaceSizeInBytes = c_workspaceSizeInBytes.get()

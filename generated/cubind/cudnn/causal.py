@@ -1073,8 +1073,8 @@ def cudnnLongFFTCausalConv1dGetBufferSizes(batch: int, dim: int, seqLen: int, ke
     seqLen = _s.INT32.accept(seqLen, "cudnnLongFFTCausalConv1dGetBufferSizes(seqLen)")
     kernelSize = _s.INT32.accept(kernelSize, "cudnnLongFFTCausalConv1dGetBufferSizes(kernelSize)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnLongFFTCausalConv1dGetBufferSizes(dataType)", _s.UINT32)
-    c_workspaceSizeInBytes = _s.Cell(_s.UINT64)
-    c_reserveSpaceSizeInBytes = _s.Cell(_s.UINT64)
+    c_workspaceSizeInBytes = _s.new_cell(_s.UINT64)
+    c_reserveSpaceSizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnLongFFTCausalConv1dGetBufferSizes(batch, dim, seqLen, kernelSize, dataType, c_workspaceSizeInBytes.address, c_reserveSpaceSizeInBytes.address):
         raise _library.error(_status, "cudnnLongFFTCausalConv1dGetBufferSizes")
     workspaceSizeInBytes = c_workspaceSizeInBytes.get()

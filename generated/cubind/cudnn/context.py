@@ -115,7 +115,7 @@ def cudnnQueryRuntimeError(handle: cudnnHandle_t, mode: cudnnErrQueryMode_t | in
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnQueryRuntimeError(handle)")
-    c_rstatus = _s.Cell(_s.UINT32)
+    c_rstatus = _s.new_cell(_s.UINT32)
     mode = _s.member(cudnnErrQueryMode_t, mode, "cudnnQueryRuntimeError(mode)", _s.UINT32)
     tag = _s.UINT64.accept(tag, "cudnnQueryRuntimeError(tag)")
     if _status := _lib.cudnnQueryRuntimeError(handle.raw, c_rstatus.address, mode, tag):
@@ -132,7 +132,7 @@ def cudnnGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     type = _s.member(libraryPropertyType, type, "cudnnGetProperty(type)", _s.UINT32)
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetProperty(type, c_value.address):
         raise _library.error(_status, "cudnnGetProperty")
     value = c_value.get()
@@ -195,7 +195,7 @@ def cudnnGetStream(handle: cudnnHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetStream(handle)")
-    c_streamId = _s.Cell(_s.UINT64)
+    c_streamId = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetStream(handle.raw, c_streamId.address):
         raise _library.error(_status, "cudnnGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId.get())
@@ -217,9 +217,9 @@ def cudnnGetCallback() -> cudnnGetCallbackResult:
 
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
-    c_mask = _s.Cell(_s.UINT32)
-    c_udata = _s.Cell(_s.UINT64)
-    c_fptr = _s.Cell(_s.UINT64)
+    c_mask = _s.new_cell(_s.UINT32)
+    c_udata = _s.new_cell(_s.UINT64)
+    c_fptr = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetCallback(c_mask.address, c_udata.address, c_fptr.address):
         raise _library.error(_status, "cudnnGetCallback")
     mask = cudnnSeverity_flags(c_mask.get())

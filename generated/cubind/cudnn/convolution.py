@@ -273,7 +273,7 @@ def cudnnGetConvolutionMathType(convDesc: cudnnConvolutionDescriptor_t) -> cudnn
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionMathType(convDesc)")
-    c_mathType = _s.Cell(_s.UINT32)
+    c_mathType = _s.new_cell(_s.UINT32)
     if _status := _lib.cudnnGetConvolutionMathType(convDesc.raw, c_mathType.address):
         raise _library.error(_status, "cudnnGetConvolutionMathType")
     mathType = cudnnMathType_t(c_mathType.get())
@@ -303,7 +303,7 @@ def cudnnGetConvolutionGroupCount(convDesc: cudnnConvolutionDescriptor_t) -> int
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionGroupCount(convDesc)")
-    c_groupCount = _s.Cell(_s.INT32)
+    c_groupCount = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetConvolutionGroupCount(convDesc.raw, c_groupCount.address):
         raise _library.error(_status, "cudnnGetConvolutionGroupCount")
     groupCount = c_groupCount.get()
@@ -333,7 +333,7 @@ def cudnnGetConvolutionReorderType(convDesc: cudnnConvolutionDescriptor_t) -> cu
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionReorderType(convDesc)")
-    c_reorderType = _s.Cell(_s.UINT32)
+    c_reorderType = _s.new_cell(_s.UINT32)
     if _status := _lib.cudnnGetConvolutionReorderType(convDesc.raw, c_reorderType.address):
         raise _library.error(_status, "cudnnGetConvolutionReorderType")
     reorderType = cudnnReorderType_t(c_reorderType.get())
@@ -392,14 +392,14 @@ def cudnnGetConvolution2dDescriptor(convDesc: cudnnConvolutionDescriptor_t) -> c
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolution2dDescriptor(convDesc)")
-    c_pad_h = _s.Cell(_s.INT32)
-    c_pad_w = _s.Cell(_s.INT32)
-    c_u = _s.Cell(_s.INT32)
-    c_v = _s.Cell(_s.INT32)
-    c_dilation_h = _s.Cell(_s.INT32)
-    c_dilation_w = _s.Cell(_s.INT32)
-    c_mode = _s.Cell(_s.UINT32)
-    c_computeType = _s.Cell(_s.UINT32)
+    c_pad_h = _s.new_cell(_s.INT32)
+    c_pad_w = _s.new_cell(_s.INT32)
+    c_u = _s.new_cell(_s.INT32)
+    c_v = _s.new_cell(_s.INT32)
+    c_dilation_h = _s.new_cell(_s.INT32)
+    c_dilation_w = _s.new_cell(_s.INT32)
+    c_mode = _s.new_cell(_s.UINT32)
+    c_computeType = _s.new_cell(_s.UINT32)
     if _status := _lib.cudnnGetConvolution2dDescriptor(
         convDesc.raw, c_pad_h.address, c_pad_w.address, c_u.address, c_v.address, c_dilation_h.address, c_dilation_w.address, c_mode.address, c_computeType.address
     ):
@@ -469,9 +469,9 @@ def cudnnGetConvolutionNdDescriptor(convDesc: cudnnConvolutionDescriptor_t, arra
     """
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionNdDescriptor(convDesc)")
     arrayLengthRequested = _s.INT32.accept(arrayLengthRequested, "cudnnGetConvolutionNdDescriptor(arrayLengthRequested)")
-    c_arrayLength = _s.Cell(_s.INT32)
-    c_mode = _s.Cell(_s.UINT32)
-    c_computeType = _s.Cell(_s.UINT32)
+    c_arrayLength = _s.new_cell(_s.INT32)
+    c_mode = _s.new_cell(_s.UINT32)
+    c_computeType = _s.new_cell(_s.UINT32)
     c_padA = _s.output_array(_s.INT32, arrayLengthRequested)
     c_strideA = _s.output_array(_s.INT32, arrayLengthRequested)
     c_dilationA = _s.output_array(_s.INT32, arrayLengthRequested)
@@ -512,10 +512,10 @@ def cudnnGetConvolution2dForwardOutputDim(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolution2dForwardOutputDim(convDesc)")
     inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetConvolution2dForwardOutputDim(inputTensorDesc)")
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetConvolution2dForwardOutputDim(filterDesc)")
-    c_n = _s.Cell(_s.INT32)
-    c_c = _s.Cell(_s.INT32)
-    c_h = _s.Cell(_s.INT32)
-    c_w = _s.Cell(_s.INT32)
+    c_n = _s.new_cell(_s.INT32)
+    c_c = _s.new_cell(_s.INT32)
+    c_h = _s.new_cell(_s.INT32)
+    c_w = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetConvolution2dForwardOutputDim(convDesc.raw, inputTensorDesc.raw, filterDesc.raw, c_n.address, c_c.address, c_h.address, c_w.address):
         raise _library.error(_status, "cudnnGetConvolution2dForwardOutputDim")
     n = c_n.get()
@@ -556,7 +556,7 @@ def cudnnGetConvolutionForwardAlgorithmMaxCount(handle: cudnnHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionForwardAlgorithmMaxCount(handle)")
-    c_count = _s.Cell(_s.INT32)
+    c_count = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetConvolutionForwardAlgorithmMaxCount(handle.raw, c_count.address):
         raise _library.error(_status, "cudnnGetConvolutionForwardAlgorithmMaxCount")
     count = c_count.get()
@@ -586,7 +586,7 @@ def cudnnGetConvolutionForwardAlgorithm_v7(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionForwardAlgorithm_v7(convDesc)")
     destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnGetConvolutionForwardAlgorithm_v7(destDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionForwardAlgorithm_v7(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnGetConvolutionForwardAlgorithm_v7_perfResults, requestedAlgoCount)
     if _status := _lib.cudnnGetConvolutionForwardAlgorithm_v7(
         handle.raw, srcDesc.raw, filterDesc.raw, convDesc.raw, destDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address
@@ -619,7 +619,7 @@ def cudnnFindConvolutionForwardAlgorithm(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionForwardAlgorithm(convDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnFindConvolutionForwardAlgorithm(yDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithm(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnFindConvolutionForwardAlgorithm_perfResults, requestedAlgoCount)
     if _status := _lib.cudnnFindConvolutionForwardAlgorithm(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address):
         raise _library.error(_status, "cudnnFindConvolutionForwardAlgorithm")
@@ -669,7 +669,7 @@ def cudnnFindConvolutionForwardAlgorithmEx(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionForwardAlgorithmEx(convDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnFindConvolutionForwardAlgorithmEx(yDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithmEx(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionForwardAlgorithmEx(workSpaceSizeInBytes)")
     x = _s.typed_device(
         x,
@@ -849,7 +849,7 @@ def cudnnGetConvolutionForwardWorkspaceSize(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionForwardWorkspaceSize(convDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetConvolutionForwardWorkspaceSize(yDesc)")
     algo = _s.member(cudnnConvolutionFwdAlgo_t, algo, "cudnnGetConvolutionForwardWorkspaceSize(algo)", _s.UINT32)
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetConvolutionForwardWorkspaceSize(handle.raw, xDesc.raw, wDesc.raw, convDesc.raw, yDesc.raw, algo, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetConvolutionForwardWorkspaceSize")
     sizeInBytes = c_sizeInBytes.get()
@@ -1108,7 +1108,7 @@ def cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle: cudnnHandle_t) -> i
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle)")
-    c_count = _s.Cell(_s.INT32)
+    c_count = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetConvolutionBackwardDataAlgorithmMaxCount(handle.raw, c_count.address):
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataAlgorithmMaxCount")
     count = c_count.get()
@@ -1139,7 +1139,7 @@ def cudnnFindConvolutionBackwardDataAlgorithm(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardDataAlgorithm(convDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnFindConvolutionBackwardDataAlgorithm(dxDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithm(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardDataAlgorithm_perfResults, requestedAlgoCount)
     if _status := _lib.cudnnFindConvolutionBackwardDataAlgorithm(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address):
         raise _library.error(_status, "cudnnFindConvolutionBackwardDataAlgorithm")
@@ -1190,7 +1190,7 @@ def cudnnFindConvolutionBackwardDataAlgorithmEx(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(convDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnFindConvolutionBackwardDataAlgorithmEx(dxDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithmEx(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpaceSizeInBytes)")
     w = _s.typed_device(
         w,
@@ -1282,7 +1282,7 @@ def cudnnGetConvolutionBackwardDataAlgorithm_v7(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(convDesc)")
     gradDesc = _s.handle(cudnnTensorDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardDataAlgorithm_v7(gradDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionBackwardDataAlgorithm_v7(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnGetConvolutionBackwardDataAlgorithm_v7_perfResults, requestedAlgoCount)
     if _status := _lib.cudnnGetConvolutionBackwardDataAlgorithm_v7(
         handle.raw, filterDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address
@@ -1316,7 +1316,7 @@ def cudnnGetConvolutionBackwardDataWorkspaceSize(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(convDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnGetConvolutionBackwardDataWorkspaceSize(dxDesc)")
     algo = _s.member(cudnnConvolutionBwdDataAlgo_t, algo, "cudnnGetConvolutionBackwardDataWorkspaceSize(algo)", _s.UINT32)
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetConvolutionBackwardDataWorkspaceSize(handle.raw, wDesc.raw, dyDesc.raw, convDesc.raw, dxDesc.raw, algo, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetConvolutionBackwardDataWorkspaceSize")
     sizeInBytes = c_sizeInBytes.get()
@@ -1488,7 +1488,7 @@ def cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle: cudnnHandle_t) ->
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle)")
-    c_count = _s.Cell(_s.INT32)
+    c_count = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetConvolutionBackwardFilterAlgorithmMaxCount(handle.raw, c_count.address):
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterAlgorithmMaxCount")
     count = c_count.get()
@@ -1519,7 +1519,7 @@ def cudnnFindConvolutionBackwardFilterAlgorithm(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(convDesc)")
     dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithm(dwDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithm(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardFilterAlgorithm_perfResults, requestedAlgoCount)
     if _status := _lib.cudnnFindConvolutionBackwardFilterAlgorithm(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, dwDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address):
         raise _library.error(_status, "cudnnFindConvolutionBackwardFilterAlgorithm")
@@ -1570,7 +1570,7 @@ def cudnnFindConvolutionBackwardFilterAlgorithmEx(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(convDesc)")
     dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dwDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithmEx(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpaceSizeInBytes)")
     x = _s.typed_device(
         x,
@@ -1662,7 +1662,7 @@ def cudnnGetConvolutionBackwardFilterAlgorithm_v7(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(convDesc)")
     gradDesc = _s.handle(cudnnFilterDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(gradDesc)")
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnGetConvolutionBackwardFilterAlgorithm_v7(requestedAlgoCount)")
-    c_returnedAlgoCount = _s.Cell(_s.INT32)
+    c_returnedAlgoCount = _s.new_cell(_s.INT32)
     c_perfResults = _s.output_array(_cudnnGetConvolutionBackwardFilterAlgorithm_v7_perfResults, requestedAlgoCount)
     if _status := _lib.cudnnGetConvolutionBackwardFilterAlgorithm_v7(
         handle.raw, srcDesc.raw, diffDesc.raw, convDesc.raw, gradDesc.raw, requestedAlgoCount, c_returnedAlgoCount.address, c_perfResults.address
@@ -1696,7 +1696,7 @@ def cudnnGetConvolutionBackwardFilterWorkspaceSize(
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(convDesc)")
     gradDesc = _s.handle(cudnnFilterDescriptor_t, gradDesc, "cudnnGetConvolutionBackwardFilterWorkspaceSize(gradDesc)")
     algo = _s.member(cudnnConvolutionBwdFilterAlgo_t, algo, "cudnnGetConvolutionBackwardFilterWorkspaceSize(algo)", _s.UINT32)
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetConvolutionBackwardFilterWorkspaceSize(handle.raw, xDesc.raw, dyDesc.raw, convDesc.raw, gradDesc.raw, algo, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetConvolutionBackwardFilterWorkspaceSize")
     sizeInBytes = c_sizeInBytes.get()

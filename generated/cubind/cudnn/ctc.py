@@ -155,7 +155,7 @@ def cudnnGetCTCLossDescriptor(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnDat
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor(ctcLossDesc)")
-    c_compType = _s.Cell(_s.UINT32)
+    c_compType = _s.new_cell(_s.UINT32)
     if _status := _lib.cudnnGetCTCLossDescriptor(ctcLossDesc.raw, c_compType.address):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor")
     compType = cudnnDataType_t(c_compType.get())
@@ -181,9 +181,9 @@ def cudnnGetCTCLossDescriptorEx(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnnG
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptorEx(ctcLossDesc)")
-    c_compType = _s.Cell(_s.UINT32)
-    c_normMode = _s.Cell(_s.UINT32)
-    c_gradMode = _s.Cell(_s.UINT32)
+    c_compType = _s.new_cell(_s.UINT32)
+    c_normMode = _s.new_cell(_s.UINT32)
+    c_gradMode = _s.new_cell(_s.UINT32)
     if _status := _lib.cudnnGetCTCLossDescriptorEx(ctcLossDesc.raw, c_compType.address, c_normMode.address, c_gradMode.address):
         raise _library.error(_status, "cudnnGetCTCLossDescriptorEx")
     compType = cudnnDataType_t(c_compType.get())
@@ -213,10 +213,10 @@ def cudnnGetCTCLossDescriptor_v8(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnn
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor_v8(ctcLossDesc)")
-    c_compType = _s.Cell(_s.UINT32)
-    c_normMode = _s.Cell(_s.UINT32)
-    c_gradMode = _s.Cell(_s.UINT32)
-    c_maxLabelLength = _s.Cell(_s.INT32)
+    c_compType = _s.new_cell(_s.UINT32)
+    c_normMode = _s.new_cell(_s.UINT32)
+    c_gradMode = _s.new_cell(_s.UINT32)
+    c_maxLabelLength = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetCTCLossDescriptor_v8(ctcLossDesc.raw, c_compType.address, c_normMode.address, c_gradMode.address, c_maxLabelLength.address):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor_v8")
     compType = cudnnDataType_t(c_compType.get())
@@ -246,10 +246,10 @@ def cudnnGetCTCLossDescriptor_v9(ctcLossDesc: cudnnCTCLossDescriptor_t) -> cudnn
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossDescriptor_v9(ctcLossDesc)")
-    c_compType = _s.Cell(_s.UINT32)
-    c_normMode = _s.Cell(_s.UINT32)
-    c_ctcGradMode = _s.Cell(_s.UINT32)
-    c_maxLabelLength = _s.Cell(_s.INT32)
+    c_compType = _s.new_cell(_s.UINT32)
+    c_normMode = _s.new_cell(_s.UINT32)
+    c_ctcGradMode = _s.new_cell(_s.UINT32)
+    c_maxLabelLength = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetCTCLossDescriptor_v9(ctcLossDesc.raw, c_compType.address, c_normMode.address, c_ctcGradMode.address, c_maxLabelLength.address):
         raise _library.error(_status, "cudnnGetCTCLossDescriptor_v9")
     compType = cudnnDataType_t(c_compType.get())
@@ -484,7 +484,7 @@ def cudnnGetCTCLossWorkspaceSize(
     gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnGetCTCLossWorkspaceSize(gradientsDesc)", nullable=True)
     algo = _s.member(cudnnCTCLossAlgo_t, algo, "cudnnGetCTCLossWorkspaceSize(algo)", _s.UINT32)
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossWorkspaceSize(ctcLossDesc)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     labelLengths = _s.typed_host(labelLengths, "cudnnGetCTCLossWorkspaceSize(labelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     inputLengths = _s.typed_host(inputLengths, "cudnnGetCTCLossWorkspaceSize(inputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     labels = _s.typed_host(labels, "cudnnGetCTCLossWorkspaceSize(labels)", "i4", _cudnn_rules.dnn_labels(probsDesc, labelLengths))
@@ -511,7 +511,7 @@ def cudnnGetCTCLossWorkspaceSize_v8(
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnGetCTCLossWorkspaceSize_v8(ctcLossDesc)")
     probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnGetCTCLossWorkspaceSize_v8(probsDesc)")
     gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnGetCTCLossWorkspaceSize_v8(gradientsDesc)", nullable=True)
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetCTCLossWorkspaceSize_v8(handle.raw, algo, ctcLossDesc.raw, probsDesc.raw, gradientsDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetCTCLossWorkspaceSize_v8")
     sizeInBytes = c_sizeInBytes.get()

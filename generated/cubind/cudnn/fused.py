@@ -515,7 +515,7 @@ def cudnnMakeFusedOpsPlan(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, cons
     handle = _s.handle(cudnnHandle_t, handle, "cudnnMakeFusedOpsPlan(handle)")
     plan = _s.handle(cudnnFusedOpsPlan_t, plan, "cudnnMakeFusedOpsPlan(plan)")
     constPack = _s.handle(cudnnFusedOpsConstParamPack_t, constPack, "cudnnMakeFusedOpsPlan(constPack)")
-    c_workspaceSizeInBytes = _s.Cell(_s.UINT64)
+    c_workspaceSizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnMakeFusedOpsPlan(handle.raw, plan.raw, constPack.raw, c_workspaceSizeInBytes.address):
         raise _library.error(_status, "cudnnMakeFusedOpsPlan")
     workspaceSizeInBytes = c_workspaceSizeInBytes.get()

@@ -269,14 +269,14 @@ def cudnnGetPooling2dDescriptor(poolingDesc: cudnnPoolingDescriptor_t) -> cudnnG
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPooling2dDescriptor(poolingDesc)")
-    c_mode = _s.Cell(_s.UINT32)
-    c_maxpoolingNanOpt = _s.Cell(_s.UINT32)
-    c_windowHeight = _s.Cell(_s.INT32)
-    c_windowWidth = _s.Cell(_s.INT32)
-    c_verticalPadding = _s.Cell(_s.INT32)
-    c_horizontalPadding = _s.Cell(_s.INT32)
-    c_verticalStride = _s.Cell(_s.INT32)
-    c_horizontalStride = _s.Cell(_s.INT32)
+    c_mode = _s.new_cell(_s.UINT32)
+    c_maxpoolingNanOpt = _s.new_cell(_s.UINT32)
+    c_windowHeight = _s.new_cell(_s.INT32)
+    c_windowWidth = _s.new_cell(_s.INT32)
+    c_verticalPadding = _s.new_cell(_s.INT32)
+    c_horizontalPadding = _s.new_cell(_s.INT32)
+    c_verticalStride = _s.new_cell(_s.INT32)
+    c_horizontalStride = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetPooling2dDescriptor(
         poolingDesc.raw,
         c_mode.address,
@@ -354,9 +354,9 @@ def cudnnGetPoolingNdDescriptor(poolingDesc: cudnnPoolingDescriptor_t, nbDimsReq
     """
     poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPoolingNdDescriptor(poolingDesc)")
     nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetPoolingNdDescriptor(nbDimsRequested)")
-    c_mode = _s.Cell(_s.UINT32)
-    c_maxpoolingNanOpt = _s.Cell(_s.UINT32)
-    c_nbDims = _s.Cell(_s.INT32)
+    c_mode = _s.new_cell(_s.UINT32)
+    c_maxpoolingNanOpt = _s.new_cell(_s.UINT32)
+    c_nbDims = _s.new_cell(_s.INT32)
     c_windowDimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_paddingA = _s.output_array(_s.INT32, nbDimsRequested)
     c_strideA = _s.output_array(_s.INT32, nbDimsRequested)
@@ -412,10 +412,10 @@ def cudnnGetPooling2dForwardOutputDim(poolingDesc: cudnnPoolingDescriptor_t, inp
     """
     poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnGetPooling2dForwardOutputDim(poolingDesc)")
     inputTensorDesc = _s.handle(cudnnTensorDescriptor_t, inputTensorDesc, "cudnnGetPooling2dForwardOutputDim(inputTensorDesc)")
-    c_n = _s.Cell(_s.INT32)
-    c_c = _s.Cell(_s.INT32)
-    c_h = _s.Cell(_s.INT32)
-    c_w = _s.Cell(_s.INT32)
+    c_n = _s.new_cell(_s.INT32)
+    c_c = _s.new_cell(_s.INT32)
+    c_h = _s.new_cell(_s.INT32)
+    c_w = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetPooling2dForwardOutputDim(poolingDesc.raw, inputTensorDesc.raw, c_n.address, c_c.address, c_h.address, c_w.address):
         raise _library.error(_status, "cudnnGetPooling2dForwardOutputDim")
     n = c_n.get()
@@ -549,9 +549,9 @@ def cudnnGetActivationDescriptor(activationDesc: cudnnActivationDescriptor_t) ->
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetActivationDescriptor(activationDesc)")
-    c_mode = _s.Cell(_s.UINT32)
-    c_reluNanOpt = _s.Cell(_s.UINT32)
-    c_coef = _s.Cell(_s.FLOAT64)
+    c_mode = _s.new_cell(_s.UINT32)
+    c_reluNanOpt = _s.new_cell(_s.UINT32)
+    c_coef = _s.new_cell(_s.FLOAT64)
     if _status := _lib.cudnnGetActivationDescriptor(activationDesc.raw, c_mode.address, c_reluNanOpt.address, c_coef.address):
         raise _library.error(_status, "cudnnGetActivationDescriptor")
     mode = cudnnActivationMode_t(c_mode.get())
@@ -583,7 +583,7 @@ def cudnnGetActivationDescriptorSwishBeta(activationDesc: cudnnActivationDescrip
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetActivationDescriptorSwishBeta(activationDesc)")
-    c_swish_beta = _s.Cell(_s.FLOAT64)
+    c_swish_beta = _s.new_cell(_s.FLOAT64)
     if _status := _lib.cudnnGetActivationDescriptorSwishBeta(activationDesc.raw, c_swish_beta.address):
         raise _library.error(_status, "cudnnGetActivationDescriptorSwishBeta")
     swish_beta = c_swish_beta.get()
@@ -714,10 +714,10 @@ def cudnnGetLRNDescriptor(normDesc: cudnnLRNDescriptor_t) -> cudnnGetLRNDescript
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     normDesc = _s.handle(cudnnLRNDescriptor_t, normDesc, "cudnnGetLRNDescriptor(normDesc)")
-    c_lrnN = _s.Cell(_s.UINT32)
-    c_lrnAlpha = _s.Cell(_s.FLOAT64)
-    c_lrnBeta = _s.Cell(_s.FLOAT64)
-    c_lrnK = _s.Cell(_s.FLOAT64)
+    c_lrnN = _s.new_cell(_s.UINT32)
+    c_lrnAlpha = _s.new_cell(_s.FLOAT64)
+    c_lrnBeta = _s.new_cell(_s.FLOAT64)
+    c_lrnK = _s.new_cell(_s.FLOAT64)
     if _status := _lib.cudnnGetLRNDescriptor(normDesc.raw, c_lrnN.address, c_lrnAlpha.address, c_lrnBeta.address, c_lrnK.address):
         raise _library.error(_status, "cudnnGetLRNDescriptor")
     lrnN = c_lrnN.get()
@@ -1134,7 +1134,7 @@ def cudnnDropoutGetStatesSize(handle: cudnnHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnDropoutGetStatesSize(handle)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnDropoutGetStatesSize(handle.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnDropoutGetStatesSize")
     sizeInBytes = c_sizeInBytes.get()
@@ -1150,7 +1150,7 @@ def cudnnDropoutGetReserveSpaceSize(xdesc: cudnnTensorDescriptor_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     xdesc = _s.handle(cudnnTensorDescriptor_t, xdesc, "cudnnDropoutGetReserveSpaceSize(xdesc)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnDropoutGetReserveSpaceSize(xdesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnDropoutGetReserveSpaceSize")
     sizeInBytes = c_sizeInBytes.get()
@@ -1224,9 +1224,9 @@ def cudnnGetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cud
     """
     dropoutDesc = _s.handle(cudnnDropoutDescriptor_t, dropoutDesc, "cudnnGetDropoutDescriptor(dropoutDesc)")
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetDropoutDescriptor(handle)")
-    c_dropout = _s.Cell(_s.FLOAT32)
-    c_states = _s.Cell(_s.UINT64)
-    c_seed = _s.Cell(_s.UINT64)
+    c_dropout = _s.new_cell(_s.FLOAT32)
+    c_states = _s.new_cell(_s.UINT64)
+    c_seed = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetDropoutDescriptor(dropoutDesc.raw, handle.raw, c_dropout.address, c_states.address, c_seed.address):
         raise _library.error(_status, "cudnnGetDropoutDescriptor")
     dropout = c_dropout.get()

@@ -464,7 +464,7 @@ def cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(yDesc)")
     bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(bnScaleBiasMeanVarDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(activationDesc)", nullable=True)
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
         handle.raw, mode, bnOps, xDesc.raw, zDesc.raw, yDesc.raw, bnScaleBiasMeanVarDesc.raw, activationDesc.raw, c_sizeInBytes.address
     ):
@@ -510,7 +510,7 @@ def cudnnGetBatchNormalizationBackwardExWorkspaceSize(
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dxDesc)")
     dBnScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dBnScaleBiasDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(dBnScaleBiasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationBackwardExWorkspaceSize(activationDesc)", nullable=True)
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetBatchNormalizationBackwardExWorkspaceSize(
         handle.raw, mode, bnOps, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dBnScaleBiasDesc.raw, activationDesc.raw, c_sizeInBytes.address
     ):
@@ -537,7 +537,7 @@ def cudnnGetBatchNormalizationTrainingExReserveSpaceSize(
     bnOps = _s.member(cudnnBatchNormOps_t, bnOps, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(bnOps)", _s.UINT32)
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(activationDesc)", nullable=True)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize(xDesc)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle.raw, mode, bnOps, activationDesc.raw, xDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetBatchNormalizationTrainingExReserveSpaceSize")
     sizeInBytes = c_sizeInBytes.get()
@@ -1495,7 +1495,7 @@ def cudnnGetNormalizationForwardTrainingWorkspaceSize(
     normScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, normScaleBiasDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normScaleBiasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(activationDesc)", nullable=True)
     normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnGetNormalizationForwardTrainingWorkspaceSize(normMeanVarDesc)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationForwardTrainingWorkspaceSize(groupCnt)")
     if _status := _lib.cudnnGetNormalizationForwardTrainingWorkspaceSize(
         handle.raw, mode, normOps, algo, xDesc.raw, zDesc.raw, yDesc.raw, normScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes.address, groupCnt
@@ -1548,7 +1548,7 @@ def cudnnGetNormalizationBackwardWorkspaceSize(
     dNormScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dNormScaleBiasDesc, "cudnnGetNormalizationBackwardWorkspaceSize(dNormScaleBiasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationBackwardWorkspaceSize(activationDesc)", nullable=True)
     normMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, normMeanVarDesc, "cudnnGetNormalizationBackwardWorkspaceSize(normMeanVarDesc)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationBackwardWorkspaceSize(groupCnt)")
     if _status := _lib.cudnnGetNormalizationBackwardWorkspaceSize(
         handle.raw, mode, normOps, algo, xDesc.raw, yDesc.raw, dyDesc.raw, dzDesc.raw, dxDesc.raw, dNormScaleBiasDesc.raw, activationDesc.raw, normMeanVarDesc.raw, c_sizeInBytes.address, groupCnt
@@ -1584,7 +1584,7 @@ def cudnnGetNormalizationTrainingReserveSpaceSize(
     algo = _s.member(cudnnNormAlgo_t, algo, "cudnnGetNormalizationTrainingReserveSpaceSize(algo)", _s.UINT32)
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnGetNormalizationTrainingReserveSpaceSize(activationDesc)", nullable=True)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnGetNormalizationTrainingReserveSpaceSize(xDesc)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     groupCnt = _s.INT32.accept(groupCnt, "cudnnGetNormalizationTrainingReserveSpaceSize(groupCnt)")
     if _status := _lib.cudnnGetNormalizationTrainingReserveSpaceSize(handle.raw, mode, normOps, algo, activationDesc.raw, xDesc.raw, c_sizeInBytes.address, groupCnt):
         raise _library.error(_status, "cudnnGetNormalizationTrainingReserveSpaceSize")

@@ -259,20 +259,20 @@ def cudnnGetRNNDescriptor_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnGetRNNDescri
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNDescriptor_v8(rnnDesc)")
-    c_algo = _s.Cell(_s.UINT32)
-    c_cellMode = _s.Cell(_s.UINT32)
-    c_biasMode = _s.Cell(_s.UINT32)
-    c_dirMode = _s.Cell(_s.UINT32)
-    c_inputMode = _s.Cell(_s.UINT32)
-    c_dataType = _s.Cell(_s.UINT32)
-    c_mathPrec = _s.Cell(_s.UINT32)
-    c_mathType = _s.Cell(_s.UINT32)
-    c_inputSize = _s.Cell(_s.INT32)
-    c_hiddenSize = _s.Cell(_s.INT32)
-    c_projSize = _s.Cell(_s.INT32)
-    c_numLayers = _s.Cell(_s.INT32)
-    c_dropoutDesc = _s.Cell(_s.UINT64)
-    c_auxFlags = _s.Cell(_s.UINT32)
+    c_algo = _s.new_cell(_s.UINT32)
+    c_cellMode = _s.new_cell(_s.UINT32)
+    c_biasMode = _s.new_cell(_s.UINT32)
+    c_dirMode = _s.new_cell(_s.UINT32)
+    c_inputMode = _s.new_cell(_s.UINT32)
+    c_dataType = _s.new_cell(_s.UINT32)
+    c_mathPrec = _s.new_cell(_s.UINT32)
+    c_mathType = _s.new_cell(_s.UINT32)
+    c_inputSize = _s.new_cell(_s.INT32)
+    c_hiddenSize = _s.new_cell(_s.INT32)
+    c_projSize = _s.new_cell(_s.INT32)
+    c_numLayers = _s.new_cell(_s.INT32)
+    c_dropoutDesc = _s.new_cell(_s.UINT64)
+    c_auxFlags = _s.new_cell(_s.UINT32)
     if _status := _lib.cudnnGetRNNDescriptor_v8(
         rnnDesc.raw,
         c_algo.address,
@@ -358,10 +358,10 @@ def cudnnRNNGetClip_v8(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v8Resul
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNGetClip_v8(rnnDesc)")
-    c_clipMode = _s.Cell(_s.UINT32)
-    c_clipNanOpt = _s.Cell(_s.UINT32)
-    c_lclip = _s.Cell(_s.FLOAT64)
-    c_rclip = _s.Cell(_s.FLOAT64)
+    c_clipMode = _s.new_cell(_s.UINT32)
+    c_clipNanOpt = _s.new_cell(_s.UINT32)
+    c_lclip = _s.new_cell(_s.FLOAT64)
+    c_rclip = _s.new_cell(_s.FLOAT64)
     if _status := _lib.cudnnRNNGetClip_v8(rnnDesc.raw, c_clipMode.address, c_clipNanOpt.address, c_lclip.address, c_rclip.address):
         raise _library.error(_status, "cudnnRNNGetClip_v8")
     clipMode = cudnnRNNClipMode_t(c_clipMode.get())
@@ -388,9 +388,9 @@ def cudnnRNNGetClip_v9(rnnDesc: cudnnRNNDescriptor_t) -> cudnnRNNGetClip_v9Resul
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnRNNGetClip_v9(rnnDesc)")
-    c_clipMode = _s.Cell(_s.UINT32)
-    c_lclip = _s.Cell(_s.FLOAT64)
-    c_rclip = _s.Cell(_s.FLOAT64)
+    c_clipMode = _s.new_cell(_s.UINT32)
+    c_lclip = _s.new_cell(_s.FLOAT64)
+    c_rclip = _s.new_cell(_s.FLOAT64)
     if _status := _lib.cudnnRNNGetClip_v9(rnnDesc.raw, c_clipMode.address, c_lclip.address, c_rclip.address):
         raise _library.error(_status, "cudnnRNNGetClip_v9")
     clipMode = cudnnRNNClipMode_t(c_clipMode.get())
@@ -431,8 +431,8 @@ def cudnnGetRNNTempSpaceSizes(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescriptor
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNTempSpaceSizes(rnnDesc)")
     fwdMode = _s.member(cudnnForwardMode_t, fwdMode, "cudnnGetRNNTempSpaceSizes(fwdMode)", _s.UINT32)
     xDesc = _s.handle(cudnnRNNDataDescriptor_t, xDesc, "cudnnGetRNNTempSpaceSizes(xDesc)")
-    c_workSpaceSize = _s.Cell(_s.UINT64)
-    c_reserveSpaceSize = _s.Cell(_s.UINT64)
+    c_workSpaceSize = _s.new_cell(_s.UINT64)
+    c_reserveSpaceSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetRNNTempSpaceSizes(handle.raw, rnnDesc.raw, fwdMode, xDesc.raw, c_workSpaceSize.address, c_reserveSpaceSize.address):
         raise _library.error(_status, "cudnnGetRNNTempSpaceSizes")
     workSpaceSize = c_workSpaceSize.get()
@@ -450,7 +450,7 @@ def cudnnGetRNNWeightSpaceSize(handle: cudnnHandle_t, rnnDesc: cudnnRNNDescripto
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnGetRNNWeightSpaceSize(handle)")
     rnnDesc = _s.handle(cudnnRNNDescriptor_t, rnnDesc, "cudnnGetRNNWeightSpaceSize(rnnDesc)")
-    c_weightSpaceSize = _s.Cell(_s.UINT64)
+    c_weightSpaceSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetRNNWeightSpaceSize(handle.raw, rnnDesc.raw, c_weightSpaceSize.address):
         raise _library.error(_status, "cudnnGetRNNWeightSpaceSize")
     weightSpaceSize = c_weightSpaceSize.get()
@@ -490,9 +490,9 @@ def cudnnGetRNNWeightParams(
     weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnGetRNNWeightParams(weightSpaceSize)")
     linLayerID = _s.INT32.accept(linLayerID, "cudnnGetRNNWeightParams(linLayerID)")
     mDesc = _s.handle(cudnnTensorDescriptor_t, mDesc, "cudnnGetRNNWeightParams(mDesc)", nullable=True)
-    c_mAddr = _s.Cell(_s.UINT64)
+    c_mAddr = _s.new_cell(_s.UINT64)
     bDesc = _s.handle(cudnnTensorDescriptor_t, bDesc, "cudnnGetRNNWeightParams(bDesc)", nullable=True)
-    c_bAddr = _s.Cell(_s.UINT64)
+    c_bAddr = _s.new_cell(_s.UINT64)
     weightSpace = _s.typed_device(
         weightSpace, "cudnnGetRNNWeightParams(weightSpace)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
     )
@@ -597,11 +597,11 @@ def cudnnGetRNNDataDescriptor(rnnDataDesc: cudnnRNNDataDescriptor_t, arrayLength
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     rnnDataDesc = _s.handle(cudnnRNNDataDescriptor_t, rnnDataDesc, "cudnnGetRNNDataDescriptor(rnnDataDesc)")
-    c_dataType = _s.Cell(_s.UINT32)
-    c_layout = _s.Cell(_s.UINT32)
-    c_maxSeqLength = _s.Cell(_s.INT32)
-    c_batchSize = _s.Cell(_s.INT32)
-    c_vectorSize = _s.Cell(_s.INT32)
+    c_dataType = _s.new_cell(_s.UINT32)
+    c_layout = _s.new_cell(_s.UINT32)
+    c_maxSeqLength = _s.new_cell(_s.INT32)
+    c_batchSize = _s.new_cell(_s.INT32)
+    c_vectorSize = _s.new_cell(_s.INT32)
     arrayLengthRequested = _s.INT32.accept(arrayLengthRequested, "cudnnGetRNNDataDescriptor(arrayLengthRequested)")
     c_seqLengthArray = _s.output_array(_s.INT32, arrayLengthRequested)
     c_paddingFill = _s.Scalar(paddingFill, "cudnnGetRNNDataDescriptor(paddingFill)", _cudnn_rules.dnn_element(rnnDataDesc), False, direction="out")

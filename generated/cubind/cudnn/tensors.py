@@ -210,15 +210,15 @@ def cudnnGetTensor4dDescriptor(tensorDesc: cudnnTensorDescriptor_t) -> cudnnGetT
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensor4dDescriptor(tensorDesc)")
-    c_dataType = _s.Cell(_s.UINT32)
-    c_n = _s.Cell(_s.INT32)
-    c_c = _s.Cell(_s.INT32)
-    c_h = _s.Cell(_s.INT32)
-    c_w = _s.Cell(_s.INT32)
-    c_nStride = _s.Cell(_s.INT32)
-    c_cStride = _s.Cell(_s.INT32)
-    c_hStride = _s.Cell(_s.INT32)
-    c_wStride = _s.Cell(_s.INT32)
+    c_dataType = _s.new_cell(_s.UINT32)
+    c_n = _s.new_cell(_s.INT32)
+    c_c = _s.new_cell(_s.INT32)
+    c_h = _s.new_cell(_s.INT32)
+    c_w = _s.new_cell(_s.INT32)
+    c_nStride = _s.new_cell(_s.INT32)
+    c_cStride = _s.new_cell(_s.INT32)
+    c_hStride = _s.new_cell(_s.INT32)
+    c_wStride = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetTensor4dDescriptor(
         tensorDesc.raw, c_dataType.address, c_n.address, c_c.address, c_h.address, c_w.address, c_nStride.address, c_cStride.address, c_hStride.address, c_wStride.address
     ):
@@ -295,8 +295,8 @@ def cudnnGetTensorNdDescriptor(tensorDesc: cudnnTensorDescriptor_t, nbDimsReques
     """
     tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensorNdDescriptor(tensorDesc)")
     nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetTensorNdDescriptor(nbDimsRequested)")
-    c_dataType = _s.Cell(_s.UINT32)
-    c_nbDims = _s.Cell(_s.INT32)
+    c_dataType = _s.new_cell(_s.UINT32)
+    c_nbDims = _s.new_cell(_s.INT32)
     c_dimA = _s.output_array(_s.INT32, nbDimsRequested)
     c_strideA = _s.output_array(_s.INT32, nbDimsRequested)
     if _status := _lib.cudnnGetTensorNdDescriptor(tensorDesc.raw, nbDimsRequested, c_dataType.address, c_nbDims.address, c_dimA.address, c_strideA.address):
@@ -316,7 +316,7 @@ def cudnnGetTensorSizeInBytes(tensorDesc: cudnnTensorDescriptor_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     tensorDesc = _s.handle(cudnnTensorDescriptor_t, tensorDesc, "cudnnGetTensorSizeInBytes(tensorDesc)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetTensorSizeInBytes(tensorDesc.raw, c_size.address):
         raise _library.error(_status, "cudnnGetTensorSizeInBytes")
     size = c_size.get()
@@ -351,7 +351,7 @@ def cudnnInitTransformDest(transformDesc: cudnnTensorTransformDescriptor_t, srcD
     transformDesc = _s.handle(cudnnTensorTransformDescriptor_t, transformDesc, "cudnnInitTransformDest(transformDesc)")
     srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnInitTransformDest(srcDesc)")
     destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnInitTransformDest(destDesc)")
-    c_destSizeInBytes = _s.Cell(_s.UINT64)
+    c_destSizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnInitTransformDest(transformDesc.raw, srcDesc.raw, destDesc.raw, c_destSizeInBytes.address):
         raise _library.error(_status, "cudnnInitTransformDest")
     destSizeInBytes = c_destSizeInBytes.get()
@@ -438,8 +438,8 @@ def cudnnGetTensorTransformDescriptor(transformDesc: cudnnTensorTransformDescrip
     """
     transformDesc = _s.handle(cudnnTensorTransformDescriptor_t, transformDesc, "cudnnGetTensorTransformDescriptor(transformDesc)")
     nbDimsRequested = _s.UINT32.accept(nbDimsRequested, "cudnnGetTensorTransformDescriptor(nbDimsRequested)")
-    c_destFormat = _s.Cell(_s.UINT32)
-    c_direction = _s.Cell(_s.UINT32)
+    c_destFormat = _s.new_cell(_s.UINT32)
+    c_direction = _s.new_cell(_s.UINT32)
     c_padBeforeA = _s.output_array(_s.INT32, nbDimsRequested)
     c_padAfterA = _s.output_array(_s.INT32, nbDimsRequested)
     c_foldA = _s.output_array(_s.UINT32, nbDimsRequested)
@@ -694,9 +694,9 @@ def cudnnGetOpTensorDescriptor(opTensorDesc: cudnnOpTensorDescriptor_t) -> cudnn
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     opTensorDesc = _s.handle(cudnnOpTensorDescriptor_t, opTensorDesc, "cudnnGetOpTensorDescriptor(opTensorDesc)")
-    c_opTensorOp = _s.Cell(_s.UINT32)
-    c_opTensorCompType = _s.Cell(_s.UINT32)
-    c_opTensorNanOpt = _s.Cell(_s.UINT32)
+    c_opTensorOp = _s.new_cell(_s.UINT32)
+    c_opTensorCompType = _s.new_cell(_s.UINT32)
+    c_opTensorNanOpt = _s.new_cell(_s.UINT32)
     if _status := _lib.cudnnGetOpTensorDescriptor(opTensorDesc.raw, c_opTensorOp.address, c_opTensorCompType.address, c_opTensorNanOpt.address):
         raise _library.error(_status, "cudnnGetOpTensorDescriptor")
     opTensorOp = cudnnOpTensorOp_t(c_opTensorOp.get())
@@ -876,11 +876,11 @@ def cudnnGetReduceTensorDescriptor(reduceTensorDesc: cudnnReduceTensorDescriptor
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReduceTensorDescriptor(reduceTensorDesc)")
-    c_reduceTensorOp = _s.Cell(_s.UINT32)
-    c_reduceTensorCompType = _s.Cell(_s.UINT32)
-    c_reduceTensorNanOpt = _s.Cell(_s.UINT32)
-    c_reduceTensorIndices = _s.Cell(_s.UINT32)
-    c_reduceTensorIndicesType = _s.Cell(_s.UINT32)
+    c_reduceTensorOp = _s.new_cell(_s.UINT32)
+    c_reduceTensorCompType = _s.new_cell(_s.UINT32)
+    c_reduceTensorNanOpt = _s.new_cell(_s.UINT32)
+    c_reduceTensorIndices = _s.new_cell(_s.UINT32)
+    c_reduceTensorIndicesType = _s.new_cell(_s.UINT32)
     if _status := _lib.cudnnGetReduceTensorDescriptor(
         reduceTensorDesc.raw, c_reduceTensorOp.address, c_reduceTensorCompType.address, c_reduceTensorNanOpt.address, c_reduceTensorIndices.address, c_reduceTensorIndicesType.address
     ):
@@ -924,7 +924,7 @@ def cudnnGetReductionIndicesSize(handle: cudnnHandle_t, reduceTensorDesc: cudnnR
     reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReductionIndicesSize(reduceTensorDesc)")
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnGetReductionIndicesSize(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnGetReductionIndicesSize(cDesc)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetReductionIndicesSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetReductionIndicesSize")
     sizeInBytes = c_sizeInBytes.get()
@@ -945,7 +945,7 @@ def cudnnGetReductionWorkspaceSize(handle: cudnnHandle_t, reduceTensorDesc: cudn
     reduceTensorDesc = _s.handle(cudnnReduceTensorDescriptor_t, reduceTensorDesc, "cudnnGetReductionWorkspaceSize(reduceTensorDesc)")
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnGetReductionWorkspaceSize(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnGetReductionWorkspaceSize(cDesc)")
-    c_sizeInBytes = _s.Cell(_s.UINT64)
+    c_sizeInBytes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetReductionWorkspaceSize(handle.raw, reduceTensorDesc.raw, aDesc.raw, cDesc.raw, c_sizeInBytes.address):
         raise _library.error(_status, "cudnnGetReductionWorkspaceSize")
     sizeInBytes = c_sizeInBytes.get()
@@ -1159,12 +1159,12 @@ def cudnnGetFilter4dDescriptor(filterDesc: cudnnFilterDescriptor_t) -> cudnnGetF
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilter4dDescriptor(filterDesc)")
-    c_dataType = _s.Cell(_s.UINT32)
-    c_format = _s.Cell(_s.UINT32)
-    c_k = _s.Cell(_s.INT32)
-    c_c = _s.Cell(_s.INT32)
-    c_h = _s.Cell(_s.INT32)
-    c_w = _s.Cell(_s.INT32)
+    c_dataType = _s.new_cell(_s.UINT32)
+    c_format = _s.new_cell(_s.UINT32)
+    c_k = _s.new_cell(_s.INT32)
+    c_c = _s.new_cell(_s.INT32)
+    c_h = _s.new_cell(_s.INT32)
+    c_w = _s.new_cell(_s.INT32)
     if _status := _lib.cudnnGetFilter4dDescriptor(filterDesc.raw, c_dataType.address, c_format.address, c_k.address, c_c.address, c_h.address, c_w.address):
         raise _library.error(_status, "cudnnGetFilter4dDescriptor")
     dataType = cudnnDataType_t(c_dataType.get())
@@ -1218,9 +1218,9 @@ def cudnnGetFilterNdDescriptor(filterDesc: cudnnFilterDescriptor_t, nbDimsReques
     """
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilterNdDescriptor(filterDesc)")
     nbDimsRequested = _s.INT32.accept(nbDimsRequested, "cudnnGetFilterNdDescriptor(nbDimsRequested)")
-    c_dataType = _s.Cell(_s.UINT32)
-    c_format = _s.Cell(_s.UINT32)
-    c_nbDims = _s.Cell(_s.INT32)
+    c_dataType = _s.new_cell(_s.UINT32)
+    c_format = _s.new_cell(_s.UINT32)
+    c_nbDims = _s.new_cell(_s.INT32)
     c_filterDimA = _s.output_array(_s.INT32, nbDimsRequested)
     if _status := _lib.cudnnGetFilterNdDescriptor(filterDesc.raw, nbDimsRequested, c_dataType.address, c_format.address, c_nbDims.address, c_filterDimA.address):
         raise _library.error(_status, "cudnnGetFilterNdDescriptor")
@@ -1240,7 +1240,7 @@ def cudnnGetFilterSizeInBytes(filterDesc: cudnnFilterDescriptor_t) -> int:
     https://docs.nvidia.com/deeplearning/cudnn/backend/latest/api/overview.html
     """
     filterDesc = _s.handle(cudnnFilterDescriptor_t, filterDesc, "cudnnGetFilterSizeInBytes(filterDesc)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.cudnnGetFilterSizeInBytes(filterDesc.raw, c_size.address):
         raise _library.error(_status, "cudnnGetFilterSizeInBytes")
     size = c_size.get()

@@ -188,7 +188,7 @@ def cufftMakePlan1d(plan: cufftHandle, nx: int, type: cufftType | int, batch: in
     nx = _s.INT32.accept(nx, "cufftMakePlan1d(nx)")
     type = _s.member(cufftType, type, "cufftMakePlan1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftMakePlan1d(batch)")
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftMakePlan1d(plan.raw, nx, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftMakePlan1d")
     workSize = c_workSize.get()
@@ -208,7 +208,7 @@ def cufftMakePlan2d(plan: cufftHandle, nx: int, ny: int, type: cufftType | int) 
     nx = _s.INT32.accept(nx, "cufftMakePlan2d(nx)")
     ny = _s.INT32.accept(ny, "cufftMakePlan2d(ny)")
     type = _s.member(cufftType, type, "cufftMakePlan2d(type)", _s.UINT32)
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftMakePlan2d(plan.raw, nx, ny, type, c_workSize.address):
         raise _library.error(_status, "cufftMakePlan2d")
     workSize = c_workSize.get()
@@ -229,7 +229,7 @@ def cufftMakePlan3d(plan: cufftHandle, nx: int, ny: int, nz: int, type: cufftTyp
     ny = _s.INT32.accept(ny, "cufftMakePlan3d(ny)")
     nz = _s.INT32.accept(nz, "cufftMakePlan3d(nz)")
     type = _s.member(cufftType, type, "cufftMakePlan3d(type)", _s.UINT32)
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftMakePlan3d(plan.raw, nx, ny, nz, type, c_workSize.address):
         raise _library.error(_status, "cufftMakePlan3d")
     workSize = c_workSize.get()
@@ -262,7 +262,7 @@ def cufftMakePlanMany(
     odist = _s.INT32.accept(odist, "cufftMakePlanMany(odist)")
     type = _s.member(cufftType, type, "cufftMakePlanMany(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftMakePlanMany(batch)")
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftMakePlanMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftMakePlanMany(onembed)")
@@ -298,7 +298,7 @@ def cufftMakePlanMany64(
     odist = _s.INT64.accept(odist, "cufftMakePlanMany64(odist)")
     type = _s.member(cufftType, type, "cufftMakePlanMany64(type)", _s.UINT32)
     batch = _s.INT64.accept(batch, "cufftMakePlanMany64(batch)")
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftMakePlanMany64(inembed)")
     _s.require_length(c_onembed, rank, "cufftMakePlanMany64(onembed)")
@@ -334,7 +334,7 @@ def cufftGetSizeMany64(
     odist = _s.INT64.accept(odist, "cufftGetSizeMany64(odist)")
     type = _s.member(cufftType, type, "cufftGetSizeMany64(type)", _s.UINT32)
     batch = _s.INT64.accept(batch, "cufftGetSizeMany64(batch)")
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftGetSizeMany64(inembed)")
     _s.require_length(c_onembed, rank, "cufftGetSizeMany64(onembed)")
@@ -354,7 +354,7 @@ def cufftEstimate1d(nx: int, type: cufftType | int, batch: int) -> int:
     nx = _s.INT32.accept(nx, "cufftEstimate1d(nx)")
     type = _s.member(cufftType, type, "cufftEstimate1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftEstimate1d(batch)")
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftEstimate1d(nx, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftEstimate1d")
     workSize = c_workSize.get()
@@ -371,7 +371,7 @@ def cufftEstimate2d(nx: int, ny: int, type: cufftType | int) -> int:
     nx = _s.INT32.accept(nx, "cufftEstimate2d(nx)")
     ny = _s.INT32.accept(ny, "cufftEstimate2d(ny)")
     type = _s.member(cufftType, type, "cufftEstimate2d(type)", _s.UINT32)
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftEstimate2d(nx, ny, type, c_workSize.address):
         raise _library.error(_status, "cufftEstimate2d")
     workSize = c_workSize.get()
@@ -389,7 +389,7 @@ def cufftEstimate3d(nx: int, ny: int, nz: int, type: cufftType | int) -> int:
     ny = _s.INT32.accept(ny, "cufftEstimate3d(ny)")
     nz = _s.INT32.accept(nz, "cufftEstimate3d(nz)")
     type = _s.member(cufftType, type, "cufftEstimate3d(type)", _s.UINT32)
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftEstimate3d(nx, ny, nz, type, c_workSize.address):
         raise _library.error(_status, "cufftEstimate3d")
     workSize = c_workSize.get()
@@ -417,7 +417,7 @@ def cufftEstimateMany(n: Sequence[int], inembed: Sequence[int] | None, istride: 
     odist = _s.INT32.accept(odist, "cufftEstimateMany(odist)")
     type = _s.member(cufftType, type, "cufftEstimateMany(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftEstimateMany(batch)")
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftEstimateMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftEstimateMany(onembed)")
@@ -458,7 +458,7 @@ def cufftGetSize1d(handle: cufftHandle, nx: int, type: cufftType | int, batch: i
     nx = _s.INT32.accept(nx, "cufftGetSize1d(nx)")
     type = _s.member(cufftType, type, "cufftGetSize1d(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftGetSize1d(batch)")
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftGetSize1d(handle.raw, nx, type, batch, c_workSize.address):
         raise _library.error(_status, "cufftGetSize1d")
     workSize = c_workSize.get()
@@ -477,7 +477,7 @@ def cufftGetSize2d(handle: cufftHandle, nx: int, ny: int, type: cufftType | int)
     nx = _s.INT32.accept(nx, "cufftGetSize2d(nx)")
     ny = _s.INT32.accept(ny, "cufftGetSize2d(ny)")
     type = _s.member(cufftType, type, "cufftGetSize2d(type)", _s.UINT32)
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftGetSize2d(handle.raw, nx, ny, type, c_workSize.address):
         raise _library.error(_status, "cufftGetSize2d")
     workSize = c_workSize.get()
@@ -497,7 +497,7 @@ def cufftGetSize3d(handle: cufftHandle, nx: int, ny: int, nz: int, type: cufftTy
     ny = _s.INT32.accept(ny, "cufftGetSize3d(ny)")
     nz = _s.INT32.accept(nz, "cufftGetSize3d(nz)")
     type = _s.member(cufftType, type, "cufftGetSize3d(type)", _s.UINT32)
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftGetSize3d(handle.raw, nx, ny, nz, type, c_workSize.address):
         raise _library.error(_status, "cufftGetSize3d")
     workSize = c_workSize.get()
@@ -529,7 +529,7 @@ def cufftGetSizeMany(
     odist = _s.INT32.accept(odist, "cufftGetSizeMany(odist)")
     type = _s.member(cufftType, type, "cufftGetSizeMany(type)", _s.UINT32)
     batch = _s.INT32.accept(batch, "cufftGetSizeMany(batch)")
-    c_workArea = _s.Cell(_s.UINT64)
+    c_workArea = _s.new_cell(_s.UINT64)
     rank = c_n.count
     _s.require_length(c_inembed, rank, "cufftGetSizeMany(inembed)")
     _s.require_length(c_onembed, rank, "cufftGetSizeMany(onembed)")
@@ -547,7 +547,7 @@ def cufftGetSize(handle: cufftHandle) -> int:
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     handle = _s.handle(cufftHandle, handle, "cufftGetSize(handle)")
-    c_workSize = _s.Cell(_s.UINT64)
+    c_workSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cufftGetSize(handle.raw, c_workSize.address):
         raise _library.error(_status, "cufftGetSize")
     workSize = c_workSize.get()
@@ -780,7 +780,7 @@ def cufftGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/cufft/index.html
     """
-    c_version = _s.Cell(_s.INT32)
+    c_version = _s.new_cell(_s.INT32)
     if _status := _lib.cufftGetVersion(c_version.address):
         raise _library.error(_status, "cufftGetVersion")
     version = c_version.get()
@@ -795,7 +795,7 @@ def cufftGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     type = _s.member(libraryPropertyType, type, "cufftGetProperty(type)", _s.UINT32)
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     if _status := _lib.cufftGetProperty(type, c_value.address):
         raise _library.error(_status, "cufftGetProperty")
     value = c_value.get()
@@ -825,7 +825,7 @@ def cufftGetPlanPropertyInt64(plan: cufftHandle, property: cufftProperty | int) 
     """
     plan = _s.handle(cufftHandle, plan, "cufftGetPlanPropertyInt64(plan)")
     property = _s.member(cufftProperty, property, "cufftGetPlanPropertyInt64(property)", _s.UINT32)
-    c_returnPtrValue = _s.Cell(_s.INT64)
+    c_returnPtrValue = _s.new_cell(_s.INT64)
     if _status := _lib.cufftGetPlanPropertyInt64(plan.raw, property, c_returnPtrValue.address):
         raise _library.error(_status, "cufftGetPlanPropertyInt64")
     returnPtrValue = c_returnPtrValue.get()

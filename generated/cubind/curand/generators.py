@@ -196,7 +196,7 @@ def curandGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_version = _s.Cell(_s.INT32)
+    c_version = _s.new_cell(_s.INT32)
     if _status := _lib.curandGetVersion(c_version.address):
         raise _library.error(_status, "curandGetVersion")
     version = c_version.get()
@@ -211,7 +211,7 @@ def curandGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     type = _s.member(libraryPropertyType, type, "curandGetProperty(type)", _s.UINT32)
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     if _status := _lib.curandGetProperty(type, c_value.address):
         raise _library.error(_status, "curandGetProperty")
     value = c_value.get()
@@ -594,7 +594,7 @@ def curandGetDirectionVectors32(set: curandDirectionVectorSet_t | int) -> HostPo
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_vectors = _s.Cell(_s.UINT64)
+    c_vectors = _s.new_cell(_s.UINT64)
     set = _s.member(curandDirectionVectorSet_t, set, "curandGetDirectionVectors32(set)", _s.UINT32)
     if _status := _lib.curandGetDirectionVectors32(c_vectors.address, set):
         raise _library.error(_status, "curandGetDirectionVectors32")
@@ -610,7 +610,7 @@ def curandGetScrambleConstants32() -> HostPointer:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_constants = _s.Cell(_s.UINT64)
+    c_constants = _s.new_cell(_s.UINT64)
     if _status := _lib.curandGetScrambleConstants32(c_constants.address):
         raise _library.error(_status, "curandGetScrambleConstants32")
     constants = _s.sized(_s.borrow(HostPointer, c_constants.get()), 80000, visible=True)
@@ -626,7 +626,7 @@ def curandGetDirectionVectors64(set: curandDirectionVectorSet_t | int) -> HostPo
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_vectors = _s.Cell(_s.UINT64)
+    c_vectors = _s.new_cell(_s.UINT64)
     set = _s.member(curandDirectionVectorSet_t, set, "curandGetDirectionVectors64(set)", _s.UINT32)
     if _status := _lib.curandGetDirectionVectors64(c_vectors.address, set):
         raise _library.error(_status, "curandGetDirectionVectors64")
@@ -642,7 +642,7 @@ def curandGetScrambleConstants64() -> HostPointer:
 
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
-    c_constants = _s.Cell(_s.UINT64)
+    c_constants = _s.new_cell(_s.UINT64)
     if _status := _lib.curandGetScrambleConstants64(c_constants.address):
         raise _library.error(_status, "curandGetScrambleConstants64")
     constants = _s.sized(_s.borrow(HostPointer, c_constants.get()), 160000, visible=True)

@@ -117,7 +117,7 @@ def cusolverGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     type = _s.member(libraryPropertyType, type, "cusolverGetProperty(type)", _s.UINT32)
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverGetProperty(type, c_value.address):
         raise _library.error(_status, "cusolverGetProperty")
     value = c_value.get()
@@ -131,7 +131,7 @@ def cusolverGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
-    c_version = _s.Cell(_s.INT32)
+    c_version = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverGetVersion(c_version.address):
         raise _library.error(_status, "cusolverGetVersion")
     version = c_version.get()
@@ -194,7 +194,7 @@ def cusolverDnGetStream(handle: cusolverDnHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetStream(handle)")
-    c_streamId = _s.Cell(_s.UINT64)
+    c_streamId = _s.new_cell(_s.UINT64)
     if _status := _lib.cusolverDnGetStream(handle.raw, c_streamId.address):
         raise _library.error(_status, "cusolverDnGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId.get())
@@ -222,7 +222,7 @@ def cusolverDnGetDeterministicMode(handle: cusolverDnHandle_t) -> cusolverDeterm
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetDeterministicMode(handle)")
-    c_mode = _s.Cell(_s.UINT32)
+    c_mode = _s.new_cell(_s.UINT32)
     if _status := _lib.cusolverDnGetDeterministicMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cusolverDnGetDeterministicMode")
     mode = cusolverDeterministicMode_t(c_mode.get())
@@ -248,7 +248,7 @@ def cusolverDnGetMathMode(handle: cusolverDnHandle_t) -> cusolverMathMode_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetMathMode(handle)")
-    c_mode = _s.Cell(_s.UINT32)
+    c_mode = _s.new_cell(_s.UINT32)
     if _status := _lib.cusolverDnGetMathMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cusolverDnGetMathMode")
     mode = cusolverMathMode_t(c_mode.get())
@@ -278,7 +278,7 @@ def cusolverDnGetEmulationStrategy(handle: cusolverDnHandle_t) -> cudaEmulationS
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetEmulationStrategy(handle)")
-    c_strategy = _s.Cell(_s.UINT32)
+    c_strategy = _s.new_cell(_s.UINT32)
     if _status := _lib.cusolverDnGetEmulationStrategy(handle.raw, c_strategy.address):
         raise _library.error(_status, "cusolverDnGetEmulationStrategy")
     strategy = cudaEmulationStrategy(c_strategy.get())
@@ -308,7 +308,7 @@ def cusolverDnGetFixedPointEmulationMantissaControl(handle: cusolverDnHandle_t) 
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMantissaControl(handle)")
-    c_control = _s.Cell(_s.UINT32)
+    c_control = _s.new_cell(_s.UINT32)
     if _status := _lib.cusolverDnGetFixedPointEmulationMantissaControl(handle.raw, c_control.address):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMantissaControl")
     control = cudaEmulationMantissaControl(c_control.get())
@@ -336,7 +336,7 @@ def cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle: cusolverDnHandle
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle)")
-    c_mantissaBitCount = _s.Cell(_s.INT32)
+    c_mantissaBitCount = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverDnGetFixedPointEmulationMaxMantissaBitCount(handle.raw, c_mantissaBitCount.address):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMaxMantissaBitCount")
     mantissaBitCount = c_mantissaBitCount.get()
@@ -364,7 +364,7 @@ def cusolverDnGetFixedPointEmulationMantissaBitOffset(handle: cusolverDnHandle_t
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetFixedPointEmulationMantissaBitOffset(handle)")
-    c_mantissaBitOffset = _s.Cell(_s.INT32)
+    c_mantissaBitOffset = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverDnGetFixedPointEmulationMantissaBitOffset(handle.raw, c_mantissaBitOffset.address):
         raise _library.error(_status, "cusolverDnGetFixedPointEmulationMantissaBitOffset")
     mantissaBitOffset = c_mantissaBitOffset.get()
@@ -394,7 +394,7 @@ def cusolverDnGetEmulationSpecialValuesSupport(handle: cusolverDnHandle_t) -> cu
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnGetEmulationSpecialValuesSupport(handle)")
-    c_mask = _s.Cell(_s.UINT32)
+    c_mask = _s.new_cell(_s.UINT32)
     if _status := _lib.cusolverDnGetEmulationSpecialValuesSupport(handle.raw, c_mask.address):
         raise _library.error(_status, "cusolverDnGetEmulationSpecialValuesSupport")
     mask = cudaEmulationSpecialValuesSupport(c_mask.get())
@@ -479,7 +479,7 @@ def cusolverDnXsyevjGetResidual(handle: cusolverDnHandle_t, info: syevjInfo_t) -
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevjGetResidual(handle)")
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjGetResidual(info)")
-    c_residual = _s.Cell(_s.FLOAT64)
+    c_residual = _s.new_cell(_s.FLOAT64)
     if _status := _lib.cusolverDnXsyevjGetResidual(handle.raw, info.raw, c_residual.address):
         raise _library.error(_status, "cusolverDnXsyevjGetResidual")
     residual = c_residual.get()
@@ -496,7 +496,7 @@ def cusolverDnXsyevjGetSweeps(handle: cusolverDnHandle_t, info: syevjInfo_t) -> 
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXsyevjGetSweeps(handle)")
     info = _s.handle(syevjInfo_t, info, "cusolverDnXsyevjGetSweeps(info)")
-    c_executed_sweeps = _s.Cell(_s.INT32)
+    c_executed_sweeps = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverDnXsyevjGetSweeps(handle.raw, info.raw, c_executed_sweeps.address):
         raise _library.error(_status, "cusolverDnXsyevjGetSweeps")
     executed_sweeps = c_executed_sweeps.get()
@@ -581,7 +581,7 @@ def cusolverDnXgesvdjGetResidual(handle: cusolverDnHandle_t, info: gesvdjInfo_t)
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdjGetResidual(handle)")
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjGetResidual(info)")
-    c_residual = _s.Cell(_s.FLOAT64)
+    c_residual = _s.new_cell(_s.FLOAT64)
     if _status := _lib.cusolverDnXgesvdjGetResidual(handle.raw, info.raw, c_residual.address):
         raise _library.error(_status, "cusolverDnXgesvdjGetResidual")
     residual = c_residual.get()
@@ -598,7 +598,7 @@ def cusolverDnXgesvdjGetSweeps(handle: cusolverDnHandle_t, info: gesvdjInfo_t) -
     """
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnXgesvdjGetSweeps(handle)")
     info = _s.handle(gesvdjInfo_t, info, "cusolverDnXgesvdjGetSweeps(info)")
-    c_executed_sweeps = _s.Cell(_s.INT32)
+    c_executed_sweeps = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverDnXgesvdjGetSweeps(handle.raw, info.raw, c_executed_sweeps.address):
         raise _library.error(_status, "cusolverDnXgesvdjGetSweeps")
     executed_sweeps = c_executed_sweeps.get()
@@ -777,7 +777,7 @@ def cusolverSpGetStream(handle: cusolverSpHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/cuda/cusolver/index.html
     """
     handle = _s.handle(cusolverSpHandle_t, handle, "cusolverSpGetStream(handle)")
-    c_streamId = _s.Cell(_s.UINT64)
+    c_streamId = _s.new_cell(_s.UINT64)
     if _status := _lib.cusolverSpGetStream(handle.raw, c_streamId.address):
         raise _library.error(_status, "cusolverSpGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId.get())

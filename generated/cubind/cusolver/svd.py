@@ -58,7 +58,7 @@ def cusolverDnSgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnSgesvd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnSgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnSgesvd_bufferSize(n)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverDnSgesvd_bufferSize(handle.raw, m, n, c_lwork.address):
         raise _library.error(_status, "cusolverDnSgesvd_bufferSize")
     lwork = c_lwork.get()
@@ -76,7 +76,7 @@ def cusolverDnDgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnDgesvd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnDgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnDgesvd_bufferSize(n)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverDnDgesvd_bufferSize(handle.raw, m, n, c_lwork.address):
         raise _library.error(_status, "cusolverDnDgesvd_bufferSize")
     lwork = c_lwork.get()
@@ -94,7 +94,7 @@ def cusolverDnCgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnCgesvd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnCgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnCgesvd_bufferSize(n)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverDnCgesvd_bufferSize(handle.raw, m, n, c_lwork.address):
         raise _library.error(_status, "cusolverDnCgesvd_bufferSize")
     lwork = c_lwork.get()
@@ -112,7 +112,7 @@ def cusolverDnZgesvd_bufferSize(handle: cusolverDnHandle_t, m: int, n: int) -> i
     handle = _s.handle(cusolverDnHandle_t, handle, "cusolverDnZgesvd_bufferSize(handle)")
     m = _s.INT32.accept(m, "cusolverDnZgesvd_bufferSize(m)")
     n = _s.INT32.accept(n, "cusolverDnZgesvd_bufferSize(n)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     if _status := _lib.cusolverDnZgesvd_bufferSize(handle.raw, m, n, c_lwork.address):
         raise _library.error(_status, "cusolverDnZgesvd_bufferSize")
     lwork = c_lwork.get()
@@ -174,7 +174,7 @@ def cusolverDnSgesvd(
     rwork = _s.typed_device(rwork, "cusolverDnSgesvd(rwork)", "f4", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
     info = _s.typed_device(info, "cusolverDnSgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnSgesvd")
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusolverDnSgesvd", "cusolverDnSgesvd_bufferSize", handle.raw, m, n, _asked_lwork.address)
     _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSgesvd(work)", unit=4, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvd(handle)"), "cusolverDnSgesvd", reads=(), writes=(handle, A, S, U, VT, work, rwork, info))
@@ -239,7 +239,7 @@ def cusolverDnDgesvd(
     rwork = _s.typed_device(rwork, "cusolverDnDgesvd(rwork)", "f8", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
     info = _s.typed_device(info, "cusolverDnDgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnDgesvd")
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusolverDnDgesvd", "cusolverDnDgesvd_bufferSize", handle.raw, m, n, _asked_lwork.address)
     _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDgesvd(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvd(handle)"), "cusolverDnDgesvd", reads=(), writes=(handle, A, S, U, VT, work, rwork, info))
@@ -304,7 +304,7 @@ def cusolverDnCgesvd(
     rwork = _s.typed_device(rwork, "cusolverDnCgesvd(rwork)", "f4", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
     info = _s.typed_device(info, "cusolverDnCgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnCgesvd")
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusolverDnCgesvd", "cusolverDnCgesvd_bufferSize", handle.raw, m, n, _asked_lwork.address)
     _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCgesvd(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvd(handle)"), "cusolverDnCgesvd", reads=(), writes=(handle, A, S, U, VT, work, rwork, info))
@@ -369,7 +369,7 @@ def cusolverDnZgesvd(
     rwork = _s.typed_device(rwork, "cusolverDnZgesvd(rwork)", "f8", _cusolver_rules.la_off_diagonal(m, n), steps=(), empty=False, writable=True, increment=False, nullable=True)
     info = _s.typed_device(info, "cusolverDnZgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnZgesvd")
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusolverDnZgesvd", "cusolverDnZgesvd_bufferSize", handle.raw, m, n, _asked_lwork.address)
     _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZgesvd(work)", unit=16, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvd(handle)"), "cusolverDnZgesvd", reads=(), writes=(handle, A, S, U, VT, work, rwork, info))
@@ -413,7 +413,7 @@ def cusolverDnSgesvdjBatched_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnSgesvdjBatched_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdjBatched_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdjBatched_bufferSize(ldv)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdjBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnSgesvdjBatched_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -461,7 +461,7 @@ def cusolverDnDgesvdjBatched_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnDgesvdjBatched_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdjBatched_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdjBatched_bufferSize(ldv)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdjBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnDgesvdjBatched_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -509,7 +509,7 @@ def cusolverDnCgesvdjBatched_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnCgesvdjBatched_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdjBatched_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdjBatched_bufferSize(ldv)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdjBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnCgesvdjBatched_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -557,7 +557,7 @@ def cusolverDnZgesvdjBatched_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnZgesvdjBatched_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdjBatched_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdjBatched_bufferSize(ldv)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdjBatched_bufferSize(params)")
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdjBatched_bufferSize(batchSize)")
     A = _s.typed_device(A, "cusolverDnZgesvdjBatched_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -622,7 +622,7 @@ def cusolverDnSgesvdjBatched(
     V = _s.typed_device(V, "cusolverDnSgesvdjBatched(V)", "f4", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), empty=True, writable=True)
     work = _s.typed_device(work, "cusolverDnSgesvdjBatched(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     info = _s.typed_device(info, "cusolverDnSgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library, "cusolverDnSgesvdjBatched", "cusolverDnSgesvdjBatched_bufferSize", handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw, batchSize
     )
@@ -686,7 +686,7 @@ def cusolverDnDgesvdjBatched(
     V = _s.typed_device(V, "cusolverDnDgesvdjBatched(V)", "f8", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), empty=True, writable=True)
     work = _s.typed_device(work, "cusolverDnDgesvdjBatched(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     info = _s.typed_device(info, "cusolverDnDgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library, "cusolverDnDgesvdjBatched", "cusolverDnDgesvdjBatched_bufferSize", handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw, batchSize
     )
@@ -750,7 +750,7 @@ def cusolverDnCgesvdjBatched(
     V = _s.typed_device(V, "cusolverDnCgesvdjBatched(V)", "c8", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), empty=True, writable=True)
     work = _s.typed_device(work, "cusolverDnCgesvdjBatched(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     info = _s.typed_device(info, "cusolverDnCgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library, "cusolverDnCgesvdjBatched", "cusolverDnCgesvdjBatched_bufferSize", handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw, batchSize
     )
@@ -815,7 +815,7 @@ def cusolverDnZgesvdjBatched(
     V = _s.typed_device(V, "cusolverDnZgesvdjBatched(V)", "c16", _cusolver_rules.la_stacked(n, n, ldv, batchSize), steps=(ldv,), empty=True, writable=True)
     work = _s.typed_device(work, "cusolverDnZgesvdjBatched(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     info = _s.typed_device(info, "cusolverDnZgesvdjBatched(info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library, "cusolverDnZgesvdjBatched", "cusolverDnZgesvdjBatched_bufferSize", handle.raw, jobz, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw, batchSize
     )
@@ -862,7 +862,7 @@ def cusolverDnSgesvdj_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnSgesvdj_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnSgesvdj_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdj_bufferSize(ldv)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnSgesvdj_bufferSize(params)")
     A = _s.typed_device(A, "cusolverDnSgesvdj_bufferSize(A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     S = _s.typed_device(S, "cusolverDnSgesvdj_bufferSize(S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -909,7 +909,7 @@ def cusolverDnDgesvdj_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnDgesvdj_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnDgesvdj_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdj_bufferSize(ldv)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnDgesvdj_bufferSize(params)")
     A = _s.typed_device(A, "cusolverDnDgesvdj_bufferSize(A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     S = _s.typed_device(S, "cusolverDnDgesvdj_bufferSize(S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -956,7 +956,7 @@ def cusolverDnCgesvdj_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnCgesvdj_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnCgesvdj_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdj_bufferSize(ldv)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnCgesvdj_bufferSize(params)")
     A = _s.typed_device(A, "cusolverDnCgesvdj_bufferSize(A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     S = _s.typed_device(S, "cusolverDnCgesvdj_bufferSize(S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1004,7 +1004,7 @@ def cusolverDnZgesvdj_bufferSize(
     lda = _s.INT32.accept(lda, "cusolverDnZgesvdj_bufferSize(lda)")
     ldu = _s.INT32.accept(ldu, "cusolverDnZgesvdj_bufferSize(ldu)")
     ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdj_bufferSize(ldv)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     params = _s.handle(gesvdjInfo_t, params, "cusolverDnZgesvdj_bufferSize(params)")
     A = _s.typed_device(A, "cusolverDnZgesvdj_bufferSize(A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     S = _s.typed_device(S, "cusolverDnZgesvdj_bufferSize(S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1067,7 +1067,7 @@ def cusolverDnSgesvdj(
     V = _s.typed_device(V, "cusolverDnSgesvdj(V)", "f4", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), empty=True, writable=True)
     work = _s.typed_device(work, "cusolverDnSgesvdj(work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     info = _s.typed_device(info, "cusolverDnSgesvdj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusolverDnSgesvdj", "cusolverDnSgesvdj_bufferSize", handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw)
     _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnSgesvdj(work)", unit=4, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnSgesvdj(handle)"), "cusolverDnSgesvdj", reads=(), writes=(handle, A, S, U, V, work, info, params))
@@ -1129,7 +1129,7 @@ def cusolverDnDgesvdj(
     V = _s.typed_device(V, "cusolverDnDgesvdj(V)", "f8", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), empty=True, writable=True)
     work = _s.typed_device(work, "cusolverDnDgesvdj(work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     info = _s.typed_device(info, "cusolverDnDgesvdj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusolverDnDgesvdj", "cusolverDnDgesvdj_bufferSize", handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw)
     _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnDgesvdj(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnDgesvdj(handle)"), "cusolverDnDgesvdj", reads=(), writes=(handle, A, S, U, V, work, info, params))
@@ -1191,7 +1191,7 @@ def cusolverDnCgesvdj(
     V = _s.typed_device(V, "cusolverDnCgesvdj(V)", "c8", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), empty=True, writable=True)
     work = _s.typed_device(work, "cusolverDnCgesvdj(work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     info = _s.typed_device(info, "cusolverDnCgesvdj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusolverDnCgesvdj", "cusolverDnCgesvdj_bufferSize", handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw)
     _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnCgesvdj(work)", unit=8, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnCgesvdj(handle)"), "cusolverDnCgesvdj", reads=(), writes=(handle, A, S, U, V, work, info, params))
@@ -1254,7 +1254,7 @@ def cusolverDnZgesvdj(
     V = _s.typed_device(V, "cusolverDnZgesvdj(V)", "c16", _cusolver_rules.la_singular_vectors(econ, n, m, ldv), steps=(ldv,), empty=True, writable=True)
     work = _s.typed_device(work, "cusolverDnZgesvdj(work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     info = _s.typed_device(info, "cusolverDnZgesvdj(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusolverDnZgesvdj", "cusolverDnZgesvdj_bufferSize", handle.raw, jobz, econ, m, n, A.raw, lda, S.raw, U.raw, ldu, V.raw, ldv, _asked_lwork.address, params.raw)
     _workspaces_rules.require_workspace(work, _asked_lwork.get(), "cusolverDnZgesvdj(work)", unit=16, told=lwork)
     _work = _s.order(_s.stream_of(handle, "cusolverDnZgesvdj(handle)"), "cusolverDnZgesvdj", reads=(), writes=(handle, A, S, U, V, work, info, params))
@@ -1309,7 +1309,7 @@ def cusolverDnSgesvdaStridedBatched_bufferSize(
     strideU = _s.INT64.accept(strideU, "cusolverDnSgesvdaStridedBatched_bufferSize(strideU)")
     ldv = _s.INT32.accept(ldv, "cusolverDnSgesvdaStridedBatched_bufferSize(ldv)")
     strideV = _s.INT64.accept(strideV, "cusolverDnSgesvdaStridedBatched_bufferSize(strideV)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     batchSize = _s.INT32.accept(batchSize, "cusolverDnSgesvdaStridedBatched_bufferSize(batchSize)")
     d_A = _s.typed_device(d_A, "cusolverDnSgesvdaStridedBatched_bufferSize(d_A)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     d_S = _s.typed_device(d_S, "cusolverDnSgesvdaStridedBatched_bufferSize(d_S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1367,7 +1367,7 @@ def cusolverDnDgesvdaStridedBatched_bufferSize(
     strideU = _s.INT64.accept(strideU, "cusolverDnDgesvdaStridedBatched_bufferSize(strideU)")
     ldv = _s.INT32.accept(ldv, "cusolverDnDgesvdaStridedBatched_bufferSize(ldv)")
     strideV = _s.INT64.accept(strideV, "cusolverDnDgesvdaStridedBatched_bufferSize(strideV)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     batchSize = _s.INT32.accept(batchSize, "cusolverDnDgesvdaStridedBatched_bufferSize(batchSize)")
     d_A = _s.typed_device(d_A, "cusolverDnDgesvdaStridedBatched_bufferSize(d_A)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     d_S = _s.typed_device(d_S, "cusolverDnDgesvdaStridedBatched_bufferSize(d_S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1426,7 +1426,7 @@ def cusolverDnCgesvdaStridedBatched_bufferSize(
     strideU = _s.INT64.accept(strideU, "cusolverDnCgesvdaStridedBatched_bufferSize(strideU)")
     ldv = _s.INT32.accept(ldv, "cusolverDnCgesvdaStridedBatched_bufferSize(ldv)")
     strideV = _s.INT64.accept(strideV, "cusolverDnCgesvdaStridedBatched_bufferSize(strideV)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     batchSize = _s.INT32.accept(batchSize, "cusolverDnCgesvdaStridedBatched_bufferSize(batchSize)")
     d_A = _s.typed_device(d_A, "cusolverDnCgesvdaStridedBatched_bufferSize(d_A)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     d_S = _s.typed_device(d_S, "cusolverDnCgesvdaStridedBatched_bufferSize(d_S)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1485,7 +1485,7 @@ def cusolverDnZgesvdaStridedBatched_bufferSize(
     strideU = _s.INT64.accept(strideU, "cusolverDnZgesvdaStridedBatched_bufferSize(strideU)")
     ldv = _s.INT32.accept(ldv, "cusolverDnZgesvdaStridedBatched_bufferSize(ldv)")
     strideV = _s.INT64.accept(strideV, "cusolverDnZgesvdaStridedBatched_bufferSize(strideV)")
-    c_lwork = _s.Cell(_s.INT32)
+    c_lwork = _s.new_cell(_s.INT32)
     batchSize = _s.INT32.accept(batchSize, "cusolverDnZgesvdaStridedBatched_bufferSize(batchSize)")
     d_A = _s.typed_device(d_A, "cusolverDnZgesvdaStridedBatched_bufferSize(d_A)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     d_S = _s.typed_device(d_S, "cusolverDnZgesvdaStridedBatched_bufferSize(d_S)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1565,7 +1565,7 @@ def cusolverDnSgesvdaStridedBatched(
     d_work = _s.typed_device(d_work, "cusolverDnSgesvdaStridedBatched(d_work)", "f4", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     d_info = _s.typed_device(d_info, "cusolverDnSgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
     h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnSgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnSgesvdaStridedBatched",
@@ -1665,7 +1665,7 @@ def cusolverDnDgesvdaStridedBatched(
     d_work = _s.typed_device(d_work, "cusolverDnDgesvdaStridedBatched(d_work)", "f8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     d_info = _s.typed_device(d_info, "cusolverDnDgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
     h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnDgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnDgesvdaStridedBatched",
@@ -1765,7 +1765,7 @@ def cusolverDnCgesvdaStridedBatched(
     d_work = _s.typed_device(d_work, "cusolverDnCgesvdaStridedBatched(d_work)", "c8", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     d_info = _s.typed_device(d_info, "cusolverDnCgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
     h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnCgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnCgesvdaStridedBatched",
@@ -1865,7 +1865,7 @@ def cusolverDnZgesvdaStridedBatched(
     d_work = _s.typed_device(d_work, "cusolverDnZgesvdaStridedBatched(d_work)", "c16", _math_rules.vector(lwork), steps=(), empty=True, writable=True)
     d_info = _s.typed_device(d_info, "cusolverDnZgesvdaStridedBatched(d_info)", "i4", _math_rules.vector(batchSize), steps=(), empty=True, writable=True)
     h_R_nrmF = _s.typed_host(h_R_nrmF, "cusolverDnZgesvdaStridedBatched(h_R_nrmF)", "f8", _math_rules.vector(batchSize), writable=True, nullable=True)
-    _asked_lwork = _s.Cell(_s.INT32)
+    _asked_lwork = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnZgesvdaStridedBatched",
@@ -1955,8 +1955,8 @@ def cusolverDnXgesvd_bufferSize(
     dataTypeVT = _s.member(cudaDataType, dataTypeVT, "cusolverDnXgesvd_bufferSize(dataTypeVT)", _s.UINT32)
     ldvt = _s.INT64.accept(ldvt, "cusolverDnXgesvd_bufferSize(ldvt)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvd_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
-    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusolverDnXgesvd_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     S = _s.typed_device(S, "cusolverDnXgesvd_bufferSize(S)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     U = _s.typed_device(U, "cusolverDnXgesvd_bufferSize(U)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2072,8 +2072,8 @@ def cusolverDnXgesvd(
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvd(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
     info = _s.typed_device(info, "cusolverDnXgesvd(info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(U, jobu, VT, jobvt, "cusolverDnXgesvd")
-    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
-    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvd",
@@ -2188,8 +2188,8 @@ def cusolverDnXgesvdp_bufferSize(
     dataTypeV = _s.member(cudaDataType, dataTypeV, "cusolverDnXgesvdp_bufferSize(dataTypeV)", _s.UINT32)
     ldv = _s.INT64.accept(ldv, "cusolverDnXgesvdp_bufferSize(ldv)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdp_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
-    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusolverDnXgesvdp_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     S = _s.typed_device(S, "cusolverDnXgesvdp_bufferSize(S)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     U = _s.typed_device(U, "cusolverDnXgesvdp_bufferSize(U)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2290,7 +2290,7 @@ def cusolverDnXgesvdp(
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdp(computeType)", _s.UINT32)
     workspaceInBytesOnDevice = _s.UINT64.accept(workspaceInBytesOnDevice, "cusolverDnXgesvdp(workspaceInBytesOnDevice)")
     workspaceInBytesOnHost = _s.UINT64.accept(workspaceInBytesOnHost, "cusolverDnXgesvdp(workspaceInBytesOnHost)")
-    c_h_err_sigma = _s.Cell(_s.FLOAT64)
+    c_h_err_sigma = _s.new_cell(_s.FLOAT64)
     A = _s.typed_device(A, "cusolverDnXgesvdp(A)", _math_rules.data_type(dataTypeA), _math_rules.matrix(m, n, lda), steps=(lda,), empty=True, writable=True)
     S = _s.typed_device(S, "cusolverDnXgesvdp(S)", _math_rules.data_type(dataTypeS), _cublas_rules.reflector_scales(m, n), steps=(), empty=True, writable=True)
     U = _s.typed_device(U, "cusolverDnXgesvdp(U)", _math_rules.data_type(dataTypeU), _cusolver_rules.la_singular_vectors(econ, m, n, ldu), steps=(), empty=True, writable=True)
@@ -2300,8 +2300,8 @@ def cusolverDnXgesvdp(
     )
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvdp(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
     d_info = _s.typed_device(d_info, "cusolverDnXgesvdp(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
-    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
-    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvdp",
@@ -2425,8 +2425,8 @@ def cusolverDnXgesvdr_bufferSize(
     dataTypeVrand = _s.member(cudaDataType, dataTypeVrand, "cusolverDnXgesvdr_bufferSize(dataTypeVrand)", _s.UINT32)
     ldVrand = _s.INT64.accept(ldVrand, "cusolverDnXgesvdr_bufferSize(ldVrand)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXgesvdr_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
-    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusolverDnXgesvdr_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     Srand = _s.typed_device(Srand, "cusolverDnXgesvdr_bufferSize(Srand)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     Urand = _s.typed_device(Urand, "cusolverDnXgesvdr_bufferSize(Urand)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2568,8 +2568,8 @@ def cusolverDnXgesvdr(
     bufferOnHost = _s.typed_host(bufferOnHost, "cusolverDnXgesvdr(bufferOnHost)", None, nbytes=workspaceInBytesOnHost, writable=True, nullable=True)
     d_info = _s.typed_device(d_info, "cusolverDnXgesvdr(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
     _cusolver_rules.la_vectors_given(Urand, jobu, Vrand, jobv, "cusolverDnXgesvdr")
-    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
-    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXgesvdr",
@@ -2676,8 +2676,8 @@ def cusolverDnXpolar_bufferSize(
     dataTypeH = _s.member(cudaDataType, dataTypeH, "cusolverDnXpolar_bufferSize(dataTypeH)", _s.UINT32)
     ldh = _s.INT64.accept(ldh, "cusolverDnXpolar_bufferSize(ldh)")
     computeType = _s.member(cudaDataType, computeType, "cusolverDnXpolar_bufferSize(computeType)", _s.UINT32)
-    c_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
-    c_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    c_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64)
+    c_workspaceInBytesOnHost = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusolverDnXpolar_bufferSize(A)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     H = _s.typed_device(H, "cusolverDnXpolar_bufferSize(H)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusolverDnXpolar_bufferSize(
@@ -2758,8 +2758,8 @@ def cusolverDnXpolar(
     d_A_nrmF = _s.typed_device(d_A_nrmF, "cusolverDnXpolar(d_A_nrmF)", "f8", _math_rules.vector(1), steps=(), empty=False, writable=True, increment=False, nullable=True)
     d_rcond = _s.typed_device(d_rcond, "cusolverDnXpolar(d_rcond)", "f8", _math_rules.vector(1), steps=(), empty=False, writable=True, increment=False, nullable=True)
     d_info = _s.typed_device(d_info, "cusolverDnXpolar(d_info)", "i4", _math_rules.vector(1), steps=(), empty=False, writable=True)
-    _asked_workspaceInBytesOnDevice = _s.Cell(_s.UINT64)
-    _asked_workspaceInBytesOnHost = _s.Cell(_s.UINT64)
+    _asked_workspaceInBytesOnDevice = _s.new_cell(_s.UINT64)
+    _asked_workspaceInBytesOnHost = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusolverDnXpolar",

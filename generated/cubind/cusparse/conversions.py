@@ -813,7 +813,7 @@ def cusparseSgebsr2gebsc_bufferSize(
     nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc_bufferSize(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSize(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -851,7 +851,7 @@ def cusparseDgebsr2gebsc_bufferSize(
     nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc_bufferSize(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSize(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -889,7 +889,7 @@ def cusparseCgebsr2gebsc_bufferSize(
     nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc_bufferSize(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSize(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -927,7 +927,7 @@ def cusparseZgebsr2gebsc_bufferSize(
     nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc_bufferSize(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSize(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -965,7 +965,7 @@ def cusparseSgebsr2gebsc_bufferSizeExt(
     nnzb = _s.INT32.accept(nnzb, "cusparseSgebsr2gebsc_bufferSizeExt(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseSgebsr2gebsc_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseSgebsr2gebsc_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1003,7 +1003,7 @@ def cusparseDgebsr2gebsc_bufferSizeExt(
     nnzb = _s.INT32.accept(nnzb, "cusparseDgebsr2gebsc_bufferSizeExt(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDgebsr2gebsc_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDgebsr2gebsc_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1041,7 +1041,7 @@ def cusparseCgebsr2gebsc_bufferSizeExt(
     nnzb = _s.INT32.accept(nnzb, "cusparseCgebsr2gebsc_bufferSizeExt(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCgebsr2gebsc_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCgebsr2gebsc_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1079,7 +1079,7 @@ def cusparseZgebsr2gebsc_bufferSizeExt(
     nnzb = _s.INT32.accept(nnzb, "cusparseZgebsr2gebsc_bufferSizeExt(nnzb)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZgebsr2gebsc_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZgebsr2gebsc_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZgebsr2gebsc_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1145,7 +1145,7 @@ def cusparseSgebsr2gebsc(
     bscColPtr = _s.typed_device(bscColPtr, "cusparseSgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSgebsr2gebsc(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseSgebsr2gebsc")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSgebsr2gebsc",
@@ -1229,7 +1229,7 @@ def cusparseDgebsr2gebsc(
     bscColPtr = _s.typed_device(bscColPtr, "cusparseDgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDgebsr2gebsc(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseDgebsr2gebsc")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDgebsr2gebsc",
@@ -1313,7 +1313,7 @@ def cusparseCgebsr2gebsc(
     bscColPtr = _s.typed_device(bscColPtr, "cusparseCgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCgebsr2gebsc(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseCgebsr2gebsc")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCgebsr2gebsc",
@@ -1397,7 +1397,7 @@ def cusparseZgebsr2gebsc(
     bscColPtr = _s.typed_device(bscColPtr, "cusparseZgebsr2gebsc(bscColPtr)", "i4", _cusparse_rules.sp_offsets(nb), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZgebsr2gebsc(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_given(bsrSortedVal, copyValues, bscVal, copyValues, "cusparseZgebsr2gebsc")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZgebsr2gebsc",
@@ -1808,7 +1808,7 @@ def cusparseScsr2gebsr_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2gebsr_bufferSize(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSize(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1851,7 +1851,7 @@ def cusparseDcsr2gebsr_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2gebsr_bufferSize(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSize(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1894,7 +1894,7 @@ def cusparseCcsr2gebsr_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2gebsr_bufferSize(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSize(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1937,7 +1937,7 @@ def cusparseZcsr2gebsr_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2gebsr_bufferSize(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr_bufferSize(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr_bufferSize(colBlockDim)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSize(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1980,7 +1980,7 @@ def cusparseScsr2gebsr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2gebsr_bufferSizeExt(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseScsr2gebsr_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseScsr2gebsr_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2023,7 +2023,7 @@ def cusparseDcsr2gebsr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2gebsr_bufferSizeExt(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseDcsr2gebsr_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseDcsr2gebsr_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2066,7 +2066,7 @@ def cusparseCcsr2gebsr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2gebsr_bufferSizeExt(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseCcsr2gebsr_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseCcsr2gebsr_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2109,7 +2109,7 @@ def cusparseZcsr2gebsr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2gebsr_bufferSizeExt(descrA)")
     rowBlockDim = _s.INT32.accept(rowBlockDim, "cusparseZcsr2gebsr_bufferSizeExt(rowBlockDim)")
     colBlockDim = _s.INT32.accept(colBlockDim, "cusparseZcsr2gebsr_bufferSizeExt(colBlockDim)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2gebsr_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2165,7 +2165,7 @@ def cusparseXcsr2gebsrNnz(
     bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseXcsr2gebsrNnz(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseXcsr2gebsrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXcsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseXcsr2gebsrNnz",
@@ -2249,7 +2249,7 @@ def cusparseScsr2gebsr(
     bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseScsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
     bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseScsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseScsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsr2gebsr",
@@ -2346,7 +2346,7 @@ def cusparseDcsr2gebsr(
     bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseDcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
     bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDcsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDcsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsr2gebsr",
@@ -2443,7 +2443,7 @@ def cusparseCcsr2gebsr(
     bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseCcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
     bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCcsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCcsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsr2gebsr",
@@ -2540,7 +2540,7 @@ def cusparseZcsr2gebsr(
     bsrSortedRowPtrC = _s.typed_device(bsrSortedRowPtrC, "cusparseZcsr2gebsr(bsrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m, rowBlockDim), steps=(), empty=True, writable=True)
     bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZcsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZcsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsr2gebsr",
@@ -2625,7 +2625,7 @@ def cusparseSgebsr2gebsr_bufferSize(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseSgebsr2gebsr_bufferSize(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr_bufferSize(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr_bufferSize(colBlockDimC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2676,7 +2676,7 @@ def cusparseDgebsr2gebsr_bufferSize(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseDgebsr2gebsr_bufferSize(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr_bufferSize(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr_bufferSize(colBlockDimC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2727,7 +2727,7 @@ def cusparseCgebsr2gebsr_bufferSize(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseCgebsr2gebsr_bufferSize(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr_bufferSize(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr_bufferSize(colBlockDimC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2778,7 +2778,7 @@ def cusparseZgebsr2gebsr_bufferSize(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseZgebsr2gebsr_bufferSize(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr_bufferSize(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr_bufferSize(colBlockDimC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2828,7 +2828,7 @@ def cusparseSgebsr2gebsr_bufferSizeExt(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseSgebsr2gebsr_bufferSizeExt(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseSgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseSgebsr2gebsr_bufferSizeExt(colBlockDimC)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2878,7 +2878,7 @@ def cusparseDgebsr2gebsr_bufferSizeExt(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseDgebsr2gebsr_bufferSizeExt(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseDgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseDgebsr2gebsr_bufferSizeExt(colBlockDimC)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2928,7 +2928,7 @@ def cusparseCgebsr2gebsr_bufferSizeExt(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseCgebsr2gebsr_bufferSizeExt(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseCgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseCgebsr2gebsr_bufferSizeExt(colBlockDimC)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2979,7 +2979,7 @@ def cusparseZgebsr2gebsr_bufferSizeExt(
     colBlockDimA = _s.INT32.accept(colBlockDimA, "cusparseZgebsr2gebsr_bufferSizeExt(colBlockDimA)")
     rowBlockDimC = _s.INT32.accept(rowBlockDimC, "cusparseZgebsr2gebsr_bufferSizeExt(rowBlockDimC)")
     colBlockDimC = _s.INT32.accept(colBlockDimC, "cusparseZgebsr2gebsr_bufferSizeExt(colBlockDimC)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZgebsr2gebsr_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3045,7 +3045,7 @@ def cusparseXgebsr2gebsrNnz(
     )
     pBuffer = _s.typed_device(pBuffer, "cusparseXgebsr2gebsrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXgebsr2gebsrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseXgebsr2gebsrNnz",
@@ -3157,7 +3157,7 @@ def cusparseSgebsr2gebsr(
     )
     bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseSgebsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSgebsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSgebsr2gebsr",
@@ -3270,7 +3270,7 @@ def cusparseDgebsr2gebsr(
     )
     bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseDgebsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDgebsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDgebsr2gebsr",
@@ -3384,7 +3384,7 @@ def cusparseCgebsr2gebsr(
     )
     bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseCgebsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCgebsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCgebsr2gebsr",
@@ -3498,7 +3498,7 @@ def cusparseZgebsr2gebsr(
     )
     bsrSortedColIndC = _s.typed_device(bsrSortedColIndC, "cusparseZgebsr2gebsr(bsrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZgebsr2gebsr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZgebsr2gebsr",
@@ -3583,7 +3583,7 @@ def cusparseXcoosort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     m = _s.INT32.accept(m, "cusparseXcoosort_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseXcoosort_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcoosort_bufferSizeExt(nnz)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     cooRowsA = _s.typed_device(cooRowsA, "cusparseXcoosort_bufferSizeExt(cooRowsA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     cooColsA = _s.typed_device(cooColsA, "cusparseXcoosort_bufferSizeExt(cooColsA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseXcoosort_bufferSizeExt(handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, c_pBufferSizeInBytes.address):
@@ -3615,7 +3615,7 @@ def cusparseXcoosortByRow(
     cooColsA = _s.typed_device(cooColsA, "cusparseXcoosortByRow(cooColsA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     P = _s.typed_device(P, "cusparseXcoosortByRow(P)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseXcoosortByRow(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseXcoosortByRow", "cusparseXcoosort_bufferSizeExt", handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, _asked_pBufferSizeInBytes.address)
     _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcoosortByRow(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseXcoosortByRow(handle)"), "cusparseXcoosortByRow", reads=(), writes=(handle, cooRowsA, cooColsA, P, pBuffer))
@@ -3648,7 +3648,7 @@ def cusparseXcoosortByColumn(
     cooColsA = _s.typed_device(cooColsA, "cusparseXcoosortByColumn(cooColsA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     P = _s.typed_device(P, "cusparseXcoosortByColumn(P)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseXcoosortByColumn(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseXcoosortByColumn", "cusparseXcoosort_bufferSizeExt", handle.raw, m, n, nnz, cooRowsA.raw, cooColsA.raw, _asked_pBufferSizeInBytes.address)
     _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcoosortByColumn(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseXcoosortByColumn(handle)"), "cusparseXcoosortByColumn", reads=(), writes=(handle, cooRowsA, cooColsA, P, pBuffer))
@@ -3672,7 +3672,7 @@ def cusparseXcsrsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     m = _s.INT32.accept(m, "cusparseXcsrsort_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseXcsrsort_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcsrsort_bufferSizeExt(nnz)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrRowPtrA = _s.typed_device(csrRowPtrA, "cusparseXcsrsort_bufferSizeExt(csrRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort_bufferSizeExt(csrColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseXcsrsort_bufferSizeExt(handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, c_pBufferSizeInBytes.address):
@@ -3713,7 +3713,7 @@ def cusparseXcsrsort(
     csrColIndA = _s.typed_device(csrColIndA, "cusparseXcsrsort(csrColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     P = _s.typed_device(P, "cusparseXcsrsort(P)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseXcsrsort(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseXcsrsort", "cusparseXcsrsort_bufferSizeExt", handle.raw, m, n, nnz, csrRowPtrA.raw, csrColIndA.raw, _asked_pBufferSizeInBytes.address)
     _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcsrsort(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseXcsrsort(handle)"), "cusparseXcsrsort", reads=(descrA, csrRowPtrA), writes=(handle, csrColIndA, P, pBuffer))
@@ -3737,7 +3737,7 @@ def cusparseXcscsort_bufferSizeExt(handle: cusparseHandle_t, m: int, n: int, nnz
     m = _s.INT32.accept(m, "cusparseXcscsort_bufferSizeExt(m)")
     n = _s.INT32.accept(n, "cusparseXcscsort_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseXcscsort_bufferSizeExt(nnz)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     cscColPtrA = _s.typed_device(cscColPtrA, "cusparseXcscsort_bufferSizeExt(cscColPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort_bufferSizeExt(cscRowIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     if _status := _lib.cusparseXcscsort_bufferSizeExt(handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, c_pBufferSizeInBytes.address):
@@ -3778,7 +3778,7 @@ def cusparseXcscsort(
     cscRowIndA = _s.typed_device(cscRowIndA, "cusparseXcscsort(cscRowIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     P = _s.typed_device(P, "cusparseXcscsort(P)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseXcscsort(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseXcscsort", "cusparseXcscsort_bufferSizeExt", handle.raw, m, n, nnz, cscColPtrA.raw, cscRowIndA.raw, _asked_pBufferSizeInBytes.address)
     _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSizeInBytes.get(), "cusparseXcscsort(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseXcscsort(handle)"), "cusparseXcscsort", reads=(descrA, cscColPtrA), writes=(handle, cscRowIndA, P, pBuffer))
@@ -3808,7 +3808,7 @@ def cusparseScsru2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseScsru2csr_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseScsru2csr_bufferSizeExt(nnz)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseScsru2csr_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrVal = _s.typed_device(csrVal, "cusparseScsru2csr_bufferSizeExt(csrVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseScsru2csr_bufferSizeExt(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseScsru2csr_bufferSizeExt(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3840,7 +3840,7 @@ def cusparseDcsru2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseDcsru2csr_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseDcsru2csr_bufferSizeExt(nnz)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseDcsru2csr_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrVal = _s.typed_device(csrVal, "cusparseDcsru2csr_bufferSizeExt(csrVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseDcsru2csr_bufferSizeExt(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseDcsru2csr_bufferSizeExt(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3872,7 +3872,7 @@ def cusparseCcsru2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseCcsru2csr_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseCcsru2csr_bufferSizeExt(nnz)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseCcsru2csr_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrVal = _s.typed_device(csrVal, "cusparseCcsru2csr_bufferSizeExt(csrVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCcsru2csr_bufferSizeExt(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseCcsru2csr_bufferSizeExt(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3904,7 +3904,7 @@ def cusparseZcsru2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseZcsru2csr_bufferSizeExt(n)")
     nnz = _s.INT32.accept(nnz, "cusparseZcsru2csr_bufferSizeExt(nnz)")
     info = _s.handle(csru2csrInfo_t, info, "cusparseZcsru2csr_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrVal = _s.typed_device(csrVal, "cusparseZcsru2csr_bufferSizeExt(csrVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseZcsru2csr_bufferSizeExt(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseZcsru2csr_bufferSizeExt(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4317,7 +4317,7 @@ def cusparseCsr2cscEx2(
     cscColPtr = _s.typed_device(cscColPtr, "cusparseCsr2cscEx2(cscColPtr)", "i4", _cusparse_rules.sp_offsets(n), steps=(), empty=True, writable=True)
     cscRowInd = _s.typed_device(cscRowInd, "cusparseCsr2cscEx2(cscRowInd)", "i4", _math_rules.vector(nnz), steps=(), empty=True, writable=True)
     buffer = _s.typed_device(buffer, "cusparseCsr2cscEx2(buffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCsr2cscEx2",
@@ -4385,7 +4385,7 @@ def cusparseCsr2cscEx2_bufferSize(
     copyValues = _s.member(cusparseAction_t, copyValues, "cusparseCsr2cscEx2_bufferSize(copyValues)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCsr2cscEx2_bufferSize(idxBase)", _s.UINT32)
     alg = _s.member(cusparseCsr2CscAlg_t, alg, "cusparseCsr2cscEx2_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     csrVal = _s.typed_device(csrVal, "cusparseCsr2cscEx2_bufferSize(csrVal)", None, count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrRowPtr = _s.typed_device(csrRowPtr, "cusparseCsr2cscEx2_bufferSize(csrRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrColInd = _s.typed_device(csrColInd, "cusparseCsr2cscEx2_bufferSize(csrColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)

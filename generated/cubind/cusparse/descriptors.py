@@ -244,13 +244,13 @@ def cusparseSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseSpVecGetResult
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGet(spVecDescr)")
-    c_size = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
-    c_indices = _s.Cell(_s.UINT64)
-    c_values = _s.Cell(_s.UINT64)
-    c_idxType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_size = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
+    c_indices = _s.new_cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
+    c_idxType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseSpVecGet(spVecDescr.raw, c_size.address, c_nnz.address, c_indices.address, c_values.address, c_idxType.address, c_idxBase.address, c_valueType.address):
         raise _library.error(_status, "cusparseSpVecGet")
     size = c_size.get()
@@ -290,13 +290,13 @@ def cusparseConstSpVecGet(spVecDescr: cusparseSpVecDescr_t) -> cusparseConstSpVe
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseConstSpVecGet(spVecDescr)")
-    c_size = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
-    c_indices = _s.Cell(_s.UINT64)
-    c_values = _s.Cell(_s.UINT64)
-    c_idxType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_size = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
+    c_indices = _s.new_cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
+    c_idxType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseConstSpVecGet(spVecDescr.raw, c_size.address, c_nnz.address, c_indices.address, c_values.address, c_idxType.address, c_idxBase.address, c_valueType.address):
         raise _library.error(_status, "cusparseConstSpVecGet")
     size = c_size.get()
@@ -319,7 +319,7 @@ def cusparseSpVecGetIndexBase(spVecDescr: cusparseSpVecDescr_t) -> cusparseIndex
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGetIndexBase(spVecDescr)")
-    c_idxBase = _s.Cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseSpVecGetIndexBase(spVecDescr.raw, c_idxBase.address):
         raise _library.error(_status, "cusparseSpVecGetIndexBase")
     idxBase = cusparseIndexBase_t(c_idxBase.get())
@@ -334,7 +334,7 @@ def cusparseSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecGetValues(spVecDescr)")
-    c_values = _s.Cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseSpVecGetValues(spVecDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseSpVecGetValues")
     values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spVecDescr)) if c_values.get() else None
@@ -351,7 +351,7 @@ def cusparseConstSpVecGetValues(spVecDescr: cusparseSpVecDescr_t) -> CUdeviceptr
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseConstSpVecGetValues(spVecDescr)")
-    c_values = _s.Cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseConstSpVecGetValues(spVecDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseConstSpVecGetValues")
     values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spVecDescr)) if c_values.get() else None
@@ -458,9 +458,9 @@ def cusparseDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseDnVecGetResult
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecGet(dnVecDescr)")
-    c_size = _s.Cell(_s.INT64)
-    c_values = _s.Cell(_s.UINT64)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_size = _s.new_cell(_s.INT64)
+    c_values = _s.new_cell(_s.UINT64)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseDnVecGet(dnVecDescr.raw, c_size.address, c_values.address, c_valueType.address):
         raise _library.error(_status, "cusparseDnVecGet")
     size = c_size.get()
@@ -487,9 +487,9 @@ def cusparseConstDnVecGet(dnVecDescr: cusparseDnVecDescr_t) -> cusparseConstDnVe
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseConstDnVecGet(dnVecDescr)")
-    c_size = _s.Cell(_s.INT64)
-    c_values = _s.Cell(_s.UINT64)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_size = _s.new_cell(_s.INT64)
+    c_values = _s.new_cell(_s.UINT64)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseConstDnVecGet(dnVecDescr.raw, c_size.address, c_values.address, c_valueType.address):
         raise _library.error(_status, "cusparseConstDnVecGet")
     size = c_size.get()
@@ -506,7 +506,7 @@ def cusparseDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecGetValues(dnVecDescr)")
-    c_values = _s.Cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseDnVecGetValues(dnVecDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseDnVecGetValues")
     values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnVecDescr)) if c_values.get() else None
@@ -523,7 +523,7 @@ def cusparseConstDnVecGetValues(dnVecDescr: cusparseDnVecDescr_t) -> CUdeviceptr
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseConstDnVecGetValues(dnVecDescr)")
-    c_values = _s.Cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseConstDnVecGetValues(dnVecDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseConstDnVecGetValues")
     values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnVecDescr)) if c_values.get() else None
@@ -569,7 +569,7 @@ def cusparseSpMatGetFormat(spMatDescr: cusparseSpMatDescr_t) -> cusparseFormat_t
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetFormat(spMatDescr)")
-    c_format = _s.Cell(_s.UINT32)
+    c_format = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseSpMatGetFormat(spMatDescr.raw, c_format.address):
         raise _library.error(_status, "cusparseSpMatGetFormat")
     format = cusparseFormat_t(c_format.get())
@@ -586,7 +586,7 @@ def cusparseSpMatGetIndexBase(spMatDescr: cusparseSpMatDescr_t) -> cusparseIndex
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetIndexBase(spMatDescr)")
-    c_idxBase = _s.Cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseSpMatGetIndexBase(spMatDescr.raw, c_idxBase.address):
         raise _library.error(_status, "cusparseSpMatGetIndexBase")
     idxBase = cusparseIndexBase_t(c_idxBase.get())
@@ -601,7 +601,7 @@ def cusparseSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetValues(spMatDescr)")
-    c_values = _s.Cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseSpMatGetValues(spMatDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseSpMatGetValues")
     values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spMatDescr)) if c_values.get() else None
@@ -618,7 +618,7 @@ def cusparseConstSpMatGetValues(spMatDescr: cusparseSpMatDescr_t) -> CUdeviceptr
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstSpMatGetValues(spMatDescr)")
-    c_values = _s.Cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseConstSpMatGetValues(spMatDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseConstSpMatGetValues")
     values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(spMatDescr)) if c_values.get() else None
@@ -657,9 +657,9 @@ def cusparseSpMatGetSize(spMatDescr: cusparseSpMatDescr_t) -> cusparseSpMatGetSi
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetSize(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
     if _status := _lib.cusparseSpMatGetSize(spMatDescr.raw, c_rows.address, c_cols.address, c_nnz.address):
         raise _library.error(_status, "cusparseSpMatGetSize")
     rows = c_rows.get()
@@ -678,7 +678,7 @@ def cusparseSpMatGetStridedBatch(spMatDescr: cusparseSpMatDescr_t) -> int:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatGetStridedBatch(spMatDescr)")
-    c_batchCount = _s.Cell(_s.INT32)
+    c_batchCount = _s.new_cell(_s.INT32)
     if _status := _lib.cusparseSpMatGetStridedBatch(spMatDescr.raw, c_batchCount.address):
         raise _library.error(_status, "cusparseSpMatGetStridedBatch")
     batchCount = c_batchCount.get()
@@ -1054,16 +1054,16 @@ def cusparseCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCsrGetResult:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCsrGet(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
-    c_csrRowOffsets = _s.Cell(_s.UINT64)
-    c_csrColInd = _s.Cell(_s.UINT64)
-    c_csrValues = _s.Cell(_s.UINT64)
-    c_csrRowOffsetsType = _s.Cell(_s.UINT32)
-    c_csrColIndType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
+    c_csrRowOffsets = _s.new_cell(_s.UINT64)
+    c_csrColInd = _s.new_cell(_s.UINT64)
+    c_csrValues = _s.new_cell(_s.UINT64)
+    c_csrRowOffsetsType = _s.new_cell(_s.UINT32)
+    c_csrColIndType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseCsrGet(
         spMatDescr.raw,
         c_rows.address,
@@ -1125,16 +1125,16 @@ def cusparseConstCsrGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCsrGet
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCsrGet(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
-    c_csrRowOffsets = _s.Cell(_s.UINT64)
-    c_csrColInd = _s.Cell(_s.UINT64)
-    c_csrValues = _s.Cell(_s.UINT64)
-    c_csrRowOffsetsType = _s.Cell(_s.UINT32)
-    c_csrColIndType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
+    c_csrRowOffsets = _s.new_cell(_s.UINT64)
+    c_csrColInd = _s.new_cell(_s.UINT64)
+    c_csrValues = _s.new_cell(_s.UINT64)
+    c_csrRowOffsetsType = _s.new_cell(_s.UINT32)
+    c_csrColIndType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseConstCsrGet(
         spMatDescr.raw,
         c_rows.address,
@@ -1195,16 +1195,16 @@ def cusparseCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCscGetResult:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCscGet(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
-    c_cscColOffsets = _s.Cell(_s.UINT64)
-    c_cscRowInd = _s.Cell(_s.UINT64)
-    c_cscValues = _s.Cell(_s.UINT64)
-    c_cscColOffsetsType = _s.Cell(_s.UINT32)
-    c_cscRowIndType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
+    c_cscColOffsets = _s.new_cell(_s.UINT64)
+    c_cscRowInd = _s.new_cell(_s.UINT64)
+    c_cscValues = _s.new_cell(_s.UINT64)
+    c_cscColOffsetsType = _s.new_cell(_s.UINT32)
+    c_cscRowIndType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseCscGet(
         spMatDescr.raw,
         c_rows.address,
@@ -1266,16 +1266,16 @@ def cusparseConstCscGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCscGet
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCscGet(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
-    c_cscColOffsets = _s.Cell(_s.UINT64)
-    c_cscRowInd = _s.Cell(_s.UINT64)
-    c_cscValues = _s.Cell(_s.UINT64)
-    c_cscColOffsetsType = _s.Cell(_s.UINT32)
-    c_cscRowIndType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
+    c_cscColOffsets = _s.new_cell(_s.UINT64)
+    c_cscRowInd = _s.new_cell(_s.UINT64)
+    c_cscValues = _s.new_cell(_s.UINT64)
+    c_cscColOffsetsType = _s.new_cell(_s.UINT32)
+    c_cscRowIndType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseConstCscGet(
         spMatDescr.raw,
         c_rows.address,
@@ -1657,15 +1657,15 @@ def cusparseCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCooGetResult:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCooGet(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
-    c_cooRowInd = _s.Cell(_s.UINT64)
-    c_cooColInd = _s.Cell(_s.UINT64)
-    c_cooValues = _s.Cell(_s.UINT64)
-    c_idxType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
+    c_cooRowInd = _s.new_cell(_s.UINT64)
+    c_cooColInd = _s.new_cell(_s.UINT64)
+    c_cooValues = _s.new_cell(_s.UINT64)
+    c_idxType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseCooGet(
         spMatDescr.raw, c_rows.address, c_cols.address, c_nnz.address, c_cooRowInd.address, c_cooColInd.address, c_cooValues.address, c_idxType.address, c_idxBase.address, c_valueType.address
     ):
@@ -1714,15 +1714,15 @@ def cusparseConstCooGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseConstCooGet
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstCooGet(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_nnz = _s.Cell(_s.INT64)
-    c_cooRowInd = _s.Cell(_s.UINT64)
-    c_cooColInd = _s.Cell(_s.UINT64)
-    c_cooValues = _s.Cell(_s.UINT64)
-    c_idxType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_nnz = _s.new_cell(_s.INT64)
+    c_cooRowInd = _s.new_cell(_s.UINT64)
+    c_cooColInd = _s.new_cell(_s.UINT64)
+    c_cooValues = _s.new_cell(_s.UINT64)
+    c_idxType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseConstCooGet(
         spMatDescr.raw, c_rows.address, c_cols.address, c_nnz.address, c_cooRowInd.address, c_cooColInd.address, c_cooValues.address, c_idxType.address, c_idxBase.address, c_valueType.address
     ):
@@ -1925,15 +1925,15 @@ def cusparseBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseBlockedEl
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseBlockedEllGet(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_ellBlockSize = _s.Cell(_s.INT64)
-    c_ellCols = _s.Cell(_s.INT64)
-    c_ellColInd = _s.Cell(_s.UINT64)
-    c_ellValue = _s.Cell(_s.UINT64)
-    c_ellIdxType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_ellBlockSize = _s.new_cell(_s.INT64)
+    c_ellCols = _s.new_cell(_s.INT64)
+    c_ellColInd = _s.new_cell(_s.UINT64)
+    c_ellValue = _s.new_cell(_s.UINT64)
+    c_ellIdxType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseBlockedEllGet(
         spMatDescr.raw, c_rows.address, c_cols.address, c_ellBlockSize.address, c_ellCols.address, c_ellColInd.address, c_ellValue.address, c_ellIdxType.address, c_idxBase.address, c_valueType.address
     ):
@@ -1982,15 +1982,15 @@ def cusparseConstBlockedEllGet(spMatDescr: cusparseSpMatDescr_t) -> cusparseCons
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseConstBlockedEllGet(spMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_ellBlockSize = _s.Cell(_s.INT64)
-    c_ellCols = _s.Cell(_s.INT64)
-    c_ellColInd = _s.Cell(_s.UINT64)
-    c_ellValue = _s.Cell(_s.UINT64)
-    c_ellIdxType = _s.Cell(_s.UINT32)
-    c_idxBase = _s.Cell(_s.UINT32)
-    c_valueType = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_ellBlockSize = _s.new_cell(_s.INT64)
+    c_ellCols = _s.new_cell(_s.INT64)
+    c_ellColInd = _s.new_cell(_s.UINT64)
+    c_ellValue = _s.new_cell(_s.UINT64)
+    c_ellIdxType = _s.new_cell(_s.UINT32)
+    c_idxBase = _s.new_cell(_s.UINT32)
+    c_valueType = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseConstBlockedEllGet(
         spMatDescr.raw, c_rows.address, c_cols.address, c_ellBlockSize.address, c_ellCols.address, c_ellColInd.address, c_ellValue.address, c_ellIdxType.address, c_idxBase.address, c_valueType.address
     ):
@@ -2294,12 +2294,12 @@ def cusparseDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDnMatGetResult
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGet(dnMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_ld = _s.Cell(_s.INT64)
-    c_values = _s.Cell(_s.UINT64)
-    c_type = _s.Cell(_s.UINT32)
-    c_order = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_ld = _s.new_cell(_s.INT64)
+    c_values = _s.new_cell(_s.UINT64)
+    c_type = _s.new_cell(_s.UINT32)
+    c_order = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseDnMatGet(dnMatDescr.raw, c_rows.address, c_cols.address, c_ld.address, c_values.address, c_type.address, c_order.address):
         raise _library.error(_status, "cusparseDnMatGet")
     rows = c_rows.get()
@@ -2336,12 +2336,12 @@ def cusparseConstDnMatGet(dnMatDescr: cusparseDnMatDescr_t) -> cusparseConstDnMa
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseConstDnMatGet(dnMatDescr)")
-    c_rows = _s.Cell(_s.INT64)
-    c_cols = _s.Cell(_s.INT64)
-    c_ld = _s.Cell(_s.INT64)
-    c_values = _s.Cell(_s.UINT64)
-    c_type = _s.Cell(_s.UINT32)
-    c_order = _s.Cell(_s.UINT32)
+    c_rows = _s.new_cell(_s.INT64)
+    c_cols = _s.new_cell(_s.INT64)
+    c_ld = _s.new_cell(_s.INT64)
+    c_values = _s.new_cell(_s.UINT64)
+    c_type = _s.new_cell(_s.UINT32)
+    c_order = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseConstDnMatGet(dnMatDescr.raw, c_rows.address, c_cols.address, c_ld.address, c_values.address, c_type.address, c_order.address):
         raise _library.error(_status, "cusparseConstDnMatGet")
     rows = c_rows.get()
@@ -2361,7 +2361,7 @@ def cusparseDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGetValues(dnMatDescr)")
-    c_values = _s.Cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseDnMatGetValues(dnMatDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseDnMatGetValues")
     values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnMatDescr)) if c_values.get() else None
@@ -2378,7 +2378,7 @@ def cusparseConstDnMatGetValues(dnMatDescr: cusparseDnMatDescr_t) -> CUdeviceptr
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseConstDnMatGetValues(dnMatDescr)")
-    c_values = _s.Cell(_s.UINT64)
+    c_values = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseConstDnMatGetValues(dnMatDescr.raw, c_values.address):
         raise _library.error(_status, "cusparseConstDnMatGetValues")
     values = _s.borrow(CUdeviceptr, c_values.get(), _s.resource_of(dnMatDescr)) if c_values.get() else None
@@ -2441,8 +2441,8 @@ def cusparseDnMatGetStridedBatch(dnMatDescr: cusparseDnMatDescr_t) -> cusparseDn
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatGetStridedBatch(dnMatDescr)")
-    c_batchCount = _s.Cell(_s.INT32)
-    c_batchStride = _s.Cell(_s.INT64)
+    c_batchCount = _s.new_cell(_s.INT32)
+    c_batchStride = _s.new_cell(_s.INT64)
     if _status := _lib.cusparseDnMatGetStridedBatch(dnMatDescr.raw, c_batchCount.address, c_batchStride.address):
         raise _library.error(_status, "cusparseDnMatGetStridedBatch")
     batchCount = c_batchCount.get()

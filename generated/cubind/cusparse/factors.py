@@ -138,7 +138,7 @@ def cusparseSbsrsv2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsv2_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrsv2_bufferSize(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSize(bsrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -186,7 +186,7 @@ def cusparseDbsrsv2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsv2_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrsv2_bufferSize(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSize(bsrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -234,7 +234,7 @@ def cusparseCbsrsv2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsv2_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrsv2_bufferSize(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSize(bsrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -282,7 +282,7 @@ def cusparseZbsrsv2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsv2_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrsv2_bufferSize(blockDim)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSize(bsrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSize(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSize(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -330,7 +330,7 @@ def cusparseSbsrsv2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsv2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsv2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseSbsrsv2_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -378,7 +378,7 @@ def cusparseDbsrsv2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsv2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsv2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseDbsrsv2_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -426,7 +426,7 @@ def cusparseCbsrsv2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsv2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsv2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseCbsrsv2_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -474,7 +474,7 @@ def cusparseZbsrsv2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsv2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsv2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsv2Info_t, info, "cusparseZbsrsv2_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedValA = _s.typed_device(bsrSortedValA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_bufferSizeExt(bsrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -531,7 +531,7 @@ def cusparseSbsrsv2_analysis(
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseSbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseSbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsv2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsv2_analysis",
@@ -604,7 +604,7 @@ def cusparseDbsrsv2_analysis(
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseDbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseDbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsv2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsv2_analysis",
@@ -677,7 +677,7 @@ def cusparseCbsrsv2_analysis(
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseCbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseCbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsv2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsv2_analysis",
@@ -750,7 +750,7 @@ def cusparseZbsrsv2_analysis(
     bsrSortedRowPtrA = _s.typed_device(bsrSortedRowPtrA, "cusparseZbsrsv2_analysis(bsrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColIndA = _s.typed_device(bsrSortedColIndA, "cusparseZbsrsv2_analysis(bsrSortedColIndA)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsv2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsv2_analysis",
@@ -833,7 +833,7 @@ def cusparseSbsrsv2_solve(
     x = _s.typed_device(x, "cusparseSbsrsv2_solve(x)", "f4", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsv2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSbsrsv2_solve(alpha)", "f4", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsv2_solve",
@@ -921,7 +921,7 @@ def cusparseDbsrsv2_solve(
     x = _s.typed_device(x, "cusparseDbsrsv2_solve(x)", "f8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsv2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDbsrsv2_solve(alpha)", "f8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsv2_solve",
@@ -1009,7 +1009,7 @@ def cusparseCbsrsv2_solve(
     x = _s.typed_device(x, "cusparseCbsrsv2_solve(x)", "c8", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsv2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCbsrsv2_solve(alpha)", "c8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsv2_solve",
@@ -1097,7 +1097,7 @@ def cusparseZbsrsv2_solve(
     x = _s.typed_device(x, "cusparseZbsrsv2_solve(x)", "c16", _cusparse_rules.sp_product(mb, blockDim), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsv2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZbsrsv2_solve(alpha)", "c16", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsv2_solve",
@@ -1192,7 +1192,7 @@ def cusparseSbsrsm2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsm2_bufferSize(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_bufferSize(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSize(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1244,7 +1244,7 @@ def cusparseDbsrsm2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsm2_bufferSize(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_bufferSize(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSize(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1296,7 +1296,7 @@ def cusparseCbsrsm2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsm2_bufferSize(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_bufferSize(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSize(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1348,7 +1348,7 @@ def cusparseZbsrsm2_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsm2_bufferSize(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_bufferSize(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSize(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1400,7 +1400,7 @@ def cusparseSbsrsm2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrsm2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrsm2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseSbsrsm2_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrsm2_bufferSizeExt(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1452,7 +1452,7 @@ def cusparseDbsrsm2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrsm2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrsm2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseDbsrsm2_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrsm2_bufferSizeExt(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1504,7 +1504,7 @@ def cusparseCbsrsm2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrsm2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrsm2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseCbsrsm2_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrsm2_bufferSizeExt(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1557,7 +1557,7 @@ def cusparseZbsrsm2_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrsm2_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrsm2_bufferSizeExt(blockSize)")
     info = _s.handle(bsrsm2Info_t, info, "cusparseZbsrsm2_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrsm2_bufferSizeExt(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrsm2_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1620,7 +1620,7 @@ def cusparseSbsrsm2_analysis(
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsm2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseSbsrsm2_analysis")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsm2_analysis",
@@ -1703,7 +1703,7 @@ def cusparseDbsrsm2_analysis(
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsm2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDbsrsm2_analysis")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsm2_analysis",
@@ -1786,7 +1786,7 @@ def cusparseCbsrsm2_analysis(
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsm2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCbsrsm2_analysis")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsm2_analysis",
@@ -1870,7 +1870,7 @@ def cusparseZbsrsm2_analysis(
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrsm2_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsm2_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZbsrsm2_analysis")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsm2_analysis",
@@ -1968,7 +1968,7 @@ def cusparseSbsrsm2_solve(
     pBuffer = _s.typed_device(pBuffer, "cusparseSbsrsm2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSbsrsm2_solve(alpha)", "f4", _math_rules.device_mode(handle))
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseSbsrsm2_solve")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrsm2_solve",
@@ -2088,7 +2088,7 @@ def cusparseDbsrsm2_solve(
     pBuffer = _s.typed_device(pBuffer, "cusparseDbsrsm2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDbsrsm2_solve(alpha)", "f8", _math_rules.device_mode(handle))
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseDbsrsm2_solve")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrsm2_solve",
@@ -2208,7 +2208,7 @@ def cusparseCbsrsm2_solve(
     pBuffer = _s.typed_device(pBuffer, "cusparseCbsrsm2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCbsrsm2_solve(alpha)", "c8", _math_rules.device_mode(handle))
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseCbsrsm2_solve")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrsm2_solve",
@@ -2330,7 +2330,7 @@ def cusparseZbsrsm2_solve(
     pBuffer = _s.typed_device(pBuffer, "cusparseZbsrsm2_solve(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZbsrsm2_solve(alpha)", "c16", _math_rules.device_mode(handle))
     _workspaces_rules.buffer_as_measured(pBuffer, info, "cusparseZbsrsm2_solve")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrsm2_solve",
@@ -2515,7 +2515,7 @@ def cusparseScsrilu02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02_bufferSize(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrilu02_bufferSize(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2554,7 +2554,7 @@ def cusparseDcsrilu02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02_bufferSize(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrilu02_bufferSize(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2593,7 +2593,7 @@ def cusparseCcsrilu02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02_bufferSize(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrilu02_bufferSize(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2632,7 +2632,7 @@ def cusparseZcsrilu02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02_bufferSize(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrilu02_bufferSize(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2671,7 +2671,7 @@ def cusparseScsrilu02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseScsrilu02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsrilu02_bufferSizeExt(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseScsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsrilu02_bufferSizeExt(csrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsrilu02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2710,7 +2710,7 @@ def cusparseDcsrilu02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseDcsrilu02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsrilu02_bufferSizeExt(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseDcsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsrilu02_bufferSizeExt(csrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2749,7 +2749,7 @@ def cusparseCcsrilu02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseCcsrilu02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsrilu02_bufferSizeExt(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseCcsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsrilu02_bufferSizeExt(csrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2788,7 +2788,7 @@ def cusparseZcsrilu02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseZcsrilu02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsrilu02_bufferSizeExt(descrA)")
     info = _s.handle(csrilu02Info_t, info, "cusparseZcsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsrilu02_bufferSizeExt(csrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsrilu02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsrilu02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -2836,7 +2836,7 @@ def cusparseScsrilu02_analysis(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseScsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsrilu02_analysis",
@@ -2899,7 +2899,7 @@ def cusparseDcsrilu02_analysis(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDcsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrilu02_analysis",
@@ -2963,7 +2963,7 @@ def cusparseCcsrilu02_analysis(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCcsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrilu02_analysis",
@@ -3027,7 +3027,7 @@ def cusparseZcsrilu02_analysis(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZcsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrilu02_analysis",
@@ -3090,7 +3090,7 @@ def cusparseScsrilu02(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseScsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsrilu02",
@@ -3151,7 +3151,7 @@ def cusparseDcsrilu02(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDcsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrilu02",
@@ -3213,7 +3213,7 @@ def cusparseCcsrilu02(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCcsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrilu02",
@@ -3275,7 +3275,7 @@ def cusparseZcsrilu02(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrilu02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrilu02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZcsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrilu02",
@@ -3434,7 +3434,7 @@ def cusparseSbsrilu02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrilu02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsrilu02_bufferSize(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSize(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3480,7 +3480,7 @@ def cusparseDbsrilu02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrilu02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsrilu02_bufferSize(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSize(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3526,7 +3526,7 @@ def cusparseCbsrilu02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrilu02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsrilu02_bufferSize(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSize(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3572,7 +3572,7 @@ def cusparseZbsrilu02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrilu02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsrilu02_bufferSize(blockDim)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSize(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3618,7 +3618,7 @@ def cusparseSbsrilu02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsrilu02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsrilu02_bufferSizeExt(blockSize)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseSbsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsrilu02_bufferSizeExt(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3662,7 +3662,7 @@ def cusparseDbsrilu02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsrilu02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsrilu02_bufferSizeExt(blockSize)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseDbsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsrilu02_bufferSizeExt(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3706,7 +3706,7 @@ def cusparseCbsrilu02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsrilu02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsrilu02_bufferSizeExt(blockSize)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseCbsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsrilu02_bufferSizeExt(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3750,7 +3750,7 @@ def cusparseZbsrilu02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsrilu02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsrilu02_bufferSizeExt(blockSize)")
     info = _s.handle(bsrilu02Info_t, info, "cusparseZbsrilu02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsrilu02_bufferSizeExt(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -3803,7 +3803,7 @@ def cusparseSbsrilu02_analysis(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSbsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrilu02_analysis",
@@ -3873,7 +3873,7 @@ def cusparseDbsrilu02_analysis(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDbsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrilu02_analysis",
@@ -3943,7 +3943,7 @@ def cusparseCbsrilu02_analysis(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCbsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrilu02_analysis",
@@ -4013,7 +4013,7 @@ def cusparseZbsrilu02_analysis(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZbsrilu02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrilu02_analysis",
@@ -4084,7 +4084,7 @@ def cusparseSbsrilu02(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSbsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsrilu02",
@@ -4153,7 +4153,7 @@ def cusparseDbsrilu02(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDbsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsrilu02",
@@ -4222,7 +4222,7 @@ def cusparseCbsrilu02(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCbsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsrilu02",
@@ -4291,7 +4291,7 @@ def cusparseZbsrilu02(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsrilu02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsrilu02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZbsrilu02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsrilu02",
@@ -4367,7 +4367,7 @@ def cusparseScsric02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseScsric02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02_bufferSize(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseScsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsric02_bufferSize(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4406,7 +4406,7 @@ def cusparseDcsric02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseDcsric02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02_bufferSize(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseDcsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsric02_bufferSize(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4445,7 +4445,7 @@ def cusparseCcsric02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseCcsric02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02_bufferSize(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseCcsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsric02_bufferSize(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4484,7 +4484,7 @@ def cusparseZcsric02_bufferSize(
     nnz = _s.INT32.accept(nnz, "cusparseZcsric02_bufferSize(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02_bufferSize(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseZcsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsric02_bufferSize(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_bufferSize(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_bufferSize(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4523,7 +4523,7 @@ def cusparseScsric02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseScsric02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsric02_bufferSizeExt(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseScsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseScsric02_bufferSizeExt(csrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseScsric02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseScsric02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4562,7 +4562,7 @@ def cusparseDcsric02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseDcsric02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsric02_bufferSizeExt(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseDcsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseDcsric02_bufferSizeExt(csrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseDcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseDcsric02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4601,7 +4601,7 @@ def cusparseCcsric02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseCcsric02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsric02_bufferSizeExt(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseCcsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseCcsric02_bufferSizeExt(csrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseCcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseCcsric02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4640,7 +4640,7 @@ def cusparseZcsric02_bufferSizeExt(
     nnz = _s.INT32.accept(nnz, "cusparseZcsric02_bufferSizeExt(nnz)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsric02_bufferSizeExt(descrA)")
     info = _s.handle(csric02Info_t, info, "cusparseZcsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     csrSortedVal = _s.typed_device(csrSortedVal, "cusparseZcsric02_bufferSizeExt(csrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtr = _s.typed_device(csrSortedRowPtr, "cusparseZcsric02_bufferSizeExt(csrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColInd = _s.typed_device(csrSortedColInd, "cusparseZcsric02_bufferSizeExt(csrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -4688,7 +4688,7 @@ def cusparseScsric02_analysis(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseScsric02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsric02_analysis",
@@ -4751,7 +4751,7 @@ def cusparseDcsric02_analysis(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDcsric02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsric02_analysis",
@@ -4815,7 +4815,7 @@ def cusparseCcsric02_analysis(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCcsric02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsric02_analysis",
@@ -4879,7 +4879,7 @@ def cusparseZcsric02_analysis(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02_analysis(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02_analysis(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZcsric02_analysis(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsric02_analysis",
@@ -4942,7 +4942,7 @@ def cusparseScsric02(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseScsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsric02",
@@ -5003,7 +5003,7 @@ def cusparseDcsric02(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDcsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsric02",
@@ -5065,7 +5065,7 @@ def cusparseCcsric02(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCcsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsric02",
@@ -5127,7 +5127,7 @@ def cusparseZcsric02(
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsric02(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsric02(csrSortedColIndA)", "i4", _math_rules.vector(nnz), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZcsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsric02",
@@ -5206,7 +5206,7 @@ def cusparseSbsric02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsric02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseSbsric02_bufferSize(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseSbsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSize(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -5252,7 +5252,7 @@ def cusparseDbsric02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsric02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseDbsric02_bufferSize(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseDbsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSize(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -5298,7 +5298,7 @@ def cusparseCbsric02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsric02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseCbsric02_bufferSize(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseCbsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSize(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -5344,7 +5344,7 @@ def cusparseZbsric02_bufferSize(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsric02_bufferSize(descrA)")
     blockDim = _s.INT32.accept(blockDim, "cusparseZbsric02_bufferSize(blockDim)")
     info = _s.handle(bsric02Info_t, info, "cusparseZbsric02_bufferSize(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    c_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSize(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSize(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSize(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -5390,7 +5390,7 @@ def cusparseSbsric02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSbsric02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseSbsric02_bufferSizeExt(blockSize)")
     info = _s.handle(bsric02Info_t, info, "cusparseSbsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseSbsric02_bufferSizeExt(bsrSortedVal)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -5434,7 +5434,7 @@ def cusparseDbsric02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDbsric02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseDbsric02_bufferSizeExt(blockSize)")
     info = _s.handle(bsric02Info_t, info, "cusparseDbsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseDbsric02_bufferSizeExt(bsrSortedVal)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -5478,7 +5478,7 @@ def cusparseCbsric02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCbsric02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseCbsric02_bufferSizeExt(blockSize)")
     info = _s.handle(bsric02Info_t, info, "cusparseCbsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseCbsric02_bufferSizeExt(bsrSortedVal)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -5522,7 +5522,7 @@ def cusparseZbsric02_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZbsric02_bufferSizeExt(descrA)")
     blockSize = _s.INT32.accept(blockSize, "cusparseZbsric02_bufferSizeExt(blockSize)")
     info = _s.handle(bsric02Info_t, info, "cusparseZbsric02_bufferSizeExt(info)")
-    c_pBufferSize = _s.Cell(_s.UINT64)
+    c_pBufferSize = _s.new_cell(_s.UINT64)
     bsrSortedVal = _s.typed_device(bsrSortedVal, "cusparseZbsric02_bufferSizeExt(bsrSortedVal)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_bufferSizeExt(bsrSortedRowPtr)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_bufferSizeExt(bsrSortedColInd)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -5575,7 +5575,7 @@ def cusparseSbsric02_analysis(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pInputBuffer = _s.typed_device(pInputBuffer, "cusparseSbsric02_analysis(pInputBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsric02_analysis",
@@ -5645,7 +5645,7 @@ def cusparseDbsric02_analysis(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pInputBuffer = _s.typed_device(pInputBuffer, "cusparseDbsric02_analysis(pInputBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsric02_analysis",
@@ -5715,7 +5715,7 @@ def cusparseCbsric02_analysis(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pInputBuffer = _s.typed_device(pInputBuffer, "cusparseCbsric02_analysis(pInputBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsric02_analysis",
@@ -5785,7 +5785,7 @@ def cusparseZbsric02_analysis(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02_analysis(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02_analysis(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pInputBuffer = _s.typed_device(pInputBuffer, "cusparseZbsric02_analysis(pInputBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsric02_analysis",
@@ -5856,7 +5856,7 @@ def cusparseSbsric02(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseSbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseSbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSbsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSbsric02",
@@ -5925,7 +5925,7 @@ def cusparseDbsric02(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseDbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseDbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDbsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDbsric02",
@@ -5994,7 +5994,7 @@ def cusparseCbsric02(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseCbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseCbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseCbsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCbsric02",
@@ -6063,7 +6063,7 @@ def cusparseZbsric02(
     bsrSortedRowPtr = _s.typed_device(bsrSortedRowPtr, "cusparseZbsric02(bsrSortedRowPtr)", "i4", _cusparse_rules.sp_offsets(mb), steps=(), empty=True)
     bsrSortedColInd = _s.typed_device(bsrSortedColInd, "cusparseZbsric02(bsrSortedColInd)", "i4", _math_rules.vector(nnzb), steps=(), empty=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseZbsric02(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.INT32)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZbsric02",

@@ -304,7 +304,7 @@ def cusparseSpVV_bufferSize(
     vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseSpVV_bufferSize(vecX)")
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpVV_bufferSize(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpVV_bufferSize(computeType)", _s.UINT32)
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     c_result = _s.Scalar(result, "cusparseSpVV_bufferSize(result)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     if _status := _lib.cusparseSpVV_bufferSize(handle.raw, opX, vecX.raw, vecY.raw, c_result.address, computeType, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpVV_bufferSize")
@@ -343,7 +343,7 @@ def cusparseSpVV(
     externalBuffer = _s.typed_device(externalBuffer, "cusparseSpVV(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_result = _s.Scalar(result, "cusparseSpVV(result)", _math_rules.data_type(computeType), _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_reads(vecX, vecY, "cusparseSpVV")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseSpVV", "cusparseSpVV_bufferSize", handle.raw, opX, vecX.raw, vecY.raw, c_result.address, computeType, _asked_bufferSize.address)
     _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpVV(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSpVV(handle)"), "cusparseSpVV", reads=(), writes=(handle, vecX, vecY, c_result.pointer, externalBuffer))
@@ -368,7 +368,7 @@ def cusparseSparseToDense_bufferSize(handle: cusparseHandle_t, matA: cusparseSpM
     matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSparseToDense_bufferSize(matA)")
     matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSparseToDense_bufferSize(matB)")
     alg = _s.member(cusparseSparseToDenseAlg_t, alg, "cusparseSparseToDense_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseSparseToDense_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize.address):
         raise _library.error(_status, "cusparseSparseToDense_bufferSize")
     bufferSize = c_bufferSize.get()
@@ -393,7 +393,7 @@ def cusparseSparseToDense(handle: cusparseHandle_t, matA: cusparseSpMatDescr_t, 
     externalBuffer = _s.typed_device(externalBuffer, "cusparseSparseToDense(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseSparseToDense")
     _cusparse_rules.sp_writes(matB, "cusparseSparseToDense")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseSparseToDense", "cusparseSparseToDense_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
     _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSparseToDense(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSparseToDense(handle)"), "cusparseSparseToDense", reads=(), writes=(handle, matA, matB, externalBuffer))
@@ -417,7 +417,7 @@ def cusparseDenseToSparse_bufferSize(handle: cusparseHandle_t, matA: cusparseDnM
     matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_bufferSize(matA)")
     matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_bufferSize(matB)")
     alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseDenseToSparse_bufferSize(handle.raw, matA.raw, matB.raw, alg, c_bufferSize.address):
         raise _library.error(_status, "cusparseDenseToSparse_bufferSize")
     bufferSize = c_bufferSize.get()
@@ -445,7 +445,7 @@ def cusparseDenseToSparse_analysis(
     externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_analysis")
     _cusparse_rules.sp_prepares(matB, "cusparseDenseToSparse_analysis")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_analysis", "cusparseDenseToSparse_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
     _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseDenseToSparse_analysis(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_analysis(handle)"), "cusparseDenseToSparse_analysis", reads=(), writes=(handle, matA, matB, externalBuffer))
@@ -475,7 +475,7 @@ def cusparseDenseToSparse_convert(handle: cusparseHandle_t, matA: cusparseDnMatD
     externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_convert(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_convert")
     _cusparse_rules.sp_writes(matB, "cusparseDenseToSparse_convert")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_convert", "cusparseDenseToSparse_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
     _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseDenseToSparse_convert(externalBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_convert(handle)"), "cusparseDenseToSparse_convert", reads=(), writes=(handle, matA, matB, externalBuffer))
@@ -524,7 +524,7 @@ def cusparseSpMV(
     c_beta = _s.Scalar(beta, "cusparseSpMV(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, vecX, "cusparseSpMV")
     _cusparse_rules.sp_writes(vecY, "cusparseSpMV")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library, "cusparseSpMV", "cusparseSpMV_bufferSize", handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, c_beta.address, vecY.raw, computeType, alg, _asked_bufferSize.address
     )
@@ -567,7 +567,7 @@ def cusparseSpMV_bufferSize(
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV_bufferSize(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMV_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpMV_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMV_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     if _status := _lib.cusparseSpMV_bufferSize(handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, c_beta.address, vecY.raw, computeType, alg, c_bufferSize.address):
@@ -614,7 +614,7 @@ def cusparseSpMV_preprocess(
     c_alpha = _s.Scalar(alpha, "cusparseSpMV_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMV_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, "cusparseSpMV_preprocess")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library, "cusparseSpMV_preprocess", "cusparseSpMV_bufferSize", handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, c_beta.address, vecY.raw, computeType, alg, _asked_bufferSize.address
     )
@@ -693,7 +693,7 @@ def cusparseSpSV_bufferSize(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpSV_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpSVAlg_t, alg, "cusparseSpSV_bufferSize(alg)", _s.UINT32)
     spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_bufferSize(spsvDescr)")
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpSV_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     if _status := _lib.cusparseSpSV_bufferSize(handle.raw, opA, c_alpha.address, matA.raw, vecX.raw, vecY.raw, computeType, alg, spsvDescr.raw, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpSV_bufferSize")
@@ -739,7 +739,7 @@ def cusparseSpSV_analysis(
     externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSV_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpSV_analysis(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, "cusparseSpSV_analysis")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpSV_analysis",
@@ -895,7 +895,7 @@ def cusparseSpSM_bufferSize(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpSM_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpSMAlg_t, alg, "cusparseSpSM_bufferSize(alg)", _s.UINT32)
     spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_bufferSize(spsmDescr)")
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpSM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     if _status := _lib.cusparseSpSM_bufferSize(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, matC.raw, computeType, alg, spsmDescr.raw, c_bufferSize.address):
         raise _library.error(_status, "cusparseSpSM_bufferSize")
@@ -943,7 +943,7 @@ def cusparseSpSM_analysis(
     externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSM_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpSM_analysis(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, "cusparseSpSM_analysis")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpSM_analysis",
@@ -1070,7 +1070,7 @@ def cusparseSpMM_bufferSize(
     matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM_bufferSize(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMM_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpMM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     if _status := _lib.cusparseSpMM_bufferSize(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, c_bufferSize.address):
@@ -1119,7 +1119,7 @@ def cusparseSpMM_preprocess(
     c_alpha = _s.Scalar(alpha, "cusparseSpMM_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMM_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, "cusparseSpMM_preprocess")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library, "cusparseSpMM_preprocess", "cusparseSpMM_bufferSize", handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, _asked_bufferSize.address
     )
@@ -1173,7 +1173,7 @@ def cusparseSpMM(
     c_beta = _s.Scalar(beta, "cusparseSpMM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpMM")
     _cusparse_rules.sp_writes(matC, "cusparseSpMM")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library, "cusparseSpMM", "cusparseSpMM_bufferSize", handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, _asked_bufferSize.address
     )
@@ -1260,7 +1260,7 @@ def cusparseSpGEMM_workEstimation(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMM_workEstimation(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_workEstimation(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_workEstimation(spgemmDescr)")
-    c_bufferSize1 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMM_workEstimation(bufferSize1)"))
+    c_bufferSize1 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMM_workEstimation(bufferSize1)"))
     externalBuffer1 = _s.typed_device(
         externalBuffer1, "cusparseSpGEMM_workEstimation(externalBuffer1)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize1.get()
     )
@@ -1268,7 +1268,7 @@ def cusparseSpGEMM_workEstimation(
     c_beta = _s.Scalar(beta, "cusparseSpGEMM_workEstimation(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_workEstimation")
     if externalBuffer1.raw:
-        _asked_bufferSize1 = _s.Cell(_s.UINT64)
+        _asked_bufferSize1 = _s.new_cell(_s.UINT64)
         _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMM_workEstimation",
@@ -1314,7 +1314,7 @@ def cusparseSpGEMM_getNumProducts(spgemmDescr: cusparseSpGEMMDescr_t) -> int:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_getNumProducts(spgemmDescr)")
-    c_num_prods = _s.Cell(_s.INT64)
+    c_num_prods = _s.new_cell(_s.INT64)
     if _status := _lib.cusparseSpGEMM_getNumProducts(spgemmDescr.raw, c_num_prods.address):
         raise _library.error(_status, "cusparseSpGEMM_getNumProducts")
     num_prods = c_num_prods.get()
@@ -1370,8 +1370,8 @@ def cusparseSpGEMM_estimateMemory(
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_estimateMemory(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_estimateMemory(spgemmDescr)")
     chunk_fraction = _s.FLOAT32.accept(chunk_fraction, "cusparseSpGEMM_estimateMemory(chunk_fraction)")
-    c_bufferSize3 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMM_estimateMemory(bufferSize3)"))
-    c_bufferSize2 = _s.Cell(_s.UINT64)
+    c_bufferSize3 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMM_estimateMemory(bufferSize3)"))
+    c_bufferSize2 = _s.new_cell(_s.UINT64)
     externalBuffer3 = _s.typed_device(
         externalBuffer3, "cusparseSpGEMM_estimateMemory(externalBuffer3)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize3.get()
     )
@@ -1379,8 +1379,8 @@ def cusparseSpGEMM_estimateMemory(
     c_beta = _s.Scalar(beta, "cusparseSpGEMM_estimateMemory(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_estimateMemory")
     if externalBuffer3.raw:
-        _asked_bufferSize3 = _s.Cell(_s.UINT64)
-        _asked_bufferSize2 = _s.Cell(_s.UINT64)
+        _asked_bufferSize3 = _s.new_cell(_s.UINT64)
+        _asked_bufferSize2 = _s.new_cell(_s.UINT64)
         _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMM_estimateMemory",
@@ -1474,7 +1474,7 @@ def cusparseSpGEMM_compute(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEMM_compute(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_compute(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_compute(spgemmDescr)")
-    c_bufferSize2 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMM_compute(bufferSize2)"))
+    c_bufferSize2 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMM_compute(bufferSize2)"))
     externalBuffer2 = _s.typed_device(
         externalBuffer2, "cusparseSpGEMM_compute(externalBuffer2)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize2.get()
     )
@@ -1578,7 +1578,7 @@ def cusparseSpGEMMreuse_workEstimation(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_workEstimation(matC)")
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_workEstimation(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_workEstimation(spgemmDescr)")
-    c_bufferSize1 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMMreuse_workEstimation(bufferSize1)"))
+    c_bufferSize1 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMMreuse_workEstimation(bufferSize1)"))
     externalBuffer1 = _s.typed_device(
         externalBuffer1,
         "cusparseSpGEMMreuse_workEstimation(externalBuffer1)",
@@ -1594,7 +1594,7 @@ def cusparseSpGEMMreuse_workEstimation(
     )
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_workEstimation")
     if externalBuffer1.raw:
-        _asked_bufferSize1 = _s.Cell(_s.UINT64)
+        _asked_bufferSize1 = _s.new_cell(_s.UINT64)
         _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMMreuse_workEstimation",
@@ -1675,9 +1675,9 @@ def cusparseSpGEMMreuse_nnz(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_nnz(matC)")
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_nnz(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_nnz(spgemmDescr)")
-    c_bufferSize2 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMMreuse_nnz(bufferSize2)"))
-    c_bufferSize3 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMMreuse_nnz(bufferSize3)"))
-    c_bufferSize4 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize4, "cusparseSpGEMMreuse_nnz(bufferSize4)"))
+    c_bufferSize2 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMMreuse_nnz(bufferSize2)"))
+    c_bufferSize3 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMMreuse_nnz(bufferSize3)"))
+    c_bufferSize4 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize4, "cusparseSpGEMMreuse_nnz(bufferSize4)"))
     externalBuffer2 = _s.typed_device(
         externalBuffer2, "cusparseSpGEMMreuse_nnz(externalBuffer2)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize2.get()
     )
@@ -1689,9 +1689,9 @@ def cusparseSpGEMMreuse_nnz(
     )
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_nnz")
     if externalBuffer2.raw or externalBuffer3.raw or externalBuffer4.raw:
-        _asked_bufferSize2 = _s.Cell(_s.UINT64)
-        _asked_bufferSize3 = _s.Cell(_s.UINT64)
-        _asked_bufferSize4 = _s.Cell(_s.UINT64)
+        _asked_bufferSize2 = _s.new_cell(_s.UINT64)
+        _asked_bufferSize3 = _s.new_cell(_s.UINT64)
+        _asked_bufferSize4 = _s.new_cell(_s.UINT64)
         _workspaces_rules.ask_size(
             _library,
             "cusparseSpGEMMreuse_nnz",
@@ -1779,13 +1779,13 @@ def cusparseSpGEMMreuse_copy(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSpGEMMreuse_copy(matC)")
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_copy(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_copy(spgemmDescr)")
-    c_bufferSize5 = _s.Cell(_s.UINT64, _s.UINT64.accept(bufferSize5, "cusparseSpGEMMreuse_copy(bufferSize5)"))
+    c_bufferSize5 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize5, "cusparseSpGEMMreuse_copy(bufferSize5)"))
     externalBuffer5 = _s.typed_device(
         externalBuffer5, "cusparseSpGEMMreuse_copy(externalBuffer5)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize5.get()
     )
     _cusparse_rules.sp_prepares(matA, matB, matC, "cusparseSpGEMMreuse_copy")
     if externalBuffer5.raw:
-        _asked_bufferSize5 = _s.Cell(_s.UINT64)
+        _asked_bufferSize5 = _s.new_cell(_s.UINT64)
         _workspaces_rules.ask_size(
             _library, "cusparseSpGEMMreuse_copy", "cusparseSpGEMMreuse_copy", handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, _asked_bufferSize5.address, 0
         )
@@ -1916,7 +1916,7 @@ def cusparseSpGEAM_bufferSize(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM_bufferSize(alg)", _s.UINT32)
     spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM_bufferSize(spgeamDescr)")
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEAM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEAM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     if _status := _lib.cusparseSpGEAM_bufferSize(handle.raw, opA, opB, c_alpha.address, matA.raw, c_beta.address, matB.raw, matC.raw, computeType, alg, spgeamDescr.raw, c_bufferSize.address):
@@ -1966,7 +1966,7 @@ def cusparseSpGEAM_nnz(
     c_alpha = _s.Scalar(alpha, "cusparseSpGEAM_nnz(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEAM_nnz(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEAM_nnz")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpGEAM_nnz",
@@ -2075,7 +2075,7 @@ def cusparseSDDMM_bufferSize(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM_bufferSize(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM_bufferSize(computeType)", _s.UINT32)
     alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM_bufferSize(alg)", _s.UINT32)
-    c_bufferSize = _s.Cell(_s.UINT64)
+    c_bufferSize = _s.new_cell(_s.UINT64)
     c_alpha = _s.Scalar(alpha, "cusparseSDDMM_bufferSize(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSDDMM_bufferSize(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     if _status := _lib.cusparseSDDMM_bufferSize(handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, c_bufferSize.address):
@@ -2124,7 +2124,7 @@ def cusparseSDDMM_preprocess(
     c_alpha = _s.Scalar(alpha, "cusparseSDDMM_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSDDMM_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matC, "cusparseSDDMM_preprocess")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSDDMM_preprocess",
@@ -2191,7 +2191,7 @@ def cusparseSDDMM(
     c_beta = _s.Scalar(beta, "cusparseSDDMM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSDDMM")
     _cusparse_rules.sp_writes(matC, "cusparseSDDMM")
-    _asked_bufferSize = _s.Cell(_s.UINT64)
+    _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library, "cusparseSDDMM", "cusparseSDDMM_bufferSize", handle.raw, opA, opB, c_alpha.address, matA.raw, matB.raw, c_beta.address, matC.raw, computeType, alg, _asked_bufferSize.address
     )
@@ -2260,7 +2260,7 @@ def cusparseSpMMOp_createPlan(
     addOperationBufferSize = _s.UINT64.accept(addOperationBufferSize, "cusparseSpMMOp_createPlan(addOperationBufferSize)")
     mulOperationBufferSize = _s.UINT64.accept(mulOperationBufferSize, "cusparseSpMMOp_createPlan(mulOperationBufferSize)")
     epilogueBufferSize = _s.UINT64.accept(epilogueBufferSize, "cusparseSpMMOp_createPlan(epilogueBufferSize)")
-    c_SpMMWorkspaceSize = _s.Cell(_s.UINT64)
+    c_SpMMWorkspaceSize = _s.new_cell(_s.UINT64)
     addOperationLtoirBuffer = _s.typed_host(addOperationLtoirBuffer, "cusparseSpMMOp_createPlan(addOperationLtoirBuffer)", None, nbytes=addOperationBufferSize, empty=True)
     mulOperationLtoirBuffer = _s.typed_host(mulOperationLtoirBuffer, "cusparseSpMMOp_createPlan(mulOperationLtoirBuffer)", None, nbytes=mulOperationBufferSize, empty=True)
     epilogueLtoirBuffer = _s.typed_host(epilogueLtoirBuffer, "cusparseSpMMOp_createPlan(epilogueLtoirBuffer)", None, nbytes=epilogueBufferSize, empty=True)

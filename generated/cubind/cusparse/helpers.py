@@ -140,7 +140,7 @@ def cusparseGetVersion(handle: cusparseHandle_t) -> int:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetVersion(handle)")
-    c_version = _s.Cell(_s.INT32)
+    c_version = _s.new_cell(_s.INT32)
     if _status := _lib.cusparseGetVersion(handle.raw, c_version.address):
         raise _library.error(_status, "cusparseGetVersion")
     version = c_version.get()
@@ -155,7 +155,7 @@ def cusparseGetProperty(type: libraryPropertyType | int) -> int:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     type = _s.member(libraryPropertyType, type, "cusparseGetProperty(type)", _s.UINT32)
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     if _status := _lib.cusparseGetProperty(type, c_value.address):
         raise _library.error(_status, "cusparseGetProperty")
     value = c_value.get()
@@ -206,7 +206,7 @@ def cusparseGetStream(handle: cusparseHandle_t) -> cudaStream_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetStream(handle)")
-    c_streamId = _s.Cell(_s.UINT64)
+    c_streamId = _s.new_cell(_s.UINT64)
     if _status := _lib.cusparseGetStream(handle.raw, c_streamId.address):
         raise _library.error(_status, "cusparseGetStream")
     streamId = _s.borrow(cudaStream_t, c_streamId.get())
@@ -221,7 +221,7 @@ def cusparseGetPointerMode(handle: cusparseHandle_t) -> cusparsePointerMode_t:
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     handle = _s.handle(cusparseHandle_t, handle, "cusparseGetPointerMode(handle)")
-    c_mode = _s.Cell(_s.UINT32)
+    c_mode = _s.new_cell(_s.UINT32)
     if _status := _lib.cusparseGetPointerMode(handle.raw, c_mode.address):
         raise _library.error(_status, "cusparseGetPointerMode")
     mode = cusparsePointerMode_t(c_mode.get())

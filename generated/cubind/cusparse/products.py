@@ -82,7 +82,7 @@ def cusparseSgemvi(
     pBuffer = _s.typed_device(pBuffer, "cusparseSgemvi(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSgemvi(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSgemvi(beta)", "f4", _math_rules.device_mode(handle))
-    _asked_pBufferSize = _s.Cell(_s.INT32)
+    _asked_pBufferSize = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusparseSgemvi", "cusparseSgemvi_bufferSize", handle.raw, transA, m, n, nnz, _asked_pBufferSize.address)
     _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize.get(), "cusparseSgemvi(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseSgemvi(handle)"), "cusparseSgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
@@ -106,7 +106,7 @@ def cusparseSgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     m = _s.INT32.accept(m, "cusparseSgemvi_bufferSize(m)")
     n = _s.INT32.accept(n, "cusparseSgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseSgemvi_bufferSize(nnz)")
-    c_pBufferSize = _s.Cell(_s.INT32)
+    c_pBufferSize = _s.new_cell(_s.INT32)
     if _status := _lib.cusparseSgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize.address):
         raise _library.error(_status, "cusparseSgemvi_bufferSize")
     pBufferSize = c_pBufferSize.get()
@@ -160,7 +160,7 @@ def cusparseDgemvi(
     pBuffer = _s.typed_device(pBuffer, "cusparseDgemvi(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDgemvi(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseDgemvi(beta)", "f8", _math_rules.device_mode(handle))
-    _asked_pBufferSize = _s.Cell(_s.INT32)
+    _asked_pBufferSize = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusparseDgemvi", "cusparseDgemvi_bufferSize", handle.raw, transA, m, n, nnz, _asked_pBufferSize.address)
     _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize.get(), "cusparseDgemvi(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseDgemvi(handle)"), "cusparseDgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
@@ -184,7 +184,7 @@ def cusparseDgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     m = _s.INT32.accept(m, "cusparseDgemvi_bufferSize(m)")
     n = _s.INT32.accept(n, "cusparseDgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseDgemvi_bufferSize(nnz)")
-    c_pBufferSize = _s.Cell(_s.INT32)
+    c_pBufferSize = _s.new_cell(_s.INT32)
     if _status := _lib.cusparseDgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize.address):
         raise _library.error(_status, "cusparseDgemvi_bufferSize")
     pBufferSize = c_pBufferSize.get()
@@ -239,7 +239,7 @@ def cusparseCgemvi(
     pBuffer = _s.typed_device(pBuffer, "cusparseCgemvi(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCgemvi(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseCgemvi(beta)", "c8", _math_rules.device_mode(handle))
-    _asked_pBufferSize = _s.Cell(_s.INT32)
+    _asked_pBufferSize = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusparseCgemvi", "cusparseCgemvi_bufferSize", handle.raw, transA, m, n, nnz, _asked_pBufferSize.address)
     _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize.get(), "cusparseCgemvi(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseCgemvi(handle)"), "cusparseCgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
@@ -263,7 +263,7 @@ def cusparseCgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     m = _s.INT32.accept(m, "cusparseCgemvi_bufferSize(m)")
     n = _s.INT32.accept(n, "cusparseCgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseCgemvi_bufferSize(nnz)")
-    c_pBufferSize = _s.Cell(_s.INT32)
+    c_pBufferSize = _s.new_cell(_s.INT32)
     if _status := _lib.cusparseCgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize.address):
         raise _library.error(_status, "cusparseCgemvi_bufferSize")
     pBufferSize = c_pBufferSize.get()
@@ -318,7 +318,7 @@ def cusparseZgemvi(
     pBuffer = _s.typed_device(pBuffer, "cusparseZgemvi(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZgemvi(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseZgemvi(beta)", "c16", _math_rules.device_mode(handle))
-    _asked_pBufferSize = _s.Cell(_s.INT32)
+    _asked_pBufferSize = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "cusparseZgemvi", "cusparseZgemvi_bufferSize", handle.raw, transA, m, n, nnz, _asked_pBufferSize.address)
     _workspaces_rules.require_workspace(pBuffer, _asked_pBufferSize.get(), "cusparseZgemvi(pBuffer)")
     _work = _s.order(_s.stream_of(handle, "cusparseZgemvi(handle)"), "cusparseZgemvi", reads=(c_alpha.pointer, A, xVal, xInd, c_beta.pointer), writes=(handle, y, pBuffer))
@@ -342,7 +342,7 @@ def cusparseZgemvi_bufferSize(handle: cusparseHandle_t, transA: cusparseOperatio
     m = _s.INT32.accept(m, "cusparseZgemvi_bufferSize(m)")
     n = _s.INT32.accept(n, "cusparseZgemvi_bufferSize(n)")
     nnz = _s.INT32.accept(nnz, "cusparseZgemvi_bufferSize(nnz)")
-    c_pBufferSize = _s.Cell(_s.INT32)
+    c_pBufferSize = _s.new_cell(_s.INT32)
     if _status := _lib.cusparseZgemvi_bufferSize(handle.raw, transA, m, n, nnz, c_pBufferSize.address):
         raise _library.error(_status, "cusparseZgemvi_bufferSize")
     pBufferSize = c_pBufferSize.get()
@@ -1289,7 +1289,7 @@ def cusparseScsrgeam2_bufferSizeExt(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseScsrgeam2_bufferSizeExt(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseScsrgeam2_bufferSizeExt(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseScsrgeam2_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsrgeam2_bufferSizeExt(csrSortedValA)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1380,7 +1380,7 @@ def cusparseDcsrgeam2_bufferSizeExt(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseDcsrgeam2_bufferSizeExt(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseDcsrgeam2_bufferSizeExt(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDcsrgeam2_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedValA)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1471,7 +1471,7 @@ def cusparseCcsrgeam2_bufferSizeExt(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseCcsrgeam2_bufferSizeExt(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseCcsrgeam2_bufferSizeExt(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseCcsrgeam2_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedValA)", "c8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1562,7 +1562,7 @@ def cusparseZcsrgeam2_bufferSizeExt(
     descrB = _s.handle(cusparseMatDescr_t, descrB, "cusparseZcsrgeam2_bufferSizeExt(descrB)")
     nnzB = _s.INT32.accept(nnzB, "cusparseZcsrgeam2_bufferSizeExt(nnzB)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseZcsrgeam2_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedValA)", "c16", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedRowPtrA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsrgeam2_bufferSizeExt(csrSortedColIndA)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
@@ -1651,7 +1651,7 @@ def cusparseXcsrgeam2Nnz(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseXcsrgeam2Nnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
     workspace = _s.typed_device(workspace, "cusparseXcsrgeam2Nnz(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseXcsrgeam2Nnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseXcsrgeam2Nnz",
@@ -1773,7 +1773,7 @@ def cusparseScsrgeam2(
     pBuffer = _s.typed_device(pBuffer, "cusparseScsrgeam2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseScsrgeam2(alpha)", "f4", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseScsrgeam2(beta)", "f4", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseScsrgeam2",
@@ -1899,7 +1899,7 @@ def cusparseDcsrgeam2(
     pBuffer = _s.typed_device(pBuffer, "cusparseDcsrgeam2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseDcsrgeam2(alpha)", "f8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseDcsrgeam2(beta)", "f8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDcsrgeam2",
@@ -2025,7 +2025,7 @@ def cusparseCcsrgeam2(
     pBuffer = _s.typed_device(pBuffer, "cusparseCcsrgeam2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseCcsrgeam2(alpha)", "c8", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseCcsrgeam2(beta)", "c8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseCcsrgeam2",
@@ -2152,7 +2152,7 @@ def cusparseZcsrgeam2(
     pBuffer = _s.typed_device(pBuffer, "cusparseZcsrgeam2(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseZcsrgeam2(alpha)", "c16", _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseZcsrgeam2(beta)", "c16", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseZcsrgeam2",

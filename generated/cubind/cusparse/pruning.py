@@ -491,7 +491,7 @@ def cusparseSpruneDense2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseSpruneDense2csr_bufferSizeExt(n)")
     lda = _s.INT32.accept(lda, "cusparseSpruneDense2csr_bufferSizeExt(lda)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csr_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusparseSpruneDense2csr_bufferSizeExt(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
     csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedValC)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrC = _s.typed_device(
@@ -541,7 +541,7 @@ def cusparseDpruneDense2csr_bufferSizeExt(
     n = _s.INT32.accept(n, "cusparseDpruneDense2csr_bufferSizeExt(n)")
     lda = _s.INT32.accept(lda, "cusparseDpruneDense2csr_bufferSizeExt(lda)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csr_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusparseDpruneDense2csr_bufferSizeExt(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
     csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedValC)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
     csrSortedRowPtrC = _s.typed_device(
@@ -596,7 +596,7 @@ def cusparseSpruneDense2csrNnz(
     pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csrNnz(threshold)", "f4", _math_rules.device_mode(handle))
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library, "cusparseSpruneDense2csrNnz", "cusparseSpruneDense2csr_bufferSizeExt", handle.raw, m, n, A.raw, lda, c_threshold.address, descrC.raw, 0, 0, 0, _asked_pBufferSizeInBytes.address
     )
@@ -651,7 +651,7 @@ def cusparseDpruneDense2csrNnz(
     pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csrNnz(threshold)", "f8", _math_rules.device_mode(handle))
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneDense2csrNnz",
@@ -722,7 +722,7 @@ def cusparseSpruneDense2csr(
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csr(threshold)", "f4", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneDense2csr",
@@ -792,7 +792,7 @@ def cusparseDpruneDense2csr(
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csr(threshold)", "f8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneDense2csr",
@@ -861,7 +861,7 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
     nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csr_bufferSizeExt(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csr_bufferSizeExt(descrA)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csr_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
@@ -933,7 +933,7 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
     nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csr_bufferSizeExt(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csr_bufferSizeExt(descrA)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csr_bufferSizeExt(descrC)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
@@ -1012,7 +1012,7 @@ def cusparseSpruneCsr2csrNnz(
     pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csrNnz(threshold)", "f4", _math_rules.device_mode(handle))
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneCsr2csrNnz",
@@ -1106,7 +1106,7 @@ def cusparseDpruneCsr2csrNnz(
     pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csrNnz(threshold)", "f8", _math_rules.device_mode(handle))
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneCsr2csrNnz",
@@ -1203,7 +1203,7 @@ def cusparseSpruneCsr2csr(
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csr(threshold)", "f4", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneCsr2csr",
@@ -1300,7 +1300,7 @@ def cusparseDpruneCsr2csr(
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csr(threshold)", "f8", _math_rules.device_mode(handle))
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneCsr2csr",
@@ -1382,7 +1382,7 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(percentage)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
     csrSortedValC = _s.typed_device(
         csrSortedValC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
@@ -1436,7 +1436,7 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(percentage)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
     csrSortedValC = _s.typed_device(
         csrSortedValC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
@@ -1494,7 +1494,7 @@ def cusparseSpruneDense2csrNnzByPercentage(
     csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseSpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrNnzByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneDense2csrNnzByPercentage",
@@ -1565,7 +1565,7 @@ def cusparseDpruneDense2csrNnzByPercentage(
     csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseDpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrNnzByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneDense2csrNnzByPercentage",
@@ -1640,7 +1640,7 @@ def cusparseSpruneDense2csrByPercentage(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csrByPercentage(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneDense2csrByPercentage",
@@ -1714,7 +1714,7 @@ def cusparseDpruneDense2csrByPercentage(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csrByPercentage(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneDense2csrByPercentage",
@@ -1787,7 +1787,7 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(percentage)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
@@ -1864,7 +1864,7 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(percentage)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(info)")
-    c_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
     csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
@@ -1947,7 +1947,7 @@ def cusparseSpruneCsr2csrNnzByPercentage(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneCsr2csrNnzByPercentage",
@@ -2045,7 +2045,7 @@ def cusparseDpruneCsr2csrNnzByPercentage(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneCsr2csrNnzByPercentage",
@@ -2147,7 +2147,7 @@ def cusparseSpruneCsr2csrByPercentage(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseSpruneCsr2csrByPercentage",
@@ -2249,7 +2249,7 @@ def cusparseDpruneCsr2csrByPercentage(
     csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
     csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
     pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
-    _asked_pBufferSizeInBytes = _s.Cell(_s.UINT64)
+    _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
         "cusparseDpruneCsr2csrByPercentage",

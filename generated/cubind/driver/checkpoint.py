@@ -141,7 +141,7 @@ def cuCheckpointProcessGetRestoreThreadId(pid: int) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessGetRestoreThreadId(pid)")
-    c_tid = _s.Cell(_s.INT32)
+    c_tid = _s.new_cell(_s.INT32)
     if _status := _lib.cuCheckpointProcessGetRestoreThreadId(pid, c_tid.address):
         raise _library.error(_status, "cuCheckpointProcessGetRestoreThreadId")
     tid = c_tid.get()
@@ -157,7 +157,7 @@ def cuCheckpointProcessGetState(pid: int) -> CUprocessState:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CHECKPOINT.html
     """
     pid = _s.INT32.accept(pid, "cuCheckpointProcessGetState(pid)")
-    c_state = _s.Cell(_s.UINT32)
+    c_state = _s.new_cell(_s.UINT32)
     if _status := _lib.cuCheckpointProcessGetState(pid, c_state.address):
         raise _library.error(_status, "cuCheckpointProcessGetState")
     state = CUprocessState(c_state.get())

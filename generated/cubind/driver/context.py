@@ -225,8 +225,8 @@ def cuDevicePrimaryCtxGetState(dev: int) -> cuDevicePrimaryCtxGetStateResult:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PRIMARY__CTX.html
     """
     dev = _s.INT32.accept(dev, "cuDevicePrimaryCtxGetState(dev)")
-    c_flags = _s.Cell(_s.UINT32)
-    c_active = _s.Cell(_s.INT32)
+    c_flags = _s.new_cell(_s.UINT32)
+    c_active = _s.new_cell(_s.INT32)
     if _status := _lib.cuDevicePrimaryCtxGetState(dev, c_flags.address, c_active.address):
         raise _library.error(_status, "cuDevicePrimaryCtxGetState")
     flags = CUctx_flags(c_flags.get())
@@ -317,7 +317,7 @@ def cuCtxPopCurrent() -> CUcontext:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pctx = _s.Cell(_s.UINT64)
+    c_pctx = _s.new_cell(_s.UINT64)
     if _status := _lib.cuCtxPopCurrent_v2(c_pctx.address):
         raise _library.error(_status, "cuCtxPopCurrent")
     pctx = _s.borrow(CUcontext, c_pctx.get())
@@ -348,7 +348,7 @@ def cuCtxGetCurrent() -> CUcontext | None:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pctx = _s.Cell(_s.UINT64)
+    c_pctx = _s.new_cell(_s.UINT64)
     if _status := _lib.cuCtxGetCurrent(c_pctx.address):
         raise _library.error(_status, "cuCtxGetCurrent")
     pctx = _s.borrow(CUcontext, c_pctx.get()) if c_pctx.get() else None
@@ -363,7 +363,7 @@ def cuCtxGetDevice() -> int:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     if _status := _lib.cuCtxGetDevice(c_device.address):
         raise _library.error(_status, "cuCtxGetDevice")
     device = c_device.get()
@@ -379,7 +379,7 @@ def cuCtxGetDevice_v2(ctx: CUcontext | None) -> int:
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     ctx = _s.handle(CUcontext, ctx, "cuCtxGetDevice_v2(ctx)", nullable=True)
     if _status := _lib.cuCtxGetDevice_v2(c_device.address, ctx.raw):
         raise _library.error(_status, "cuCtxGetDevice_v2")
@@ -395,7 +395,7 @@ def cuCtxGetFlags() -> CUctx_flags:
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_flags = _s.Cell(_s.UINT32)
+    c_flags = _s.new_cell(_s.UINT32)
     if _status := _lib.cuCtxGetFlags(c_flags.address):
         raise _library.error(_status, "cuCtxGetFlags")
     flags = CUctx_flags(c_flags.get())
@@ -425,7 +425,7 @@ def cuCtxGetId(ctx: CUcontext | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     ctx = _s.handle(CUcontext, ctx, "cuCtxGetId(ctx)", nullable=True)
-    c_ctxId = _s.Cell(_s.UINT64)
+    c_ctxId = _s.new_cell(_s.UINT64)
     if _status := _lib.cuCtxGetId(ctx.raw, c_ctxId.address):
         raise _library.error(_status, "cuCtxGetId")
     ctxId = c_ctxId.get()
@@ -477,7 +477,7 @@ def cuCtxGetLimit(limit: CUlimit | int) -> int:
     Since CUDA 3.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pvalue = _s.Cell(_s.UINT64)
+    c_pvalue = _s.new_cell(_s.UINT64)
     limit = _s.member(CUlimit, limit, "cuCtxGetLimit(limit)", _s.UINT32)
     if _status := _lib.cuCtxGetLimit(c_pvalue.address, limit):
         raise _library.error(_status, "cuCtxGetLimit")
@@ -493,7 +493,7 @@ def cuCtxGetCacheConfig() -> CUfunc_cache:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_pconfig = _s.Cell(_s.UINT32)
+    c_pconfig = _s.new_cell(_s.UINT32)
     if _status := _lib.cuCtxGetCacheConfig(c_pconfig.address):
         raise _library.error(_status, "cuCtxGetCacheConfig")
     pconfig = CUfunc_cache(c_pconfig.get())
@@ -521,7 +521,7 @@ def cuCtxGetApiVersion(ctx: CUcontext | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
     ctx = _s.handle(CUcontext, ctx, "cuCtxGetApiVersion(ctx)", nullable=True)
-    c_version = _s.Cell(_s.UINT32)
+    c_version = _s.new_cell(_s.UINT32)
     if _status := _lib.cuCtxGetApiVersion(ctx.raw, c_version.address):
         raise _library.error(_status, "cuCtxGetApiVersion")
     version = c_version.get()
@@ -542,8 +542,8 @@ def cuCtxGetStreamPriorityRange() -> cuCtxGetStreamPriorityRangeResult:
     Since CUDA 5.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX.html
     """
-    c_leastPriority = _s.Cell(_s.INT32)
-    c_greatestPriority = _s.Cell(_s.INT32)
+    c_leastPriority = _s.new_cell(_s.INT32)
+    c_greatestPriority = _s.new_cell(_s.INT32)
     if _status := _lib.cuCtxGetStreamPriorityRange(c_leastPriority.address, c_greatestPriority.address):
         raise _library.error(_status, "cuCtxGetStreamPriorityRange")
     leastPriority = c_leastPriority.get()
@@ -650,7 +650,7 @@ def cuCtxGetSharedMemConfig() -> CUsharedconfig:
     Since CUDA 4.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CTX__DEPRECATED.html
     """
-    c_pConfig = _s.Cell(_s.UINT32)
+    c_pConfig = _s.new_cell(_s.UINT32)
     if _status := _lib.cuCtxGetSharedMemConfig(c_pConfig.address):
         raise _library.error(_status, "cuCtxGetSharedMemConfig")
     pConfig = CUsharedconfig(c_pConfig.get())

@@ -111,7 +111,7 @@ def cuCoredumpGetAttribute(attrib: CUcoredumpSettings | int) -> Any:
     """
     attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpGetAttribute(attrib)", _s.UINT32)
     c_value = _coredump_settings.output(attrib, "cuCoredumpGetAttribute(attrib)")
-    c_size = _s.Cell(_s.UINT64, c_value.size)
+    c_size = _s.new_cell(_s.UINT64, c_value.size)
     if _status := _lib.cuCoredumpGetAttribute(attrib, c_value.block.address, c_size.address):
         raise _library.error(_status, "cuCoredumpGetAttribute")
     value = c_value.load()
@@ -129,7 +129,7 @@ def cuCoredumpGetAttributeGlobal(attrib: CUcoredumpSettings | int) -> Any:
     """
     attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpGetAttributeGlobal(attrib)", _s.UINT32)
     c_value = _coredump_settings.output(attrib, "cuCoredumpGetAttributeGlobal(attrib)")
-    c_size = _s.Cell(_s.UINT64, c_value.size)
+    c_size = _s.new_cell(_s.UINT64, c_value.size)
     if _status := _lib.cuCoredumpGetAttributeGlobal(attrib, c_value.block.address, c_size.address):
         raise _library.error(_status, "cuCoredumpGetAttributeGlobal")
     value = c_value.load()
@@ -147,7 +147,7 @@ def cuCoredumpSetAttribute(attrib: CUcoredumpSettings | int, value: Any) -> None
     """
     attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpSetAttribute(attrib)", _s.UINT32)
     c_value = _coredump_settings.input(attrib, value, "cuCoredumpSetAttribute(value)")
-    c_size = _s.Cell(_s.UINT64, c_value.size)
+    c_size = _s.new_cell(_s.UINT64, c_value.size)
     if _status := _lib.cuCoredumpSetAttribute(attrib, c_value.block.address, c_size.address):
         raise _library.error(_status, "cuCoredumpSetAttribute")
 
@@ -163,7 +163,7 @@ def cuCoredumpSetAttributeGlobal(attrib: CUcoredumpSettings | int, value: Any) -
     """
     attrib = _s.member(CUcoredumpSettings, attrib, "cuCoredumpSetAttributeGlobal(attrib)", _s.UINT32)
     c_value = _coredump_settings.input(attrib, value, "cuCoredumpSetAttributeGlobal(value)")
-    c_size = _s.Cell(_s.UINT64, c_value.size)
+    c_size = _s.new_cell(_s.UINT64, c_value.size)
     if _status := _lib.cuCoredumpSetAttributeGlobal(attrib, c_value.block.address, c_size.address):
         raise _library.error(_status, "cuCoredumpSetAttributeGlobal")
 

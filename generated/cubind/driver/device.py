@@ -688,7 +688,7 @@ def cuDeviceGet(ordinal: int) -> int:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     ordinal = _s.INT32.accept(ordinal, "cuDeviceGet(ordinal)")
     if _status := _lib.cuDeviceGet(c_device.address, ordinal):
         raise _library.error(_status, "cuDeviceGet")
@@ -704,7 +704,7 @@ def cuDeviceGetCount() -> int:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_count = _s.Cell(_s.INT32)
+    c_count = _s.new_cell(_s.INT32)
     if _status := _lib.cuDeviceGetCount(c_count.address):
         raise _library.error(_status, "cuDeviceGetCount")
     count = c_count.get()
@@ -764,7 +764,7 @@ def cuDeviceGetLuid(dev: int) -> cuDeviceGetLuidResult:
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_deviceNodeMask = _s.Cell(_s.UINT32)
+    c_deviceNodeMask = _s.new_cell(_s.UINT32)
     dev = _s.INT32.accept(dev, "cuDeviceGetLuid(dev)")
     c_luid = _s.output_array(_s.UINT8, 8)
     if _status := _lib.cuDeviceGetLuid(c_luid.address, c_deviceNodeMask.address, dev):
@@ -782,7 +782,7 @@ def cuDeviceTotalMem(dev: int) -> int:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_bytes = _s.Cell(_s.UINT64)
+    c_bytes = _s.new_cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceTotalMem(dev)")
     if _status := _lib.cuDeviceTotalMem_v2(c_bytes.address, dev):
         raise _library.error(_status, "cuDeviceTotalMem")
@@ -802,7 +802,7 @@ def cuDeviceGetTexture1DLinearMaxWidth(format: CUarray_format | int, numChannels
     Since CUDA 11.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_maxWidthInElements = _s.Cell(_s.UINT64)
+    c_maxWidthInElements = _s.new_cell(_s.UINT64)
     format = _s.member(CUarray_format, format, "cuDeviceGetTexture1DLinearMaxWidth(format)", _s.UINT32)
     numChannels = _s.UINT32.accept(numChannels, "cuDeviceGetTexture1DLinearMaxWidth(numChannels)")
     dev = _s.INT32.accept(dev, "cuDeviceGetTexture1DLinearMaxWidth(dev)")
@@ -820,7 +820,7 @@ def cuDeviceGetAttribute(attrib: CUdevice_attribute | int, dev: int) -> int:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_pi = _s.Cell(_s.INT32)
+    c_pi = _s.new_cell(_s.INT32)
     attrib = _s.member(CUdevice_attribute, attrib, "cuDeviceGetAttribute(attrib)", _s.UINT32)
     dev = _s.INT32.accept(dev, "cuDeviceGetAttribute(dev)")
     if _status := _lib.cuDeviceGetAttribute(c_pi.address, attrib, dev):
@@ -890,7 +890,7 @@ def cuDeviceGetMemPool(dev: int) -> CUmemoryPool:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_pool = _s.Cell(_s.UINT64)
+    c_pool = _s.new_cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceGetMemPool(dev)")
     if _status := _lib.cuDeviceGetMemPool(c_pool.address, dev):
         raise _library.error(_status, "cuDeviceGetMemPool")
@@ -906,7 +906,7 @@ def cuDeviceGetDefaultMemPool(dev: int) -> CUmemoryPool:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_pool_out = _s.Cell(_s.UINT64)
+    c_pool_out = _s.new_cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceGetDefaultMemPool(dev)")
     if _status := _lib.cuDeviceGetDefaultMemPool(c_pool_out.address, dev):
         raise _library.error(_status, "cuDeviceGetDefaultMemPool")
@@ -922,7 +922,7 @@ def cuDeviceGetExecAffinitySupport(type: CUexecAffinityType | int, dev: int) -> 
     Since CUDA 11.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE.html
     """
-    c_pi = _s.Cell(_s.INT32)
+    c_pi = _s.new_cell(_s.INT32)
     type = _s.member(CUexecAffinityType, type, "cuDeviceGetExecAffinitySupport(type)", _s.UINT32)
     dev = _s.INT32.accept(dev, "cuDeviceGetExecAffinitySupport(dev)")
     if _status := _lib.cuDeviceGetExecAffinitySupport(c_pi.address, type, dev):
@@ -976,8 +976,8 @@ def cuDeviceComputeCapability(dev: int) -> cuDeviceComputeCapabilityResult:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DEVICE__DEPRECATED.html
     """
-    c_major = _s.Cell(_s.INT32)
-    c_minor = _s.Cell(_s.INT32)
+    c_major = _s.new_cell(_s.INT32)
+    c_minor = _s.new_cell(_s.INT32)
     dev = _s.INT32.accept(dev, "cuDeviceComputeCapability(dev)")
     if _status := _lib.cuDeviceComputeCapability(c_major.address, c_minor.address, dev):
         raise _library.error(_status, "cuDeviceComputeCapability")

@@ -65,10 +65,10 @@ def cuGetProcAddress(symbol: TextLike, cudaVersion: int, flags: CUdriverProcAddr
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__DRIVER__ENTRY__POINT.html
     """
     symbol = _s.encode(symbol, "cuGetProcAddress(symbol)")
-    c_pfn = _s.Cell(_s.UINT64)
+    c_pfn = _s.new_cell(_s.UINT64)
     cudaVersion = _s.INT32.accept(cudaVersion, "cuGetProcAddress(cudaVersion)")
     flags = _s.member(CUdriverProcAddress_flags, flags, "cuGetProcAddress(flags)", _s.UINT64)
-    c_symbolStatus = _s.Cell(_s.UINT32)
+    c_symbolStatus = _s.new_cell(_s.UINT32)
     if _status := _lib.cuGetProcAddress_v2(symbol, c_pfn.address, cudaVersion, flags, c_symbolStatus.address):
         raise _library.error(_status, "cuGetProcAddress", symbolStatus=CUdriverProcAddressQueryResult(c_symbolStatus.get()))
     pfn = c_pfn.get()
@@ -88,7 +88,7 @@ def cuGetExportTable(pExportTableId: CUuuid) -> int:
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__COREDUMP.html
     """
-    c_ppExportTable = _s.Cell(_s.UINT64)
+    c_ppExportTable = _s.new_cell(_s.UINT64)
     pExportTableId = _s.struct(CUuuid, pExportTableId, "cuGetExportTable(pExportTableId)")
     if _status := _lib.cuGetExportTable(c_ppExportTable.address, _s.bytes_of(pExportTableId)):
         raise _library.error(_status, "cuGetExportTable")

@@ -156,7 +156,7 @@ def cuEventElapsedTime(hStart: CUevent, hEnd: CUevent) -> float:
     Since CUDA 12.8.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EVENT.html
     """
-    c_pMilliseconds = _s.Cell(_s.FLOAT32)
+    c_pMilliseconds = _s.new_cell(_s.FLOAT32)
     hStart = _s.handle(CUevent, hStart, "cuEventElapsedTime(hStart)")
     hEnd = _s.handle(CUevent, hEnd, "cuEventElapsedTime(hEnd)")
     if _status := _lib.cuEventElapsedTime_v2(c_pMilliseconds.address, hStart.raw, hEnd.raw):

@@ -101,7 +101,7 @@ def cuFuncGetAttribute(attrib: CUfunction_attribute | int, hfunc: CUfunction) ->
     Since CUDA 2.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    c_pi = _s.Cell(_s.INT32)
+    c_pi = _s.new_cell(_s.INT32)
     attrib = _s.member(CUfunction_attribute, attrib, "cuFuncGetAttribute(attrib)", _s.UINT32)
     hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetAttribute(hfunc)")
     if _status := _lib.cuFuncGetAttribute(c_pi.address, attrib, hfunc.raw):
@@ -143,7 +143,7 @@ def cuFuncGetModule(hfunc: CUfunction) -> CUmodule:
     Since CUDA 11.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    c_hmod = _s.Cell(_s.UINT64)
+    c_hmod = _s.new_cell(_s.UINT64)
     hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetModule(hfunc)")
     if _status := _lib.cuFuncGetModule(c_hmod.address, hfunc.raw):
         raise _library.error(_status, "cuFuncGetModule")
@@ -159,7 +159,7 @@ def cuFuncGetName(hfunc: CUfunction) -> str:
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    c_name = _s.Cell(_s.UINT64)
+    c_name = _s.new_cell(_s.UINT64)
     hfunc = _s.handle(CUfunction, hfunc, "cuFuncGetName(hfunc)")
     if _status := _lib.cuFuncGetName(c_name.address, hfunc.raw):
         raise _library.error(_status, "cuFuncGetName")
@@ -184,8 +184,8 @@ def cuFuncGetParamInfo(func: CUfunction, paramIndex: int) -> cuFuncGetParamInfoR
     """
     func = _s.handle(CUfunction, func, "cuFuncGetParamInfo(func)")
     paramIndex = _s.UINT64.accept(paramIndex, "cuFuncGetParamInfo(paramIndex)")
-    c_paramOffset = _s.Cell(_s.UINT64)
-    c_paramSize = _s.Cell(_s.UINT64)
+    c_paramOffset = _s.new_cell(_s.UINT64)
+    c_paramSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cuFuncGetParamInfo(func.raw, paramIndex, c_paramOffset.address, c_paramSize.address):
         raise _library.error(_status, "cuFuncGetParamInfo")
     paramOffset = c_paramOffset.get()
@@ -202,7 +202,7 @@ def cuFuncGetParamCount(func: CUfunction) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
     func = _s.handle(CUfunction, func, "cuFuncGetParamCount(func)")
-    c_paramCount = _s.Cell(_s.UINT64)
+    c_paramCount = _s.new_cell(_s.UINT64)
     if _status := _lib.cuFuncGetParamCount(func.raw, c_paramCount.address):
         raise _library.error(_status, "cuFuncGetParamCount")
     paramCount = c_paramCount.get()
@@ -217,7 +217,7 @@ def cuFuncIsLoaded(function: CUfunction) -> CUfunctionLoadingState:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC.html
     """
-    c_state = _s.Cell(_s.UINT32)
+    c_state = _s.new_cell(_s.UINT32)
     function = _s.handle(CUfunction, function, "cuFuncIsLoaded(function)")
     if _status := _lib.cuFuncIsLoaded(c_state.address, function.raw):
         raise _library.error(_status, "cuFuncIsLoaded")

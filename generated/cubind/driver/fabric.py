@@ -267,7 +267,7 @@ def cuDeviceGetCliqueCount(dev: int) -> int:
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html
     """
-    c_count = _s.Cell(_s.UINT64)
+    c_count = _s.new_cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceGetCliqueCount(dev)")
     if _status := _lib.cuDeviceGetCliqueCount(c_count.address, dev):
         raise _library.error(_status, "cuDeviceGetCliqueCount")
@@ -287,7 +287,7 @@ def cuDeviceGetCliqueInfo(dev: int) -> list[CUcliqueInfo]:
     Since CUDA 13.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__CLIQUE.html
     """
-    c_count = _s.Cell(_s.UINT64)
+    c_count = _s.new_cell(_s.UINT64)
     dev = _s.INT32.accept(dev, "cuDeviceGetCliqueInfo(dev)")
     c_count.set(cuDeviceGetCliqueCount(dev))
     c_cliqueInfo = _s.output_array(_cuDeviceGetCliqueInfo_cliqueInfo, c_count.get())
@@ -305,7 +305,7 @@ def cuLogicalEndpointIdReserve(count: int) -> int:
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    c_baseLeId = _s.Cell(_s.UINT32)
+    c_baseLeId = _s.new_cell(_s.UINT32)
     count = _s.UINT32.accept(count, "cuLogicalEndpointIdReserve(count)")
     if _status := _lib.cuLogicalEndpointIdReserve(c_baseLeId.address, count):
         raise _library.error(_status, "cuLogicalEndpointIdReserve")
@@ -469,8 +469,8 @@ def cuLogicalEndpointGetLimits(prop: CUlogicalEndpointProp) -> cuLogicalEndpoint
     Since CUDA 13.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGICAL__ENDPOINT.html
     """
-    c_bindAlignment = _s.Cell(_s.UINT64)
-    c_maxSize = _s.Cell(_s.UINT64)
+    c_bindAlignment = _s.new_cell(_s.UINT64)
+    c_maxSize = _s.new_cell(_s.UINT64)
     prop = _s.struct(CUlogicalEndpointProp, prop, "cuLogicalEndpointGetLimits(prop)")
     if _status := _lib.cuLogicalEndpointGetLimits(c_bindAlignment.address, c_maxSize.address, _s.bytes_of(prop)):
         raise _library.error(_status, "cuLogicalEndpointGetLimits")
@@ -489,7 +489,7 @@ def cuLogicalEndpointQuery(leId: int, count: int) -> bool:
     """
     leId = _s.UINT32.accept(leId, "cuLogicalEndpointQuery(leId)")
     count = _s.UINT32.accept(count, "cuLogicalEndpointQuery(count)")
-    c_queryStatus = _s.Cell(_s.INT32)
+    c_queryStatus = _s.new_cell(_s.INT32)
     if _status := _lib.cuLogicalEndpointQuery(leId, count, c_queryStatus.address):
         raise _library.error(_status, "cuLogicalEndpointQuery")
     queryStatus = c_queryStatus.get() != 0

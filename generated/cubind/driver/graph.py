@@ -409,7 +409,7 @@ def cuGraphNodeFindInClone(hOriginalNode: CUgraphNode, hClonedGraph: CUgraph) ->
     Since CUDA 10.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_phNode = _s.Cell(_s.UINT64)
+    c_phNode = _s.new_cell(_s.UINT64)
     hOriginalNode = _s.handle(CUgraphNode, hOriginalNode, "cuGraphNodeFindInClone(hOriginalNode)")
     hClonedGraph = _s.handle(CUgraph, hClonedGraph, "cuGraphNodeFindInClone(hClonedGraph)")
     if _status := _lib.cuGraphNodeFindInClone(c_phNode.address, hOriginalNode.raw, hClonedGraph.raw):
@@ -427,7 +427,7 @@ def cuGraphNodeGetType(hNode: CUgraphNode) -> CUgraphNodeType:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetType(hNode)")
-    c_type = _s.Cell(_s.UINT32)
+    c_type = _s.new_cell(_s.UINT32)
     if _status := _lib.cuGraphNodeGetType(hNode.raw, c_type.address):
         raise _library.error(_status, "cuGraphNodeGetType")
     type = CUgraphNodeType(c_type.get())
@@ -443,7 +443,7 @@ def cuGraphNodeGetContainingGraph(hNode: CUgraphNode) -> CUgraph:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetContainingGraph(hNode)")
-    c_phGraph = _s.Cell(_s.UINT64)
+    c_phGraph = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphNodeGetContainingGraph(hNode.raw, c_phGraph.address):
         raise _library.error(_status, "cuGraphNodeGetContainingGraph")
     phGraph = _s.borrow(CUgraph, c_phGraph.get())
@@ -459,7 +459,7 @@ def cuGraphNodeGetLocalId(hNode: CUgraphNode) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetLocalId(hNode)")
-    c_nodeId = _s.Cell(_s.UINT32)
+    c_nodeId = _s.new_cell(_s.UINT32)
     if _status := _lib.cuGraphNodeGetLocalId(hNode.raw, c_nodeId.address):
         raise _library.error(_status, "cuGraphNodeGetLocalId")
     nodeId = c_nodeId.get()
@@ -475,7 +475,7 @@ def cuGraphNodeGetToolsId(hNode: CUgraphNode) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetToolsId(hNode)")
-    c_toolsNodeId = _s.Cell(_s.UINT64)
+    c_toolsNodeId = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphNodeGetToolsId(hNode.raw, c_toolsNodeId.address):
         raise _library.error(_status, "cuGraphNodeGetToolsId")
     toolsNodeId = c_toolsNodeId.get()
@@ -491,7 +491,7 @@ def cuGraphGetId(hGraph: CUgraph) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetId(hGraph)")
-    c_graphId = _s.Cell(_s.UINT32)
+    c_graphId = _s.new_cell(_s.UINT32)
     if _status := _lib.cuGraphGetId(hGraph.raw, c_graphId.address):
         raise _library.error(_status, "cuGraphGetId")
     graphId = c_graphId.get()
@@ -507,7 +507,7 @@ def cuGraphExecGetId(hGraphExec: CUgraphExec) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecGetId(hGraphExec)")
-    c_graphId = _s.Cell(_s.UINT32)
+    c_graphId = _s.new_cell(_s.UINT32)
     if _status := _lib.cuGraphExecGetId(hGraphExec.raw, c_graphId.address):
         raise _library.error(_status, "cuGraphExecGetId")
     graphId = c_graphId.get()
@@ -527,7 +527,7 @@ def cuGraphGetNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetNodes(hGraph)")
-    c_numNodes = _s.Cell(_s.UINT64)
+    c_numNodes = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphGetNodes(hGraph.raw, 0, c_numNodes.address):
         raise _library.error(_status, "cuGraphGetNodes")
     c_nodes = _s.output_array(_cuGraphGetNodes_nodes, c_numNodes.get(), nullable=True)
@@ -550,7 +550,7 @@ def cuGraphGetRootNodes(hGraph: CUgraph) -> list[CUgraphNode]:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetRootNodes(hGraph)")
-    c_numRootNodes = _s.Cell(_s.UINT64)
+    c_numRootNodes = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphGetRootNodes(hGraph.raw, 0, c_numRootNodes.address):
         raise _library.error(_status, "cuGraphGetRootNodes")
     c_rootNodes = _s.output_array(_cuGraphGetRootNodes_rootNodes, c_numRootNodes.get(), nullable=True)
@@ -584,7 +584,7 @@ def cuGraphGetEdges(hGraph: CUgraph) -> cuGraphGetEdgesResult:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphGetEdges(hGraph)")
-    c_numEdges = _s.Cell(_s.UINT64)
+    c_numEdges = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphGetEdges_v2(hGraph.raw, 0, 0, 0, c_numEdges.address):
         raise _library.error(_status, "cuGraphGetEdges")
     c_from = _s.output_array(_cuGraphGetEdges_from, c_numEdges.get(), nullable=True)
@@ -622,7 +622,7 @@ def cuGraphNodeGetDependencies(hNode: CUgraphNode) -> cuGraphNodeGetDependencies
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetDependencies(hNode)")
-    c_numDependencies = _s.Cell(_s.UINT64)
+    c_numDependencies = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphNodeGetDependencies_v2(hNode.raw, 0, 0, c_numDependencies.address):
         raise _library.error(_status, "cuGraphNodeGetDependencies")
     c_dependencies = _s.output_array(_cuGraphNodeGetDependencies_dependencies, c_numDependencies.get(), nullable=True)
@@ -658,7 +658,7 @@ def cuGraphNodeGetDependentNodes(hNode: CUgraphNode) -> cuGraphNodeGetDependentN
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetDependentNodes(hNode)")
-    c_numDependentNodes = _s.Cell(_s.UINT64)
+    c_numDependentNodes = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphNodeGetDependentNodes_v2(hNode.raw, 0, 0, c_numDependentNodes.address):
         raise _library.error(_status, "cuGraphNodeGetDependentNodes")
     c_dependentNodes = _s.output_array(_cuGraphNodeGetDependentNodes_dependentNodes, c_numDependentNodes.get(), nullable=True)
@@ -810,7 +810,7 @@ def cuGraphExecGetFlags(hGraphExec: CUgraphExec) -> CUgraphInstantiate_flags:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphExecGetFlags(hGraphExec)")
-    c_flags = _s.Cell(_s.UINT64)
+    c_flags = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphExecGetFlags(hGraphExec.raw, c_flags.address):
         raise _library.error(_status, "cuGraphExecGetFlags")
     flags = CUgraphInstantiate_flags(c_flags.get())
@@ -845,7 +845,7 @@ def cuGraphNodeGetEnabled(hGraphExec: CUgraphExec, hNode: CUgraphNode) -> bool:
     """
     hGraphExec = _s.handle(CUgraphExec, hGraphExec, "cuGraphNodeGetEnabled(hGraphExec)")
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphNodeGetEnabled(hNode)")
-    c_isEnabled = _s.Cell(_s.UINT32)
+    c_isEnabled = _s.new_cell(_s.UINT32)
     if _status := _lib.cuGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled.address):
         raise _library.error(_status, "cuGraphNodeGetEnabled")
     isEnabled = c_isEnabled.get() != 0
@@ -1055,7 +1055,7 @@ def cuGraphConditionalHandleCreate(hGraph: CUgraph, ctx: CUcontext, defaultLaunc
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
-    c_pHandle_out = _s.Cell(_s.UINT64)
+    c_pHandle_out = _s.new_cell(_s.UINT64)
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphConditionalHandleCreate(hGraph)")
     ctx = _s.handle(CUcontext, ctx, "cuGraphConditionalHandleCreate(ctx)")
     defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cuGraphConditionalHandleCreate(defaultLaunchValue)")

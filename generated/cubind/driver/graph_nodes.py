@@ -952,7 +952,7 @@ def cuGraphChildGraphNodeGetGraph(hNode: CUgraphNode) -> CUgraph:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphChildGraphNodeGetGraph(hNode)")
-    c_phGraph = _s.Cell(_s.UINT64)
+    c_phGraph = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphChildGraphNodeGetGraph(hNode.raw, c_phGraph.address):
         raise _library.error(_status, "cuGraphChildGraphNodeGetGraph")
     phGraph = _s.borrow(CUgraph, c_phGraph.get(), _s.resource_of(hNode))
@@ -1025,7 +1025,7 @@ def cuGraphEventRecordNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventRecordNodeGetEvent(hNode)")
-    c_event_out = _s.Cell(_s.UINT64)
+    c_event_out = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphEventRecordNodeGetEvent(hNode.raw, c_event_out.address):
         raise _library.error(_status, "cuGraphEventRecordNodeGetEvent")
     event_out = _s.borrow(CUevent, c_event_out.get())
@@ -1086,7 +1086,7 @@ def cuGraphEventWaitNodeGetEvent(hNode: CUgraphNode) -> CUevent:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphEventWaitNodeGetEvent(hNode)")
-    c_event_out = _s.Cell(_s.UINT64)
+    c_event_out = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphEventWaitNodeGetEvent(hNode.raw, c_event_out.address):
         raise _library.error(_status, "cuGraphEventWaitNodeGetEvent")
     event_out = _s.borrow(CUevent, c_event_out.get())
@@ -1410,7 +1410,7 @@ def cuGraphMemFreeNodeGetParams(hNode: CUgraphNode) -> CUdeviceptr:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hNode = _s.handle(CUgraphNode, hNode, "cuGraphMemFreeNodeGetParams(hNode)")
-    c_dptr_out = _s.Cell(_s.UINT64)
+    c_dptr_out = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGraphMemFreeNodeGetParams(hNode.raw, c_dptr_out.address):
         raise _library.error(_status, "cuGraphMemFreeNodeGetParams")
     dptr_out = _s.borrow(CUdeviceptr, c_dptr_out.get())

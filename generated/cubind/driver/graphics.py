@@ -58,7 +58,7 @@ def cuGraphicsSubResourceGetMappedArray(resource: CUgraphicsResource, arrayIndex
     Since CUDA 3.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    c_pArray = _s.Cell(_s.UINT64)
+    c_pArray = _s.new_cell(_s.UINT64)
     resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsSubResourceGetMappedArray(resource)")
     arrayIndex = _s.UINT32.accept(arrayIndex, "cuGraphicsSubResourceGetMappedArray(arrayIndex)")
     mipLevel = _s.UINT32.accept(mipLevel, "cuGraphicsSubResourceGetMappedArray(mipLevel)")
@@ -77,7 +77,7 @@ def cuGraphicsResourceGetMappedMipmappedArray(resource: CUgraphicsResource) -> C
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    c_pMipmappedArray = _s.Cell(_s.UINT64)
+    c_pMipmappedArray = _s.new_cell(_s.UINT64)
     resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsResourceGetMappedMipmappedArray(resource)")
     if _status := _lib.cuGraphicsResourceGetMappedMipmappedArray(c_pMipmappedArray.address, resource.raw):
         raise _library.error(_status, "cuGraphicsResourceGetMappedMipmappedArray")
@@ -100,8 +100,8 @@ def cuGraphicsResourceGetMappedPointer(resource: CUgraphicsResource) -> cuGraphi
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPHICS.html
     """
-    c_pDevPtr = _s.Cell(_s.UINT64)
-    c_pSize = _s.Cell(_s.UINT64)
+    c_pDevPtr = _s.new_cell(_s.UINT64)
+    c_pSize = _s.new_cell(_s.UINT64)
     resource = _s.handle(CUgraphicsResource, resource, "cuGraphicsResourceGetMappedPointer(resource)")
     if _status := _lib.cuGraphicsResourceGetMappedPointer_v2(c_pDevPtr.address, c_pSize.address, resource.raw):
         raise _library.error(_status, "cuGraphicsResourceGetMappedPointer")

@@ -237,7 +237,7 @@ def cuCtxFromGreenCtx(hCtx: CUgreenCtx) -> CUcontext:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    c_pContext = _s.Cell(_s.UINT64)
+    c_pContext = _s.new_cell(_s.UINT64)
     hCtx = _s.handle(CUgreenCtx, hCtx, "cuCtxFromGreenCtx(hCtx)")
     if _status := _lib.cuCtxFromGreenCtx(c_pContext.address, hCtx.raw):
         raise _library.error(_status, "cuCtxFromGreenCtx")
@@ -327,7 +327,7 @@ def cuDevSmResourceSplitByCount(
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    c_nbGroups = _s.Cell(_s.UINT32)
+    c_nbGroups = _s.new_cell(_s.UINT32)
     input = _s.struct(CUdevResource, input, "cuDevSmResourceSplitByCount(input)")
     remainder = _s.blank(CUdevResource)
     flags = _s.member(CUdevSmResourceSplitByCount_flags, flags, "cuDevSmResourceSplitByCount(flags)", _s.UINT32)
@@ -402,7 +402,7 @@ def cuDevResourceGenerateDesc(resources: Sequence[CUdevResource]) -> CUdevResour
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
-    c_phDesc = _s.Cell(_s.UINT64)
+    c_phDesc = _s.new_cell(_s.UINT64)
     c_resources = _s.array(_cuDevResourceGenerateDesc_resources, resources, "cuDevResourceGenerateDesc(resources)")
     nbResources = c_resources.count
     if _status := _lib.cuDevResourceGenerateDesc(c_phDesc.address, c_resources.address, nbResources):
@@ -446,7 +446,7 @@ def cuStreamGetGreenCtx(hStream: CUstream | int | SupportsStream | None) -> CUgr
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetGreenCtx(hStream)", nullable=True)
-    c_phCtx = _s.Cell(_s.UINT64)
+    c_phCtx = _s.new_cell(_s.UINT64)
     if _status := _lib.cuStreamGetGreenCtx(hStream.raw, c_phCtx.address):
         raise _library.error(_status, "cuStreamGetGreenCtx")
     phCtx = _s.borrow(CUgreenCtx, c_phCtx.get()) if c_phCtx.get() else None
@@ -488,7 +488,7 @@ def cuGreenCtxGetId(greenCtx: CUgreenCtx | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GREEN__CONTEXTS.html
     """
     greenCtx = _s.handle(CUgreenCtx, greenCtx, "cuGreenCtxGetId(greenCtx)", nullable=True)
-    c_greenCtxId = _s.Cell(_s.UINT64)
+    c_greenCtxId = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGreenCtxGetId(greenCtx.raw, c_greenCtxId.address):
         raise _library.error(_status, "cuGreenCtxGetId")
     greenCtxId = c_greenCtxId.get()

@@ -21,7 +21,7 @@ def cuGetErrorString(error: CUresult | int) -> str:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html
     """
     error = _s.member(CUresult, error, "cuGetErrorString(error)", _s.UINT32)
-    c_pStr = _s.Cell(_s.UINT64)
+    c_pStr = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGetErrorString(error, c_pStr.address):
         raise _library.error(_status, "cuGetErrorString")
     pStr = _s.text_at(c_pStr.get())
@@ -37,7 +37,7 @@ def cuGetErrorName(error: CUresult | int) -> str:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__ERROR.html
     """
     error = _s.member(CUresult, error, "cuGetErrorName(error)", _s.UINT32)
-    c_pStr = _s.Cell(_s.UINT64)
+    c_pStr = _s.new_cell(_s.UINT64)
     if _status := _lib.cuGetErrorName(error, c_pStr.address):
         raise _library.error(_status, "cuGetErrorName")
     pStr = _s.text_at(c_pStr.get())
@@ -65,7 +65,7 @@ def cuDriverGetVersion() -> int:
     Since CUDA 2.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VERSION.html
     """
-    c_driverVersion = _s.Cell(_s.INT32)
+    c_driverVersion = _s.new_cell(_s.INT32)
     if _status := _lib.cuDriverGetVersion(c_driverVersion.address):
         raise _library.error(_status, "cuDriverGetVersion")
     driverVersion = c_driverVersion.get()

@@ -243,7 +243,7 @@ def cuLibraryGetKernel(library: CUlibrary, name: TextLike) -> CUkernel:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pKernel = _s.Cell(_s.UINT64)
+    c_pKernel = _s.new_cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetKernel(library)")
     name = _s.encode(name, "cuLibraryGetKernel(name)")
     _status = _lib.cuLibraryGetKernel(c_pKernel.address, library.raw, name)
@@ -262,7 +262,7 @@ def cuLibraryGetKernelCount(lib: CUlibrary) -> int:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_count = _s.Cell(_s.UINT32)
+    c_count = _s.new_cell(_s.UINT32)
     lib = _s.handle(CUlibrary, lib, "cuLibraryGetKernelCount(lib)")
     _status = _lib.cuLibraryGetKernelCount(c_count.address, lib.raw)
     _s.options_of(lib).write_back()
@@ -303,7 +303,7 @@ def cuLibraryGetModule(library: CUlibrary) -> CUmodule:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pMod = _s.Cell(_s.UINT64)
+    c_pMod = _s.new_cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetModule(library)")
     _status = _lib.cuLibraryGetModule(c_pMod.address, library.raw)
     _s.options_of(library).write_back()
@@ -322,7 +322,7 @@ def cuKernelGetFunction(kernel: CUkernel) -> CUfunction:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pFunc = _s.Cell(_s.UINT64)
+    c_pFunc = _s.new_cell(_s.UINT64)
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetFunction(kernel)")
     if _status := _lib.cuKernelGetFunction(c_pFunc.address, kernel.raw):
         raise _library.error(_status, "cuKernelGetFunction")
@@ -339,7 +339,7 @@ def cuKernelGetLibrary(kernel: CUkernel) -> CUlibrary:
     Since CUDA 12.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pLib = _s.Cell(_s.UINT64)
+    c_pLib = _s.new_cell(_s.UINT64)
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetLibrary(kernel)")
     if _status := _lib.cuKernelGetLibrary(c_pLib.address, kernel.raw):
         raise _library.error(_status, "cuKernelGetLibrary")
@@ -363,8 +363,8 @@ def cuLibraryGetGlobal(library: CUlibrary, name: TextLike) -> cuLibraryGetGlobal
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_dptr = _s.Cell(_s.UINT64)
-    c_bytes = _s.Cell(_s.UINT64)
+    c_dptr = _s.new_cell(_s.UINT64)
+    c_bytes = _s.new_cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetGlobal(library)")
     name = _s.encode(name, "cuLibraryGetGlobal(name)")
     _status = _lib.cuLibraryGetGlobal(c_dptr.address, c_bytes.address, library.raw, name)
@@ -393,8 +393,8 @@ def cuLibraryGetManaged(library: CUlibrary, name: TextLike) -> cuLibraryGetManag
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_dptr = _s.Cell(_s.UINT64)
-    c_bytes = _s.Cell(_s.UINT64)
+    c_dptr = _s.new_cell(_s.UINT64)
+    c_bytes = _s.new_cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetManaged(library)")
     name = _s.encode(name, "cuLibraryGetManaged(name)")
     _status = _lib.cuLibraryGetManaged(c_dptr.address, c_bytes.address, library.raw, name)
@@ -415,7 +415,7 @@ def cuLibraryGetUnifiedFunction(library: CUlibrary, symbol: TextLike) -> int:
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_fptr = _s.Cell(_s.UINT64)
+    c_fptr = _s.new_cell(_s.UINT64)
     library = _s.handle(CUlibrary, library, "cuLibraryGetUnifiedFunction(library)")
     symbol = _s.encode(symbol, "cuLibraryGetUnifiedFunction(symbol)")
     _status = _lib.cuLibraryGetUnifiedFunction(c_fptr.address, library.raw, symbol)
@@ -435,7 +435,7 @@ def cuKernelGetAttribute(attrib: CUfunction_attribute | int, kernel: CUkernel, d
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_pi = _s.Cell(_s.INT32)
+    c_pi = _s.new_cell(_s.INT32)
     attrib = _s.member(CUfunction_attribute, attrib, "cuKernelGetAttribute(attrib)", _s.UINT32)
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetAttribute(kernel)")
     dev = _s.INT32.accept(dev, "cuKernelGetAttribute(dev)")
@@ -481,7 +481,7 @@ def cuKernelGetName(hfunc: CUkernel) -> str:
     Since CUDA 12.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
-    c_name = _s.Cell(_s.UINT64)
+    c_name = _s.new_cell(_s.UINT64)
     hfunc = _s.handle(CUkernel, hfunc, "cuKernelGetName(hfunc)")
     if _status := _lib.cuKernelGetName(c_name.address, hfunc.raw):
         raise _library.error(_status, "cuKernelGetName")
@@ -506,8 +506,8 @@ def cuKernelGetParamInfo(kernel: CUkernel, paramIndex: int) -> cuKernelGetParamI
     """
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetParamInfo(kernel)")
     paramIndex = _s.UINT64.accept(paramIndex, "cuKernelGetParamInfo(paramIndex)")
-    c_paramOffset = _s.Cell(_s.UINT64)
-    c_paramSize = _s.Cell(_s.UINT64)
+    c_paramOffset = _s.new_cell(_s.UINT64)
+    c_paramSize = _s.new_cell(_s.UINT64)
     if _status := _lib.cuKernelGetParamInfo(kernel.raw, paramIndex, c_paramOffset.address, c_paramSize.address):
         raise _library.error(_status, "cuKernelGetParamInfo")
     paramOffset = c_paramOffset.get()
@@ -524,7 +524,7 @@ def cuKernelGetParamCount(kernel: CUkernel) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LIBRARY.html
     """
     kernel = _s.handle(CUkernel, kernel, "cuKernelGetParamCount(kernel)")
-    c_paramCount = _s.Cell(_s.UINT64)
+    c_paramCount = _s.new_cell(_s.UINT64)
     if _status := _lib.cuKernelGetParamCount(kernel.raw, c_paramCount.address):
         raise _library.error(_status, "cuKernelGetParamCount")
     paramCount = c_paramCount.get()

@@ -85,7 +85,7 @@ def cuLogsCurrent(flags: int = 0) -> int:
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    c_iterator_out = _s.Cell(_s.UINT32)
+    c_iterator_out = _s.new_cell(_s.UINT32)
     flags = _s.UINT32.accept(flags, "cuLogsCurrent(flags)")
     if _status := _lib.cuLogsCurrent(c_iterator_out.address, flags):
         raise _library.error(_status, "cuLogsCurrent")
@@ -103,7 +103,7 @@ def cuLogsDumpToFile(iterator: int | None, pathToFile: TextLike, flags: int = 0)
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    c_iterator = None if iterator is None else _s.Cell(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToFile(iterator)"))
+    c_iterator = None if iterator is None else _s.new_cell(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToFile(iterator)"))
     pathToFile = _s.encode(pathToFile, "cuLogsDumpToFile(pathToFile)")
     flags = _s.UINT32.accept(flags, "cuLogsDumpToFile(flags)")
     if _status := _lib.cuLogsDumpToFile(c_iterator.address if c_iterator else 0, pathToFile, flags):
@@ -129,8 +129,8 @@ def cuLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cuLogsDum
     Since CUDA 12.9.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__LOGS.html
     """
-    c_iterator = None if iterator is None else _s.Cell(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToMemory(iterator)"))
-    c_size = _s.Cell(_s.UINT64)
+    c_iterator = None if iterator is None else _s.new_cell(_s.UINT32, _s.UINT32.accept(iterator, "cuLogsDumpToMemory(iterator)"))
+    c_size = _s.new_cell(_s.UINT64)
     flags = _s.UINT32.accept(flags, "cuLogsDumpToMemory(flags)")
     c_size.set(25600)
     c_buffer = _s.output_array(_s.UINT8, c_size.get())

@@ -772,8 +772,8 @@ def cuMemGetInfo() -> cuMemGetInfoResult:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_free = _s.Cell(_s.UINT64)
-    c_total = _s.Cell(_s.UINT64)
+    c_free = _s.new_cell(_s.UINT64)
+    c_total = _s.new_cell(_s.UINT64)
     _memory_rules.measuring_memory("cuMemGetInfo")
     if _status := _lib.cuMemGetInfo_v2(c_free.address, c_total.address):
         raise _library.error(_status, "cuMemGetInfo")
@@ -829,7 +829,7 @@ def cuMemAllocPitch(WidthInBytes: int, Height: int, ElementSizeBytes: int) -> cu
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pPitch = _s.Cell(_s.UINT64)
+    c_pPitch = _s.new_cell(_s.UINT64)
     WidthInBytes = _s.UINT64.accept(WidthInBytes, "cuMemAllocPitch(WidthInBytes)")
     Height = _s.UINT64.accept(Height, "cuMemAllocPitch(Height)")
     ElementSizeBytes = _s.UINT32.accept(ElementSizeBytes, "cuMemAllocPitch(ElementSizeBytes)")
@@ -882,8 +882,8 @@ def cuMemGetAddressRange(dptr: DeviceMemory) -> cuMemGetAddressRangeResult:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pbase = _s.Cell(_s.UINT64)
-    c_psize = _s.Cell(_s.UINT64)
+    c_pbase = _s.new_cell(_s.UINT64)
+    c_psize = _s.new_cell(_s.UINT64)
     dptr = _s.device(dptr, "cuMemGetAddressRange(dptr)")
     if _status := _lib.cuMemGetAddressRange_v2(c_pbase.address, c_psize.address, dptr.raw):
         raise _library.error(_status, "cuMemGetAddressRange")
@@ -973,7 +973,7 @@ def cuMemHostGetDevicePointer(p: HostMemory, Flags: int = 0) -> CUdeviceptr:
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pdptr = _s.Cell(_s.UINT64)
+    c_pdptr = _s.new_cell(_s.UINT64)
     p = _s.host(p, "cuMemHostGetDevicePointer(p)")
     Flags = _s.UINT32.accept(Flags, "cuMemHostGetDevicePointer(Flags)")
     if _status := _lib.cuMemHostGetDevicePointer_v2(c_pdptr.address, p.raw, Flags):
@@ -995,7 +995,7 @@ def cuMemHostGetFlags(p: HostMemory) -> CUmemHostAlloc_flags:
     Since CUDA 2.3.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pFlags = _s.Cell(_s.UINT32)
+    c_pFlags = _s.new_cell(_s.UINT32)
     p = _s.host(p, "cuMemHostGetFlags(p)")
     if _status := _lib.cuMemHostGetFlags(c_pFlags.address, p.raw):
         raise _library.error(_status, "cuMemHostGetFlags")
@@ -1081,7 +1081,7 @@ def cuDeviceGetByPCIBusId(pciBusId: TextLike) -> int:
     Since CUDA 4.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_dev = _s.Cell(_s.INT32)
+    c_dev = _s.new_cell(_s.INT32)
     pciBusId = _s.encode(pciBusId, "cuDeviceGetByPCIBusId(pciBusId)")
     if _status := _lib.cuDeviceGetByPCIBusId(c_dev.address, pciBusId):
         raise _library.error(_status, "cuDeviceGetByPCIBusId")
@@ -2325,7 +2325,7 @@ def cuArrayGetPlane(hArray: CUarray, planeIdx: int) -> CUarray:
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pPlaneArray = _s.Cell(_s.UINT64)
+    c_pPlaneArray = _s.new_cell(_s.UINT64)
     hArray = _s.handle(CUarray, hArray, "cuArrayGetPlane(hArray)")
     planeIdx = _s.UINT32.accept(planeIdx, "cuArrayGetPlane(planeIdx)")
     if _status := _lib.cuArrayGetPlane(c_pPlaneArray.address, hArray.raw, planeIdx):
@@ -2428,7 +2428,7 @@ def cuMipmappedArrayGetLevel(hMipmappedArray: CUmipmappedArray, level: int) -> C
     Since CUDA 5.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    c_pLevelArray = _s.Cell(_s.UINT64)
+    c_pLevelArray = _s.new_cell(_s.UINT64)
     hMipmappedArray = _s.handle(CUmipmappedArray, hMipmappedArray, "cuMipmappedArrayGetLevel(hMipmappedArray)")
     level = _s.UINT32.accept(level, "cuMipmappedArrayGetLevel(level)")
     if _status := _lib.cuMipmappedArrayGetLevel(c_pLevelArray.address, hMipmappedArray.raw, level):
@@ -2493,7 +2493,7 @@ def cuMemBatchDecompressAsync(paramsArray: Sequence[CUmemDecompressParams], flag
     """
     c_paramsArray = _s.array(_cuMemBatchDecompressAsync_paramsArray, paramsArray, "cuMemBatchDecompressAsync(paramsArray)")
     flags = _s.UINT32.accept(flags, "cuMemBatchDecompressAsync(flags)")
-    c_errorIndex = _s.Cell(_s.UINT64)
+    c_errorIndex = _s.new_cell(_s.UINT64)
     stream = _s.handle(CUstream, stream, "cuMemBatchDecompressAsync(stream)", nullable=True)
     count = c_paramsArray.count
     _work = _s.order(stream, "cuMemBatchDecompressAsync", reads=(), writes=(*c_paramsArray.targets(),))

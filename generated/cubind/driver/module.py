@@ -419,7 +419,7 @@ def cuModuleGetLoadingMode() -> CUmoduleLoadingMode:
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_mode = _s.Cell(_s.UINT32)
+    c_mode = _s.new_cell(_s.UINT32)
     if _status := _lib.cuModuleGetLoadingMode(c_mode.address):
         raise _library.error(_status, "cuModuleGetLoadingMode")
     mode = CUmoduleLoadingMode(c_mode.get())
@@ -435,7 +435,7 @@ def cuModuleGetFunction(hmod: CUmodule, name: TextLike) -> CUfunction:
     Since CUDA 2.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_hfunc = _s.Cell(_s.UINT64)
+    c_hfunc = _s.new_cell(_s.UINT64)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetFunction(hmod)")
     name = _s.encode(name, "cuModuleGetFunction(name)")
     if _status := _lib.cuModuleGetFunction(c_hfunc.address, hmod.raw, name):
@@ -452,7 +452,7 @@ def cuModuleGetFunctionCount(mod: CUmodule) -> int:
     Since CUDA 12.4.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_count = _s.Cell(_s.UINT32)
+    c_count = _s.new_cell(_s.UINT32)
     mod = _s.handle(CUmodule, mod, "cuModuleGetFunctionCount(mod)")
     if _status := _lib.cuModuleGetFunctionCount(c_count.address, mod.raw):
         raise _library.error(_status, "cuModuleGetFunctionCount")
@@ -497,8 +497,8 @@ def cuModuleGetGlobal(hmod: CUmodule, name: TextLike) -> cuModuleGetGlobalResult
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
-    c_dptr = _s.Cell(_s.UINT64)
-    c_bytes = _s.Cell(_s.UINT64)
+    c_dptr = _s.new_cell(_s.UINT64)
+    c_bytes = _s.new_cell(_s.UINT64)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetGlobal(hmod)")
     name = _s.encode(name, "cuModuleGetGlobal(name)")
     if _status := _lib.cuModuleGetGlobal_v2(c_dptr.address, c_bytes.address, hmod.raw, name):
@@ -610,8 +610,8 @@ def cuLinkComplete(state: CUlinkState) -> bytes:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE.html
     """
     state = _s.handle(CUlinkState, state, "cuLinkComplete(state)")
-    c_cubinOut = _s.Cell(_s.UINT64)
-    c_sizeOut = _s.Cell(_s.UINT64)
+    c_cubinOut = _s.new_cell(_s.UINT64)
+    c_sizeOut = _s.new_cell(_s.UINT64)
     _status = _lib.cuLinkComplete(state.raw, c_cubinOut.address, c_sizeOut.address)
     _s.options_of(state).write_back()
     if _status:
@@ -645,7 +645,7 @@ def cuModuleGetTexRef(hmod: CUmodule, name: TextLike) -> CUtexref:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html
     """
-    c_pTexRef = _s.Cell(_s.UINT64)
+    c_pTexRef = _s.new_cell(_s.UINT64)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetTexRef(hmod)")
     name = _s.encode(name, "cuModuleGetTexRef(name)")
     if _status := _lib.cuModuleGetTexRef(c_pTexRef.address, hmod.raw, name):
@@ -663,7 +663,7 @@ def cuModuleGetSurfRef(hmod: CUmodule, name: TextLike) -> CUsurfref:
     Since CUDA 3.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MODULE__DEPRECATED.html
     """
-    c_pSurfRef = _s.Cell(_s.UINT64)
+    c_pSurfRef = _s.new_cell(_s.UINT64)
     hmod = _s.handle(CUmodule, hmod, "cuModuleGetSurfRef(hmod)")
     name = _s.encode(name, "cuModuleGetSurfRef(name)")
     if _status := _lib.cuModuleGetSurfRef(c_pSurfRef.address, hmod.raw, name):

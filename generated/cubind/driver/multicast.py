@@ -206,7 +206,7 @@ def cuMulticastGetGranularity(prop: CUmulticastObjectProp | tuple[Any, ...], opt
     Since CUDA 12.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MULTICAST.html
     """
-    c_granularity = _s.Cell(_s.UINT64)
+    c_granularity = _s.new_cell(_s.UINT64)
     prop = _s.struct(CUmulticastObjectProp, prop, "cuMulticastGetGranularity(prop)")
     option = _s.member(CUmulticastGranularity_flags, option, "cuMulticastGetGranularity(option)", _s.UINT32)
     if _status := _lib.cuMulticastGetGranularity(c_granularity.address, _s.bytes_of(prop), option):

@@ -485,7 +485,7 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessor(func: CUfunction | CUkernel, blo
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_numBlocks = _s.Cell(_s.INT32)
+    c_numBlocks = _s.new_cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveBlocksPerMultiprocessor(func)")
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)")
@@ -506,7 +506,7 @@ def cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: CUfunction | CUke
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_numBlocks = _s.Cell(_s.INT32)
+    c_numBlocks = _s.new_cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func)")
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)")
@@ -536,8 +536,8 @@ def cuOccupancyMaxPotentialBlockSize(
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_minGridSize = _s.Cell(_s.INT32)
-    c_blockSize = _s.Cell(_s.INT32)
+    c_minGridSize = _s.new_cell(_s.INT32)
+    c_blockSize = _s.new_cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialBlockSize(func)")
     c_blockSizeToDynamicSMemSize = _CUoccupancyB2DSize.accept(blockSizeToDynamicSMemSize, "cuOccupancyMaxPotentialBlockSize(blockSizeToDynamicSMemSize)", nullable=True)
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxPotentialBlockSize(dynamicSMemSize)")
@@ -572,8 +572,8 @@ def cuOccupancyMaxPotentialBlockSizeWithFlags(
     Since CUDA 7.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_minGridSize = _s.Cell(_s.INT32)
-    c_blockSize = _s.Cell(_s.INT32)
+    c_minGridSize = _s.new_cell(_s.INT32)
+    c_blockSize = _s.new_cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialBlockSizeWithFlags(func)")
     c_blockSizeToDynamicSMemSize = _CUoccupancyB2DSize.accept(blockSizeToDynamicSMemSize, "cuOccupancyMaxPotentialBlockSizeWithFlags(blockSizeToDynamicSMemSize)", nullable=True)
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cuOccupancyMaxPotentialBlockSizeWithFlags(dynamicSMemSize)")
@@ -598,7 +598,7 @@ def cuOccupancyAvailableDynamicSMemPerBlock(func: CUfunction | CUkernel, numBloc
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_dynamicSmemSize = _s.Cell(_s.UINT64)
+    c_dynamicSmemSize = _s.new_cell(_s.UINT64)
     func = _s.launchable(CUfunction, func, "cuOccupancyAvailableDynamicSMemPerBlock(func)")
     numBlocks = _s.INT32.accept(numBlocks, "cuOccupancyAvailableDynamicSMemPerBlock(numBlocks)")
     blockSize = _s.INT32.accept(blockSize, "cuOccupancyAvailableDynamicSMemPerBlock(blockSize)")
@@ -619,7 +619,7 @@ def cuOccupancyMaxPotentialClusterSize(func: CUfunction | CUkernel, config: CUla
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_clusterSize = _s.Cell(_s.INT32)
+    c_clusterSize = _s.new_cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxPotentialClusterSize(func)")
     config = _s.struct(CUlaunchConfig, config, "cuOccupancyMaxPotentialClusterSize(config)")
     if _status := _lib.cuOccupancyMaxPotentialClusterSize(c_clusterSize.address, func.raw, _s.bytes_of(config)):
@@ -639,7 +639,7 @@ def cuOccupancyMaxActiveClusters(func: CUfunction | CUkernel, config: CUlaunchCo
     Since CUDA 11.7.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__OCCUPANCY.html
     """
-    c_numClusters = _s.Cell(_s.INT32)
+    c_numClusters = _s.new_cell(_s.INT32)
     func = _s.launchable(CUfunction, func, "cuOccupancyMaxActiveClusters(func)")
     config = _s.struct(CUlaunchConfig, config, "cuOccupancyMaxActiveClusters(config)")
     if _status := _lib.cuOccupancyMaxActiveClusters(c_numClusters.address, func.raw, _s.bytes_of(config)):

@@ -158,7 +158,7 @@ def cuGLGetDevices(deviceList: CUGLDeviceList | int) -> list[int]:
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL.html
     """
-    c_pCudaDeviceCount = _s.Cell(_s.UINT32)
+    c_pCudaDeviceCount = _s.new_cell(_s.UINT32)
     deviceList = _s.member(CUGLDeviceList, deviceList, "cuGLGetDevices(deviceList)", _s.UINT32)
     cudaDeviceCount = 64
     c_pCudaDevices = _s.output_array(_s.INT32, cudaDeviceCount)
@@ -230,8 +230,8 @@ def cuGLMapBufferObject(buffer: int) -> cuGLMapBufferObjectResult:
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    c_dptr = _s.Cell(_s.UINT64)
-    c_size = _s.Cell(_s.UINT64)
+    c_dptr = _s.new_cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObject(buffer)")
     if _status := _lib.cuGLMapBufferObject_v2(c_dptr.address, c_size.address, buffer):
         raise _library.error(_status, "cuGLMapBufferObject")
@@ -295,8 +295,8 @@ def cuGLMapBufferObjectAsync(buffer: int, hStream: CUstream | int | SupportsStre
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GL__DEPRECATED.html
     """
-    c_dptr = _s.Cell(_s.UINT64)
-    c_size = _s.Cell(_s.UINT64)
+    c_dptr = _s.new_cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     buffer = _s.UINT32.accept(buffer, "cuGLMapBufferObjectAsync(buffer)")
     hStream = _s.handle(CUstream, hStream, "cuGLMapBufferObjectAsync(hStream)", nullable=True)
     if _status := _lib.cuGLMapBufferObjectAsync_v2(c_dptr.address, c_size.address, buffer, hStream.raw):

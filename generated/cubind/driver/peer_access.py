@@ -104,7 +104,7 @@ def cuDeviceCanAccessPeer(dev: int, peerDev: int) -> bool:
     Since CUDA 4.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
-    c_canAccessPeer = _s.Cell(_s.INT32)
+    c_canAccessPeer = _s.new_cell(_s.INT32)
     dev = _s.INT32.accept(dev, "cuDeviceCanAccessPeer(dev)")
     peerDev = _s.INT32.accept(peerDev, "cuDeviceCanAccessPeer(peerDev)")
     if _status := _lib.cuDeviceCanAccessPeer(c_canAccessPeer.address, dev, peerDev):
@@ -147,7 +147,7 @@ def cuDeviceGetP2PAttribute(attrib: CUdevice_P2PAttribute | int, srcDevice: int,
     Since CUDA 8.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__PEER__ACCESS.html
     """
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     attrib = _s.member(CUdevice_P2PAttribute, attrib, "cuDeviceGetP2PAttribute(attrib)", _s.UINT32)
     srcDevice = _s.INT32.accept(srcDevice, "cuDeviceGetP2PAttribute(srcDevice)")
     dstDevice = _s.INT32.accept(dstDevice, "cuDeviceGetP2PAttribute(dstDevice)")

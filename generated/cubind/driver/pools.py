@@ -314,7 +314,7 @@ def cuMemPoolGetAccess(memPool: CUmemoryPool, location: CUmemLocation) -> CUmemA
     Since CUDA 11.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_flags = _s.Cell(_s.UINT32)
+    c_flags = _s.new_cell(_s.UINT32)
     memPool = _s.handle(CUmemoryPool, memPool, "cuMemPoolGetAccess(memPool)")
     location = _s.struct(CUmemLocation, location, "cuMemPoolGetAccess(location)")
     if _status := _lib.cuMemPoolGetAccess(c_flags.address, memPool.raw, _s.bytes_of(location)):
@@ -370,7 +370,7 @@ def cuMemGetDefaultMemPool(location: CUmemLocation, type: CUmemAllocationType | 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_pool_out = _s.Cell(_s.UINT64)
+    c_pool_out = _s.new_cell(_s.UINT64)
     location = _s.struct(CUmemLocation, location, "cuMemGetDefaultMemPool(location)")
     type = _s.member(CUmemAllocationType, type, "cuMemGetDefaultMemPool(type)", _s.UINT32)
     if _status := _lib.cuMemGetDefaultMemPool(c_pool_out.address, _s.bytes_of(location), type):
@@ -389,7 +389,7 @@ def cuMemGetMemPool(location: CUmemLocation, type: CUmemAllocationType | int) ->
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MALLOC__ASYNC.html
     """
-    c_pool = _s.Cell(_s.UINT64)
+    c_pool = _s.new_cell(_s.UINT64)
     location = _s.struct(CUmemLocation, location, "cuMemGetMemPool(location)")
     type = _s.member(CUmemAllocationType, type, "cuMemGetMemPool(type)", _s.UINT32)
     if _status := _lib.cuMemGetMemPool(c_pool.address, _s.bytes_of(location), type):

@@ -234,7 +234,7 @@ def cuStreamGetPriority(hStream: CUstream | int | SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetPriority(hStream)", nullable=True)
-    c_priority = _s.Cell(_s.INT32)
+    c_priority = _s.new_cell(_s.INT32)
     if _status := _lib.cuStreamGetPriority(hStream.raw, c_priority.address):
         raise _library.error(_status, "cuStreamGetPriority")
     priority = c_priority.get()
@@ -251,7 +251,7 @@ def cuStreamGetDevice(hStream: CUstream | int | SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetDevice(hStream)", nullable=True)
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     if _status := _lib.cuStreamGetDevice(hStream.raw, c_device.address):
         raise _library.error(_status, "cuStreamGetDevice")
     device = c_device.get()
@@ -268,7 +268,7 @@ def cuStreamGetFlags(hStream: CUstream | int | SupportsStream | None) -> CUstrea
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetFlags(hStream)", nullable=True)
-    c_flags = _s.Cell(_s.UINT32)
+    c_flags = _s.new_cell(_s.UINT32)
     if _status := _lib.cuStreamGetFlags(hStream.raw, c_flags.address):
         raise _library.error(_status, "cuStreamGetFlags")
     flags = CUstream_flags(c_flags.get())
@@ -285,7 +285,7 @@ def cuStreamGetId(hStream: CUstream | int | SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetId(hStream)", nullable=True)
-    c_streamId = _s.Cell(_s.UINT64)
+    c_streamId = _s.new_cell(_s.UINT64)
     if _status := _lib.cuStreamGetId(hStream.raw, c_streamId.address):
         raise _library.error(_status, "cuStreamGetId")
     streamId = c_streamId.get()
@@ -302,7 +302,7 @@ def cuStreamGetCtx(hStream: CUstream | int | SupportsStream | None) -> CUcontext
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetCtx(hStream)", nullable=True)
-    c_pctx = _s.Cell(_s.UINT64)
+    c_pctx = _s.new_cell(_s.UINT64)
     if _status := _lib.cuStreamGetCtx(hStream.raw, c_pctx.address):
         raise _library.error(_status, "cuStreamGetCtx")
     pctx = _s.borrow(CUcontext, c_pctx.get())
@@ -325,8 +325,8 @@ def cuStreamGetCtx_v2(hStream: CUstream | int | SupportsStream | None) -> cuStre
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetCtx_v2(hStream)", nullable=True)
-    c_pCtx = _s.Cell(_s.UINT64)
-    c_pGreenCtx = _s.Cell(_s.UINT64)
+    c_pCtx = _s.new_cell(_s.UINT64)
+    c_pGreenCtx = _s.new_cell(_s.UINT64)
     if _status := _lib.cuStreamGetCtx_v2(hStream.raw, c_pCtx.address, c_pGreenCtx.address):
         raise _library.error(_status, "cuStreamGetCtx_v2")
     pCtx = _s.borrow(CUcontext, c_pCtx.get())
@@ -455,7 +455,7 @@ def cuThreadExchangeStreamCaptureMode(mode: CUstreamCaptureMode | int) -> CUstre
     Since CUDA 10.1.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
-    c_mode = _s.Cell(_s.UINT32, _s.member(CUstreamCaptureMode, mode, "cuThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
+    c_mode = _s.new_cell(_s.UINT32, _s.member(CUstreamCaptureMode, mode, "cuThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
     if _status := _lib.cuThreadExchangeStreamCaptureMode(c_mode.address):
         raise _library.error(_status, "cuThreadExchangeStreamCaptureMode")
     mode = CUstreamCaptureMode(c_mode.get())
@@ -495,7 +495,7 @@ def cuStreamIsCapturing(hStream: CUstream | int | SupportsStream | None) -> CUst
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamIsCapturing(hStream)", nullable=True)
-    c_captureStatus = _s.Cell(_s.UINT32)
+    c_captureStatus = _s.new_cell(_s.UINT32)
     if _status := _lib.cuStreamIsCapturing(hStream.raw, c_captureStatus.address):
         raise _library.error(_status, "cuStreamIsCapturing")
     captureStatus = CUstreamCaptureStatus(c_captureStatus.get())
@@ -532,12 +532,12 @@ def cuStreamGetCaptureInfo(hStream: CUstream | int | SupportsStream | None) -> c
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__STREAM.html
     """
     hStream = _s.handle(CUstream, hStream, "cuStreamGetCaptureInfo(hStream)", nullable=True)
-    c_captureStatus_out = _s.Cell(_s.UINT32)
-    c_id_out = _s.Cell(_s.UINT64)
-    c_graph_out = _s.Cell(_s.UINT64)
-    c_dependencies_out = _s.Cell(_s.UINT64)
-    c_edgeData_out = _s.Cell(_s.UINT64)
-    c_numDependencies_out = _s.Cell(_s.UINT64)
+    c_captureStatus_out = _s.new_cell(_s.UINT32)
+    c_id_out = _s.new_cell(_s.UINT64)
+    c_graph_out = _s.new_cell(_s.UINT64)
+    c_dependencies_out = _s.new_cell(_s.UINT64)
+    c_edgeData_out = _s.new_cell(_s.UINT64)
+    c_numDependencies_out = _s.new_cell(_s.UINT64)
     if _status := _lib.cuStreamGetCaptureInfo_v3(
         hStream.raw, c_captureStatus_out.address, c_id_out.address, c_graph_out.address, c_dependencies_out.address, c_edgeData_out.address, c_numDependencies_out.address
     ):

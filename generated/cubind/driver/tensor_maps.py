@@ -406,7 +406,7 @@ def cuTensorMapSetAllocationClass(tensorMap: CUtensorMap, allocClass: CUtensorMa
     """
     tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapSetAllocationClass(tensorMap)", nullable=False, updated=True)
     allocClass = _s.member(CUtensorMapAllocClass, allocClass, "cuTensorMapSetAllocationClass(allocClass)", _s.UINT32)
-    c_outAllocClass = _s.Cell(_s.UINT32)
+    c_outAllocClass = _s.new_cell(_s.UINT32)
     if _status := _lib.cuTensorMapSetAllocationClass(_s.bytes_of(tensorMap), allocClass, c_outAllocClass.address):
         raise _library.error(_status, "cuTensorMapSetAllocationClass")
     _s.adopt(tensorMap, None, written=False)

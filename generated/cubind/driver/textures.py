@@ -420,7 +420,7 @@ def cuTexRefSetAddress(hTexRef: CUtexref, dptr: DeviceMemory | None, bytes: int)
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_ByteOffset = _s.Cell(_s.UINT64)
+    c_ByteOffset = _s.new_cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddress(hTexRef)")
     bytes = _s.UINT64.accept(bytes, "cuTexRefSetAddress(bytes)")
     dptr = _s.device(dptr, "cuTexRefSetAddress(dptr)", bytes, writable=False, nullable=False, strided=False, empty=True)
@@ -582,7 +582,7 @@ def cuTexRefGetAddress(hTexRef: CUtexref) -> CUdeviceptr:
     Since CUDA 3.2. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pdptr = _s.Cell(_s.UINT64)
+    c_pdptr = _s.new_cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetAddress(hTexRef)")
     if _status := _lib.cuTexRefGetAddress_v2(c_pdptr.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetAddress")
@@ -601,7 +601,7 @@ def cuTexRefGetArray(hTexRef: CUtexref) -> CUarray:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_phArray = _s.Cell(_s.UINT64)
+    c_phArray = _s.new_cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetArray(hTexRef)")
     if _status := _lib.cuTexRefGetArray(c_phArray.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetArray")
@@ -617,7 +617,7 @@ def cuTexRefGetMipmappedArray(hTexRef: CUtexref) -> CUmipmappedArray:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_phMipmappedArray = _s.Cell(_s.UINT64)
+    c_phMipmappedArray = _s.new_cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmappedArray(hTexRef)")
     if _status := _lib.cuTexRefGetMipmappedArray(c_phMipmappedArray.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmappedArray")
@@ -633,7 +633,7 @@ def cuTexRefGetAddressMode(hTexRef: CUtexref, dim: int) -> CUaddress_mode:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pam = _s.Cell(_s.UINT32)
+    c_pam = _s.new_cell(_s.UINT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetAddressMode(hTexRef)")
     dim = _s.INT32.accept(dim, "cuTexRefGetAddressMode(dim)")
     if _status := _lib.cuTexRefGetAddressMode(c_pam.address, hTexRef.raw, dim):
@@ -650,7 +650,7 @@ def cuTexRefGetFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pfm = _s.Cell(_s.UINT32)
+    c_pfm = _s.new_cell(_s.UINT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFilterMode(hTexRef)")
     if _status := _lib.cuTexRefGetFilterMode(c_pfm.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFilterMode")
@@ -672,8 +672,8 @@ def cuTexRefGetFormat(hTexRef: CUtexref) -> cuTexRefGetFormatResult:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pFormat = _s.Cell(_s.UINT32)
-    c_pNumChannels = _s.Cell(_s.INT32)
+    c_pFormat = _s.new_cell(_s.UINT32)
+    c_pNumChannels = _s.new_cell(_s.INT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFormat(hTexRef)")
     if _status := _lib.cuTexRefGetFormat(c_pFormat.address, c_pNumChannels.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFormat")
@@ -690,7 +690,7 @@ def cuTexRefGetMipmapFilterMode(hTexRef: CUtexref) -> CUfilter_mode:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pfm = _s.Cell(_s.UINT32)
+    c_pfm = _s.new_cell(_s.UINT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapFilterMode(hTexRef)")
     if _status := _lib.cuTexRefGetMipmapFilterMode(c_pfm.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapFilterMode")
@@ -706,7 +706,7 @@ def cuTexRefGetMipmapLevelBias(hTexRef: CUtexref) -> float:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pbias = _s.Cell(_s.FLOAT32)
+    c_pbias = _s.new_cell(_s.FLOAT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapLevelBias(hTexRef)")
     if _status := _lib.cuTexRefGetMipmapLevelBias(c_pbias.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapLevelBias")
@@ -729,8 +729,8 @@ def cuTexRefGetMipmapLevelClamp(hTexRef: CUtexref) -> cuTexRefGetMipmapLevelClam
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pminMipmapLevelClamp = _s.Cell(_s.FLOAT32)
-    c_pmaxMipmapLevelClamp = _s.Cell(_s.FLOAT32)
+    c_pminMipmapLevelClamp = _s.new_cell(_s.FLOAT32)
+    c_pmaxMipmapLevelClamp = _s.new_cell(_s.FLOAT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMipmapLevelClamp(hTexRef)")
     if _status := _lib.cuTexRefGetMipmapLevelClamp(c_pminMipmapLevelClamp.address, c_pmaxMipmapLevelClamp.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMipmapLevelClamp")
@@ -747,7 +747,7 @@ def cuTexRefGetMaxAnisotropy(hTexRef: CUtexref) -> int:
     Since CUDA 5.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pmaxAniso = _s.Cell(_s.INT32)
+    c_pmaxAniso = _s.new_cell(_s.INT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetMaxAnisotropy(hTexRef)")
     if _status := _lib.cuTexRefGetMaxAnisotropy(c_pmaxAniso.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetMaxAnisotropy")
@@ -779,7 +779,7 @@ def cuTexRefGetFlags(hTexRef: CUtexref) -> CUtexture_flags:
     Since CUDA 2.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TEXREF__DEPRECATED.html
     """
-    c_pFlags = _s.Cell(_s.UINT32)
+    c_pFlags = _s.new_cell(_s.UINT32)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefGetFlags(hTexRef)")
     if _status := _lib.cuTexRefGetFlags(c_pFlags.address, hTexRef.raw):
         raise _library.error(_status, "cuTexRefGetFlags")
@@ -848,7 +848,7 @@ def cuSurfRefGetArray(hSurfRef: CUsurfref) -> CUarray:
     Since CUDA 3.0. Deprecated.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__SURFREF__DEPRECATED.html
     """
-    c_phArray = _s.Cell(_s.UINT64)
+    c_phArray = _s.new_cell(_s.UINT64)
     hSurfRef = _s.handle(CUsurfref, hSurfRef, "cuSurfRefGetArray(hSurfRef)")
     if _status := _lib.cuSurfRefGetArray(c_phArray.address, hSurfRef.raw):
         raise _library.error(_status, "cuSurfRefGetArray")

@@ -438,7 +438,7 @@ def cuMemGetAccess(location: CUmemLocation, ptr: DeviceMemory) -> CUmemAccess_fl
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_flags = _s.Cell(_s.UINT64)
+    c_flags = _s.new_cell(_s.UINT64)
     location = _s.struct(CUmemLocation, location, "cuMemGetAccess(location)")
     ptr = _s.device(ptr, "cuMemGetAccess(ptr)")
     if _status := _lib.cuMemGetAccess(c_flags.address, _s.bytes_of(location), ptr.raw):
@@ -502,7 +502,7 @@ def cuMemGetAllocationGranularity(prop: CUmemAllocationProp, option: CUmemAlloca
     Since CUDA 10.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
-    c_granularity = _s.Cell(_s.UINT64)
+    c_granularity = _s.new_cell(_s.UINT64)
     prop = _s.struct(CUmemAllocationProp, prop, "cuMemGetAllocationGranularity(prop)")
     option = _s.member(CUmemAllocationGranularity_flags, option, "cuMemGetAllocationGranularity(option)", _s.UINT32)
     if _status := _lib.cuMemGetAllocationGranularity(c_granularity.address, _s.bytes_of(prop), option):

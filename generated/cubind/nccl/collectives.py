@@ -244,7 +244,7 @@ def ncclRedOpCreatePreMulSum(scalar: complex | DeviceMemory, datatype: ncclDataT
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_op = _s.Cell(_s.UINT32)
+    c_op = _s.new_cell(_s.UINT32)
     datatype = _s.member(ncclDataType_t, datatype, "ncclRedOpCreatePreMulSum(datatype)", _s.UINT32)
     residence = _s.member(ncclScalarResidence_t, residence, "ncclRedOpCreatePreMulSum(residence)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclRedOpCreatePreMulSum(comm)")

@@ -136,7 +136,7 @@ def ncclGetVersion() -> int:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_version = _s.Cell(_s.INT32)
+    c_version = _s.new_cell(_s.INT32)
     if _status := _lib.ncclGetVersion(c_version.address):
         raise _library.error(_status, "ncclGetVersion")
     version = c_version.get()
@@ -319,7 +319,7 @@ def ncclCommGetAsyncError(comm: ncclComm_t) -> ncclResult_t:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommGetAsyncError(comm)")
-    c_asyncError = _s.Cell(_s.UINT32)
+    c_asyncError = _s.new_cell(_s.UINT32)
     if _status := _lib.ncclCommGetAsyncError(comm.raw, c_asyncError.address):
         raise _library.error(_status, "ncclCommGetAsyncError")
     asyncError = ncclResult_t(c_asyncError.get())
@@ -335,7 +335,7 @@ def ncclCommCount(comm: ncclComm_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommCount(comm)")
-    c_count = _s.Cell(_s.INT32)
+    c_count = _s.new_cell(_s.INT32)
     if _status := _lib.ncclCommCount(comm.raw, c_count.address):
         raise _library.error(_status, "ncclCommCount")
     count = c_count.get()
@@ -350,7 +350,7 @@ def ncclCommCuDevice(comm: ncclComm_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommCuDevice(comm)")
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     if _status := _lib.ncclCommCuDevice(comm.raw, c_device.address):
         raise _library.error(_status, "ncclCommCuDevice")
     device = c_device.get()
@@ -365,7 +365,7 @@ def ncclCommUserRank(comm: ncclComm_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommUserRank(comm)")
-    c_rank = _s.Cell(_s.INT32)
+    c_rank = _s.new_cell(_s.INT32)
     if _status := _lib.ncclCommUserRank(comm.raw, c_rank.address):
         raise _library.error(_status, "ncclCommUserRank")
     rank = c_rank.get()
@@ -382,7 +382,7 @@ def ncclCommRegister(comm: ncclComm_t, buff: DeviceMemory | None, size: int) -> 
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommRegister(comm)")
     size = _s.UINT64.accept(size, "ncclCommRegister(size)")
-    c_handle = _s.Cell(_s.UINT64)
+    c_handle = _s.new_cell(_s.UINT64)
     buff = _s.typed_device(buff, "ncclCommRegister(buff)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=size)
     if _status := _lib.ncclCommRegister(comm.raw, buff.raw, size, c_handle.address):
         raise _library.error(_status, "ncclCommRegister")
@@ -446,7 +446,7 @@ def ncclCommMemStats(comm: ncclComm_t, stat: ncclCommMemStat_t | int) -> int:
     """
     comm = _s.handle(ncclComm_t, comm, "ncclCommMemStats(comm)")
     stat = _s.member(ncclCommMemStat_t, stat, "ncclCommMemStats(stat)", _s.UINT32)
-    c_value = _s.Cell(_s.UINT64)
+    c_value = _s.new_cell(_s.UINT64)
     if _status := _lib.ncclCommMemStats(comm.raw, stat, c_value.address):
         raise _library.error(_status, "ncclCommMemStats")
     value = c_value.get()
@@ -478,7 +478,7 @@ def ncclWinGetUserPtr(comm: ncclComm_t, win: ncclWindow_t) -> CUdeviceptr | None
     """
     comm = _s.handle(ncclComm_t, comm, "ncclWinGetUserPtr(comm)")
     win = _s.handle(ncclWindow_t, win, "ncclWinGetUserPtr(win)")
-    c_outUserPtr = _s.Cell(_s.UINT64)
+    c_outUserPtr = _s.new_cell(_s.UINT64)
     if _status := _lib.ncclWinGetUserPtr(comm.raw, win.raw, c_outUserPtr.address):
         raise _library.error(_status, "ncclWinGetUserPtr")
     outUserPtr = _s.borrow(CUdeviceptr, c_outUserPtr.get()) if c_outUserPtr.get() else None

@@ -23,7 +23,7 @@ def ncclParamBind(key: TextLike) -> ncclParamHandle_t:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_out = _s.Cell(_s.UINT64)
+    c_out = _s.new_cell(_s.UINT64)
     key = _s.encode(key, "ncclParamBind(key)")
     if _status := _lib.ncclParamBind(c_out.address, key):
         raise _library.error(_status, "ncclParamBind")
@@ -39,7 +39,7 @@ def ncclParamGetI8(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI8(h)")
-    c_out = _s.Cell(_s.INT8)
+    c_out = _s.new_cell(_s.INT8)
     if _status := _lib.ncclParamGetI8(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetI8")
     out_ = c_out.get()
@@ -54,7 +54,7 @@ def ncclParamGetI16(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI16(h)")
-    c_out = _s.Cell(_s.INT16)
+    c_out = _s.new_cell(_s.INT16)
     if _status := _lib.ncclParamGetI16(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetI16")
     out_ = c_out.get()
@@ -69,7 +69,7 @@ def ncclParamGetI32(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI32(h)")
-    c_out = _s.Cell(_s.INT32)
+    c_out = _s.new_cell(_s.INT32)
     if _status := _lib.ncclParamGetI32(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetI32")
     out_ = c_out.get()
@@ -84,7 +84,7 @@ def ncclParamGetI64(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetI64(h)")
-    c_out = _s.Cell(_s.INT64)
+    c_out = _s.new_cell(_s.INT64)
     if _status := _lib.ncclParamGetI64(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetI64")
     out_ = c_out.get()
@@ -99,7 +99,7 @@ def ncclParamGetU8(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU8(h)")
-    c_out = _s.Cell(_s.UINT8)
+    c_out = _s.new_cell(_s.UINT8)
     if _status := _lib.ncclParamGetU8(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetU8")
     out_ = c_out.get()
@@ -114,7 +114,7 @@ def ncclParamGetU16(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU16(h)")
-    c_out = _s.Cell(_s.UINT16)
+    c_out = _s.new_cell(_s.UINT16)
     if _status := _lib.ncclParamGetU16(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetU16")
     out_ = c_out.get()
@@ -129,7 +129,7 @@ def ncclParamGetU32(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU32(h)")
-    c_out = _s.Cell(_s.UINT32)
+    c_out = _s.new_cell(_s.UINT32)
     if _status := _lib.ncclParamGetU32(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetU32")
     out_ = c_out.get()
@@ -144,7 +144,7 @@ def ncclParamGetU64(h: ncclParamHandle_t) -> int:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetU64(h)")
-    c_out = _s.Cell(_s.UINT64)
+    c_out = _s.new_cell(_s.UINT64)
     if _status := _lib.ncclParamGetU64(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetU64")
     out_ = c_out.get()
@@ -159,7 +159,7 @@ def ncclParamGetStr(h: ncclParamHandle_t) -> str:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGetStr(h)")
-    c_out = _s.Cell(_s.UINT64)
+    c_out = _s.new_cell(_s.UINT64)
     if _status := _lib.ncclParamGetStr(h.raw, c_out.address):
         raise _library.error(_status, "ncclParamGetStr")
     out_ = _s.text_at(c_out.get())
@@ -176,7 +176,7 @@ def ncclParamGet(h: ncclParamHandle_t, maxLen: int) -> bytes:
     """
     h = _s.handle(ncclParamHandle_t, h, "ncclParamGet(h)")
     maxLen = _s.INT32.accept(maxLen, "ncclParamGet(maxLen)")
-    c_len = _s.Cell(_s.INT32)
+    c_len = _s.new_cell(_s.INT32)
     c_out = _s.output_array(_s.UINT8, maxLen)
     if _status := _lib.ncclParamGet(h.raw, c_out.address, maxLen, c_len.address):
         raise _library.error(_status, "ncclParamGet")
@@ -194,8 +194,8 @@ def ncclParamGetParameter(key: TextLike) -> str:
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
     key = _s.encode(key, "ncclParamGetParameter(key)")
-    c_value = _s.Cell(_s.UINT64)
-    c_valueLen = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.UINT64)
+    c_valueLen = _s.new_cell(_s.INT32)
     if _status := _lib.ncclParamGetParameter(key, c_value.address, c_valueLen.address):
         raise _library.error(_status, "ncclParamGetParameter")
     value: str = _s.decode(_s.bytes_at(c_value.get(), c_valueLen.get()))
@@ -210,8 +210,8 @@ def ncclParamGetAllParameterKeys() -> list[str]:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    c_table = _s.Cell(_s.UINT64)
-    c_tableLen = _s.Cell(_s.INT32)
+    c_table = _s.new_cell(_s.UINT64)
+    c_tableLen = _s.new_cell(_s.INT32)
     if _status := _lib.ncclParamGetAllParameterKeys(c_table.address, c_tableLen.address):
         raise _library.error(_status, "ncclParamGetAllParameterKeys")
     table: list[str] = _s.STRING.lent(c_table.get(), c_tableLen.get())

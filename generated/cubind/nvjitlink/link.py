@@ -76,7 +76,7 @@ def nvJitLinkDestroy(handle: nvJitLinkHandle | int) -> None:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle_to_release(nvJitLinkHandle, handle, "nvJitLinkDestroy(handle)")
-    c_handle = _s.Cell(_s.UINT64, handle.raw)
+    c_handle = _s.new_cell(_s.UINT64, handle.raw)
     _claim = _s.claim(handle, "nvJitLinkDestroy(handle)")
     _status = _lib.nvJitLinkDestroy(c_handle.address)
     _claim.settle(_status)
@@ -137,7 +137,7 @@ def nvJitLinkGetLinkedCubinSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedCubinSize(handle)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.nvJitLinkGetLinkedCubinSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetLinkedCubinSize")
     size = c_size.get()
@@ -167,7 +167,7 @@ def nvJitLinkGetLinkedPtxSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedPtxSize(handle)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.nvJitLinkGetLinkedPtxSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetLinkedPtxSize")
     size = c_size.get()
@@ -197,7 +197,7 @@ def nvJitLinkGetLinkedLTOIRSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetLinkedLTOIRSize(handle)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.nvJitLinkGetLinkedLTOIRSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetLinkedLTOIRSize")
     size = c_size.get()
@@ -227,7 +227,7 @@ def nvJitLinkGetErrorLogSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetErrorLogSize(handle)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.nvJitLinkGetErrorLogSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetErrorLogSize")
     size = c_size.get()
@@ -257,7 +257,7 @@ def nvJitLinkGetInfoLogSize(handle: nvJitLinkHandle) -> int:
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
     handle = _s.handle(nvJitLinkHandle, handle, "nvJitLinkGetInfoLogSize(handle)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.nvJitLinkGetInfoLogSize(handle.raw, c_size.address):
         raise _library.error(_status, "nvJitLinkGetInfoLogSize")
     size = c_size.get()
@@ -292,8 +292,8 @@ def nvJitLinkVersion() -> nvJitLinkVersionResult:
 
     https://docs.nvidia.com/cuda/nvjitlink/index.html
     """
-    c_major = _s.Cell(_s.UINT32)
-    c_minor = _s.Cell(_s.UINT32)
+    c_major = _s.new_cell(_s.UINT32)
+    c_minor = _s.new_cell(_s.UINT32)
     if _status := _lib.nvJitLinkVersion(c_major.address, c_minor.address):
         raise _library.error(_status, "nvJitLinkVersion")
     major = c_major.get()

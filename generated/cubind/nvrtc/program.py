@@ -93,8 +93,8 @@ def nvrtcVersion() -> nvrtcVersionResult:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    c_major = _s.Cell(_s.INT32)
-    c_minor = _s.Cell(_s.INT32)
+    c_major = _s.new_cell(_s.INT32)
+    c_minor = _s.new_cell(_s.INT32)
     if _status := _lib.nvrtcVersion(c_major.address, c_minor.address):
         raise _library.error(_status, "nvrtcVersion")
     major = c_major.get()
@@ -109,7 +109,7 @@ def nvrtcGetNumSupportedArchs() -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    c_numArchs = _s.Cell(_s.INT32)
+    c_numArchs = _s.new_cell(_s.INT32)
     if _status := _lib.nvrtcGetNumSupportedArchs(c_numArchs.address):
         raise _library.error(_status, "nvrtcGetNumSupportedArchs")
     numArchs = c_numArchs.get()
@@ -169,7 +169,7 @@ def nvrtcDestroyProgram(prog: nvrtcProgram | int) -> None:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle_to_release(nvrtcProgram, prog, "nvrtcDestroyProgram(prog)")
-    c_prog = _s.Cell(_s.UINT64, prog.raw)
+    c_prog = _s.new_cell(_s.UINT64, prog.raw)
     _claim = _s.claim(prog, "nvrtcDestroyProgram(prog)")
     _status = _lib.nvrtcDestroyProgram(c_prog.address)
     _claim.settle(_status)
@@ -202,7 +202,7 @@ def nvrtcGetPTXSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPTXSize(prog)")
-    c_ptxSizeRet = _s.Cell(_s.UINT64)
+    c_ptxSizeRet = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetPTXSize(prog.raw, c_ptxSizeRet.address):
         raise _library.error(_status, "nvrtcGetPTXSize")
     ptxSizeRet = c_ptxSizeRet.get()
@@ -232,7 +232,7 @@ def nvrtcGetCUBINSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetCUBINSize(prog)")
-    c_cubinSizeRet = _s.Cell(_s.UINT64)
+    c_cubinSizeRet = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetCUBINSize(prog.raw, c_cubinSizeRet.address):
         raise _library.error(_status, "nvrtcGetCUBINSize")
     cubinSizeRet = c_cubinSizeRet.get()
@@ -262,7 +262,7 @@ def nvrtcGetLTOIRSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLTOIRSize(prog)")
-    c_LTOIRSizeRet = _s.Cell(_s.UINT64)
+    c_LTOIRSizeRet = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetLTOIRSize(prog.raw, c_LTOIRSizeRet.address):
         raise _library.error(_status, "nvrtcGetLTOIRSize")
     LTOIRSizeRet = c_LTOIRSizeRet.get()
@@ -292,7 +292,7 @@ def nvrtcGetOptiXIRSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetOptiXIRSize(prog)")
-    c_optixirSizeRet = _s.Cell(_s.UINT64)
+    c_optixirSizeRet = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetOptiXIRSize(prog.raw, c_optixirSizeRet.address):
         raise _library.error(_status, "nvrtcGetOptiXIRSize")
     optixirSizeRet = c_optixirSizeRet.get()
@@ -322,7 +322,7 @@ def nvrtcGetProgramLogSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetProgramLogSize(prog)")
-    c_logSizeRet = _s.Cell(_s.UINT64)
+    c_logSizeRet = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetProgramLogSize(prog.raw, c_logSizeRet.address):
         raise _library.error(_status, "nvrtcGetProgramLogSize")
     logSizeRet = c_logSizeRet.get()
@@ -368,7 +368,7 @@ def nvrtcGetLoweredName(prog: nvrtcProgram, name_expression: TextLike) -> str:
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetLoweredName(prog)")
     name_expression = _s.encode(name_expression, "nvrtcGetLoweredName(name_expression)")
-    c_lowered_name = _s.Cell(_s.UINT64)
+    c_lowered_name = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetLoweredName(prog.raw, name_expression, c_lowered_name.address):
         raise _library.error(_status, "nvrtcGetLoweredName")
     lowered_name = _s.text_at(c_lowered_name.get())
@@ -382,7 +382,7 @@ def nvrtcGetPCHHeapSize() -> int:
 
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
-    c_ret = _s.Cell(_s.UINT64)
+    c_ret = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetPCHHeapSize(c_ret.address):
         raise _library.error(_status, "nvrtcGetPCHHeapSize")
     ret = c_ret.get()
@@ -418,7 +418,7 @@ def nvrtcGetPCHHeapSizeRequired(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetPCHHeapSizeRequired(prog)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetPCHHeapSizeRequired(prog.raw, c_size.address):
         raise _library.error(_status, "nvrtcGetPCHHeapSizeRequired")
     size = c_size.get()
@@ -451,7 +451,7 @@ def nvrtcGetTileIRSize(prog: nvrtcProgram) -> int:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     prog = _s.handle(nvrtcProgram, prog, "nvrtcGetTileIRSize(prog)")
-    c_TileIRSizeRet = _s.Cell(_s.UINT64)
+    c_TileIRSizeRet = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcGetTileIRSize(prog.raw, c_TileIRSizeRet.address):
         raise _library.error(_status, "nvrtcGetTileIRSize")
     TileIRSizeRet = c_TileIRSizeRet.get()
@@ -487,7 +487,7 @@ def nvrtcInstallBundledHeaders(installPath: TextLike, flags: nvrtcInstallHeaders
     """
     installPath = _s.encode(installPath, "nvrtcInstallBundledHeaders(installPath)")
     flags = _s.member(nvrtcInstallHeaders_flags, flags, "nvrtcInstallBundledHeaders(flags)", _s.UINT32)
-    c_errorLog = _s.Cell(_s.UINT64)
+    c_errorLog = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcInstallBundledHeaders(installPath, flags, c_errorLog.address):
         raise _library.error(_status, "nvrtcInstallBundledHeaders", errorLog=_s.text_at(c_errorLog.get()))
 
@@ -502,7 +502,7 @@ def nvrtcGetBundledHeadersInfo(*, out: nvrtcBundledHeadersInfo | None = None) ->
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     info = _s.blank(nvrtcBundledHeadersInfo)
-    c_errorLog = _s.Cell(_s.UINT64)
+    c_errorLog = _s.new_cell(_s.UINT64)
     _s.check_out(nvrtcBundledHeadersInfo, out, "nvrtcGetBundledHeadersInfo(out)")
     if _status := _lib.nvrtcGetBundledHeadersInfo(_s.bytes_of(info), c_errorLog.address):
         raise _library.error(_status, "nvrtcGetBundledHeadersInfo", errorLog=_s.text_at(c_errorLog.get()))
@@ -521,7 +521,7 @@ def nvrtcRemoveBundledHeaders(installPath: TextLike) -> None:
     https://docs.nvidia.com/cuda/nvrtc/index.html
     """
     installPath = _s.encode(installPath, "nvrtcRemoveBundledHeaders(installPath)")
-    c_errorLog = _s.Cell(_s.UINT64)
+    c_errorLog = _s.new_cell(_s.UINT64)
     if _status := _lib.nvrtcRemoveBundledHeaders(installPath, c_errorLog.address):
         raise _library.error(_status, "nvrtcRemoveBundledHeaders", errorLog=_s.text_at(c_errorLog.get()))
 

@@ -555,7 +555,7 @@ def cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc: cudaChannelFormatDesc, device:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_maxWidthInElements = _s.Cell(_s.UINT64)
+    c_maxWidthInElements = _s.new_cell(_s.UINT64)
     fmtDesc = _s.struct(cudaChannelFormatDesc, fmtDesc, "cudaDeviceGetTexture1DLinearMaxWidth(fmtDesc)")
     device = _s.INT32.accept(device, "cudaDeviceGetTexture1DLinearMaxWidth(device)")
     _status = _lib.cudaDeviceGetTexture1DLinearMaxWidth(c_maxWidthInElements.address, _s.bytes_of(fmtDesc), device)
@@ -697,7 +697,7 @@ def cudaGetMipmappedArrayLevel(mipmappedArray: cudaMipmappedArray_t, level: int)
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_levelArray = _s.Cell(_s.UINT64)
+    c_levelArray = _s.new_cell(_s.UINT64)
     mipmappedArray = _s.handle(cudaMipmappedArray_t, mipmappedArray, "cudaGetMipmappedArrayLevel(mipmappedArray)")
     level = _s.UINT32.accept(level, "cudaGetMipmappedArrayLevel(level)")
     _status = _lib.cudaGetMipmappedArrayLevel(c_levelArray.address, mipmappedArray.raw, level)
@@ -727,7 +727,7 @@ def cudaArrayGetInfo(array: cudaArray_t) -> cudaArrayGetInfoResult:
     """
     desc = _s.blank(cudaChannelFormatDesc)
     extent = _s.blank(cudaExtent)
-    c_flags = _s.Cell(_s.UINT32)
+    c_flags = _s.new_cell(_s.UINT32)
     array = _s.handle(cudaArray_t, array, "cudaArrayGetInfo(array)")
     _status = _lib.cudaArrayGetInfo(_s.bytes_of(desc), _s.bytes_of(extent), c_flags.address, array.raw)
     if _status:
@@ -748,7 +748,7 @@ def cudaArrayGetPlane(hArray: cudaArray_t, planeIdx: int) -> cudaArray_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pPlaneArray = _s.Cell(_s.UINT64)
+    c_pPlaneArray = _s.new_cell(_s.UINT64)
     hArray = _s.handle(cudaArray_t, hArray, "cudaArrayGetPlane(hArray)")
     planeIdx = _s.UINT32.accept(planeIdx, "cudaArrayGetPlane(planeIdx)")
     _status = _lib.cudaArrayGetPlane(c_pPlaneArray.address, hArray.raw, planeIdx)

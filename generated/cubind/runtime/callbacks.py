@@ -320,7 +320,7 @@ def cudaLogsCurrent(flags: int = 0) -> int:
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_iterator_out = _s.Cell(_s.UINT32)
+    c_iterator_out = _s.new_cell(_s.UINT32)
     flags = _s.UINT32.accept(flags, "cudaLogsCurrent(flags)")
     _status = _lib.cudaLogsCurrent(c_iterator_out.address, flags)
     if _status:
@@ -342,7 +342,7 @@ def cudaLogsDumpToFile(iterator: int | None, pathToFile: TextLike, flags: int = 
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_iterator = None if iterator is None else _s.Cell(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToFile(iterator)"))
+    c_iterator = None if iterator is None else _s.new_cell(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToFile(iterator)"))
     pathToFile = _s.encode(pathToFile, "cudaLogsDumpToFile(pathToFile)")
     flags = _s.UINT32.accept(flags, "cudaLogsDumpToFile(flags)")
     _status = _lib.cudaLogsDumpToFile(c_iterator.address if c_iterator else 0, pathToFile, flags)
@@ -371,8 +371,8 @@ def cudaLogsDumpToMemory(iterator: int | None = None, flags: int = 0) -> cudaLog
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LOGS.html
     """
-    c_iterator = None if iterator is None else _s.Cell(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToMemory(iterator)"))
-    c_size = _s.Cell(_s.UINT64)
+    c_iterator = None if iterator is None else _s.new_cell(_s.UINT32, _s.UINT32.accept(iterator, "cudaLogsDumpToMemory(iterator)"))
+    c_size = _s.new_cell(_s.UINT64)
     flags = _s.UINT32.accept(flags, "cudaLogsDumpToMemory(flags)")
     c_size.set(25600)
     c_buffer = _s.output_array(_s.UINT8, c_size.get())

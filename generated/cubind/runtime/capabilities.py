@@ -226,7 +226,7 @@ def cudaDeviceGetLimit(limit: cudaLimit | int) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_pValue = _s.Cell(_s.UINT64)
+    c_pValue = _s.new_cell(_s.UINT64)
     limit = _s.member(cudaLimit, limit, "cudaDeviceGetLimit(limit)", _s.UINT32)
     _status = _lib.cudaDeviceGetLimit(c_pValue.address, limit)
     if _status:
@@ -244,7 +244,7 @@ def cudaDeviceGetCacheConfig() -> cudaFuncCache:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_pCacheConfig = _s.Cell(_s.UINT32)
+    c_pCacheConfig = _s.new_cell(_s.UINT32)
     _status = _lib.cudaDeviceGetCacheConfig(c_pCacheConfig.address)
     if _status:
         _library.clear()
@@ -267,8 +267,8 @@ def cudaDeviceGetStreamPriorityRange() -> cudaDeviceGetStreamPriorityRangeResult
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_leastPriority = _s.Cell(_s.INT32)
-    c_greatestPriority = _s.Cell(_s.INT32)
+    c_leastPriority = _s.new_cell(_s.INT32)
+    c_greatestPriority = _s.new_cell(_s.INT32)
     _status = _lib.cudaDeviceGetStreamPriorityRange(c_leastPriority.address, c_greatestPriority.address)
     if _status:
         _library.clear()
@@ -315,7 +315,7 @@ def cudaDeviceGetSharedMemConfig() -> cudaSharedMemConfig:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE__DEPRECATED.html
     """
-    c_pConfig = _s.Cell(_s.UINT32)
+    c_pConfig = _s.new_cell(_s.UINT32)
     _status = _lib.cudaDeviceGetSharedMemConfig(c_pConfig.address)
     if _status:
         _library.clear()
@@ -392,7 +392,7 @@ def cudaDeviceGetP2PAttribute(attr: cudaDeviceP2PAttr | int, srcDevice: int, dst
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     attr = _s.member(cudaDeviceP2PAttr, attr, "cudaDeviceGetP2PAttribute(attr)", _s.UINT32)
     srcDevice = _s.INT32.accept(srcDevice, "cudaDeviceGetP2PAttribute(srcDevice)")
     dstDevice = _s.INT32.accept(dstDevice, "cudaDeviceGetP2PAttribute(dstDevice)")
@@ -453,7 +453,7 @@ def cudaDeviceCanAccessPeer(device: int, peerDevice: int) -> bool:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__PEER.html
     """
-    c_canAccessPeer = _s.Cell(_s.INT32)
+    c_canAccessPeer = _s.new_cell(_s.INT32)
     device = _s.INT32.accept(device, "cudaDeviceCanAccessPeer(device)")
     peerDevice = _s.INT32.accept(peerDevice, "cudaDeviceCanAccessPeer(peerDevice)")
     _status = _lib.cudaDeviceCanAccessPeer(c_canAccessPeer.address, device, peerDevice)
@@ -512,9 +512,9 @@ def cudaGetDriverEntryPoint(symbol: TextLike, flags: cudaGetDriverEntryPointFlag
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html
     """
     symbol = _s.encode(symbol, "cudaGetDriverEntryPoint(symbol)")
-    c_funcPtr = _s.Cell(_s.UINT64)
+    c_funcPtr = _s.new_cell(_s.UINT64)
     flags = _s.member(cudaGetDriverEntryPointFlags, flags, "cudaGetDriverEntryPoint(flags)", _s.UINT64)
-    c_driverStatus = _s.Cell(_s.UINT32)
+    c_driverStatus = _s.new_cell(_s.UINT32)
     _status = _lib.cudaGetDriverEntryPoint(symbol, c_funcPtr.address, flags, c_driverStatus.address)
     if _status:
         _library.clear()
@@ -542,10 +542,10 @@ def cudaGetDriverEntryPointByVersion(symbol: TextLike, cudaVersion: int, flags: 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER__ENTRY__POINT.html
     """
     symbol = _s.encode(symbol, "cudaGetDriverEntryPointByVersion(symbol)")
-    c_funcPtr = _s.Cell(_s.UINT64)
+    c_funcPtr = _s.new_cell(_s.UINT64)
     cudaVersion = _s.UINT32.accept(cudaVersion, "cudaGetDriverEntryPointByVersion(cudaVersion)")
     flags = _s.member(cudaGetDriverEntryPointFlags, flags, "cudaGetDriverEntryPointByVersion(flags)", _s.UINT64)
-    c_driverStatus = _s.Cell(_s.UINT32)
+    c_driverStatus = _s.new_cell(_s.UINT32)
     _status = _lib.cudaGetDriverEntryPointByVersion(symbol, c_funcPtr.address, cudaVersion, flags, c_driverStatus.address)
     if _status:
         _library.clear()
@@ -564,7 +564,7 @@ def cudaGetExportTable(pExportTableId: CUuuid) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_ppExportTable = _s.Cell(_s.UINT64)
+    c_ppExportTable = _s.new_cell(_s.UINT64)
     pExportTableId = _s.struct(CUuuid, pExportTableId, "cudaGetExportTable(pExportTableId)")
     _status = _lib.cudaGetExportTable(c_ppExportTable.address, _s.bytes_of(pExportTableId))
     if _status:

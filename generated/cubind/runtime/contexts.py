@@ -209,7 +209,7 @@ def cudaDevSmResourceSplitByCount(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_nbGroups = _s.Cell(_s.UINT32)
+    c_nbGroups = _s.new_cell(_s.UINT32)
     input = _s.struct(cudaDevResource, input, "cudaDevSmResourceSplitByCount(input)")
     remaining = _s.blank(cudaDevResource)
     flags = _s.member(cudaDevSmResourceSplitByCount_flags, flags, "cudaDevSmResourceSplitByCount(flags)", _s.UINT32)
@@ -290,7 +290,7 @@ def cudaDevResourceGenerateDesc(resources: Sequence[cudaDevResource]) -> cudaDev
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_phDesc = _s.Cell(_s.UINT64)
+    c_phDesc = _s.new_cell(_s.UINT64)
     c_resources = _s.array(_cudaDevResourceGenerateDesc_resources, resources, "cudaDevResourceGenerateDesc(resources)")
     nbResources = c_resources.count
     _status = _lib.cudaDevResourceGenerateDesc(c_phDesc.address, c_resources.address, nbResources)
@@ -378,7 +378,7 @@ def cudaExecutionCtxGetDevice(ctx: cudaExecutionContext_t) -> int:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxGetDevice(ctx)")
     _status = _lib.cudaExecutionCtxGetDevice(c_device.address, ctx.raw)
     if _status:
@@ -398,7 +398,7 @@ def cudaExecutionCtxGetId(ctx: cudaExecutionContext_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
     ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaExecutionCtxGetId(ctx)")
-    c_ctxId = _s.Cell(_s.UINT64)
+    c_ctxId = _s.new_cell(_s.UINT64)
     _status = _lib.cudaExecutionCtxGetId(ctx.raw, c_ctxId.address)
     if _status:
         _library.clear()
@@ -513,7 +513,7 @@ def cudaDeviceGetExecutionCtx(device: int) -> cudaExecutionContext_t:
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION__CONTEXT.html
     """
-    c_ctx = _s.Cell(_s.UINT64)
+    c_ctx = _s.new_cell(_s.UINT64)
     device = _s.INT32.accept(device, "cudaDeviceGetExecutionCtx(device)")
     _status = _lib.cudaDeviceGetExecutionCtx(c_ctx.address, device)
     if _status:

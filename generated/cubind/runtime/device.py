@@ -634,7 +634,7 @@ def cudaDeviceGetByPCIBusId(pciBusId: TextLike) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     pciBusId = _s.encode(pciBusId, "cudaDeviceGetByPCIBusId(pciBusId)")
     _status = _lib.cudaDeviceGetByPCIBusId(c_device.address, pciBusId)
     if _status:
@@ -714,7 +714,7 @@ def cudaGetDeviceCount() -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_count = _s.Cell(_s.INT32)
+    c_count = _s.new_cell(_s.INT32)
     _status = _lib.cudaGetDeviceCount(c_count.address)
     if _status:
         _library.clear()
@@ -751,7 +751,7 @@ def cudaDeviceGetAttribute(attr: cudaDeviceAttr | int, device: int) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_value = _s.Cell(_s.INT32)
+    c_value = _s.new_cell(_s.INT32)
     attr = _s.member(cudaDeviceAttr, attr, "cudaDeviceGetAttribute(attr)", _s.UINT32)
     device = _s.INT32.accept(device, "cudaDeviceGetAttribute(device)")
     _status = _lib.cudaDeviceGetAttribute(c_value.address, attr, device)
@@ -771,7 +771,7 @@ def cudaChooseDevice(prop: cudaDeviceProp) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     prop = _s.struct(cudaDeviceProp, prop, "cudaChooseDevice(prop)")
     _status = _lib.cudaChooseDevice(c_device.address, _s.bytes_of(prop))
     if _status:
@@ -820,7 +820,7 @@ def cudaGetDevice() -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     _status = _lib.cudaGetDevice(c_device.address)
     if _status:
         _library.clear()
@@ -869,7 +869,7 @@ def cudaGetDeviceFlags() -> cudaDevice_flags:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_flags = _s.Cell(_s.UINT32)
+    c_flags = _s.new_cell(_s.UINT32)
     _status = _lib.cudaGetDeviceFlags(c_flags.address)
     if _status:
         _library.clear()
@@ -886,7 +886,7 @@ def cudaDriverGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html
     """
-    c_driverVersion = _s.Cell(_s.INT32)
+    c_driverVersion = _s.new_cell(_s.INT32)
     _status = _lib.cudaDriverGetVersion(c_driverVersion.address)
     if _status:
         _library.clear()
@@ -903,7 +903,7 @@ def cudaRuntimeGetVersion() -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART____VERSION.html
     """
-    c_runtimeVersion = _s.Cell(_s.INT32)
+    c_runtimeVersion = _s.new_cell(_s.INT32)
     _status = _lib.cudaRuntimeGetVersion(c_runtimeVersion.address)
     if _status:
         _library.clear()

@@ -361,7 +361,7 @@ def cudaThreadExchangeStreamCaptureMode(mode: cudaStreamCaptureMode | int) -> cu
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
-    c_mode = _s.Cell(_s.UINT32, _s.member(cudaStreamCaptureMode, mode, "cudaThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
+    c_mode = _s.new_cell(_s.UINT32, _s.member(cudaStreamCaptureMode, mode, "cudaThreadExchangeStreamCaptureMode(mode)", _s.UINT32))
     _status = _lib.cudaThreadExchangeStreamCaptureMode(c_mode.address)
     if _status:
         _library.clear()
@@ -405,7 +405,7 @@ def cudaStreamIsCapturing(stream: cudaStream_t | int | SupportsStream | None) ->
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     stream = _s.handle(cudaStream_t, stream, "cudaStreamIsCapturing(stream)", nullable=True)
-    c_pCaptureStatus = _s.Cell(_s.UINT32)
+    c_pCaptureStatus = _s.new_cell(_s.UINT32)
     _status = _lib.cudaStreamIsCapturing(stream.raw, c_pCaptureStatus.address)
     if _status:
         _library.clear()
@@ -445,12 +445,12 @@ def cudaStreamGetCaptureInfo(stream: cudaStream_t | int | SupportsStream | None)
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     stream = _s.handle(cudaStream_t, stream, "cudaStreamGetCaptureInfo(stream)", nullable=True)
-    c_captureStatus_out = _s.Cell(_s.UINT32)
-    c_id_out = _s.Cell(_s.UINT64)
-    c_graph_out = _s.Cell(_s.UINT64)
-    c_dependencies_out = _s.Cell(_s.UINT64)
-    c_edgeData_out = _s.Cell(_s.UINT64)
-    c_numDependencies_out = _s.Cell(_s.UINT64)
+    c_captureStatus_out = _s.new_cell(_s.UINT32)
+    c_id_out = _s.new_cell(_s.UINT64)
+    c_graph_out = _s.new_cell(_s.UINT64)
+    c_dependencies_out = _s.new_cell(_s.UINT64)
+    c_edgeData_out = _s.new_cell(_s.UINT64)
+    c_numDependencies_out = _s.new_cell(_s.UINT64)
     _status = _lib.cudaStreamGetCaptureInfo(
         stream.raw, c_captureStatus_out.address, c_id_out.address, c_graph_out.address, c_dependencies_out.address, c_edgeData_out.address, c_numDependencies_out.address
     )
@@ -604,7 +604,7 @@ def cudaGraphNodeFindInClone(originalNode: cudaGraphNode_t, clonedGraph: cudaGra
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pNode = _s.Cell(_s.UINT64)
+    c_pNode = _s.new_cell(_s.UINT64)
     originalNode = _s.handle(cudaGraphNode_t, originalNode, "cudaGraphNodeFindInClone(originalNode)")
     clonedGraph = _s.handle(cudaGraph_t, clonedGraph, "cudaGraphNodeFindInClone(clonedGraph)")
     _status = _lib.cudaGraphNodeFindInClone(c_pNode.address, originalNode.raw, clonedGraph.raw)
@@ -624,7 +624,7 @@ def cudaGraphNodeGetType(node: cudaGraphNode_t) -> cudaGraphNodeType:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetType(node)")
-    c_pType = _s.Cell(_s.UINT32)
+    c_pType = _s.new_cell(_s.UINT32)
     _status = _lib.cudaGraphNodeGetType(node.raw, c_pType.address)
     if _status:
         _library.clear()
@@ -643,7 +643,7 @@ def cudaGraphNodeGetContainingGraph(hNode: cudaGraphNode_t) -> cudaGraph_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetContainingGraph(hNode)")
-    c_phGraph = _s.Cell(_s.UINT64)
+    c_phGraph = _s.new_cell(_s.UINT64)
     _status = _lib.cudaGraphNodeGetContainingGraph(hNode.raw, c_phGraph.address)
     if _status:
         _library.clear()
@@ -662,7 +662,7 @@ def cudaGraphNodeGetLocalId(hNode: cudaGraphNode_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetLocalId(hNode)")
-    c_nodeId = _s.Cell(_s.UINT32)
+    c_nodeId = _s.new_cell(_s.UINT32)
     _status = _lib.cudaGraphNodeGetLocalId(hNode.raw, c_nodeId.address)
     if _status:
         _library.clear()
@@ -681,7 +681,7 @@ def cudaGraphNodeGetToolsId(hNode: cudaGraphNode_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetToolsId(hNode)")
-    c_toolsNodeId = _s.Cell(_s.UINT64)
+    c_toolsNodeId = _s.new_cell(_s.UINT64)
     _status = _lib.cudaGraphNodeGetToolsId(hNode.raw, c_toolsNodeId.address)
     if _status:
         _library.clear()
@@ -700,7 +700,7 @@ def cudaGraphGetId(hGraph: cudaGraph_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hGraph = _s.handle(cudaGraph_t, hGraph, "cudaGraphGetId(hGraph)")
-    c_graphID = _s.Cell(_s.UINT32)
+    c_graphID = _s.new_cell(_s.UINT32)
     _status = _lib.cudaGraphGetId(hGraph.raw, c_graphID.address)
     if _status:
         _library.clear()
@@ -719,7 +719,7 @@ def cudaGraphExecGetId(hGraphExec: cudaGraphExec_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphExecGetId(hGraphExec)")
-    c_graphID = _s.Cell(_s.UINT32)
+    c_graphID = _s.new_cell(_s.UINT32)
     _status = _lib.cudaGraphExecGetId(hGraphExec.raw, c_graphID.address)
     if _status:
         _library.clear()
@@ -741,7 +741,7 @@ def cudaGraphGetNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetNodes(graph)")
-    c_numNodes = _s.Cell(_s.UINT64)
+    c_numNodes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudaGraphGetNodes(graph.raw, 0, c_numNodes.address):
         raise _library.error(_status, "cudaGraphGetNodes")
     c_nodes = _s.output_array(_cudaGraphGetNodes_nodes, c_numNodes.get(), nullable=True)
@@ -767,7 +767,7 @@ def cudaGraphGetRootNodes(graph: cudaGraph_t) -> list[cudaGraphNode_t]:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetRootNodes(graph)")
-    c_pNumRootNodes = _s.Cell(_s.UINT64)
+    c_pNumRootNodes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudaGraphGetRootNodes(graph.raw, 0, c_pNumRootNodes.address):
         raise _library.error(_status, "cudaGraphGetRootNodes")
     c_pRootNodes = _s.output_array(_cudaGraphGetRootNodes_pRootNodes, c_pNumRootNodes.get(), nullable=True)
@@ -803,7 +803,7 @@ def cudaGraphGetEdges(graph: cudaGraph_t) -> cudaGraphGetEdgesResult:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphGetEdges(graph)")
-    c_numEdges = _s.Cell(_s.UINT64)
+    c_numEdges = _s.new_cell(_s.UINT64)
     if _status := _lib.cudaGraphGetEdges(graph.raw, 0, 0, 0, c_numEdges.address):
         raise _library.error(_status, "cudaGraphGetEdges")
     c_from = _s.output_array(_cudaGraphGetEdges_from, c_numEdges.get(), nullable=True)
@@ -841,7 +841,7 @@ def cudaGraphNodeGetDependencies(node: cudaGraphNode_t) -> cudaGraphNodeGetDepen
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetDependencies(node)")
-    c_pNumDependencies = _s.Cell(_s.UINT64)
+    c_pNumDependencies = _s.new_cell(_s.UINT64)
     if _status := _lib.cudaGraphNodeGetDependencies(node.raw, 0, 0, c_pNumDependencies.address):
         raise _library.error(_status, "cudaGraphNodeGetDependencies")
     c_pDependencies = _s.output_array(_cudaGraphNodeGetDependencies_pDependencies, c_pNumDependencies.get(), nullable=True)
@@ -877,7 +877,7 @@ def cudaGraphNodeGetDependentNodes(node: cudaGraphNode_t) -> cudaGraphNodeGetDep
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphNodeGetDependentNodes(node)")
-    c_pNumDependentNodes = _s.Cell(_s.UINT64)
+    c_pNumDependentNodes = _s.new_cell(_s.UINT64)
     if _status := _lib.cudaGraphNodeGetDependentNodes(node.raw, 0, 0, c_pNumDependentNodes.address):
         raise _library.error(_status, "cudaGraphNodeGetDependentNodes")
     c_pDependentNodes = _s.output_array(_cudaGraphNodeGetDependentNodes_pDependentNodes, c_pNumDependentNodes.get(), nullable=True)
@@ -1054,7 +1054,7 @@ def cudaGraphExecGetFlags(graphExec: cudaGraphExec_t) -> cudaGraphInstantiateFla
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graphExec = _s.handle(cudaGraphExec_t, graphExec, "cudaGraphExecGetFlags(graphExec)")
-    c_flags = _s.Cell(_s.UINT64)
+    c_flags = _s.new_cell(_s.UINT64)
     _status = _lib.cudaGraphExecGetFlags(graphExec.raw, c_flags.address)
     if _status:
         _library.clear()
@@ -1093,7 +1093,7 @@ def cudaGraphNodeGetEnabled(hGraphExec: cudaGraphExec_t, hNode: cudaGraphNode_t)
     """
     hGraphExec = _s.handle(cudaGraphExec_t, hGraphExec, "cudaGraphNodeGetEnabled(hGraphExec)")
     hNode = _s.handle(cudaGraphNode_t, hNode, "cudaGraphNodeGetEnabled(hNode)")
-    c_isEnabled = _s.Cell(_s.UINT32)
+    c_isEnabled = _s.new_cell(_s.UINT32)
     _status = _lib.cudaGraphNodeGetEnabled(hGraphExec.raw, hNode.raw, c_isEnabled.address)
     if _status:
         _library.clear()
@@ -1224,7 +1224,7 @@ def cudaGraphConditionalHandleCreate(graph: cudaGraph_t, defaultLaunchValue: int
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pHandle_out = _s.Cell(_s.UINT64)
+    c_pHandle_out = _s.new_cell(_s.UINT64)
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphConditionalHandleCreate(graph)")
     defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cudaGraphConditionalHandleCreate(defaultLaunchValue)")
     flags = _s.member(cudaGraphConditionalHandleFlags, flags, "cudaGraphConditionalHandleCreate(flags)", _s.UINT32)
@@ -1252,7 +1252,7 @@ def cudaGraphConditionalHandleCreate_v2(
     Since CUDA 13.1.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
-    c_pHandle_out = _s.Cell(_s.UINT64)
+    c_pHandle_out = _s.new_cell(_s.UINT64)
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphConditionalHandleCreate_v2(graph)")
     ctx = _s.handle(cudaExecutionContext_t, ctx, "cudaGraphConditionalHandleCreate_v2(ctx)", nullable=True)
     defaultLaunchValue = _s.UINT32.accept(defaultLaunchValue, "cudaGraphConditionalHandleCreate_v2(defaultLaunchValue)")

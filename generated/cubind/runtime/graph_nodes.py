@@ -1171,7 +1171,7 @@ def cudaGraphChildGraphNodeGetGraph(node: cudaGraphNode_t) -> cudaGraph_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphChildGraphNodeGetGraph(node)")
-    c_pGraph = _s.Cell(_s.UINT64)
+    c_pGraph = _s.new_cell(_s.UINT64)
     _status = _lib.cudaGraphChildGraphNodeGetGraph(node.raw, c_pGraph.address)
     if _status:
         _library.clear()
@@ -1248,7 +1248,7 @@ def cudaGraphEventRecordNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphEventRecordNodeGetEvent(node)")
-    c_event_out = _s.Cell(_s.UINT64)
+    c_event_out = _s.new_cell(_s.UINT64)
     _status = _lib.cudaGraphEventRecordNodeGetEvent(node.raw, c_event_out.address)
     if _status:
         _library.clear()
@@ -1314,7 +1314,7 @@ def cudaGraphEventWaitNodeGetEvent(node: cudaGraphNode_t) -> cudaEvent_t:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphEventWaitNodeGetEvent(node)")
-    c_event_out = _s.Cell(_s.UINT64)
+    c_event_out = _s.new_cell(_s.UINT64)
     _status = _lib.cudaGraphEventWaitNodeGetEvent(node.raw, c_event_out.address)
     if _status:
         _library.clear()
@@ -1575,7 +1575,7 @@ def cudaGraphMemFreeNodeGetParams(node: cudaGraphNode_t) -> CUdeviceptr:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemFreeNodeGetParams(node)")
-    c_dptr_out = _s.Cell(_s.UINT64)
+    c_dptr_out = _s.new_cell(_s.UINT64)
     _status = _lib.cudaGraphMemFreeNodeGetParams(node.raw, c_dptr_out.address)
     if _status:
         _library.clear()

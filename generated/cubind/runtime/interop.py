@@ -790,8 +790,8 @@ def cudaGraphicsResourceGetMappedPointer(resource: cudaGraphicsResource_t) -> cu
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    c_devPtr = _s.Cell(_s.UINT64)
-    c_size = _s.Cell(_s.UINT64)
+    c_devPtr = _s.new_cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsResourceGetMappedPointer(resource)")
     _status = _lib.cudaGraphicsResourceGetMappedPointer(c_devPtr.address, c_size.address, resource.raw)
     if _status:
@@ -811,7 +811,7 @@ def cudaGraphicsSubResourceGetMappedArray(resource: cudaGraphicsResource_t, arra
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    c_array = _s.Cell(_s.UINT64)
+    c_array = _s.new_cell(_s.UINT64)
     resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsSubResourceGetMappedArray(resource)")
     arrayIndex = _s.UINT32.accept(arrayIndex, "cudaGraphicsSubResourceGetMappedArray(arrayIndex)")
     mipLevel = _s.UINT32.accept(mipLevel, "cudaGraphicsSubResourceGetMappedArray(mipLevel)")
@@ -832,7 +832,7 @@ def cudaGraphicsResourceGetMappedMipmappedArray(resource: cudaGraphicsResource_t
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__INTEROP.html
     """
-    c_mipmappedArray = _s.Cell(_s.UINT64)
+    c_mipmappedArray = _s.new_cell(_s.UINT64)
     resource = _s.handle(cudaGraphicsResource_t, resource, "cudaGraphicsResourceGetMappedMipmappedArray(resource)")
     _status = _lib.cudaGraphicsResourceGetMappedMipmappedArray(c_mipmappedArray.address, resource.raw)
     if _status:
@@ -853,7 +853,7 @@ def cudaGLGetDevices(deviceList: cudaGLDeviceList | int) -> list[int]:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL.html
     """
-    c_pCudaDeviceCount = _s.Cell(_s.UINT32)
+    c_pCudaDeviceCount = _s.new_cell(_s.UINT32)
     deviceList = _s.member(cudaGLDeviceList, deviceList, "cudaGLGetDevices(deviceList)", _s.UINT32)
     cudaDeviceCount = 64
     c_pCudaDevices = _s.output_array(_s.INT32, cudaDeviceCount)
@@ -953,7 +953,7 @@ def cudaGLMapBufferObject(bufObj: int) -> CUdeviceptr:
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    c_devPtr = _s.Cell(_s.UINT64)
+    c_devPtr = _s.new_cell(_s.UINT64)
     bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObject(bufObj)")
     _status = _lib.cudaGLMapBufferObject(c_devPtr.address, bufObj)
     if _status:
@@ -1018,7 +1018,7 @@ def cudaGLMapBufferObjectAsync(bufObj: int, stream: cudaStream_t | int | Support
     Deprecated.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OPENGL__DEPRECATED.html
     """
-    c_devPtr = _s.Cell(_s.UINT64)
+    c_devPtr = _s.new_cell(_s.UINT64)
     bufObj = _s.UINT32.accept(bufObj, "cudaGLMapBufferObjectAsync(bufObj)")
     stream = _s.handle(cudaStream_t, stream, "cudaGLMapBufferObjectAsync(stream)", nullable=True)
     _status = _lib.cudaGLMapBufferObjectAsync(c_devPtr.address, bufObj, stream.raw)

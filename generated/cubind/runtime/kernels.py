@@ -307,7 +307,7 @@ def cudaFuncGetName(func: cudaKernel_t) -> str:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
-    c_name = _s.Cell(_s.UINT64)
+    c_name = _s.new_cell(_s.UINT64)
     func = _s.handle(cudaKernel_t, func, "cudaFuncGetName(func)")
     _status = _lib.cudaFuncGetName(c_name.address, func.raw)
     if _status:
@@ -335,8 +335,8 @@ def cudaFuncGetParamInfo(func: cudaKernel_t, paramIndex: int) -> cudaFuncGetPara
     """
     func = _s.handle(cudaKernel_t, func, "cudaFuncGetParamInfo(func)")
     paramIndex = _s.UINT64.accept(paramIndex, "cudaFuncGetParamInfo(paramIndex)")
-    c_paramOffset = _s.Cell(_s.UINT64)
-    c_paramSize = _s.Cell(_s.UINT64)
+    c_paramOffset = _s.new_cell(_s.UINT64)
+    c_paramSize = _s.new_cell(_s.UINT64)
     _status = _lib.cudaFuncGetParamInfo(func.raw, paramIndex, c_paramOffset.address, c_paramSize.address)
     if _status:
         _library.clear()
@@ -357,7 +357,7 @@ def cudaFuncGetParamCount(func: cudaKernel_t) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EXECUTION.html
     """
     func = _s.handle(cudaKernel_t, func, "cudaFuncGetParamCount(func)")
-    c_paramCount = _s.Cell(_s.UINT64)
+    c_paramCount = _s.new_cell(_s.UINT64)
     _status = _lib.cudaFuncGetParamCount(func.raw, c_paramCount.address)
     if _status:
         _library.clear()
@@ -503,7 +503,7 @@ def cudaLibraryGetKernel(library: cudaLibrary_t, name: TextLike) -> cudaKernel_t
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_pKernel = _s.Cell(_s.UINT64)
+    c_pKernel = _s.new_cell(_s.UINT64)
     library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetKernel(library)")
     name = _s.encode(name, "cudaLibraryGetKernel(name)")
     _status = _lib.cudaLibraryGetKernel(c_pKernel.address, library.raw, name)
@@ -531,8 +531,8 @@ def cudaLibraryGetGlobal(library: cudaLibrary_t, name: TextLike) -> cudaLibraryG
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_dptr = _s.Cell(_s.UINT64)
-    c_bytes = _s.Cell(_s.UINT64)
+    c_dptr = _s.new_cell(_s.UINT64)
+    c_bytes = _s.new_cell(_s.UINT64)
     library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetGlobal(library)")
     name = _s.encode(name, "cudaLibraryGetGlobal(name)")
     _status = _lib.cudaLibraryGetGlobal(c_dptr.address, c_bytes.address, library.raw, name)
@@ -562,8 +562,8 @@ def cudaLibraryGetManaged(library: cudaLibrary_t, name: TextLike) -> cudaLibrary
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_dptr = _s.Cell(_s.UINT64)
-    c_bytes = _s.Cell(_s.UINT64)
+    c_dptr = _s.new_cell(_s.UINT64)
+    c_bytes = _s.new_cell(_s.UINT64)
     library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetManaged(library)")
     name = _s.encode(name, "cudaLibraryGetManaged(name)")
     _status = _lib.cudaLibraryGetManaged(c_dptr.address, c_bytes.address, library.raw, name)
@@ -586,7 +586,7 @@ def cudaLibraryGetUnifiedFunction(library: cudaLibrary_t, symbol: TextLike) -> i
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_fptr = _s.Cell(_s.UINT64)
+    c_fptr = _s.new_cell(_s.UINT64)
     library = _s.handle(cudaLibrary_t, library, "cudaLibraryGetUnifiedFunction(library)")
     symbol = _s.encode(symbol, "cudaLibraryGetUnifiedFunction(symbol)")
     _status = _lib.cudaLibraryGetUnifiedFunction(c_fptr.address, library.raw, symbol)
@@ -606,7 +606,7 @@ def cudaLibraryGetKernelCount(lib: cudaLibrary_t) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__LIBRARY.html
     """
-    c_count = _s.Cell(_s.UINT32)
+    c_count = _s.new_cell(_s.UINT32)
     lib = _s.handle(cudaLibrary_t, lib, "cudaLibraryGetKernelCount(lib)")
     _status = _lib.cudaLibraryGetKernelCount(c_count.address, lib.raw)
     if _status:
@@ -667,7 +667,7 @@ def cudaGetFuncBySymbol(symbolPtr: int) -> cudaFunction_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html
     """
-    c_functionPtr = _s.Cell(_s.UINT64)
+    c_functionPtr = _s.new_cell(_s.UINT64)
     symbolPtr = _s.UINT64.accept(symbolPtr, "cudaGetFuncBySymbol(symbolPtr)")
     _status = _lib.cudaGetFuncBySymbol(c_functionPtr.address, symbolPtr)
     if _status:
@@ -686,7 +686,7 @@ def cudaGetKernel(entryFuncAddr: int) -> cudaKernel_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DRIVER.html
     """
-    c_kernelPtr = _s.Cell(_s.UINT64)
+    c_kernelPtr = _s.new_cell(_s.UINT64)
     entryFuncAddr = _s.UINT64.accept(entryFuncAddr, "cudaGetKernel(entryFuncAddr)")
     _status = _lib.cudaGetKernel(c_kernelPtr.address, entryFuncAddr)
     if _status:

@@ -621,7 +621,7 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessor(func: cudaKernel_t, blockSize:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_numBlocks = _s.Cell(_s.INT32)
+    c_numBlocks = _s.new_cell(_s.INT32)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(func)")
     blockSize = _s.INT32.accept(blockSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessor(dynamicSMemSize)")
@@ -643,7 +643,7 @@ def cudaOccupancyAvailableDynamicSMemPerBlock(func: cudaKernel_t, numBlocks: int
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_dynamicSmemSize = _s.Cell(_s.UINT64)
+    c_dynamicSmemSize = _s.new_cell(_s.UINT64)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyAvailableDynamicSMemPerBlock(func)")
     numBlocks = _s.INT32.accept(numBlocks, "cudaOccupancyAvailableDynamicSMemPerBlock(numBlocks)")
     blockSize = _s.INT32.accept(blockSize, "cudaOccupancyAvailableDynamicSMemPerBlock(blockSize)")
@@ -666,7 +666,7 @@ def cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func: cudaKernel_t, b
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_numBlocks = _s.Cell(_s.INT32)
+    c_numBlocks = _s.new_cell(_s.INT32)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(func)")
     blockSize = _s.INT32.accept(blockSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blockSize)")
     dynamicSMemSize = _s.UINT64.accept(dynamicSMemSize, "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(dynamicSMemSize)")
@@ -690,7 +690,7 @@ def cudaOccupancyMaxPotentialClusterSize(func: cudaKernel_t, launchConfig: cudaL
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_clusterSize = _s.Cell(_s.INT32)
+    c_clusterSize = _s.new_cell(_s.INT32)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxPotentialClusterSize(func)")
     launchConfig = _s.struct(cudaLaunchConfig_t, launchConfig, "cudaOccupancyMaxPotentialClusterSize(launchConfig)")
     _status = _lib.cudaOccupancyMaxPotentialClusterSize(c_clusterSize.address, func.raw, _s.bytes_of(launchConfig))
@@ -712,7 +712,7 @@ def cudaOccupancyMaxActiveClusters(func: cudaKernel_t, launchConfig: cudaLaunchC
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__OCCUPANCY.html
     """
-    c_numClusters = _s.Cell(_s.INT32)
+    c_numClusters = _s.new_cell(_s.INT32)
     func = _s.handle(cudaKernel_t, func, "cudaOccupancyMaxActiveClusters(func)")
     launchConfig = _s.struct(cudaLaunchConfig_t, launchConfig, "cudaOccupancyMaxActiveClusters(launchConfig)")
     _status = _lib.cudaOccupancyMaxActiveClusters(c_numClusters.address, func.raw, _s.bytes_of(launchConfig))

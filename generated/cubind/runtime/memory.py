@@ -186,7 +186,7 @@ def cudaMallocPitch(width: int, height: int) -> cudaMallocPitchResult:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pitch = _s.Cell(_s.UINT64)
+    c_pitch = _s.new_cell(_s.UINT64)
     width = _s.UINT64.accept(width, "cudaMallocPitch(width)")
     height = _s.UINT64.accept(height, "cudaMallocPitch(height)")
     devPtr = _s.expect(CUdeviceptr, _cudaMallocPitch_cudaFree)
@@ -315,7 +315,7 @@ def cudaHostGetDevicePointer(pHost: HostMemory, flags: int = 0) -> CUdeviceptr:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pDevice = _s.Cell(_s.UINT64)
+    c_pDevice = _s.new_cell(_s.UINT64)
     pHost = _s.host(pHost, "cudaHostGetDevicePointer(pHost)")
     flags = _s.UINT32.accept(flags, "cudaHostGetDevicePointer(flags)")
     _status = _lib.cudaHostGetDevicePointer(c_pDevice.address, pHost.raw, flags)
@@ -336,7 +336,7 @@ def cudaHostGetFlags(pHost: HostMemory) -> cudaHostAlloc_flags:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_pFlags = _s.Cell(_s.UINT32)
+    c_pFlags = _s.new_cell(_s.UINT32)
     pHost = _s.host(pHost, "cudaHostGetFlags(pHost)")
     _status = _lib.cudaHostGetFlags(c_pFlags.address, pHost.raw)
     if _status:
@@ -360,8 +360,8 @@ def cudaMemGetInfo() -> cudaMemGetInfoResult:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_free = _s.Cell(_s.UINT64)
-    c_total = _s.Cell(_s.UINT64)
+    c_free = _s.new_cell(_s.UINT64)
+    c_total = _s.new_cell(_s.UINT64)
     _memory_rules.measuring_memory("cudaMemGetInfo")
     _status = _lib.cudaMemGetInfo(c_free.address, c_total.address)
     if _status:
@@ -690,7 +690,7 @@ def cudaGetSymbolAddress(symbol: int) -> CUdeviceptr:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_devPtr = _s.Cell(_s.UINT64)
+    c_devPtr = _s.new_cell(_s.UINT64)
     symbol = _s.UINT64.accept(symbol, "cudaGetSymbolAddress(symbol)")
     _status = _lib.cudaGetSymbolAddress(c_devPtr.address, symbol)
     if _status:
@@ -709,7 +709,7 @@ def cudaGetSymbolSize(symbol: int) -> int:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     symbol = _s.UINT64.accept(symbol, "cudaGetSymbolSize(symbol)")
     _status = _lib.cudaGetSymbolSize(c_size.address, symbol)
     if _status:

@@ -342,7 +342,7 @@ def cudaDeviceGetDefaultMemPool(device: int) -> cudaMemPool_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_memPool = _s.Cell(_s.UINT64)
+    c_memPool = _s.new_cell(_s.UINT64)
     device = _s.INT32.accept(device, "cudaDeviceGetDefaultMemPool(device)")
     _status = _lib.cudaDeviceGetDefaultMemPool(c_memPool.address, device)
     if _status:
@@ -375,7 +375,7 @@ def cudaDeviceGetMemPool(device: int) -> cudaMemPool_t:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__DEVICE.html
     """
-    c_memPool = _s.Cell(_s.UINT64)
+    c_memPool = _s.new_cell(_s.UINT64)
     device = _s.INT32.accept(device, "cudaDeviceGetMemPool(device)")
     _status = _lib.cudaDeviceGetMemPool(c_memPool.address, device)
     if _status:
@@ -469,7 +469,7 @@ def cudaMemPoolGetAccess(memPool: cudaMemPool_t, location: cudaMemLocation) -> c
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_flags = _s.Cell(_s.UINT32)
+    c_flags = _s.new_cell(_s.UINT32)
     memPool = _s.handle(cudaMemPool_t, memPool, "cudaMemPoolGetAccess(memPool)")
     location = _s.struct(cudaMemLocation, location, "cudaMemPoolGetAccess(location)")
     _status = _lib.cudaMemPoolGetAccess(c_flags.address, memPool.raw, _s.bytes_of(location))
@@ -531,7 +531,7 @@ def cudaMemGetDefaultMemPool(location: cudaMemLocation, type: cudaMemAllocationT
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_memPool = _s.Cell(_s.UINT64)
+    c_memPool = _s.new_cell(_s.UINT64)
     location = _s.struct(cudaMemLocation, location, "cudaMemGetDefaultMemPool(location)")
     type = _s.member(cudaMemAllocationType, type, "cudaMemGetDefaultMemPool(type)", _s.UINT32)
     _status = _lib.cudaMemGetDefaultMemPool(c_memPool.address, _s.bytes_of(location), type)
@@ -553,7 +553,7 @@ def cudaMemGetMemPool(location: cudaMemLocation, type: cudaMemAllocationType | i
     Since CUDA 13.0.
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY__POOLS.html
     """
-    c_memPool = _s.Cell(_s.UINT64)
+    c_memPool = _s.new_cell(_s.UINT64)
     location = _s.struct(cudaMemLocation, location, "cudaMemGetMemPool(location)")
     type = _s.member(cudaMemAllocationType, type, "cudaMemGetMemPool(type)", _s.UINT32)
     _status = _lib.cudaMemGetMemPool(c_memPool.address, _s.bytes_of(location), type)

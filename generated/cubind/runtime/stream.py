@@ -146,7 +146,7 @@ def cudaStreamGetPriority(hStream: cudaStream_t | int | SupportsStream | None) -
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetPriority(hStream)", nullable=True)
-    c_priority = _s.Cell(_s.INT32)
+    c_priority = _s.new_cell(_s.INT32)
     _status = _lib.cudaStreamGetPriority(hStream.raw, c_priority.address)
     if _status:
         _library.clear()
@@ -165,7 +165,7 @@ def cudaStreamGetFlags(hStream: cudaStream_t | int | SupportsStream | None) -> c
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetFlags(hStream)", nullable=True)
-    c_flags = _s.Cell(_s.UINT32)
+    c_flags = _s.new_cell(_s.UINT32)
     _status = _lib.cudaStreamGetFlags(hStream.raw, c_flags.address)
     if _status:
         _library.clear()
@@ -184,7 +184,7 @@ def cudaStreamGetId(hStream: cudaStream_t | int | SupportsStream | None) -> int:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetId(hStream)", nullable=True)
-    c_streamId = _s.Cell(_s.UINT64)
+    c_streamId = _s.new_cell(_s.UINT64)
     _status = _lib.cudaStreamGetId(hStream.raw, c_streamId.address)
     if _status:
         _library.clear()
@@ -203,7 +203,7 @@ def cudaStreamGetDevice(hStream: cudaStream_t | int | SupportsStream | None) -> 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__STREAM.html
     """
     hStream = _s.handle(cudaStream_t, hStream, "cudaStreamGetDevice(hStream)", nullable=True)
-    c_device = _s.Cell(_s.INT32)
+    c_device = _s.new_cell(_s.INT32)
     _status = _lib.cudaStreamGetDevice(hStream.raw, c_device.address)
     if _status:
         _library.clear()
@@ -444,7 +444,7 @@ def cudaEventElapsedTime(start: cudaEvent_t, end: cudaEvent_t) -> float:
 
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__EVENT.html
     """
-    c_ms = _s.Cell(_s.FLOAT32)
+    c_ms = _s.new_cell(_s.FLOAT32)
     start = _s.handle(cudaEvent_t, start, "cudaEventElapsedTime(start)")
     end = _s.handle(cudaEvent_t, end, "cudaEventElapsedTime(end)")
     _status = _lib.cudaEventElapsedTime(c_ms.address, start.raw, end.raw)

@@ -13,10 +13,10 @@ import symtable
 import sys
 from collections.abc import Sequence
 from contextlib import chdir
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import Cython
 from Cython.Build import cythonize
 from Cython.Compiler import Errors
 from setuptools import Distribution, Extension
@@ -98,7 +98,7 @@ def _require_compiler() -> None:
 def _work_folder(root: Path) -> Path:
     """Return where the last build left its files, emptied if that had other tools or settings."""
     tree = root / "build" / Path(FOLDER).name
-    settings = f"{Cython.__version__} {os.getenv('CC')} {os.getenv('CFLAGS')} {_DIRECTIVES}"
+    settings = f"{version('cython')} {os.getenv('CC')} {os.getenv('CFLAGS')} {_DIRECTIVES}"
     stamp = tree / "settings.txt"
     if not stamp.exists() or stamp.read_text(encoding="utf-8") != settings:
         shutil.rmtree(tree, ignore_errors=True)

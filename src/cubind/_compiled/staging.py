@@ -16,6 +16,8 @@ from cubind._compiled import CORE, digest, table_name
 from cubind._compiled.tables import table_files
 
 _FACADE = "cubind._support"
+_CALLER = "cubind._support.core.driver"
+"""It defines `calls`, the driver's functions as the core calls them on its own account."""
 _DECLARED = re.compile(r"^(?:cdef class (\w+)|cpdef .*?(\w+)\(|cdef \w+ ([\w, ]+)$)", re.MULTILINE)
 
 
@@ -61,7 +63,7 @@ class _Stage:
         return "".join(f"{line}\n" for line in lines if line)
 
     def _cimport(self, module: str, name: str, local: str | None) -> str | None:
-        if name == "calls" and module.endswith("core.driver"):
+        if name == "calls" and module == _CALLER:
             return f"cimport {table_name(CORE)} as calls"
         if name == "_lib":
             return f"cimport {table_name(module.split('.')[1])} as _lib"
@@ -74,7 +76,8 @@ class _Stage:
     def add(self, unit: Unit, path: Path, root: Path, declarations: str = "") -> None:
         module, source = _module(path, root), _text(path)
         unit.sources.append((path.relative_to(root).as_posix(), digest(path)))
-        self.write(module, ".pxd", f"cimport cython\n{self.cimports(source)}{declarations}")
+        own = f"cimport {table_name(CORE)} as calls\n" if module == _CALLER else ""
+        self.write(module, ".pxd", f"cimport cython\n{own}{self.cimports(source)}{declarations}")
         # Python cannot see a C variable. This comes last, so that no line changes its number.
         exports = [f"globals()[{name!r}] = {name}\n" for name in self.variables.get(module, ())]
         unit.modules[module] = self.write(

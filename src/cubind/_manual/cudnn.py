@@ -68,7 +68,7 @@ def cudnnBackendGetAttribute(
         room = _s.UINT32.accept(room, f"{name}(requestedElementCount)")
 
     def get(count: int, values: Any) -> int:
-        cell = _s.Cell(_s.INT64)
+        cell = _s.new_cell(_s.INT64)
         call(_library, name, descriptor.raw, attribute, selector, count, cell.address, values)
         return int(cell.get())
 
@@ -107,7 +107,7 @@ def cudnnGetFusedOpsConstParamPackAttribute(
     pack = _s.handle(cudnn.cudnnFusedOpsConstParamPack_t, constPack, f"{name}(constPack)")
     label = cudnn.cudnnFusedOpsConstParamLabel_t._accept(paramLabel, f"{name}(paramLabel)")
     kind: Any = fused._fused_constants.kind(label, f"{name}(paramLabel)")
-    is_null = _s.Cell(_s.INT32)
+    is_null = _s.new_cell(_s.INT32)
     if isinstance(kind, HandleKind):
         param = _s.handle(kind.cls, param, f"{name}(param)")
         call(_library, name, pack.raw, label, param.raw, is_null.address)

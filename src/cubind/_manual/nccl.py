@@ -35,7 +35,7 @@ _RESULT = object()
 
 def _late(name: str, own: Callable[[int], _H], comm: ncclComm_t, *arguments: Any) -> _H:
     """`arguments` are in C's order. All that is not a number stays alive as long as the cell."""
-    cell = _s.Cell(_s.UINT64)
+    cell = _s.new_cell(_s.UINT64)
 
     def to_c(value: Any) -> Any:
         if isinstance(value, Record):

@@ -37,9 +37,9 @@ from cubind._support.core.numbers import (
     UINT32,
     UINT64,
     Boolean,
-    Cell,
     Member,
     member,
+    new_cell,
 )
 from cubind._support.core.peers import SupportsStream
 from cubind._support.core.pointers import CUdeviceptr, Pointer, sized

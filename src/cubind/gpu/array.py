@@ -10,12 +10,13 @@ import numpy as np
 
 from cubind import driver as cu
 from cubind._support import Handle, Pointer
+from cubind._support.core.layout import Layout
 from cubind._support.core.resources import NOTHING
 from cubind._support.memory import dlpack
-from cubind._support.memory.arrays import ArrayPointer, DeviceArray, pointer_over
+from cubind._support.memory.arrays import ArrayPointer, DeviceArray, take_over
 from cubind._support.memory.buffers import has_padding
 from cubind._support.memory.frameworks import CurrentStream
-from cubind._support.memory.layouts import Layout, SupportsDLPack, require_unmasked
+from cubind._support.memory.layouts import SupportsDLPack, require_unmasked
 from cubind._support.memory.typestrs import typestr_of
 from cubind.gpu import copies, exports, fills, hosts, shapes
 from cubind.gpu.current import StreamLike, choose
@@ -66,15 +67,14 @@ class Array(DeviceArray):
         layout.device = device.ordinal
         array = cls.__new__(cls)
         array._device, array._dtype, array._loan = device, dtype, None
-        array._pointer = pointer = pointer_over(layout)._become(memory)
-        pointer._nbytes = layout.span()
+        array._pointer = take_over(memory, layout)
         return array
 
     def _view(
         self, offset: int, shape: Shape, strides: Shape | None, dtype: np.dtype[Any]
     ) -> Array:
         whole = self._pointer._live("a view of an array")
-        view = self._over(self._device, whole._part(offset, 0), shape, dtype, strides)
+        view = self._over(self._device, Pointer._part(whole, offset, 0), shape, dtype, strides)
         if dtype == self._dtype:  # A table of pointers has a type that NumPy cannot name.
             view._pointer._layout.typestr = whole._layout.typestr
         return view

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from cubind import driver as cu
 from cubind._support import Pointer, order
 from cubind._support.core import spaces
+from cubind._support.core.layout import Layout
 from cubind._support.core.resources import NOTHING
 from cubind._support.lifetime.streams import stream_is_capturing
 from cubind._support.memory.arrays import ArrayPointer
-from cubind._support.memory.layouts import Layout
 from cubind.gpu import shapes, staging
 
 if TYPE_CHECKING:
@@ -46,13 +46,14 @@ def upload(
     if not source.size:
         return
     if not waits and source.flags.c_contiguous:
-        waits = spaces.device_address(_host_layout(source).address, source.nbytes) is None
+        waits = spaces.device_address(cu.HostPointer(source).raw, source.nbytes) is None
     # CUDA may read even pageable memory after its call has returned.
     if not source.flags.c_contiguous or (waits and source.nbytes <= _LARGEST_SNAPSHOT):
         source, waits = source.copy(), False
     if _staged(device, target, source, queue, True):
         return
-    _copy(target, target._layout, cu.HostPointer(source), _host_layout(source), queue, where)
+    host = cu.HostPointer(source)
+    _copy(target, target._layout, host, _host_layout(host, source), queue, where)
     if waits:
         cu.cuStreamSynchronize(queue)
 
@@ -63,7 +64,8 @@ def download(
     """Copy to a C-contiguous NumPy array, and wait."""
     _refuse_capture(queue, where)
     if out.size and not _staged(device, source, out, queue, False):
-        _copy(cu.HostPointer(out), _host_layout(out), source, source._layout, queue, where)
+        host = cu.HostPointer(out)
+        _copy(host, _host_layout(host, out), source, source._layout, queue, where)
         cu.cuStreamSynchronize(queue)
 
 
@@ -123,9 +125,8 @@ def _copy(
     work.queued()
 
 
-def _host_layout(array: NDArray[Any]) -> Layout:
-    address = array.__array_interface__["data"][0]
-    return Layout(address, array.shape, None, array.itemsize, "", False, array)
+def _host_layout(start: Pointer, array: NDArray[Any]) -> Layout:
+    return Layout(start.raw, array.shape, None, array.itemsize, "", False, array)
 
 
 def plan(target: Layout, source: Layout) -> tuple[int, list[tuple[int, int, int]], int]:

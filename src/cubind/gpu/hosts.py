@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cubind._support import device as device_memory
+from cubind._support.core.layout import Layout
 from cubind._support.core.resources import Uses
 from cubind._support.memory import dlpack
 from cubind._support.memory.arrays import ArrayPointer, pointer_over
 from cubind._support.memory.buffers import Allocation, allocation_of, has_padding, skips_fields
 from cubind._support.memory.converters import require_strides
-from cubind._support.memory.layouts import Layout, host_layout_of, layout_of, require_unmasked
+from cubind._support.memory.layouts import host_layout_of, layout_of, require_unmasked
 from cubind.gpu import values
 
 if TYPE_CHECKING:

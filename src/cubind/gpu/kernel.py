@@ -75,7 +75,7 @@ class Kernel(cu.CUfunction, shares_registry=True):
         """
         values: dict[str, Any] = {}
         if cluster is not None:
-            lengths = dimensions(cluster, LARGEST_GRID, self.name, "cluster")
+            lengths = dimensions(cluster, LARGEST_GRID, self.name, ": cluster")
             values["clusterDim"] = dict(zip("xyz", lengths, strict=True))
         if cooperative:
             values["cooperative"] = True
@@ -122,6 +122,8 @@ class Kernel(cu.CUfunction, shares_registry=True):
         raise TypeError(f"a launch needs a configuration: {self.name}[grid, block](…)")
 
     def __getitem__(self, config: tuple[Any, ...]) -> Launcher:
+        if "torch" not in sys.modules:
+            return configure(self, config)
         return _untraced(configure, self, config)
 
     def _allow(self, shared_bytes: int) -> None:

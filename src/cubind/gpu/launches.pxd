@@ -11,12 +11,16 @@ cdef class Launcher:
     cdef tuple _grid, _block
     cdef object _stream, _shared_bytes
 
+    cdef _launch(self, Plan plan, tuple values)
     cdef _queue(self, stream, arguments)
 
+
+cdef tuple LARGEST_GRID, _LARGEST_BLOCK
 
 @cython.locals(plan=Plan)
 cpdef Launcher configure(kernel, config)
 
-@cython.locals(slot=Slot, layout=Layout, index=Py_ssize_t)
+@cython.locals(slot=Slot, index=Py_ssize_t)
 cdef _check_places(Plan plan, Arguments arguments)
+cdef _place(Pointer pointer)
 cpdef tuple dimensions(given, tuple largest, kernel, what)

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from cubind import driver as cu
 from cubind._support.core import spaces
-from cubind._support.core.contexts import Context, Current
+from cubind._support.core.contexts import Context, Current, current_address
 from cubind._support.core.handles import Handle, live
 from cubind._support.core.numbers import UINT32
+from cubind._support.core.pointers import Pointer
 from cubind._support.kernels.arguments import Arguments, Parameters, Slot
 from cubind._support.memory import dlpack
-from cubind._support.memory.arrays import ArrayPointer
-from cubind._support.memory.layouts import Layout
 from cubind.gpu import shapes
-from cubind.gpu.current import StreamLike, choose
+from cubind.gpu.current import choose
 
 if TYPE_CHECKING:
     from cubind.gpu.device import Device
@@ -47,8 +46,8 @@ def configure(kernel: Any, config: Any) -> Launcher:
     live(kernel, name)
     if not isinstance(config, tuple) or not 2 <= len(config) <= 4:
         raise TypeError(f"{name}[…] takes a grid, a block, and perhaps a stream and a size")
-    grid = dimensions(config[0], LARGEST_GRID, name, "grid")
-    block = dimensions(config[1], _LARGEST_BLOCK, name, "block")
+    grid = dimensions(config[0], LARGEST_GRID, name, ": grid")
+    block = dimensions(config[1], _LARGEST_BLOCK, name, ": block")
     stream = config[2] if len(config) > 2 else None
     if type(stream) is int and 2 < stream < 1 << 20:
         raise TypeError(f"{name}: {stream} is no stream; shared_bytes comes after the stream")
@@ -75,7 +74,7 @@ class Launcher:
         plan: Plan,
         grid: Shape,
         block: Shape,
-        stream: StreamLike,
+        stream: cu.CUstream | None,
         shared_bytes: int,
     ) -> None:
         self._kernel, self._plan, self._grid, self._block = kernel, plan, grid, block
@@ -84,10 +83,19 @@ class Launcher:
     def __call__(self, *values: Any) -> None:
         plan = self._plan
         live(self._kernel, plan.where)
-        with Current(plan.context):
-            arguments = plan.parameters.pack(values, plan.where)
-            _check_places(plan, arguments)
-            self._queue(choose(plan.device, self._stream, plan.name, arguments.things), arguments)
+        if current_address() == plan.context.address:
+            self._launch(plan, values)
+        else:
+            with Current(plan.context):
+                self._launch(plan, values)
+
+    def _launch(self, plan: Plan, values: tuple[Any, ...]) -> None:
+        arguments = plan.parameters.pack(values, plan.where)
+        _check_places(plan, arguments)
+        stream = self._stream
+        if stream is None:
+            stream = choose(plan.device, None, plan.name, arguments.things)
+        self._queue(stream, arguments)
 
     def _queue(self, stream: cu.CUstream, arguments: Any) -> None:
         kernel: Any = self._kernel
@@ -115,13 +123,7 @@ def _check_places(plan: Plan, arguments: Arguments) -> None:
                 "For an address, pass CUdeviceptr(address)"
             )
     for index, thing in enumerate(arguments.things):
-        if not isinstance(thing, ArrayPointer):
-            continue
-        layout: Layout = thing._layout
-        ordinal = layout.device
-        if thing._array is not None:
-            thing._meets_producer = True
-            ordinal = _device_of(thing) if ordinal is None else ordinal
+        ordinal = _place(thing) if isinstance(thing, Pointer) else None
         if ordinal is not None and ordinal != plan.ordinal:
             raise ValueError(
                 f"{arguments.slots[index].label(plan.where)} is on device {ordinal}, "
@@ -129,7 +131,15 @@ def _check_places(plan: Plan, arguments: Arguments) -> None:
             )
 
 
-def _device_of(pointer: ArrayPointer) -> int | None:
+def _place(pointer: Pointer) -> int | None:
+    ordinal = None if pointer._layout is None else pointer._layout.device
+    if pointer._array is None:
+        return ordinal
+    pointer._meets_producer = True
+    return _device_of(pointer) if ordinal is None else ordinal
+
+
+def _device_of(pointer: Pointer) -> int | None:
     """Return the device that holds another library's array, or None if all can reach it."""
     if hasattr(pointer._array, "__dlpack_device__"):
         kind, ordinal = pointer._array.__dlpack_device__()
@@ -141,11 +151,11 @@ def _device_of(pointer: ArrayPointer) -> int | None:
 def dimensions(given: Any, largest: Shape, kernel: str, what: str) -> Shape:
     if type(given) is int and 0 < given <= largest[0]:
         return given, 1, 1
-    lengths = shapes.lengths(given, kernel, f": {what}")
+    lengths = shapes.lengths(given, kernel, what)
     if 1 <= len(lengths) <= 3:
         x, y, z = lengths = (*lengths, 1, 1)[:3]
         if 0 < x <= largest[0] and 0 < y <= largest[1] and 0 < z <= largest[2]:
             return lengths
     raise ValueError(
-        f"{kernel}: {what} must be one to three lengths from 1 to {largest}, not {given}"
+        f"{kernel}{what} must be one to three lengths from 1 to {largest}, not {given}"
     )

@@ -14,5 +14,7 @@ cdef class Block(Guarded):
     cpdef list targets(self, offset=*, size=*)
 
 
+cdef Block _ZEROS
+
 cdef _copy_entries(dict ours, Py_ssize_t offset, dict theirs, Py_ssize_t start, Py_ssize_t size)
 cdef list _within(dict entries, Py_ssize_t start, Py_ssize_t size)

@@ -85,7 +85,7 @@ class Block(Guarded):
         _copy_entries(self.notes, offset, source.notes, start, size)
 
     def clear(self, offset: int, size: int) -> None:
-        self.copy_in(offset, Block(size), 0, size)
+        self.copy_in(offset, _ZEROS if size <= _ZEROS.size else Block(size), 0, size)
 
     def targets(self, offset: int = 0, size: int | None = None) -> list[Any]:
         """List the handles, pointers and callbacks that these bytes lead to."""
@@ -94,6 +94,9 @@ class Block(Guarded):
             target = self.kept[at]
             found += target.targets() if isinstance(target, Block) else [target]
         return found
+
+
+_ZEROS = Block(256)
 
 
 def _copy_entries(

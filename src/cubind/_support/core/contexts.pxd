@@ -16,6 +16,6 @@ cdef class Current:
 
 cdef dict known
 
-cdef _current_address()
+cpdef current_address()
 cpdef Context context_at(address=*)
 cpdef Context stream_context(address)

@@ -9,9 +9,9 @@ from __future__ import annotations
 from typing import Any, Protocol
 
 from cubind import _facts
-from cubind._support.core.blocks import ffi
 from cubind._support.core.driver import calls, query
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.native import recycled
+from cubind._support.core.numbers import UINT64, new_cell
 
 known: dict[int, Context] = {}
 
@@ -37,7 +37,7 @@ class Context:
         """Ask CUDA, since other code can destroy a context too. If it is gone, so is all in it."""
         if self.identity not in known:
             return False
-        identity = Cell(UINT64)
+        identity = new_cell(UINT64)
         status = calls.cuCtxGetId(self.address, identity.address)
         if status == _facts.CUDA_ERROR_NOT_PERMITTED if status else identity.get() == self.identity:
             return True
@@ -51,12 +51,12 @@ class Context:
         try:
             event = self._spare_events.pop()
         except IndexError:
-            cell = Cell(UINT64)
+            cell = new_cell(UINT64)
             with Current(self):
                 if calls.cuEventCreate(cell.address, _facts.CU_EVENT_DISABLE_TIMING):
                     return None
-            event = ffi.cast("uintptr_t", cell.get())
-        return ffi.gc(event, self._spare_events.append)
+            event = cell.get()
+        return recycled(int(event), self._spare_events)
 
     def refuse_if_viewed(self, where: str) -> None:
         for resident in list(self.residents):
@@ -72,7 +72,7 @@ class Current:
         self._context, self._pushed = context, False
 
     def __enter__(self) -> None:
-        if self._context is not None and _current_address() != self._context.address:
+        if self._context is not None and current_address() != self._context.address:
             self._pushed = not calls.cuCtxPushCurrent_v2(self._context.address)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
@@ -80,15 +80,15 @@ class Current:
             calls.cuCtxPopCurrent_v2(0)
 
 
-def _current_address() -> Any:
-    cell = Cell(UINT64)
+def current_address() -> Any:
+    cell = new_cell(UINT64)
     calls.cuCtxGetCurrent(cell.address)
     return cell.get()
 
 
 def context_at(address: int = 0) -> Context | None:
     """Return the context with this handle, or the current one, if there is one."""
-    cell = Cell(UINT64)
+    cell = new_cell(UINT64)
     if calls.cuCtxGetId(address, cell.address):
         return None
     return known.get(cell.get()) or _meet(cell.get(), address)
@@ -96,7 +96,7 @@ def context_at(address: int = 0) -> Context | None:
 
 def _meet(identity: int, address: int) -> Context:
     sweep()
-    context = Context(identity, address or _current_address())
+    context = Context(identity, address or current_address())
     with Current(context):
         context.device = query(calls.cuCtxGetDevice)[1]
         if query(calls.cuStreamGetGreenCtx, 0)[1]:
@@ -106,7 +106,7 @@ def _meet(identity: int, address: int) -> Context:
 
 def primary_context(device: int) -> Context | None:
     """Return a device's primary context if it is active, without activating it."""
-    cell = Cell(UINT64)
+    cell = new_cell(UINT64)
     status, active = query(calls.cuDevicePrimaryCtxGetState, device, cell.address)
     if status or not active or calls.cuDevicePrimaryCtxRetain(cell.address, device):
         return None
@@ -117,7 +117,7 @@ def primary_context(device: int) -> Context | None:
 
 
 def stream_context(address: int) -> Context | None:
-    context = Cell(UINT64)
+    context = new_cell(UINT64)
     return None if calls.cuStreamGetCtx(address, context.address) else context_at(context.get())
 
 

@@ -11,7 +11,7 @@ cdef class Thread:
 
 
 cdef Cuda cuda
-cdef object _local
+cdef PerThread _threads
 
 cpdef Thread this_thread()
 cpdef check(status, function)

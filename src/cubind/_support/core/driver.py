@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
 from cubind import _compiled, _facts
 from cubind._support.core.calls import Calls
-from cubind._support.core.numbers import INT32, UINT64, Cell
+from cubind._support.core.native import Lock, PerThread
+from cubind._support.core.numbers import INT32, UINT64, new_cell
 
 _Result = TypeVar("_Result")
 _Method = TypeVar("_Method", bound=Callable[..., Any])
@@ -19,7 +19,7 @@ class Cuda:
     def __init__(self) -> None:
         self.library: Any = None
         """The driver, once `cubind.driver` has attached it."""
-        self.lock = threading.RLock()
+        self.lock = Lock()
         """Guards reference counts. Callbacks take it, so it is never held across a call of CUDA."""
         self.exiting = False
 
@@ -40,23 +40,18 @@ class Thread:
         """The stream of the last call that was not captured, for CUBIND_DEBUG to wait for."""
 
 
-class _Local(threading.local):
-    def __init__(self) -> None:
-        self.thread = Thread()
-
-
 cuda = Cuda()
 calls = Calls(_compiled.CORE, lambda symbol: getattr(cuda.library.lib, symbol))
-_local = _Local()
+_threads = PerThread(Thread)
 
 
 def this_thread() -> Thread:
-    return _local.thread
+    return _threads.get()
 
 
 def query(function: Any, *arguments: Any) -> tuple[int, int]:
     """Call a function whose last parameter is an unsigned output. Return status and output."""
-    cell = Cell(UINT64)
+    cell = new_cell(UINT64)
     return function(*arguments, cell.address), cell.get()
 
 
@@ -72,7 +67,7 @@ def may_call() -> bool:
         return False
     if not cuda.is_loaded():
         return True
-    cell = Cell(UINT64)
+    cell = new_cell(UINT64)
     return bool(calls.cuCtxGetId(0, cell.address) != _facts.CUDA_ERROR_NOT_PERMITTED)
 
 
@@ -80,7 +75,7 @@ def relaxed(function: Callable[..., _Result], *arguments: Any) -> _Result:
     """Make calls that would otherwise invalidate a capture in progress on any thread."""
     if not cuda.is_loaded():
         return function(*arguments)
-    mode = Cell(INT32, _facts.CU_STREAM_CAPTURE_MODE_RELAXED)
+    mode = new_cell(INT32, _facts.CU_STREAM_CAPTURE_MODE_RELAXED)
     try:
         calls.cuThreadExchangeStreamCaptureMode(mode.address)
         return function(*arguments)

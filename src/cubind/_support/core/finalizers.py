@@ -8,10 +8,10 @@ the finalizers here are generators, and no handle or resource has a `__del__` me
 from __future__ import annotations
 
 import _thread
-import threading
 import time
 from collections.abc import Callable, Generator
-from typing import Protocol
+from threading import get_ident
+from typing import Any, Protocol
 
 from cubind._support.core.driver import cuda, may_call, relaxed, this_thread
 
@@ -47,6 +47,12 @@ def when_dropped(thing: Disposable) -> object:
     return guard
 
 
+def disarm(guard: Any) -> None:
+    """Have what `when_dropped` returned do nothing, since there is nothing left to dispose of."""
+    if guard is not None:
+        next(guard, None)
+
+
 def _guard(thing: Disposable) -> Generator[None, None, None]:
     state = cuda  # At exit, this module's globals may be gone.
     try:
@@ -67,7 +73,7 @@ def collect() -> None:
     thread = this_thread()
     if thread.busy or cuda.exiting or not may_call():
         return
-    me = threading.get_ident()
+    me = get_ident()
     try:
         thread.busy = True
         collecting.add(me)
@@ -95,5 +101,5 @@ def _dispose_each() -> None:
 def pause(token: object) -> None:
     """Stop other threads from releasing what is dropped, until `token` leaves `pauses`."""
     pauses.add(token)
-    while collecting - {threading.get_ident()}:
+    while collecting - {get_ident()}:
         time.sleep(0.0001)

@@ -10,7 +10,7 @@ from cubind._support.core.blocks import Block
 from cubind._support.core.contexts import Context, context_at
 from cubind._support.core.driver import cuda, relaxed, this_thread
 from cubind._support.core.kinds import Kind, mismatch
-from cubind._support.core.numbers import UINT64, Cell, Integer
+from cubind._support.core.numbers import UINT64, Cell, Integer, new_cell
 from cubind._support.core.ranges import Range
 from cubind._support.core.release import Release, wait_before_release
 from cubind._support.core.resources import NOTHING, RELEASED, Lease, Resource, Thing, Uses
@@ -149,7 +149,11 @@ class Handle(Thing):
         if (
             parent is not None and parent.history is not None
         ):  # Any of a module's kernels may read its variables.
-            uses.ranges.append(Range(parent, 0, 1, False))
+            uses.ranges.append(Range(parent, parent.history, 0, 1, False))
+
+    def _is_inert(self) -> bool:
+        resource = self._resource
+        return not (self._waits or resource.parent or resource.kept) and type(resource) is Resource
 
     def _become(self, other: Handle) -> Self:
         self.raw, self._resource, self._lease = other.raw, other._resource, other._lease
@@ -172,7 +176,7 @@ class Handle(Thing):
     @classmethod
     def _lookup(cls, address: int) -> Resource | None:
         resource = cls._known.get(address)
-        return resource if resource and resource.live else None
+        return resource if resource is not None and resource.live else None
 
     @classmethod
     def _containing(cls, address: int) -> Resource | None:
@@ -254,7 +258,7 @@ def expect(cls: type[_H], release: Release, arguments: tuple[int, ...] = ()) -> 
     """
     resource = cls._record(cls)
     resource.release, resource.arguments = release, arguments
-    resource.cell = Cell(cls._storage)
+    resource.cell = new_cell(cls._storage)
     owner = wrap(cls, 0, resource)
     owner._owns = release, arguments
     return owner

@@ -1,10 +1,10 @@
 cdef class _Segment:
-    cdef public object start
-    cdef public tuple write
+    cdef public object start, writer
+    cdef public long long written
     cdef public LastUses reads
 
     cdef add_conflicts(self, list found, bint writes, own)
-    cdef record(self, bint writes, tuple work)
+    cpdef record(self, bint writes, counter, long long count)
 
 
 cdef class History:
@@ -14,16 +14,13 @@ cdef class History:
     @cython.locals(segment=_Segment, first=Py_ssize_t, last=Py_ssize_t, index=Py_ssize_t)
     cpdef add_conflicts(self, list found, Range used, own)
     @cython.locals(segment=_Segment, first=Py_ssize_t, last=Py_ssize_t, index=Py_ssize_t)
-    cpdef record(self, Range used, tuple work)
+    cpdef record(self, Range used, counter, long long count)
 
 
-cdef object _lock
+cdef Lock _lock
 cdef Py_ssize_t _MOST_SEGMENTS_READ
 
-cpdef list visit(list ranges, counter, count, bint ordered=*)
+cpdef list visit(list ranges, counter, long long count, bint ordered=*)
 
 @cython.locals(used=Range, history=History)
-cdef _find_conflicts(list ranges, own, list found)
-
-@cython.locals(used=Range, history=History)
-cdef _record(list ranges, tuple work)
+cdef list _visit(list ranges, counter, long long count, bint ordered)

@@ -4,43 +4,43 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
-from threading import RLock
 from typing import Any
 
 from cubind._support.core.driver import this_thread
+from cubind._support.core.last_uses import Counter, LastUses
+from cubind._support.core.native import Lock
 from cubind._support.core.ranges import Range
-from cubind._support.core.timelines import Counter, LastUses
 
-_lock = RLock()
+_lock = Lock()
 _START = attrgetter("start")
 _MOST_SEGMENTS_READ = 16
 
 
 class _Segment:
-    """The bytes from `start` to the next segment's, and the reads since their last write."""
+    """The bytes from `start` to the next segment's, their last write, and the reads since."""
 
-    __slots__ = ("reads", "start", "write")
+    __slots__ = ("reads", "start", "writer", "written")
 
-    def __init__(self, start: int, write: tuple[Counter, int] | None) -> None:
-        self.start, self.write, self.reads = start, write, LastUses()
+    def __init__(self, start: int, writer: Counter | None, written: int) -> None:
+        self.start, self.writer, self.written = start, writer, written
+        self.reads: LastUses | None = None
 
     def add_conflicts(self, found: list[tuple[Any, int]], writes: bool, own: object) -> None:
-        write, reads = self.write, self.reads.counts
-        if write is not None and write[0] is not own:
-            found.append(write)
-        if writes and len(reads) > (own in reads):
+        if self.writer is not None and self.writer is not own:
+            found.append((self.writer, self.written))
+        if writes and self.reads is not None and not self.reads.are_all_on(own):
             found += self.reads.items()
 
-    def state(self) -> object:
-        return self.write, self.reads.counts
-
-    def record(self, writes: bool, work: tuple[Counter, int]) -> None:
+    def record(self, writes: bool, counter: Counter, count: int) -> None:
         if writes:
-            self.write = work
-            self.reads.counts.clear()
-        else:
-            self.reads.counts[work[0]] = work[1]
-            self.reads.prune()
+            self.writer, self.written, self.reads = counter, count, None
+            return
+        if self.reads is None:
+            self.reads = LastUses()
+        self.reads.note(counter, count)
+
+    def state(self) -> object:
+        return self.writer, self.written, self.reads and dict(self.reads.items())
 
 
 class History:
@@ -48,7 +48,7 @@ class History:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._segments = [_Segment(0, None)]
+        self._segments = [_Segment(0, None, 0)]
         self.loans: list[Any] = []
         """The parts that other libraries have, and may use unseen."""
 
@@ -62,16 +62,16 @@ class History:
             segment: _Segment = segments[index]
             segment.add_conflicts(found, used.writes, own)
 
-    def record(self, used: Range, work: tuple[Counter, int]) -> None:
+    def record(self, used: Range, counter: Counter, count: int) -> None:
         segments = self._segments
         first = self._split(used.start) if used.start else 0
         last = self._split(used.end) if used.end < self.size else len(segments)
         if used.writes and last - first > 1:
-            segments[first:last] = [_Segment(used.start, work)]
+            segments[first:last] = [_Segment(used.start, counter, count)]
             return
         for index in range(first, last):
             segment: _Segment = segments[index]
-            segment.record(used.writes, work)
+            segment.record(used.writes, counter, count)
         if last - first > _MOST_SEGMENTS_READ:
             self._merge(first, last)
 
@@ -81,22 +81,23 @@ class History:
         old = self._segments[index - 1]
         if old.start == offset:
             return index - 1
-        new = _Segment(offset, old.write)
-        new.reads.counts.update(old.reads.counts)
+        new = _Segment(offset, old.writer, old.written)
+        for counter, count in old.reads.items() if old.reads else ():
+            new.record(False, counter, count)
         self._segments.insert(index, new)
         return index
 
     def _merge(self, first: int, last: int) -> None:
         """Join neighbours that differ only in work that has finished."""
         segments = self._segments[first:last]
-        for counter, count in dict(filter(None, (each.write for each in segments))).items():
-            counter.is_done(count)  # One question to each stream is enough.
+        for writer, count in {each.writer: each.written for each in segments}.items():
+            if writer:
+                writer.is_done(count)  # One question to each stream is enough.
         merged: list[_Segment] = []
         for segment in segments:
-            if segment.write and segment.write[1] <= segment.write[0].finished:
-                segment.write = None
-            before = merged[-1] if merged else None
-            if not before or before.state() != segment.state():
+            if segment.writer and segment.written <= segment.writer.finished:
+                segment.writer, segment.written = None, 0
+            if not merged or merged[-1].state() != segment.state():
                 merged.append(segment)
         self._segments[first:last] = merged
 
@@ -108,30 +109,31 @@ def visit(
 
     If there is none, or the stream has been `ordered` behind it, record the use with its count.
     """
-    found: list[tuple[Any, int]] = []
     thread = this_thread()
     was_busy = thread.busy
-    try:
+    try:  # This is `exclusive`, spelled out since every launch comes here.
         thread.busy = True
-        with _lock:
-            if not ordered:
-                _find_conflicts(ranges, counter, found)
-            if counter is not None and not found:
-                _record(ranges, (counter, count))
+        _lock.acquire()
+        return _visit(ranges, counter, count, ordered)
     finally:
         thread.busy = was_busy
+        try:
+            _lock.release()
+        except RuntimeError:  # Ctrl-C came while it waited for the lock.
+            pass
+
+
+def _visit(
+    ranges: list[Range], counter: Counter | None, count: int, ordered: bool
+) -> list[tuple[Any, int]]:
+    found: list[tuple[Any, int]] = []
+    history: History | None
+    if not ordered:
+        for used in ranges:
+            if (history := used.history) is not None:
+                history.add_conflicts(found, used, counter)
+    if counter is not None and not found:
+        for used in ranges:
+            if (history := used.history) is not None:
+                history.record(used, counter, count)
     return found
-
-
-def _find_conflicts(ranges: list[Range], own: object, found: list[tuple[Any, int]]) -> None:
-    for used in ranges:
-        history: History | None = used.resource.history
-        if history is not None:
-            history.add_conflicts(found, used, own)
-
-
-def _record(ranges: list[Range], work: tuple[Counter, int]) -> None:
-    for used in ranges:
-        history: History | None = used.resource.history
-        if history is not None:
-            history.record(used, work)

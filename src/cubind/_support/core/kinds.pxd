@@ -8,6 +8,8 @@ cdef class Kind:
     cpdef adopt(self, Block block, Py_ssize_t offset, owner, bint written)
     cpdef Block allocate(self, count=*)
     cpdef Block pack(self, values, where)
+    @cython.locals(filled=Py_ssize_t, index=Py_ssize_t)
+    cpdef list unpack(self, Block block, count, owner=*)
 
 
 cpdef sequence(values, where)

@@ -54,10 +54,10 @@ class Kind:
 
     def unpack(self, block: Block, count: int, owner: Resource | None = None) -> list[Any]:
         """Load the array that CUDA wrote."""
-        offsets = range(0, min(count, block.count) * self.size, self.size)
-        for offset in offsets if self.refers else ():
-            self.adopt(block, offset, owner, True)
-        return [self.load(block, offset) for offset in offsets]
+        filled = min(count, block.count)
+        for index in range(filled if self.refers else 0):
+            self.adopt(block, index * self.size, owner, True)
+        return [self.load(block, index * self.size) for index in range(filled)]
 
     def copy_from(self, address: int, count: int) -> Block:
         """Copy an array out of CUDA's own memory."""

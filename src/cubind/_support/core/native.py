@@ -1,4 +1,4 @@
-"""Raw memory, through cffi. The compiled build has `native.pyx` in this module's place.
+"""Raw memory and threads, through cffi. The compiled build has `native.pyx` in this one's place.
 
 Nothing here decides anything, so that no rule is written twice.
 """
@@ -6,8 +6,10 @@ Nothing here decides anything, so that no rule is written twice.
 from __future__ import annotations
 
 import ctypes
+import threading
+from collections.abc import Callable
 from struct import Struct
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import _cffi_backend
 
@@ -18,6 +20,25 @@ _MALLOC_ALIGNMENT = 16
 
 _FillTensor = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, ctypes.c_void_p)
 _AskStream = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_void_p)
+
+_T = TypeVar("_T")
+
+Lock = threading.RLock
+
+
+class PerThread(threading.local, Generic[_T]):
+    """Gives each thread an object of its own, which `make` returns."""
+
+    def __init__(self, make: Callable[[], _T]) -> None:
+        self._mine = make()
+
+    def get(self) -> _T:
+        return self._mine
+
+
+def recycled(address: int, spare: list[Any]) -> Any:
+    """Return an object that `int` makes the address. When it is dropped, that joins `spare`."""
+    return _ffi.gc(_ffi.cast(_UINTPTR, address), spare.append)
 
 
 class Scratch:
@@ -54,6 +75,12 @@ class Scratch:
 
 def bytes_at(address: int, size: int) -> bytes:
     return bytes(_ffi.buffer(_ffi.cast(_CHAR_POINTER, address), size)) if address else b""
+
+
+def export(buffer: Any) -> tuple[Any, int, int]:
+    """Return what holds a contiguous buffer in place, its address and its size."""
+    exported = _ffi.from_buffer(_BYTES, buffer)
+    return exported, int(_ffi.cast(_UINTPTR, exported)), len(exported)
 
 
 def integers_at(address: int, count: int) -> tuple[int, ...]:

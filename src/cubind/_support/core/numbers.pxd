@@ -24,6 +24,7 @@ cdef class Float(Number):
 cdef class Member(Number):
     cdef public object members
     cdef public Integer storage
+    cdef dict _by_number
 
     cpdef accept(self, value, where)
     cpdef load(self, Block block, Py_ssize_t offset)
@@ -39,7 +40,10 @@ cdef class Cell(Guarded):
 cdef Integer INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64
 cdef Float FLOAT32, FLOAT64
 cdef dict BY_TYPESTR, PARTS
+cdef Py_ssize_t _SHORT_ARRAY
 
+@cython.locals(made=Cell)
+cpdef Cell new_cell(Number kind, number=*)
 cdef _index(value, where)
 cpdef member(members, value, where, Integer storage)
 

@@ -14,6 +14,8 @@ from cubind._support.core.blocks import Block, Guarded
 from cubind._support.core.kinds import Kind, mismatch, sequence
 from cubind._support.core.native import Scratch
 
+_MEMBERS_KEPT, _SHORT_ARRAY = 64, 8
+
 
 class Number(Kind):
     def __init__(self, name: str, code: str) -> None:
@@ -48,13 +50,19 @@ class Integer(Number):
         items = sequence(values, where)
         block = self.allocate(len(items))
         try:
-            struct.pack_into(f"={len(items)}{self.code}", block.data, 0, *items)
-        except (struct.error, TypeError):
+            if len(items) > _SHORT_ARRAY:
+                struct.pack_into(f"={len(items)}{self.code}", block.data, 0, *items)
+            else:
+                for index in range(len(items)):
+                    self.store(block, index * self.size, items[index], where)
+        except (struct.error, TypeError, OverflowError):
             return Kind.pack(self, items, where)  # names the item at fault
         return block
 
 
 def _index(value: Any, where: str) -> int:
+    if isinstance(value, int):
+        return int(value)
     # cffi alone would take anything with __int__, and truncate a NumPy float.
     try:
         return operator.index(value)
@@ -125,12 +133,20 @@ class Member(Number):
         super().__init__(storage.name, storage.code)
         self.members = members
         self.storage = storage
+        self._by_number: dict[int, Any] = {}
+        """Calling an enum is slow."""
 
     def accept(self, value: Any, where: str) -> Any:
         return member(self.members, value, where, self.storage)
 
     def load(self, block: Block, offset: int) -> Any:
-        return self.members(block.read(offset, self.code))
+        number = block.read(offset, self.code)
+        known = self._by_number.get(number)
+        if known is None:
+            known = self.members(number)
+            if len(self._by_number) < _MEMBERS_KEPT:
+                self._by_number[number] = known
+        return known
 
 
 def member(members: Any, value: Any, where: str, storage: Integer) -> int:
@@ -148,11 +164,7 @@ class Cell(Guarded):
 
     __slots__ = ("_code",)
 
-    def __init__(self, kind: Number, number: Any = None) -> None:
-        self.reserve(kind.size, 1)
-        self._code = kind.code
-        if number is not None:
-            self.set(number)
+    _code: str
 
     def get(self) -> Any:
         return self.read(0, self._code)
@@ -163,6 +175,15 @@ class Cell(Guarded):
     def __int__(self) -> int:
         """Return the address, so that cffi takes a cell for one, and holds it during the call."""
         return self.address
+
+
+def new_cell(kind: Number, number: Any = None) -> Cell:
+    made = Cell.__new__(Cell)
+    made.reserve(kind.size, 1)
+    made._code = kind.code
+    if number is not None:
+        made.set(number)
+    return made
 
 
 INT8 = Integer("int8_t", "b")

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeVar
 from cubind._support.core import spaces
 from cubind._support.core.blocks import ffi, pointer_to
 from cubind._support.core.handles import Handle
+from cubind._support.core.layout import Layout
 from cubind._support.core.numbers import UINT64
 from cubind._support.core.ranges import Range
 from cubind._support.core.resources import NOTHING, UNKNOWN, Resource, Uses, View
@@ -15,10 +16,18 @@ _P = TypeVar("_P", bound="Pointer")
 
 
 class Pointer(Handle):
-    __slots__ = ("_nbytes", "_readonly")
+    __slots__ = ("_array", "_layout", "_meets_producer", "_nbytes", "_range", "_readonly")
 
     _nbytes: int
     _readonly: bool
+    _layout: Layout | None
+    """That of the array that it came from, if any."""
+    _array: Any
+    """That array, if it is another library's."""
+    _meets_producer: bool
+    """Whether work that uses it is ordered with that library's stream, in both directions."""
+    _range: Range | None
+    """An array's bytes as they were last used. Unlike another pointer's, they never change."""
 
     @property
     def nbytes(self) -> int | None:
@@ -67,7 +76,8 @@ class Pointer(Handle):
         return "" if self._nbytes == UNKNOWN else f"{self._nbytes} bytes, "
 
     def _become(self, other: Any) -> Self:
-        self._nbytes, self._readonly = other._nbytes, other._readonly
+        pointer: Pointer = other
+        self._extend(pointer._nbytes, pointer._readonly)
         return Handle._become(self, other)
 
     def _part(self, offset: int, nbytes: int) -> Self:
@@ -82,11 +92,21 @@ class Pointer(Handle):
                 uses.objects.append(self)
             return
         resource.add_to(uses, writes)
-        if resource.parent and resource.parent.history:  # It is a variable of a module.
-            uses.ranges.append(Range(resource.parent, 0, 1, True))
-        elif self._nbytes and (resource.history or (resource.release and resource.release.ordered)):
+        if (
+            resource.parent is not None and resource.parent.history is not None
+        ):  # It is a variable of a module.
+            uses.ranges.append(Range(resource.parent, resource.parent.history, 0, 1, True))
+        elif self._nbytes and (resource.history is not None or resource.ordered):
+            uses.ranges.append(self._range_for(writes))
+
+    def _range_for(self, writes: bool) -> Range:
+        resource, used = self._resource, self._range
+        if used is None or used.writes != writes:
             start = self.raw - resource.address
-            uses.ranges.append(Range(resource, start, start + self._nbytes, writes))
+            used = Range(resource, resource.history, start, start + self._nbytes, writes)
+            if self._layout is not None:
+                self._range = used
+        return used
 
     def _held_bytes(self) -> int:
         return 0 if self._nbytes == UNKNOWN else self._nbytes
@@ -113,8 +133,13 @@ class Pointer(Handle):
     def _measure(self) -> None:
         resource = self._resource
         size = resource.nbytes
-        self._nbytes = size if size == UNKNOWN else resource.address + size - self.raw
-        self._readonly = False
+        self._extend(size if size == UNKNOWN else resource.address + size - self.raw, False)
+
+    def _extend(self, nbytes: int, readonly: bool) -> None:
+        """Finish a new pointer, which is of no array yet."""
+        self._nbytes, self._readonly = nbytes, readonly
+        self._layout, self._array, self._meets_producer = None, None, False
+        self._range = None
 
     @classmethod
     def _borrow(cls, address: int, owner: Resource | None = None) -> Self:

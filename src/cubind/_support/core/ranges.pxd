@@ -1,5 +1,5 @@
 cdef class Range:
-    cdef public object resource, start, end
+    cdef public object resource, history, start, end
     cdef public bint writes
 
     cpdef bint is_like(self, Range other)

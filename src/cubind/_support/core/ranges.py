@@ -9,10 +9,12 @@ _MOST_COMPARED = 8
 
 
 class Range:
-    __slots__ = ("end", "resource", "start", "writes")
+    __slots__ = ("end", "history", "resource", "start", "writes")
 
-    def __init__(self, resource: Any, start: int, end: int, writes: bool) -> None:
+    def __init__(self, resource: Any, history: Any, start: int, end: int, writes: bool) -> None:
         self.resource, self.start, self.end, self.writes = resource, start, end, writes
+        self.history = history
+        """Where uses of these bytes are recorded, if work on them is kept in order."""
 
     def is_like(self, other: Range) -> bool:
         if self.resource is not other.resource or self.writes != other.writes:
@@ -24,13 +26,14 @@ class Range:
 
 
 def includes(ranges: list[Range], others: list[Range]) -> bool:
-    """Return whether each of `others` is among `ranges`."""
+    """Return whether each of `others` is among `ranges`, or is of memory that has been freed."""
     if len(ranges) > _MOST_COMPARED and others:
         return ranges == others or {each.key() for each in others} <= {r.key() for r in ranges}
     for other in others:
         for each in ranges:
-            if each.is_like(other):
+            if each is other or each.is_like(other):
                 break
         else:
-            return False
+            if other.resource.live or other.resource.references:
+                return False
     return True

@@ -13,15 +13,12 @@ from cubind._support.core import finalizers, resources
 from cubind._support.core.contexts import Current
 from cubind._support.core.driver import calls, check, cuda, may_call, this_thread
 from cubind._support.core.library import Library
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.resources import Resource, hold_dropped
 
 
 class Release:
     """How the resources that one function creates are released."""
-
-    ordered = False
-    """Whether they are stream-ordered memory."""
 
     def __init__(
         self,
@@ -47,7 +44,7 @@ class Release:
         if self.position is not None:
             handle: Any = resource.address
             if self.by_address:
-                handle = Cell(UINT64, handle)
+                handle = new_cell(UINT64, handle)
             values.insert(self.position, handle)
         return values
 

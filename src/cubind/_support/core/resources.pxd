@@ -23,7 +23,7 @@ cdef class Lease:
 
 cdef class Resource:
     cdef public object kind, address, release, arguments, nbytes, allocated_on, _lease
-    cdef public bint live, escaped, reusable, host_visible
+    cdef public bint live, escaped, reusable, ordered, host_visible, kept_for_work
     cdef public long long references
     cdef public Cell cell
     cdef public Resource parent
@@ -50,6 +50,9 @@ cdef class Resource:
     @cython.locals(resource=Resource)
     cpdef add_to(self, Uses uses, bint writes)
     cpdef dict table(self)
+    cpdef keep(self, key, things, bint replaces=*)
+    cpdef forget(self, key)
+    cpdef let_go(self, list things)
     cpdef lose_track(self)
     cpdef refuse_if_viewed(self, where)
 
@@ -57,10 +60,12 @@ cdef class Resource:
 cdef class Untracked(Resource):
     cpdef Lease acquire(self)
     cpdef add_to(self, Uses uses, bint writes)
+    cpdef keep(self, key, things, bint replaces=*)
 
 
 cdef object UNKNOWN
 cdef Resource NOTHING, RELEASED
 cdef dict awaited
 
+cdef bint _are_inert(list things)
 cpdef poll_some()

@@ -15,9 +15,10 @@ from cubind._support.core import finalizers
 from cubind._support.core.contexts import Context
 from cubind._support.core.driver import cuda
 from cubind._support.core.history import History, visit
+from cubind._support.core.last_uses import LastUses
 from cubind._support.core.numbers import Cell
 from cubind._support.core.ranges import Range
-from cubind._support.core.timelines import LastUses, Timeline, holding
+from cubind._support.core.timelines import Timeline, holding
 from cubind.errors import ReleasedError
 
 UNKNOWN = 1 << 64
@@ -34,6 +35,10 @@ class Thing:
 
     def _add_to(self, uses: Uses, writes: bool) -> None:
         uses.objects.append(self)
+
+    def _is_inert(self) -> bool:
+        """Return whether queued work is safe without it, as memory is without its pool."""
+        return False
 
     def _held_bytes(self) -> int:
         return 0
@@ -86,7 +91,6 @@ class Releaser(Protocol):
     library: Any
     function: str
     collect: bool
-    ordered: bool
 
     def dispose(self, resource: Resource) -> None: ...
 
@@ -99,7 +103,7 @@ class Lease:
         self.summary: Any = None
         """A graph has these two here: what it keeps, and what each launch uses."""
         self.parent = resource.parent.acquire() if resource.parent else None
-        self.guard = finalizers.when_dropped(resource)
+        self.guard: object = finalizers.when_dropped(resource)
 
 
 class View:
@@ -137,6 +141,8 @@ class Resource:
         self.children: dict[Resource, None] = {}
         self.context: Context | None = None
         self.kept: dict[Hashable, list[Any]] = {}
+        self.kept_for_work = False
+        """Whether it has kept anything that work on it may use too."""
         self.views: set[ref[View]] = set()
         self.uses = LastUses()
         self.history: History | None = None
@@ -144,6 +150,8 @@ class Resource:
         self.on_release: list[Callable[[], None]] = []
         self.nbytes = UNKNOWN
         self.host_visible = False
+        self.ordered = False
+        """Whether it is stream-ordered memory."""
         self.allocated_on: tuple[int, Timeline | None] | None = None
         """The stream of stream-ordered memory, with its timeline if cubind owns it."""
         self.mappings: dict[int, int] | None = None
@@ -271,7 +279,8 @@ class Resource:
         for key in list(self.table()):
             self.forget(key)
         if lease := self.lease():
-            lease.parent = None
+            guard, lease.guard, lease.parent = lease.guard, None, None
+            finalizers.disarm(guard)
         self.parent = self.own_lease = self.history = None
 
     def add_to(self, uses: Uses, writes: bool) -> None:
@@ -280,7 +289,7 @@ class Resource:
         while resource is not None:
             uses.resources.append(resource)
             resource = resource.parent
-        if not (self.kept and uses.deep and uses.expands(self, writes)):
+        if not (self.kept_for_work and uses.deep and uses.expands(self, writes)):
             return
         for thing in self.holdings():
             if isinstance(thing, Thing):
@@ -302,16 +311,19 @@ class Resource:
         """Keep `things` alive with this resource, in place of what was kept under `key`."""
         if not self.references:
             self.outlive_handles()  # Somebody else decides when it ends.
-        table = self.table()
-        old, table[key] = table.get(key), list(things)
+        table, listed = self.table(), list(things)
+        self.kept_for_work |= not _are_inert(listed)
+        old, table[key] = table.get(key), listed
         self.let_go(old)
 
     def forget(self, key: Hashable) -> None:
         self.let_go(self.table().pop(key, None))
 
-    def let_go(self, things: object) -> None:
+    def let_go(self, things: list[Any] | None) -> None:
         """Drop `things` once the work that uses this resource is done."""
-        for timeline, count in self.uses.items() if things else ():
+        if things is None or _are_inert(things):
+            return
+        for timeline, count in self.uses.items():
             if count > timeline.finished:
                 hold_dropped(timeline, count, things)
 
@@ -339,6 +351,13 @@ class Resource:
                 f"{where}: {len(self.views)} view(s) of the memory at {self.address:#x} still "
                 "exist. Delete them, and the arrays made from them, first."
             )
+
+
+def _are_inert(things: list[Any]) -> bool:
+    for thing in things:
+        if not (isinstance(thing, Thing) and thing._is_inert()):
+            return False
+    return True
 
 
 class Untracked(Resource):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from cubind import _facts
 from cubind._support.core.contexts import Context, context_at, primary_context
 from cubind._support.core.driver import calls, cuda
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind.errors import LibraryNotFoundError
 
 _MEMORY_TYPE = _facts.CU_POINTER_ATTRIBUTE_MEMORY_TYPE
@@ -15,7 +15,7 @@ def _attribute(attribute: int, address: int) -> int:
     """Return zero where the driver does not know the address, or there is no driver."""
     if cuda.library is None:
         return 0
-    cell = Cell(UINT64)
+    cell = new_cell(UINT64)
     try:
         status = calls.cuPointerGetAttribute(cell.address, attribute, address)
     except LibraryNotFoundError:

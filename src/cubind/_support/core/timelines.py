@@ -12,14 +12,14 @@ from bisect import bisect_left, insort
 from collections import deque
 from collections.abc import Mapping
 from operator import attrgetter, itemgetter
-from threading import RLock
-from typing import Any, Protocol
+from typing import Any
 
 from cubind import _facts
 from cubind._support.core import contexts
 from cubind._support.core.contexts import Context, Current
 from cubind._support.core.driver import calls, check, exclusive, relaxed, this_thread
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.native import Lock
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.ranges import Range, includes
 
 LEGACY, PER_THREAD = _facts.CU_STREAM_LEGACY, _facts.CU_STREAM_PER_THREAD
@@ -36,7 +36,7 @@ _UNFINISHED = {
 
 _POLL_OBJECTS, _POLL_BYTES = 64, 16 << 20
 _OBJECTS_AHEAD, _PAUSE_SECONDS = 2048, 0.002
-_STREAMS_REMEMBERED, _USES_KEPT = 32, 8
+_STREAMS_REMEMBERED = 32
 
 holding: dict[Timeline, None] = {}
 """The timelines that hold objects, least recently polled first."""
@@ -56,7 +56,7 @@ class Timeline:
 
     def __init__(self, address: int, context: Context, foreign: bool = False) -> None:
         self.address, self.context, self.foreign = address, context, foreign
-        self.lock = RLock()
+        self.lock = Lock()
         self.count = self.marked = self.finished = 0
         """How much work has been counted, has a mark behind it, and is known to be done."""
         self.promised = 0
@@ -82,36 +82,34 @@ class Timeline:
             return True
         # The legacy stream gives an error here while a blocking stream is capturing.
         with Current(self.context):
-            status = Cell(UINT64)
+            status = new_cell(UINT64)
             return not (calls.cuStreamIsCapturing(self.address, status.address) or status.get())
 
-    def start(self, ranges: list[Range], resources: list[Any], held: list[Any]) -> int:
-        """Count a piece of work that is about to be queued. Return its count.
-
-        This is `exclusive` too. Every launch comes here, so it does without that one's wrapper.
-        """
+    def start(self, ranges: list[Range], held: list[Any] | None = None) -> int:
+        """Count a piece of work that is about to be queued. Return its count."""
         thread = this_thread()
         was_busy = thread.busy
-        try:
+        try:  # This is `exclusive`, spelled out since every launch comes here.
             thread.busy = True
-            with self.lock:
-                return self._start(ranges, resources, held)
+            self.lock.acquire()
+            return self._start(ranges, held)
         finally:
             thread.busy = was_busy
+            try:
+                self.lock.release()
+            except RuntimeError:  # Ctrl-C came while it waited for the lock.
+                pass
 
-    def _start(self, ranges: list[Range], resources: list[Any], held: list[Any]) -> int:
+    def _start(self, ranges: list[Range], held: list[Any] | None) -> int:
         if not includes(ranges, self.ranges):
             self._mark(True)
-        self.count = count = self.count + 1
+        self.count += 1
         self.ranges = ranges
-        for resource in resources:
-            uses: LastUses = resource.uses
-            uses.counts[self] = count
         if held:
-            self._hold(count, held)
+            self._hold(self.count, held)
             for thing in held:
-                self.unpolled_bytes += thing._held_bytes()
-        return count
+                self.unpolled_bytes += min(thing._held_bytes(), _POLL_BYTES)
+        return self.count
 
     @exclusive
     def hold(self, count: int, thing: object) -> None:
@@ -140,14 +138,20 @@ class Timeline:
         if self.marked == count or not (named or self.is_usable()):
             return
         event = self.context.event()
-        with Current(self.context if self.address == LEGACY else None):
-            if event is None or calls.cuEventRecord(int(event), self.address):
-                relaxed(calls.cuStreamSynchronize, self.address)  # Nothing else is safe.
-                self.finished = count
-            else:
-                self.marks.append(Mark(count, event, self.follows))
-                self.unpolled_objects += 1
+        if self.address == LEGACY:
+            with Current(self.context):
+                self._record(event, count)
+        else:
+            self._record(event, count)
         self.marked, self.ranges = count, []
+
+    def _record(self, event: Any, count: int) -> None:
+        if event is None or calls.cuEventRecord(int(event), self.address):
+            relaxed(calls.cuStreamSynchronize, self.address)  # Nothing else is safe.
+            self.finished = count
+        else:
+            self.marks.append(Mark(count, event, self.follows))
+            self.unpolled_objects += 1
 
     def position(self) -> Mark:
         """Describe the event that the program is about to record."""
@@ -273,35 +277,3 @@ class Timeline:
 
 def _is_ahead(mark: Mark) -> bool:
     return calls.cuEventQuery(int(mark.event)) in _UNFINISHED
-
-
-class Counter(Protocol):
-    """What counts work: a timeline, or a stream in a capture."""
-
-    finished: int
-
-    def is_done(self, count: int) -> bool: ...
-
-
-class LastUses:
-    """The count of the last use of something, by `Counter`."""
-
-    __slots__ = ("counts", "limit")
-
-    def __init__(self) -> None:
-        self.counts: dict[Any, int] = {}
-        self.limit = _USES_KEPT
-
-    def items(self) -> list[tuple[Any, int]]:
-        return list(self.counts.items())
-
-    def prune(self) -> None:
-        """Forget finished uses whenever their number has doubled."""
-        if len(self.counts) > self.limit:
-            for counter, count in self.items():
-                if counter.is_done(count) and self.counts.get(counter) == count:
-                    self.counts.pop(counter, None)
-            self.limit = max(_USES_KEPT, 2 * len(self.counts))
-
-    def unfinished(self) -> list[tuple[Any, int]]:
-        return [(each, count) for each, count in self.items() if not each.is_done(count)]

@@ -3,7 +3,9 @@ cdef class Slot:
     cdef public object parameter
     cdef public bint is_pointer, writes
     cdef dict _converters
+    cdef Converter _last
 
+    @cython.locals(converter=Converter)
     cpdef Converter converter(self, value, label)
 
 

@@ -21,17 +21,23 @@ class Slot:
         self.is_pointer = bool(parameter and parameter.pointer)
         self.writes = not (parameter and parameter.pointer and parameter.constant)
         self._converters: dict[type, Converter] = {}
+        self._last: Converter | None = None
 
     def label(self, where: str) -> str:
         return f"{where}[{self.index}]" + (f" ({self.parameter.text})" if self.parameter else "")
 
     def converter(self, value: Any, label: str) -> Converter:
+        converter = self._last
+        if converter is not None and converter.value_type is type(value):
+            return converter
         converter = self._converters.get(type(value))
         if converter is None:
             if len(self._converters) >= _MOST_KEPT:
                 self._converters.clear()
             converter = converter_for(value, self.size, self.parameter, label)
+            converter.value_type = type(value)
             self._converters[type(value)] = converter
+        self._last = converter
         return converter
 
 

@@ -11,7 +11,7 @@ from cubind._support.core import peers
 from cubind._support.core.driver import calls, cuda
 from cubind._support.core.handles import Handle, HandleKind, handle, live
 from cubind._support.core.kinds import sequence
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.resources import Resource
 from cubind._support.kernels.arguments import Arguments, Parameters
 from cubind._support.kernels.signatures import Parameter, parse
@@ -44,7 +44,7 @@ def _is_address_table(values: Any) -> bool:
 def _parameter_sizes(query: str, address: int) -> tuple[int, list[int]]:
     """Ask for each parameter in turn. Return the status that ended the list, and the sizes."""
     sizes: list[int] = []
-    offset, size = Cell(UINT64), Cell(UINT64)
+    offset, size = new_cell(UINT64), new_cell(UINT64)
     ask = getattr(calls, query)
     if ask(address, 0, offset.address, size.address) == _facts.CUDA_ERROR_INVALID_CONTEXT:
         # The runtime makes a context current only when one of its own calls needs that.
@@ -127,7 +127,9 @@ class Function(Launchable):
 
 def launchable(cls: type[Function], value: Any, where: str, nullable: bool = False) -> Any:
     """Like `handle`, where CUDA takes a kernel in place of a function."""
-    if isinstance(value, (cls, Kernel)):
+    if isinstance(value, cls):
+        return live(value, where)
+    if isinstance(value, Kernel):
         return live(value, where)
     return handle(cls, value, where, nullable)
 

@@ -48,7 +48,7 @@ def converter_for(value: Any, size: int, parameter: Parameter | None, where: str
     elif peers.is_from_bindings(value, ("CUtexObject", "CUsurfObject")) and not points:
         convert = _ForeignHandle() if size == 8 else None
     elif not scalar and size == 8:  # An array's address is no size_t.
-        convert = _Memory(parameter if points else None)
+        convert = _Memory(parameter if points else None, isinstance(value, HostPointer))
     if convert is None:
         expected = f"of type {parameter.text}" if parameter else f"a value of {size} bytes"
         raise mismatch(where, expected, value)
@@ -125,6 +125,8 @@ def _require_size(given: int, size: int, value: Any, where: str) -> None:
 class Converter:
     """Writes one type of argument, and adds what that refers to to `things`."""
 
+    value_type: type
+
     def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
         raise NotImplementedError
 
@@ -187,15 +189,15 @@ class _Raw(Converter):
 
 
 class _Memory(Converter):
-    def __init__(self, parameter: Parameter | None) -> None:
-        self.parameter = parameter
+    def __init__(self, parameter: Parameter | None, on_host: bool) -> None:
+        self.parameter, self.on_host = parameter, on_host
         self.writable = parameter is not None and not parameter.constant
         self.typestr = parameter and parameter.typestr
         self.alignment = parameter.alignment if parameter else 1
 
     def write(self, block: Scratch, offset: int, value: Any, things: list[Any], where: str) -> None:
         pointer: Pointer
-        if isinstance(value, Pointer) and isinstance(value, HostPointer):
+        if self.on_host:
             pointer = host(value, where, 0, self.writable)
             if pointer._source is not None and device_address(pointer.raw, 0) is None:
                 raise TypeError(

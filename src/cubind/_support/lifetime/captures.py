@@ -10,7 +10,7 @@ from cubind import _facts
 from cubind._support.core.driver import calls, check
 from cubind._support.core.handles import Handle
 from cubind._support.core.history import History, visit
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.ranges import Range
 from cubind._support.core.resources import Resource, Uses
 from cubind._support.lifetime import graphs
@@ -22,7 +22,7 @@ from cubind._support.values.callbacks import Callback
 
 def capture_info(stream: int) -> tuple[int, int, list[int]]:
     """Return the id and the graph of a stream's capture, and the nodes that its work follows."""
-    cells = _, identity, graph, nodes, _, count = [Cell(UINT64) for _ in range(6)]
+    cells = _, identity, graph, nodes, _, count = [new_cell(UINT64) for _ in range(6)]
     calls.cuStreamGetCaptureInfo_v3(stream, *[cell.address for cell in cells])
     return identity.get(), graph.get(), UINT64.lent(nodes.get(), count.get())
 
@@ -53,8 +53,7 @@ class Capture:
         self.callback: Callback | None = None
         self.held: list[Any] = []
         self._branches: dict[int, Branch] = {}
-        self._shadows: dict[Resource, Resource] = {}
-        """For each array, a stand-in that has its history within this capture."""
+        self._histories: dict[Resource, History] = {}
 
     def add(self, stream: int, uses: Uses) -> Branch | None:
         """Have the graph keep what a call uses, and order the call. Return what has to note it."""
@@ -76,7 +75,7 @@ class Capture:
         self.held += graphs.lent([thing for thing in things if not _is_its_own(thing, stream)])
 
     def _order(self, stream: int, uses: Uses) -> Branch | None:
-        ranges = [self._shadow(used) for used in uses.ranges if used.resource.history]
+        ranges = [self._shadow(used) for used in uses.ranges if used.history]
         if not ranges:
             return None
         branch, needed = self._branches.setdefault(stream, Branch(stream)), set[int]()
@@ -91,11 +90,9 @@ class Capture:
         return branch
 
     def _shadow(self, used: Range) -> Range:
-        if used.resource not in self._shadows:
-            shadow = Resource(None)
-            shadow.history = History(used.resource.history.size)
-            self._shadows.setdefault(used.resource, shadow)
-        return Range(self._shadows[used.resource], used.start, used.end, used.writes)
+        """Within a capture, each array has a history of its own."""
+        history = self._histories.setdefault(used.resource, History(used.history.size))
+        return Range(used.resource, history, used.start, used.end, used.writes)
 
 
 def _is_its_own(thing: Any, stream: int) -> bool:

@@ -17,7 +17,7 @@ class _Configured(Resource):
         self.settings: dict[str, Any] = {}
 
     def finish(self) -> None:
-        super().finish()
+        Resource.finish(self)
         self.settings = {}
 
 
@@ -45,11 +45,12 @@ def may_be_stale(holder: Handle) -> bool:
 
 def setting(holder: Handle, name: str, default: Any = None) -> Any:
     """Return what was remembered, or ask the library where other code may have changed it."""
-    if not (isinstance(holder, Descriptor) and isinstance(holder._resource, _Configured)):
+    if not isinstance(holder._resource, _Configured):
         return default
-    if may_be_stale(holder) and (getter := holder._getters.get(name)):
-        return getattr(bindings_of(holder), getter)(holder)
-    return holder._resource.settings.get(name, default)
+    if may_be_stale(holder) and isinstance(holder, Descriptor) and name in holder._getters:
+        return getattr(bindings_of(holder), holder._getters[name])(holder)
+    resource: _Configured = holder._resource
+    return resource.settings.get(name, default)
 
 
 def bindings_of(holder: Handle) -> Any:
@@ -60,4 +61,6 @@ def bindings_of(holder: Handle) -> Any:
 def stream_of(holder: Handle, where: str) -> Handle | None:
     """Return the stream on which a handle queues its work."""
     stream: Handle | None = setting(holder, "stream")
-    return None if stream is None else stream._live(f"the stream of {where}")
+    if stream is not None and not stream._resource.live:
+        raise stream._released(f"the stream of {where}")
+    return stream

@@ -12,7 +12,7 @@ from cubind._support.core import finalizers
 from cubind._support.core.contexts import context_at
 from cubind._support.core.driver import calls
 from cubind._support.core.handles import Handle
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.pointers import Pointer
 from cubind._support.core.ranges import Range
 from cubind._support.core.resources import Resource, Thing, Uses, require_live
@@ -49,7 +49,11 @@ def _merged(ranges: list[Range]) -> list[Range]:
             runs[-1][1] = max(runs[-1][1], end)
         else:
             runs.append([start, end])
-    return [Range(key[0], at, end, key[1]) for key, runs in groups.items() for at, end in runs]
+    return [
+        Range(resource, resource.history, start, end, writes)
+        for (resource, writes), runs in groups.items()
+        for start, end in runs
+    ]
 
 
 class Runnable(Resource):
@@ -199,7 +203,7 @@ def give_to_cuda(graph: int) -> list[Any]:
     """Return a list that lives until CUDA has destroyed a graph, and all its copies."""
     if len(given) > _sweep_at:
         _sweep_given()
-    destroyed, holder = Cell(UINT64), Cell(UINT64)
+    destroyed, holder = new_cell(UINT64), new_cell(UINT64)
     held = given[destroyed] = []
     # If either call fails, the flag is never set: better a leak than a dangling graph.
     destructor = ctypes.cast(_TIME, ctypes.c_void_p).value

@@ -69,9 +69,10 @@ class Loan:
             if (timeline := _behind_all_work(context)) is None:
                 postponed[self] = None
                 return
-            count = timeline.start([], [resource], [])
+            count = timeline.start([])
+            resource.uses.note(timeline, count)
             timeline.mark(True)
-            visit([Range(resource, self.start, self.end, True)], timeline, count, True)
+            visit([Range(resource, history, self.start, self.end, True)], timeline, count, True)
         history.loans.remove(self)
         if not (resource.live or history.loans):  # It was closed in the meantime.
             finalizers.dropped[resource] = None
@@ -81,7 +82,7 @@ def lend(pointer: Pointer, context: Context, streams: Iterable[CurrentStream] | 
     """Return an object that keeps the memory. The loan ends when that is dropped."""
     guards: list[object] = [pointer._lease]
     for lent in Uses("a loan").add([pointer], True).ranges:  # A table lends its rows too.
-        if history := lent.resource.history:
+        if history := lent.history:
             guards.append(finalizers.when_dropped(loan := Loan(lent, context, streams)))
             history.loans.append(loan)
     return guards

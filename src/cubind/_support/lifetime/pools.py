@@ -22,8 +22,6 @@ _S = TypeVar("_S", bound=Handle)
 
 
 class OrderedRelease(Release):
-    ordered = True
-
     def closes_later(self, resource: Resource) -> bool:
         return True
 
@@ -55,7 +53,7 @@ class OrderedRelease(Release):
                 return None
         self._free_on(timeline, resource)
         # The stream holds something until then, so that running out of memory waits for it.
-        timeline.hold(timeline.start([], [], []), None)
+        timeline.hold(timeline.start([]), None)
         return timeline
 
     def _free_on(self, timeline: Timeline, resource: Resource) -> bool:
@@ -65,8 +63,6 @@ class OrderedRelease(Release):
             with Current(timeline.context):
                 values = self.values(resource, [timeline.address])
                 self.release_all(resource, getattr(self.library.lib, self.symbol), values)
-            # Nothing will wait for this memory now, so its last use needs no mark.
-            timeline.ranges = [each for each in timeline.ranges if each.resource is not resource]
         return True
 
 
@@ -81,6 +77,7 @@ def expect_ordered(release: OrderedRelease, nbytes: int) -> CUdeviceptr:
     """Like `expect`. The size is known, so that the allocation can count as its first use."""
     pointer = expect(CUdeviceptr, release)
     pointer._nbytes = pointer._resource.nbytes = nbytes
+    pointer._resource.ordered = True
     return pointer
 
 
@@ -93,8 +90,8 @@ def allocated_by(pointer: Pointer, work: Work) -> None:
 def keep_in_order(resource: Resource) -> None:
     """From now on, order the work that uses this memory, on whichever streams it is."""
     history = History(resource.nbytes)
-    for work in resource.uses.items():
-        history.record(Range(resource, 0, resource.nbytes, True), work)
+    for timeline, count in resource.uses.items():
+        history.record(Range(resource, history, 0, resource.nbytes, True), timeline, count)
     resource.history = history
 
 

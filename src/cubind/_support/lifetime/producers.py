@@ -14,7 +14,7 @@ from cubind._support.core.timelines import LEGACY, PER_THREAD, Timeline
 from cubind._support.lifetime.loans import Loan, may_fence, wait_for_context
 from cubind._support.lifetime.streams import is_capturing, legacy_timeline
 from cubind._support.memory import dlpack
-from cubind._support.memory.arrays import ArrayPointer
+from cubind._support.memory.arrays import ArrayPointer, is_foreign
 from cubind._support.memory.frameworks import current_streams, stream_for
 from cubind._support.memory.layouts import is_jax
 
@@ -25,10 +25,10 @@ Queue = tuple[Context | None, int]
 def has_partners(uses: Uses) -> bool:
     """Return whether work uses another library's array, or memory that is lent to one."""
     for thing in uses.objects:
-        if isinstance(thing, ArrayPointer) and thing._array is not None:
+        if is_foreign(thing):
             return True
     for used in uses.ranges:
-        history: History | None = used.resource.history
+        history: History | None = used.history
         if history is not None and history.loans:
             return True
     return False
@@ -42,9 +42,16 @@ class Partners:
     def __init__(self, timeline: Timeline, uses: Uses) -> None:
         self.timeline, self.waits_for_all, self.all_wait = timeline, False, False
         self.queues: list[Queue] = []
-        self.to_hold = [thing for thing in uses.objects if not self._is_safe_unheld(thing)]
+        self._gather(uses)
+
+    def _gather(self, uses: Uses) -> None:
+        self.to_hold = [
+            thing
+            for thing in uses.objects
+            if not (is_foreign(thing) and self._is_safe_unheld(thing))
+        ]
         for used in uses.ranges:
-            for loan in list(used.resource.history.loans) if used.resource.history else ():
+            for loan in list(used.history.loans) if used.history else ():
                 if loan.start < used.end and used.start < loan.end:
                     self._add_borrower(loan)
 
@@ -71,10 +78,8 @@ class Partners:
             if not isinstance(owner, Handle) or owner._resource.live:
                 self._meet(loan.context, address)
 
-    def _is_safe_unheld(self, thing: Any) -> bool:
+    def _is_safe_unheld(self, thing: ArrayPointer) -> bool:
         """Note an array's producer. Return whether its allocator orders the memory's reuse."""
-        if not isinstance(thing, ArrayPointer) or thing._array is None:
-            return False
         array, layout = thing._array, thing._layout
         context: Context | None = self.timeline.context
         ours, device = self.timeline.context.device, layout.device

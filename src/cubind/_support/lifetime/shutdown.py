@@ -5,12 +5,12 @@ from __future__ import annotations
 import atexit
 import ctypes
 import os
-import threading
 import time
 
 from cubind._support.core import contexts, finalizers, resources
 from cubind._support.core.driver import cuda
 from cubind._support.core.handles import all_resources
+from cubind._support.core.native import Lock
 from cubind._support.core.release import Release
 from cubind._support.core.timelines import holding
 from cubind._support.lifetime import graphs, streams
@@ -53,14 +53,14 @@ _inherited: list[object] = []
 def _needs_no_driver(resource: resources.Resource) -> bool:
     """Whether it is another library's, and in no context, as a compiler's program is."""
     release = resource.release
-    if not isinstance(release, Release) or resource.context or release.ordered:
+    if not isinstance(release, Release) or resource.context or resource.ordered:
         return False
     return release.library is not cuda.library
 
 
 def _disown_after_fork() -> None:
     """In a child process nothing inherited is released, and what needs a GPU cannot be used."""
-    cuda.lock = threading.RLock()
+    cuda.lock = Lock()
     _inherited.append((all_resources(), list(holding), list(finalizers.dropped)))
     for resource in all_resources():
         resource.live &= _needs_no_driver(resource.root)

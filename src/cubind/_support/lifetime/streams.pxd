@@ -15,6 +15,7 @@ cdef class EventResource(Resource):
 
 cdef dict foreign
 
+@cython.locals(resource=StreamResource)
 cpdef Timeline own_timeline(Handle stream)
 cpdef Timeline timeline_of(Handle stream)
 cpdef Timeline legacy_timeline(Context context)

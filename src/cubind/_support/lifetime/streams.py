@@ -10,7 +10,7 @@ from cubind._support.core.contexts import Context, Current, context_at, stream_c
 from cubind._support.core.driver import calls, check, relaxed
 from cubind._support.core.handles import Handle
 from cubind._support.core.kinds import mismatch
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.resources import NOTHING, Resource, Uses
 from cubind._support.core.timelines import LEGACY, PER_THREAD, Mark, Timeline
 
@@ -116,18 +116,20 @@ class Event(Handle):
 
 
 def own_timeline(stream: Handle) -> Timeline | None:
-    resource = stream._resource
-    return resource.timeline if isinstance(resource, StreamResource) else None
+    if not isinstance(stream._resource, StreamResource):
+        return None
+    resource: StreamResource = stream._resource
+    return resource.timeline
 
 
 def timeline_of(stream: Handle) -> Timeline | None:
     """Return the timeline of a stream that is not capturing, unless it has no context."""
-    if timeline := own_timeline(stream):
+    if (timeline := own_timeline(stream)) is not None:
         return timeline
     if stream.raw <= LEGACY:
         context = context_at()
         return legacy_timeline(context) if context else None
-    cell = Cell(UINT64)
+    cell = new_cell(UINT64)
     status, identity = calls.cuStreamGetId(stream.raw, cell.address), cell.get()
     if not status and identity not in foreign and (context := stream_context(stream.raw)):
         if len(foreign) >= _FOREIGN_STREAMS_KEPT:
@@ -146,7 +148,7 @@ def legacy_timeline(context: Context) -> Timeline:
 def release_timeline(context: Context) -> Timeline:
     """Return cubind's own stream, where waiting to free memory holds up none of the program's."""
     if "releases" not in context.timelines:
-        cell = Cell(UINT64)
+        cell = new_cell(UINT64)
         with Current(context):
             status = relaxed(calls.cuStreamCreate, cell.address, _facts.CU_STREAM_NON_BLOCKING)
         check(status, "cuStreamCreate")
@@ -158,7 +160,7 @@ def release_timeline(context: Context) -> Timeline:
 def is_capturing(address: int) -> bool:
     if address == LEGACY:
         return False
-    status = Cell(UINT64)
+    status = new_cell(UINT64)
     calls.cuStreamIsCapturing(address, status.address)
     return bool(status.get())
 
@@ -166,7 +168,7 @@ def is_capturing(address: int) -> bool:
 def stream_is_capturing(stream: Handle) -> bool:
     """Like `is_capturing`, but ask CUDA only about a stream that may be."""
     own = own_timeline(stream)
-    if not stream.raw or (own and not own.may_capture):
+    if not stream.raw or (own is not None and not own.may_capture):
         return False
     capturing = is_capturing(stream.raw)
     if own and not (capturing or own.entering_capture):

@@ -11,9 +11,9 @@ cdef class Work:
     cdef public bint captured
 
     cpdef prepare(self)
-    @cython.locals(resource=Resource)
     cdef _begin(self, Timeline timeline)
     cdef list _held(self)
+    @cython.locals(resource=Resource)
     cdef _count(self, Timeline timeline)
     cpdef queued(self)
     cdef _end(self, Timeline timeline)
@@ -22,5 +22,5 @@ cdef class Work:
 cdef Handle NO_STREAM, _LEGACY_STREAM
 
 @cython.locals(uses=Uses)
-cpdef Work order(Handle stream, where, reads=*, writes=*, bint synchronous=*)
+cpdef Work order(Handle stream, where, tuple reads=*, tuple writes=*, bint synchronous=*)
 cpdef Claim claim(Handle handle, where, Handle stream=*)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 from cubind._support.core import finalizers
@@ -59,8 +58,6 @@ class Work:
             for other, count in earlier:
                 timeline.wait_for(other, count)
             visit(uses.ranges, timeline, self.count, True)
-        for resource in uses.resources:
-            resource.uses.prune()
         if DEBUG:
             this_thread().queued_on = timeline.address
 
@@ -68,7 +65,9 @@ class Work:
         return self.uses.objects if self.partners is None else self.partners.to_hold
 
     def _count(self, timeline: Timeline) -> None:
-        self.count = timeline.start(self.uses.ranges, self.uses.resources, self._held())
+        self.count = timeline.start(self.uses.ranges, self._held())
+        for resource in self.uses.resources:
+            resource.uses.note(timeline, self.count)
 
     def queued(self) -> None:
         """Follow the call, whatever its status."""
@@ -103,8 +102,8 @@ class Work:
 def order(
     stream: Handle | None,
     where: str,
-    reads: Iterable[Thing] = (),
-    writes: Iterable[Thing] = (),
+    reads: tuple[Thing, ...] = (),
+    writes: tuple[Thing, ...] = (),
     synchronous: bool = False,
 ) -> Work:
     """Prepare for a call that queues work. A `synchronous` one is then done with host memory."""
@@ -114,7 +113,10 @@ def order(
     if stream is not NO_STREAM and stream_is_capturing(work.stream):
         work.captured = True
         uses.listing()
-    uses.add(reads, False).add(writes, True)
+    for thing in reads:
+        uses.add_one(thing, False)
+    for thing in writes:
+        uses.add_one(thing, True)
     if synchronous:
         uses.objects = [thing for thing in uses.objects if type(thing) is not HostPointer]
     if stream is not NO_STREAM:

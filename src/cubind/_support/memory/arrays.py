@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any, Self
 
 from cubind._support.core.handles import wrap
-from cubind._support.core.pointers import CUdeviceptr
+from cubind._support.core.layout import Layout
+from cubind._support.core.pointers import CUdeviceptr, Pointer
 from cubind._support.core.resources import NOTHING
-from cubind._support.memory.layouts import Layout
 
 ROWS = "rows"
 """The key under which a table of pointers keeps the arrays that it points to."""
@@ -16,13 +16,9 @@ ROWS = "rows"
 class ArrayPointer(CUdeviceptr, shares_registry=True):
     """The memory of an array."""
 
-    __slots__ = ("_array", "_layout", "_meets_producer")
+    __slots__ = ()
 
     _layout: Layout
-    _array: Any
-    """The array, if it is another library's."""
-    _meets_producer: bool
-    """Whether work that uses it is ordered with that library's stream, in both directions."""
 
     def _part(self, offset: int, nbytes: int) -> Self:
         part = super()._part(offset, nbytes)
@@ -36,7 +32,15 @@ def pointer_over(layout: Layout, array: Any = None) -> ArrayPointer:
     pointer = wrap(ArrayPointer, layout.address, NOTHING)
     pointer._nbytes, pointer._readonly = layout.span(), layout.readonly
     pointer._source, pointer._layout = layout.source, layout
-    pointer._array, pointer._meets_producer = array, False
+    pointer._array = array
+    return pointer
+
+
+def take_over(memory: Pointer, layout: Layout) -> ArrayPointer:
+    """Return the pointer of an array that takes the place of `memory`, as the owner too."""
+    pointer = ArrayPointer.__new__(ArrayPointer)
+    pointer._become(memory)
+    pointer._layout, pointer._nbytes = layout, layout.span()
     return pointer
 
 
@@ -48,6 +52,18 @@ class DeviceArray:
     _pointer: ArrayPointer
 
 
-def typestr_in(pointer: object) -> str | None:
+def pointer_of(array: DeviceArray) -> ArrayPointer:
+    return array._pointer
+
+
+def is_foreign(thing: object) -> bool:
+    """Return whether this is a pointer into another library's array."""
+    if not isinstance(thing, Pointer):
+        return False
+    pointer: Pointer = thing
+    return pointer._array is not None
+
+
+def typestr_in(pointer: Pointer) -> str | None:
     """Return the element type, if the pointer came from an array."""
-    return pointer._layout.typestr or None if isinstance(pointer, ArrayPointer) else None
+    return None if pointer._layout is None else pointer._layout.typestr or None

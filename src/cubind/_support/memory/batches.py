@@ -11,7 +11,7 @@ from cubind import _facts
 from cubind._support.core.blocks import address_of, ffi, pointer_to
 from cubind._support.core.contexts import context_at
 from cubind._support.core.driver import calls, check, relaxed
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.pointers import CUdeviceptr, Pointer
 from cubind._support.core.resources import NOTHING
 from cubind._support.memory.arrays import ROWS
@@ -34,7 +34,7 @@ def _pinned_table(addresses: list[int], where: str) -> Pointer:
     try:
         memory = spare.pop()
     except IndexError:
-        cell, flags = Cell(UINT64), _facts.CU_MEMHOSTALLOC_PORTABLE
+        cell, flags = new_cell(UINT64), _facts.CU_MEMHOSTALLOC_PORTABLE
         flags |= _facts.CU_MEMHOSTALLOC_DEVICEMAP
         check(relaxed(calls.cuMemHostAlloc, cell.address, nbytes, flags), where)
         memory = pointer_to(cell.get())

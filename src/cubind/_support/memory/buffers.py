@@ -5,15 +5,14 @@ from __future__ import annotations
 import sys
 from typing import Any, Self
 
-from cubind._support.core.blocks import address_of, ffi
 from cubind._support.core.kinds import mismatch
+from cubind._support.core.native import export
 from cubind._support.core.numbers import UINT64
 from cubind._support.core.pointers import Pointer, size_in
 from cubind._support.core.resources import NOTHING
 from cubind._support.memory.layouts import host_layout_of, require_unmasked
 
 _EXPECTED = "a buffer, a tensor in host memory or a HostPointer"
-_BYTES = ffi.typeof("char[]")
 
 
 class HostPointer(Pointer):
@@ -27,6 +26,8 @@ class HostPointer(Pointer):
     def __init__(self, buffer: Any, _where: str = "HostPointer(buffer)") -> None:
         self._source, self.raw, self._nbytes, self._readonly = _export(buffer, _where)
         self._resource, self._lease, self._owns = NOTHING, None, None
+        self._layout, self._array, self._meets_producer = None, None, False
+        self._range = None
         join_allocation(self, buffer)
 
     @classmethod
@@ -93,9 +94,9 @@ def _export(buffer: Any, where: str) -> tuple[Any, int, int, bool]:
         raise TypeError(f"{where} holds Python objects, whose bytes mean nothing to CUDA")
     if not contiguous:
         raise ValueError(f"{where} must be C-contiguous")
-    exported = ffi.from_buffer(_BYTES, buffer)
+    exported, address, nbytes = export(buffer)
     # No export of a memoryview is kept: in a reference cycle that crashes Python before 3.13.
-    return exported if source is None else source, address_of(exported), len(exported), readonly
+    return exported if source is None else source, address, nbytes, readonly
 
 
 def _export_tensor(tensor: Any, where: str) -> tuple[Any, int, int, bool]:

@@ -1,5 +1,6 @@
 cdef Pointer _MISSING
 
+@cython.locals(pointer=Pointer)
 cpdef Pointer device(
     value, where, nbytes=*, bint writable=*, bint nullable=*, bint strided=*, bint empty=*
 )

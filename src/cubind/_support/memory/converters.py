@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from cubind._support.core import peers, spaces
 from cubind._support.core.handles import Handle, HandleKind, handle_to_release, live
 from cubind._support.core.kinds import mismatch
+from cubind._support.core.layout import Layout
 from cubind._support.core.numbers import UINT64, Integer
 from cubind._support.core.pointers import CUdeviceptr, Pointer, Registration
 from cubind._support.core.resources import NOTHING, Resource
-from cubind._support.memory.arrays import ArrayPointer, DeviceArray, pointer_over
+from cubind._support.memory.arrays import ArrayPointer, DeviceArray, pointer_of, pointer_over
 from cubind._support.memory.buffers import HostPointer, join_allocation, skips_fields
 from cubind._support.memory.layouts import (
-    Layout,
     SupportsCudaArray,
     SupportsDLPack,
     host_layout_of,
@@ -74,7 +74,7 @@ def device(
         pointer = _pinned_or_none(value, where, writable)
     if pointer is None:
         raise mismatch(where, _DEVICE, value)
-    if isinstance(pointer, ArrayPointer):
+    if pointer._layout is not None:
         require_strides(pointer._layout, where, strided)
     return usable(pointer, where, nbytes, writable)
 
@@ -150,7 +150,7 @@ def usable(pointer: _P, where: str, nbytes: int = 0, writable: bool = False) -> 
 def device_or_none(value: Any, where: str) -> CUdeviceptr | None:
     """Convert what is in a device's own memory, whatever its strides."""
     if isinstance(value, DeviceArray):
-        return value._pointer
+        return pointer_of(value)
     if isinstance(value, Pointer):
         return value if isinstance(value, CUdeviceptr) else None
     if type(value) is int:

@@ -12,10 +12,11 @@ from __future__ import annotations
 from array import array
 from typing import Any
 
+from cubind._support.core.layout import Layout
 from cubind._support.core.pointers import Pointer
 from cubind._support.core.resources import NOTHING
 from cubind._support.memory import dlpack
-from cubind._support.memory.arrays import ArrayPointer, typestr_in
+from cubind._support.memory.arrays import typestr_in
 from cubind._support.memory.buffers import HostPointer, join_allocation
 from cubind._support.memory.converters import (
     device,
@@ -25,7 +26,7 @@ from cubind._support.memory.converters import (
     require_strides,
     usable,
 )
-from cubind._support.memory.layouts import Layout, host_layout_of
+from cubind._support.memory.layouts import host_layout_of
 from cubind._support.memory.shapes import LayoutCheck, Steps, require_no_untold_gaps
 from cubind._support.memory.typestrs import item_size, spell
 
@@ -69,7 +70,7 @@ def _require_strides(
 ) -> None:
     if layout is not None:
         layout(found, where)
-    elif steps is not None:
+    elif steps is not None and found.strides is not None:
         require_no_untold_gaps(steps, found, where, increment)
 
 
@@ -87,9 +88,8 @@ def typed_device(
     nbytes: int = 0,
 ) -> Pointer:
     pointer = device(value, where, 0, writable, nullable, True, empty)
-    if typestr := typestr_in(pointer):
-        assert isinstance(pointer, ArrayPointer)
-        require_element(typestr, element, where)
+    if pointer._layout is not None and pointer._layout.typestr:
+        require_element(pointer._layout.typestr, element, where)
         _require_strides(pointer._layout, where, steps, layout, increment)
     require_bytes(pointer, nbytes + count * item_size(element), where)
     return pointer

@@ -1,16 +1,5 @@
 from cubind._support.memory.frameworks cimport Framework
 
-
-cdef class Layout:
-    cdef public object address, itemsize, typestr, source, stream, device
-    cdef public tuple shape, strides
-    cdef public bint readonly
-
-    @cython.locals(axis=Py_ssize_t)
-    cpdef bint contiguous(self)
-    cpdef span(self)
-
-
 cdef Py_ssize_t _DATA, _DEVICE_KIND, _DEVICE, _NDIM, _CODE, _BITS, _LANES
 cdef Py_ssize_t _SHAPE, _STRIDES, _OFFSET, _TENSOR_SIZE
 

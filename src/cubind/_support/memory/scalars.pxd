@@ -1,8 +1,10 @@
 cdef class Scalar:
-    cdef Block _block
+    cdef Guarded _block
     cdef object _count, _element
     cdef public object address
     cdef public Pointer pointer
 
 
-cdef Block _on_host(value, element, count, where)
+cdef Pointer _NULL
+
+cdef Guarded _on_host(value, element, count, where)

@@ -6,13 +6,15 @@ import struct
 from numbers import Complex
 from typing import Any
 
-from cubind._support.core.blocks import Block
+from cubind._support.core.blocks import Guarded
 from cubind._support.core.kinds import mismatch, sequence
 from cubind._support.core.numbers import BY_TYPESTR, PARTS, store_element
 from cubind._support.core.pointers import CUdeviceptr, Pointer
 from cubind._support.memory.converters import device_or_none
 from cubind._support.memory.elements import typed_device
 from cubind._support.memory.typestrs import item_size, spell
+
+_NULL: Pointer = CUdeviceptr._null
 
 
 def _unpacked(data: bytes, element: str) -> Any:
@@ -24,7 +26,7 @@ def _unpacked(data: bytes, element: str) -> Any:
     return struct.unpack(f"={BY_TYPESTR[element].code}", data)[0]
 
 
-def _on_host(value: Any, element: str | None, count: int | None, where: str) -> Block:
+def _on_host(value: Any, element: str | None, count: int | None, where: str) -> Guarded:
     if element is None:
         raise TypeError(f"{where}: its type does not follow from the other arguments")
     if element not in BY_TYPESTR and element not in PARTS:
@@ -35,14 +37,15 @@ def _on_host(value: Any, element: str | None, count: int | None, where: str) -> 
         and device_or_none(value, where) is not None
     ):
         raise TypeError(f"{where} must not be device memory, since the pointer mode is host")
+    block = Guarded()
     if count is None:
-        block = Block(item_size(element))
+        block.reserve(item_size(element), 1)
         store_element(block, 0, value, element, where)
         return block
     items = sequence(value, where)
     if len(items) != count:
         raise ValueError(f"{where} must have {count} item(s), not {len(items)}")
-    block = Block(count * item_size(element))
+    block.reserve(count * item_size(element), 1)
     for at, item in enumerate(items):
         store_element(block, at * item_size(element), item, element, f"{where}[{at}]")
     return block
@@ -67,8 +70,8 @@ class Scalar:
         direction: str = "in",
     ) -> None:
         self._element, self._count = element or "", count
-        self._block: Block | None = None
-        self.pointer: Pointer = CUdeviceptr._null
+        self._block: Guarded | None = None
+        self.pointer: Pointer = _NULL
         if value is None and nullable:
             self.address = 0
         elif on_device:

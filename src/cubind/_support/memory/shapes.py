@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from cubind._support.memory.layouts import Layout
+from cubind._support.core.layout import Layout
 
 Steps = Sequence[int]
 """The strides that a call is told of, in elements."""

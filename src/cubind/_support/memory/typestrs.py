@@ -7,6 +7,8 @@ from typing import Any
 
 from cubind._support.memory import dlpack
 
+_SIZES = {typestr: bits // 8 for typestr, (_, bits) in dlpack.TYPES.items()}
+
 
 @lru_cache(256)
 def typestr_of(dtype: Any) -> str:
@@ -16,12 +18,11 @@ def typestr_of(dtype: Any) -> str:
     return str(dtype.str[1:]) if dtype.isnative else f">{dtype.str[1:]}"
 
 
-@lru_cache(256)
 def item_size(typestr: str | None) -> int:
     """Return the size of a number or a record. A type that is not known counts in bytes."""
     if typestr is None:
         return 1
-    return int(typestr[1:]) if typestr[1:].isdigit() else dlpack.TYPES[typestr][1] // 8
+    return _SIZES.get(typestr) or int(typestr[1:])
 
 
 def spell(typestr: str) -> str:

@@ -12,8 +12,8 @@ from typing import Any
 
 from cubind._support.core.blocks import Block
 from cubind._support.core.handles import Handle
+from cubind._support.core.layout import Layout
 from cubind._support.core.pointers import Pointer
-from cubind._support.memory.layouts import Layout
 from cubind._support.memory.shapes import LayoutCheck, stays_inside, untold_strides
 from cubind._support.rules.math import data_type, integers, matrix, op_matrix, repeated, vector
 from cubind._support.values.callbacks import Callback

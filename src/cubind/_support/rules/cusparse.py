@@ -15,10 +15,10 @@ from cubind import _facts
 from cubind._support.core.blocks import Block
 from cubind._support.core.driver import calls, cuda, query
 from cubind._support.core.handles import Handle, keep
+from cubind._support.core.layout import Layout
 from cubind._support.core.pointers import Pointer
 from cubind._support.lifetime.descriptors import bindings_of, may_be_stale, remember, setting
 from cubind._support.lifetime.streams import is_capturing
-from cubind._support.memory.layouts import Layout
 from cubind._support.memory.shapes import Axes, LayoutCheck, require_no_untold_gaps
 from cubind._support.memory.typestrs import item_size
 from cubind._support.rules.math import data_type, op_matrix, repeated

@@ -1,4 +1,5 @@
 cdef class _Recording:
-    cdef Resource resource
-    cdef Handle stream
+    cdef EventResource event
     cdef object position
+
+    cdef begin(self, Handle event, Handle stream)

@@ -44,25 +44,30 @@ def stream_waited(stream: Handle) -> None:
 class _Recording:
     """The event carries the stream's count, so that a wait for it makes cubind's own needless."""
 
-    def __init__(self, event: Handle, stream: Handle) -> None:
-        self.resource, self.stream = event._resource, stream
-        self.position: Any = None
+    event: EventResource | None
+    position: Any
 
-    def __enter__(self) -> None:
-        resource = self.resource
-        if isinstance(resource, EventResource) and not this_thread().in_callback:
-            resource.position = None
-            if resource.tracked and resource.references and not stream_is_capturing(self.stream):
-                if (timeline := timeline_of(self.stream)) is not None:
+    def begin(self, event: Handle, stream: Handle) -> None:
+        self.event = self.position = None
+        if isinstance(event._resource, EventResource) and not this_thread().in_callback:
+            self.event = event._resource
+            self.event.position = None
+            if self.event.tracked and self.event.references and not stream_is_capturing(stream):
+                if (timeline := timeline_of(stream)) is not None:
                     self.position = timeline, timeline.position()
 
+    def __enter__(self) -> None:
+        pass
+
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        if kind is None and self.position and isinstance(self.resource, EventResource):
-            self.resource.position = self.position
+        if kind is None and self.event is not None:
+            self.event.position = self.position
 
 
 def recording_event(event: Handle, stream: Handle, where: str) -> AbstractContextManager[None]:
-    return _Recording(event, stream)
+    recording = _Recording()
+    recording.begin(event, stream)
+    return recording
 
 
 def recorded_elsewhere(event: Handle) -> None:
@@ -158,7 +163,7 @@ def launched_on_each(launches: Block) -> None:
     for index in range(launches.count):
         things = launches.targets(index * size, size)
         stream = next((thing for thing in things if isinstance(thing, streams.Stream)), None)
-        order(stream, "a launch", writes=things).queued()
+        order(stream, "a launch", writes=tuple(things)).queued()
 
 
 def unmapped_graphics(graphics: Block) -> None:

@@ -1,1 +1,1 @@
-# It is compiled, but its functions stay Python functions, which the tests can replace.
+# This module is compiled, and declares nothing in C.

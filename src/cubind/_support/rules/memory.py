@@ -11,7 +11,7 @@ from cubind._support.core import contexts, resources
 from cubind._support.core.blocks import Block
 from cubind._support.core.driver import calls
 from cubind._support.core.handles import Handle
-from cubind._support.core.numbers import UINT32, UINT64, Cell
+from cubind._support.core.numbers import UINT32, UINT64, new_cell
 from cubind._support.core.pointers import CUdeviceptr, Pointer, Registration
 from cubind._support.core.resources import UNKNOWN, Resource
 from cubind._support.memory.converters import origin
@@ -55,7 +55,7 @@ def measuring_memory(where: str) -> None:
 
 def measured(pointer: Pointer) -> None:
     """Ask for the size of memory that another process allocated."""
-    base, size = Cell(UINT64), Cell(UINT64)
+    base, size = new_cell(UINT64), new_cell(UINT64)
     if pointer and not calls.cuMemGetAddressRange_v2(base.address, size.address, pointer.raw):
         if size.get():
             pointer._nbytes = pointer._resource.nbytes = base.get() + size.get() - pointer.raw

@@ -128,7 +128,7 @@ def nccl_queuing(comm: Handle, stream: Handle, *arguments: Any) -> Iterator[None
     *given, where = arguments
     things = [comm, *(thing for thing in given if isinstance(thing, Handle))]
     things += [t for config in given if isinstance(config, Struct) for t in config._targets()]
-    work = order(stream, where, writes=things)
+    work = order(stream, where, writes=tuple(things))
     yield
     # Until NCCL has queued the work, these cannot be released, as if they had views.
     views = [
@@ -137,7 +137,7 @@ def nccl_queuing(comm: Handle, stream: Handle, *arguments: Any) -> Iterator[None
 
     def queued(alive: object = (given, views)) -> None:
         with Current(work.timeline.context if work.timeline else None):
-            order(stream, where, writes=things).queued()
+            order(stream, where, writes=tuple(things)).queued()
         views.clear()
 
     work.queued()

@@ -10,7 +10,7 @@ from typing import Any
 
 from cubind._support.core.handles import Handle
 from cubind._support.core.library import Library
-from cubind._support.core.numbers import UINT64, Cell
+from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.pointers import Pointer
 from cubind._support.lifetime.descriptors import may_be_stale, remember, setting
 from cubind.errors import UnavailableError
@@ -37,7 +37,7 @@ def scratch_handle(library: Library, create: str) -> int:
     """
     key = library, create, get_ident()
     if key not in _scratch_handles:
-        cell = Cell(UINT64)
+        cell = new_cell(UINT64)
         ask_size(library, create, create, cell.address)
         _scratch_handles[key] = cell.get()
     return _scratch_handles[key]

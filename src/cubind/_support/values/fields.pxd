@@ -24,8 +24,14 @@ cdef class Field:
     cpdef assign(self, Place struct, value)
     cpdef _set(self, Place struct, value)
     cpdef load(self, Place struct)
+    @cython.locals(kind=Number)
     cpdef number(self, Place struct)
     cpdef store(self, Place struct, value)
+    cdef bint _is_null(self, value)
+    cdef _set_member(self, Selection selection, value)
+    @cython.locals(selection=Selection)
+    cdef _set_tag(self, Place struct, value)
+    cpdef bint overruled(self, Place struct, value)
     cpdef check(self, Place struct, where)
 
 
@@ -41,6 +47,7 @@ cdef class Selection:
 
     cpdef active(self)
     cpdef clear(self, member)
+    cdef _choose_tag(self, Field field, member, Block value, where)
     cpdef assign(self, member, Block value, where)
 
 

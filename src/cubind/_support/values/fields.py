@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, overload
 from cubind._support.core.blocks import Block
 from cubind._support.core.handles import HandleKind
 from cubind._support.core.kinds import Kind
+from cubind._support.core.numbers import Number
 from cubind._support.memory.converters import span
 from cubind._support.values.arrays import ABSENT, ArrayView, Reference, require_sizes
 
@@ -21,6 +22,8 @@ Read = TypeVar("Read", covariant=True)
 Written = TypeVar("Written", contravariant=True)
 
 _TAG_RANK, _COUNT_RANK = -1, 1
+RANKS = _TAG_RANK, 0, _COUNT_RANK
+"""A constructor sets the fields in this order."""
 
 GIVEN = "given"
 """The note on a tag that has been set, which tells a zero that was meant from a fresh one."""
@@ -152,6 +155,8 @@ class Selection:
                 if own not in fitting:
                     raise ValueError(f"{where} cannot have {field.name} {own.name}")
                 return int(own)
+        if not field.since and (current := field.number(self.holder)) in fitting:
+            return int(current)
         for tag in (self._tag(field), *self.union.defaults):
             if tag in fitting:
                 return int(tag)
@@ -292,7 +297,7 @@ class Field:
 
     def number(self, struct: Record) -> Any:
         """Read a tag without making a member of its enum."""
-        kind: Any = self.kind
+        kind: Number = self.kind  # type: ignore[assignment]
         return struct._block.read(struct._offset + self.offset, kind.code)
 
     def store(self, struct: Record, value: Any) -> None:
@@ -310,10 +315,12 @@ class Field:
         selection.assign(self.name, staged, self.where)
 
     def _set_tag(self, struct: Record, value: Any) -> None:
-        selections = [Selection(struct, union) for union in self.selects]
-        before = [selection.active() for selection in selections]
+        before = []
+        for union in self.selects:
+            selection = Selection(struct, union)
+            before.append((selection, selection.active()))
         self.store(struct, value)
-        for selection, member in zip(selections, before, strict=True):
+        for selection, member in before:
             if selection.active() != member:
                 selection.clear(member)
                 self.store(struct, value)  # the tag may lie inside the member
@@ -322,7 +329,7 @@ class Field:
     def overruled(self, struct: Record, value: Any) -> bool:
         """Whether a value given to the constructor was undone by another."""
         if self.selects:
-            return bool(self.load(struct) != value)
+            return bool(self.number(struct) != value)
         return not self.active(struct) and not self._is_null(value)
 
     def check(self, struct: Record, where: str) -> None:

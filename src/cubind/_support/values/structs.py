@@ -10,7 +10,7 @@ from cubind._support.core.blocks import DEBUG, Block
 from cubind._support.core.kinds import Kind, mismatch
 from cubind._support.core.text import Bytes
 from cubind._support.values.arrays import ArrayView
-from cubind._support.values.fields import Field, Place
+from cubind._support.values.fields import RANKS, Field, Place
 from cubind._support.values.newer_fields import Since
 
 if TYPE_CHECKING:
@@ -31,14 +31,7 @@ class Record(Place):
     _size: ClassVar[int] = 0
     _alignment: ClassVar[int] = 1
     _fields: ClassVar[dict[str, Field]] = {}
-    _checked: ClassVar[tuple[Field, ...]] = ()
-    _adopted: ClassVar[tuple[Field, ...]] = ()
-    _newer: ClassVar[tuple[Since, ...]] = ()
-    _ordered: ClassVar[bool] = False
-    _rule: ClassVar[Callable[[Any, str], None] | None] = None
     _kind: ClassVar[Any] = None
-    _initial: ClassVar[dict[str, Any]] = {}
-    """The fields that a constructor does not leave at zero."""
 
     def __init_subclass__(
         cls,
@@ -50,44 +43,17 @@ class Record(Place):
         initial: dict[str, Any] | None = None,
     ) -> None:
         """`since` has the release of each field that older versions of `library` lack."""
-        cls._size, cls._alignment, cls._rule = size, alignment, rule
+        cls._size, cls._alignment = size, alignment
         cls._fields = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
         for field in cls._fields.values():
             field.link(cls._fields)
         if library and since:
             for name, release in since.items():
                 cls._fields[name].since = Since(cls._fields[name], library, release)
-        cls._newer = tuple(field.since for field in cls._fields.values() if field.since)
-        cls._checked = tuple(field for field in cls._fields.values() if field.checked)
-        cls._adopted = tuple(field for field in cls._fields.values() if field.refers)
-        cls._ordered = any(field.rank or field.union for field in cls._fields.values())
-        cls._kind, cls._initial = StructKind(cls), initial or {}
+        cls._kind = StructKind(cls, rule, initial or {})
 
     def __init__(self, /, **values: Any) -> None:
-        self._block, self._offset = Block(self._size, self._alignment), 0
-        self._guard = self._selection = None
-        fields = self._fields
-        if self._initial:
-            values = self._initial | values
-        for name in values:
-            if name not in fields:
-                raise TypeError(self._unknown(name))
-        if self._ordered and len(values) > 1:
-            self._fill_in_order(values)
-        else:
-            for name, value in values.items():
-                field: Field = fields[name]
-                field.assign(self, value)
-
-    def _fill_in_order(self, values: dict[str, Any]) -> None:
-        """Set tags, then members, then counts, and refuse values that undo each other."""
-        fields = sorted((self._fields[name] for name in values), key=lambda field: field.rank)
-        for field in fields:
-            field.assign(self, values[field.name])
-        for field in fields:
-            if field.overruled(self, values[field.name]):
-                given = ", ".join(values)
-                raise ValueError(f"{field.where} contradicts another of the values given: {given}")
+        _construct(self, values)
 
     def _unknown(self, name: str) -> str:
         fields = {field.lower(): field for field in self._fields}
@@ -103,7 +69,7 @@ class Record(Place):
     def _compared(self) -> dict[str, Any]:
         """A field that an older library did not fill in is equal to one that was left at zero."""
         values = self._values()
-        for since in self._newer:
+        for since in self._kind.newer:
             if not since.is_set(self):
                 values.pop(since.field.name, None)
         return values
@@ -154,7 +120,7 @@ class Record(Place):
 
     @classmethod
     def _blank(cls) -> Self:
-        return cls._kind.load(cls._kind.allocate(), 0)  # type: ignore[no-any-return]
+        return blank(cls)
 
     @classmethod
     def _accept(cls, value: Any, where: str) -> Self:
@@ -165,7 +131,7 @@ class Record(Place):
             return value
         if isinstance(value, Mapping):
             return cls(**value)
-        if isinstance(value, tuple) and len(value) == len(cls._fields) and not cls._ordered:
+        if isinstance(value, tuple) and len(value) == len(cls._fields) and not cls._kind.ordered:
             return cls(**dict(zip(cls._fields, value, strict=True)))
         raise mismatch(where, f"a {cls.__name__}", value)
 
@@ -176,23 +142,41 @@ class Record(Place):
         return cls._accept(value, where)
 
     def _check(self, where: str) -> None:
-        for since in self._newer:
-            since.check(self, where)
-        for field in self._checked:
-            field.check(self, where)
-        if rule := type(self)._rule:
-            rule(self, where)
+        self._kind.verify(self, where)
 
     def _targets(self) -> list[Any]:
         return self._block.targets(self._offset, self._size)
 
     def _adopt(self, owner: Resource | None = None, written: bool = True) -> Self:
-        for since in self._newer:
-            since.note_if_unfilled(self)
-        for field in self._adopted:
-            if field.active(self):
-                field.adopt(self, owner, written)
+        self._kind.settle(self, owner, written)
         return self
+
+
+def _construct(record: Record, values: dict[str, Any]) -> None:
+    kind: StructKind = record._kind
+    record._block, record._offset = kind.allocate(), 0
+    record._guard = record._selection = None
+    if kind.initial:
+        values = kind.initial | values
+    fields = []
+    for name in values:
+        if name not in kind.fields:
+            raise TypeError(record._unknown(name))
+        fields.append(kind.fields[name])
+    field: Field
+    if not kind.ordered or len(fields) < 2:
+        for field in fields:
+            field.assign(record, values[field.name])
+        return
+    # Set tags, then members, then counts, and refuse values that undo each other.
+    for rank in RANKS:
+        for field in fields:
+            if field.rank == rank:
+                field.assign(record, values[field.name])
+    for field in fields:
+        if field.overruled(record, values[field.name]):
+            given = ", ".join(values)
+            raise ValueError(f"{field.where} contradicts another of the values given: {given}")
 
 
 def _unshared(value: Any) -> Any:
@@ -202,14 +186,30 @@ def _unshared(value: Any) -> Any:
 
 
 class StructKind(Kind):
-    def __init__(self, cls: type[Record]) -> None:
+    def __init__(
+        self, cls: type[Record], rule: Callable[[Any, str], None] | None, initial: dict[str, Any]
+    ) -> None:
+        """`initial` has the fields that a constructor does not leave at zero."""
         super().__init__(cls._size, cls._alignment)
         self.cls, self.is_view = cls, True
-        self.refers = bool(cls._adopted or cls._newer)
-        self.checked = bool(cls._checked or cls._rule or cls._newer or not cls._fields)
+        self.fields, self.rule, self.initial = cls._fields, rule, initial
+        fields = cls._fields.values()
+        self.newer = [field.since for field in fields if field.since]
+        self.to_check = [field for field in fields if field.checked]
+        self.to_adopt = [field for field in fields if field.refers]
+        self.ordered = any(field.rank or field.union for field in fields)
+        self.refers = bool(self.to_adopt or self.newer)
+        self.checked = bool(self.to_check or rule or self.newer or not fields)
+
+    def accept(self, value: Any, where: str) -> Any:
+        if type(value) is self.cls:
+            record: Record = value
+            if record._guard is None:
+                return record
+        return self.cls._accept(value, where)
 
     def store(self, block: Block, offset: int, value: Any, where: str) -> None:
-        struct = self.cls._accept(value, where)
+        struct = self.accept(value, where)
         active = struct._selection and struct._selection.active()
         block.copy_in(offset, struct._block, struct._offset, self.size)
         if active:
@@ -222,10 +222,29 @@ class StructKind(Kind):
         return view
 
     def check(self, block: Block, offset: int, where: str) -> None:
-        self.load(block, offset)._check(where)
+        self.verify(self.load(block, offset), where)
+
+    def verify(self, record: Record, where: str) -> None:
+        field: Field
+        for since in self.newer:
+            since.check(record, where)
+        for field in self.to_check:
+            field.check(record, where)
+        for target in () if self.fields else record._targets():  # It is opaque.
+            target._live(where)
+        if self.rule is not None:
+            self.rule(record, where)
 
     def adopt(self, block: Block, offset: int, owner: Resource | None, written: bool) -> None:
-        self.load(block, offset)._adopt(owner, written)
+        self.settle(self.load(block, offset), owner, written)
+
+    def settle(self, record: Record, owner: Resource | None, written: bool) -> None:
+        field: Field
+        for since in self.newer:
+            since.note_if_unfilled(record)
+        for field in self.to_adopt:
+            if field.active(record):
+                field.adopt(record, owner, written)
 
 
 class Struct(Record, _Typed):
@@ -248,10 +267,6 @@ class Opaque(Record):
     def __repr__(self) -> str:
         return f"{type(self).__name__}(bytes.fromhex({bytes(self).hex()!r}))"
 
-    def _check(self, where: str) -> None:
-        for target in self._targets():
-            target._live(where)
-
 
 _R = TypeVar("_R", bound=Record)
 
@@ -262,13 +277,16 @@ def struct(
     """Check an argument. One that the call has `updated` has to be the caller's own struct."""
     if value is None and nullable:
         return None
-    record = cls._accept_output(value, where) if updated else cls._accept(value, where)
-    record._check(where)
+    kind: StructKind = cls._kind
+    record = cls._accept_output(value, where) if updated else kind.accept(value, where)
+    kind.verify(record, where)
     return record
 
 
 def blank(cls: type[_R]) -> _R:
-    return cls._blank()
+    kind: StructKind = cls._kind
+    record: _R = kind.load(kind.allocate(), 0)
+    return record
 
 
 def check_out(cls: type[Record], out: Any, where: str) -> None:
@@ -287,7 +305,7 @@ def bytes_of(record: Record | None) -> int:
 
 
 def targets(record: Record | None) -> list[Any]:
-    return [] if record is None else record._targets()
+    return [] if record is None else record._block.targets(record._offset, record._size)
 
 
 def adopt(record: _R, owner: Resource | None = None, written: bool = True) -> _R:

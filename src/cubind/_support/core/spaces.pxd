@@ -1,0 +1,1 @@
+cdef _attribute(attribute, address)

@@ -1,0 +1,3 @@
+cdef dict _SIZES
+
+cpdef item_size(typestr)

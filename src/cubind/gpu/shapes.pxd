@@ -1,0 +1,1 @@
+cpdef tuple lengths(shape, where, what=*)

@@ -1,0 +1,1 @@
+# This module is compiled, and declares nothing in C.
