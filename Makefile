@@ -8,7 +8,7 @@ endif
 
 export PYTHONPATH := $(CURDIR)/src:$(CURDIR)/generated$(if $(PYTHONPATH),:$(PYTHONPATH))
 
-.PHONY: regenerate review compile check test test-lowest test-faults test-releases test-gpu test-soak bench lock
+.PHONY: regenerate review compile check test test-asan test-lowest test-faults test-releases test-gpu test-soak bench lock
 
 .venv/ready: requirements.lock
 	python3 -m venv .venv
@@ -42,12 +42,27 @@ check: $(READY)
 	$(PYTHON) -c "from importlinter.cli import lint_imports_command as lint; lint()" --no-cache --no-logo
 	$(PYTHON) -m cubind generate --check
 
-# The compiled build, in place. CUBIND_PURE=1 does without it.
+# The compiled build, in place. ONLY=driver leaves out the other libraries, and CUBIND_PURE=1 all.
+ONLY :=
 compile: $(READY)
 	$(if $(filter-out 0,$(CUBIND_PURE)),,CUBIND_PURE=1 $(PYTHON) -m cubind._compiled.build $(ONLY))
 
+# Everything on the compiled build, and then the bindings' own tests again on the plain one.
+BINDING_TESTS := tests/api tests/lifetimes tests/math tests/objects tests/builds/test_native.py \
+	$(addprefix tests/conformance/test_,enums.py structs.py unions.py)
+
 test: compile
-	$(PYTHON) -m pytest tests --ignore=tests/gpu --ignore=tests/faults --ignore=tests/releases $(ARGS)
+	$(PYTHON) -m pytest -n auto tests $(addprefix --ignore=tests/,gpu faults releases) $(ARGS)
+	$(if $(ARGS),,CUBIND_PURE=1 $(PYTHON) -m pytest -n auto $(BINDING_TESTS))
+
+# The compiled build under AddressSanitizer. It has a folder of its own, which needs gcc's libasan.
+SANITIZED := CUBIND_BUILD=asan CFLAGS="-O0 -g -fsanitize=address"
+test-asan: $(READY)
+	$(SANITIZED) CUBIND_PURE=1 $(PYTHON) -m cubind._compiled.build
+	CUBIND_BUILD=asan PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
+		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so.6)" \
+		$(PYTHON) -m pytest -n auto $(BINDING_TESTS) tests/conformance/test_libraries.py \
+		-k "not (test_typing or plain_build or the_compiler_confirms or elsewhere)" $(ARGS)
 
 # The lowest versions that pyproject.toml allows, with the test tools of the lock file. The generator
 # pins cffi, so a second step lowers it to what the bindings alone allow.
@@ -78,11 +93,13 @@ test-faults: $(READY)
 test-releases: $(READY)
 	CUBIND_RELEASES="$(CUDA)" $(PYTHON) -m pytest tests/releases $(ARGS)
 
-# With default settings, and again with guards.
+# On each build with default settings, and again with guards. PURE=0 or 1 picks one build.
+PURE := 0 1
 GPU_TESTS = $(PYTHON) -m pytest tests/gpu -m "not alone" -n auto --dist worksteal $(ARGS)
 test-gpu: compile
-	CUBIND_DEBUG=0 $(GPU_TESTS)
-	CUBIND_DEBUG=1 $(GPU_TESTS)
+	for pure in $(PURE); do for debug in 0 1; do \
+		CUBIND_PURE=$$pure CUBIND_DEBUG=$$debug $(GPU_TESTS) || exit; \
+	done; done
 
 # The long runs, which need the GPU to themselves.
 test-soak: compile

@@ -10,11 +10,11 @@
 
 typedef uint64_t Handle;
 
-enum { INVALID_VALUE = 1, CONTEXT = 1 << 20, VERSION = 13050 };
+enum { INVALID_VALUE = 1, CONTEXT = 1 << 20, VERSION = 13050, MOST = 1 << 16 };
 enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76 };
 
-static __thread Handle stack[16];
-static __thread int depth;
+static __thread uint32_t stack[64];
+static __thread unsigned depth;
 static Handle last = 1ULL << 44;
 
 static int make(Handle *out) {
@@ -56,10 +56,11 @@ int cuDeviceGetAttribute(int *value, int attribute) {
 
 int cuDevicePrimaryCtxRetain(Handle *context) { *context = CONTEXT; return 0; }
 int cuCtxGetId(Handle context, uint64_t *id) { *id = 1; return 0; }
-int cuCtxGetCurrent(Handle *context) { *context = stack[depth]; return 0; }
-int cuCtxSetCurrent(Handle context) { stack[depth] = context; return 0; }
-int cuCtxPushCurrent_v2(Handle context) { stack[++depth] = context; return 0; }
+int cuCtxGetCurrent(Handle *context) { *context = stack[depth % 64]; return 0; }
+int cuCtxSetCurrent(Handle context) { stack[depth % 64] = context; return 0; }
+int cuCtxPushCurrent_v2(Handle context) { stack[++depth % 64] = context; return 0; }
 int cuCtxPopCurrent_v2(Handle *context) { depth--; return 0; }
+int cuCtxGetStreamPriorityRange(int *least, int *most) { *least = 0; *most = -5; return 0; }
 int cuStreamGetCtx(Handle stream, Handle *context) { *context = CONTEXT; return 0; }
 int cuStreamGetId(Handle stream, uint64_t *id) { *id = stream; return 0; }
 int cuStreamIsCapturing(Handle stream, int *status) { *status = 0; return 0; }
@@ -69,17 +70,17 @@ int cuPointerGetAttribute(void) { return INVALID_VALUE; }
 int cuGetExportTable(void) { return INVALID_VALUE; }
 int cuFuncGetAttribute(int *value) { *value = 1024; return 0; }
 
-/* The benchmarks' kernels have four parameters or sixteen, in groups of two pointers and two
-   numbers. The last byte of a handle holds how many. */
+/* The benchmarks' kernels take groups of two pointers and two numbers. The end of a handle holds
+   how many parameters there are: as many as PTX declares, or else as the kernel's name says. */
 int cuModuleLoadData(Handle *module, const char *image) {
     make(module);
-    *module += strstr(image, "p15") ? 16 : 4;
+    while ((image = strstr(image + 1, ".param"))) ++*module;
     return 0;
 }
 
 int cuModuleGetFunction(Handle *function, Handle module, const char *name) {
     make(function);
-    *function += strcmp(name, "sixteen") ? module % 256 : 16;
+    *function += module % MOST ? module % MOST : strcmp(name, "sixteen") ? 4 : 16;
     return 0;
 }
 
@@ -87,5 +88,5 @@ int cuLibraryGetKernel(Handle *kernel) { return make(kernel); }
 
 int cuFuncGetParamInfo(Handle function, size_t index, size_t *offset, size_t *size) {
     *size = index % 4 < 2 ? 8 : 4;
-    return index < function % 256 ? 0 : INVALID_VALUE;
+    return index < function % MOST ? 0 : INVALID_VALUE;
 }

@@ -48,7 +48,9 @@ def _load(library: str, folder: Path) -> Draw:
     examine.load(subject, recorder)
     # The calls that cubind makes on its own account go to a driver that does nothing.
     empty_driver.build(folder)
-    redirect(calls, partial(getattr, driver_ffi.dlopen(str(folder / "libcuda.so.1"))))
+    empty = driver_ffi.dlopen(str(folder / "libcuda.so.1"))
+    # Only the conformance suite knows the parameters of the kernels that it draws.
+    drawn = redirect(calls, lambda name: drawn(name) if "Param" in name else getattr(empty, name))
     # Each function only calls the listener, so give it one that returns at once.
     listener = ctypes.c_void_p.in_dll(ctypes.CDLL(str(recorder.path)), "recorder_listener")
     listener.value = ctypes.cast(ctypes.CDLL(None).abs, ctypes.c_void_p).value

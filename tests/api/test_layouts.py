@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from cubind._support.core.layout import Layout
-from cubind._support.memory.layouts import layout_of
+from cubind._support.memory import dlpack
+from cubind._support.memory.layouts import exchanged, host_layout_of, layout_of
 from cubind._support.memory.shapes import Axes
 
 CHANNELS_LAST = Axes((2, 3, 4), (12, 1, 3))
@@ -62,3 +63,22 @@ def test_a_proxy_for_an_unresolved_tensor_is_refused(conjugated):
     )
     with pytest.raises(ValueError, match="x is conjugated or negated"):
         layout_of(proxy, "x")
+
+
+def test_pytorch_s_exchange_table_agrees_with_its_capsules():
+    torch = pytest.importorskip("torch")
+    describe, _ = dlpack.exchange_functions(torch.Tensor)
+    if not describe:
+        pytest.skip("this PyTorch has no exchange table")
+    types = torch.bool, torch.int8, torch.bfloat16, torch.float8_e4m3fn, torch.complex64
+    matrix = torch.zeros(4, 6)
+    tensors = [torch.zeros(3, dtype=dtype) for dtype in types]
+    tensors += [matrix, matrix.T, matrix[1:, ::2], matrix[2, 3], torch.nn.Parameter(matrix)]
+    for tensor in tensors:
+        quick, slow = exchanged(describe, tensor, dlpack.CPU, "x"), host_layout_of(tensor, "x")
+        for name in ("address", "shape", "itemsize", "typestr"):
+            assert getattr(quick, name) == getattr(slow, name)
+        assert quick.strides == (None if slow.contiguous() else slow.strides)
+        assert exchanged(describe, tensor, dlpack.CUDA, "x") is None
+    for tensor in (matrix.to_sparse(), matrix.to("meta"), matrix[:0]):
+        assert exchanged(describe, tensor, dlpack.CPU, "x") is None

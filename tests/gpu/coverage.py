@@ -1,7 +1,8 @@
 """A pytest plugin: which functions of each library returned success inside a passing test.
 
 A call counts if the body of a test, or a process that it started, made it. Calls from fixtures'
-set-up, from cubind itself, or into a stand-in for the real library do not.
+set-up, from cubind itself, or into a stand-in for the real library do not. Compiled code
+has no frames, by which to tell cubind's own calls from a test's, so only the plain build counts.
 """
 
 import re
@@ -12,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from cubind import _compiled
 from tests.gpu import recorder
 
 ROOT = Path(__file__).parents[2]
@@ -89,6 +91,8 @@ class Coverage:
                 self.calls[package].add((name, path))
 
     def pytest_terminal_summary(self, terminalreporter):
+        if _compiled.modules_of(_compiled.CORE):
+            return
         if self.calls:
             terminalreporter.section("functions that succeeded in a passing test")
             REPORTS.mkdir(parents=True, exist_ok=True)

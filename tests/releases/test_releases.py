@@ -59,7 +59,7 @@ def test_the_symbols_that_hand_written_code_calls_are_the_same_in_every_release(
         *(ROOT / "src/cubind/gpu").glob("*.py"),
     ]
     called = {
-        name for path in sources for name in re.findall(r"lib\.(cu[A-Z]\w*)", path.read_text())
+        name for path in sources for name in re.findall(r"calls\.(cu[A-Z]\w*)", path.read_text())
     }
     assert {"cuStreamGetCaptureInfo_v3", "cuCtxGetId"} <= called
 

@@ -10,15 +10,17 @@ import os
 import sys
 from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, ModuleSpec
-from importlib.util import source_hash, spec_from_file_location
-from typing import Any
+from importlib.util import decode_source, source_hash, spec_from_file_location
+from types import ModuleType
 
 import cubind
 
 CORE = "core"
 SUFFIX = EXTENSION_SUFFIXES[0]
 """It names this Python's version and platform."""
-FOLDER = os.path.join(os.path.dirname(__file__), "built" + SUFFIX.rpartition(".")[0])
+_VARIANT = os.environ.get("CUBIND_BUILD", "")
+"""It keeps a build with other flags, such as a sanitizer's, apart from the usual one."""
+FOLDER = os.path.join(os.path.dirname(__file__), f"built{SUFFIX.rpartition('.')[0]}{_VARIANT}")
 
 _modules: dict[str, set[str]] = {}
 """The modules of each unit that has been looked at. One that is stale has none."""
@@ -33,9 +35,13 @@ def digest(path: str | os.PathLike[str]) -> str:
         return source_hash(file.read()).hex()
 
 
-def _is_unchanged(source: str, expected: str) -> bool:
+def _locate(source: str) -> str | None:
     paths = (os.path.join(root, source) for root in cubind.__path__)
-    path = next(filter(os.path.exists, paths), None)
+    return next(filter(os.path.exists, paths), None)
+
+
+def _is_unchanged(source: str, expected: str) -> bool:
+    path = _locate(source)
     return path is not None and digest(path) == expected
 
 
@@ -60,9 +66,17 @@ def table_name(unit: str) -> str:
     return f"{__name__}.{unit}_calls"
 
 
-def table(unit: str) -> Any:
+def table(unit: str) -> ModuleType | None:
     """Return the module through which a unit calls C functions, if the unit is in use."""
     return import_module(table_name(unit)) if modules_of(unit) else None
+
+
+class _Loader(ExtensionFileLoader):
+    def get_source(self, name: str) -> str | None:  # type: ignore[override]
+        """A traceback shows its lines from this."""
+        stem = os.path.join(*name.split(".")[1:])
+        path = _locate(f"{stem}.pyx") or _locate(f"{stem}.py")
+        return path and decode_source(self.get_data(path))
 
 
 class _Finder:
@@ -74,7 +88,7 @@ class _Finder:
         if name not in modules_of(CORE) and name not in modules_of(library):
             return None
         file = os.path.join(FOLDER, name + SUFFIX)
-        return spec_from_file_location(name, file, loader=ExtensionFileLoader(name, file))
+        return spec_from_file_location(name, file, loader=_Loader(name, file))
 
 
 sys.meta_path.insert(0, _Finder())

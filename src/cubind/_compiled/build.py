@@ -24,7 +24,7 @@ from setuptools import Distribution, Extension
 from cubind._compiled import FOLDER, SUFFIX, digest
 from cubind._compiled.staging import Unit, stage
 
-LIBRARIES = ("driver", "runtime", "cublas", "cublaslt", "cufft")
+LIBRARIES = ("driver", "runtime", "cublas", "cublaslt", "cufft", "curand", "nccl", "nvrtc")
 """Those whose calls are short and frequent enough for it to pay."""
 
 _SHARED = "cubind._compiled.shared"

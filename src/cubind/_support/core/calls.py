@@ -22,7 +22,7 @@ class Calls:
     def __init__(self, name: str, find: Finder) -> None:
         self._find, self._table = find, _compiled.table(name)
         if self._table:
-            self._table.find = lambda symbol: address_of(getattr(self, symbol))
+            vars(self._table)["find"] = lambda symbol: address_of(getattr(self, symbol))
 
     def __getattr__(self, symbol: str) -> Any:
         if symbol.startswith("__") and symbol.endswith("__"):

@@ -45,14 +45,15 @@ class Handle(Thing):
     _null: ClassVar[Any] = None
 
     def __init_subclass__(cls, shares_registry: bool = False) -> None:
+        if cls.__init__ is Handle.__init__:  # Compiled, that one has no signature to show.
+            cls.__init__ = _borrow_address  # type: ignore[method-assign]
         if not shares_registry:
             cls._names, cls._known = {cls.__name__}, {}
             cls._null = cls._wrap(0, NOTHING)
             kinds.append(cls)
 
     def __init__(self, address: int) -> None:
-        address = self._storage.accept(address, f"{type(self).__name__}(address)")
-        self._become(self._borrow(address))
+        _borrow_address(self, address)
 
     @property
     def address(self) -> int:
@@ -209,6 +210,11 @@ class Handle(Thing):
         if address is None:
             raise mismatch(where, f"a {cls.__name__}", value)
         return address
+
+
+def _borrow_address(self: Handle, address: int) -> None:
+    address = self._storage.accept(address, f"{type(self).__name__}(address)")
+    self._become(self._borrow(address))
 
 
 def wrap(cls: type[_H], address: int, resource: Resource) -> _H:

@@ -194,8 +194,10 @@ cpdef bytes bytes_at(size_t address, Py_ssize_t size):
 
 
 @cython.final
+@cython.no_gc_clear
 cdef class _Export:
     cdef Py_buffer view
+    cdef object unused  # With this, Cython lets the collector see the view's exporter too.
 
     def __dealloc__(self):
         PyBuffer_Release(&self.view)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import reprlib
 from collections.abc import Callable
 from functools import wraps
@@ -17,10 +16,11 @@ Function = Callable[..., Any]
 
 TRACE = enabled("CUBIND_TRACE")
 
-logger = logging.getLogger("cubind")
 if TRACE:
+    import logging  # It is slow to import.
+
+    logger, _stderr = logging.getLogger("cubind"), logging.StreamHandler()
     logger.setLevel(logging.DEBUG)
-_stderr = logging.StreamHandler()
 _short = reprlib.Repr()
 _short.maxother = 200
 _short.maxtuple = _short.maxlist = 32

@@ -56,6 +56,7 @@ class Stream(Handle):
         return 0, self.address
 
     def detach(self) -> int:
+        """Give up ownership, and return the address. Destroying it is now up to the caller."""
         address = super().detach()
         if isinstance(self._resource, StreamResource):
             self._resource.before_release()

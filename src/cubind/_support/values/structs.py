@@ -52,9 +52,6 @@ class Record(Place):
                 cls._fields[name].since = Since(cls._fields[name], library, release)
         cls._kind = StructKind(cls, rule, initial or {})
 
-    def __init__(self, /, **values: Any) -> None:
-        _construct(self, values)
-
     def _unknown(self, name: str) -> str:
         fields = {field.lower(): field for field in self._fields}
         close = [fields[match] for match in get_close_matches(name.lower(), fields, n=1)]
@@ -250,6 +247,9 @@ class StructKind(Kind):
 class Struct(Record, _Typed):
     __slots__ = ()
 
+    def __init__(self, /, **values: Any) -> None:
+        _construct(self, values)
+
 
 class Opaque(Record):
     """Bytes that only CUDA interprets: `bytes(value)` gives them, and `Class(data)` takes them."""
@@ -257,7 +257,7 @@ class Opaque(Record):
     __slots__ = ()
 
     def __init__(self, data: bytes | bytearray | memoryview | None = None) -> None:
-        super().__init__()
+        _construct(self, {})
         if data is not None:
             Bytes(self._size).store(self._block, 0, data, f"{type(self).__name__}(data)")
 
