@@ -9,6 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from cubind import gpu
+from cubind.gpu.module import Module, _entry
+from cubind.gpu.program import Compiled
 from tests.lifetimes import frameworks
 from tests.lifetimes.computer import load_mix
 
@@ -92,3 +94,15 @@ def test_a_tensor_that_is_not_what_it_seems_is_refused(library, mix, name, value
     setattr(x, name, value)
     with pytest.raises(ValueError, match=message):
         mix[1, 1](x, x, 4, 0)
+
+
+@pytest.mark.parametrize("variables", [[], ["total"]])
+def test_on_the_legacy_stream_only_a_module_with_variables_needs_an_event(
+    computer, library, variables
+):
+    library.current = 0
+    compiled = Compiled(b"any module", [_entry("_Z3mixPjPKjjj")], variables, "")
+    mix, x = Module._compiled(gpu.Device(0), None, compiled).kernel("mix"), library.Array(4)
+    mix[1, 1](x, x, 4, 0)
+    assert ("cuEventRecord" in computer.calls) == bool(variables)
+    computer.finish()

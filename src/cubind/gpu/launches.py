@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from cubind import driver as cu
@@ -106,7 +105,7 @@ class Launcher:
                 kernel, x, y, z, width, height, depth, shared_bytes, stream, arguments
             )
             return
-        config = copy(self._plan.options)
+        config = self._plan.options.__copy__()
         config.gridDimX, config.gridDimY, config.gridDimZ = x, y, z
         config.blockDimX, config.blockDimY, config.blockDimZ = width, height, depth
         config.sharedMemBytes, config.hStream = shared_bytes, stream

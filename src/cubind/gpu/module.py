@@ -9,6 +9,7 @@ import numpy as np
 from cubind import driver as cu
 from cubind._support.core.history import History
 from cubind._support.kernels.signatures import Parameter, parse, parse_one
+from cubind._support.lifetime.pools import keep_in_order
 from cubind.gpu.array import Array, element_type
 from cubind.gpu.building import build
 from cubind.gpu.handles import adopt, made_by
@@ -39,10 +40,11 @@ class Module(cu.CUmodule, shares_registry=True):
         raise made_by(self, "Device.compile or Device.load", "CUmodule")
 
     @classmethod
-    def _loaded(cls, device: Device, handle: cu.CUmodule) -> Self:
+    def _loaded(cls, device: Device, handle: cu.CUmodule, has_variables: bool = True) -> Self:
         module = adopt(cls, handle)
         module.device, module.log = device, ""
-        module._resource.history = History(1)  # It orders kernels with copies of its variables.
+        if has_variables:  # Its history orders its kernels with copies of those.
+            module._resource.history = History(1)
         module._program = module._entries = None
         module._instances, module._variables = {}, {}
         return module
@@ -50,7 +52,9 @@ class Module(cu.CUmodule, shares_registry=True):
     @classmethod
     def _compiled(cls, device: Device, program: Program, compiled: Compiled) -> Self:
         with device:
-            module = cls._loaded(device, cu.cuModuleLoadData(compiled.image))
+            module = cls._loaded(
+                device, cu.cuModuleLoadData(compiled.image), bool(compiled.variables)
+            )
         module._program, module._entries, module.log = program, compiled.kernels, compiled.log
         return module
 
@@ -89,6 +93,8 @@ class Module(cu.CUmodule, shares_registry=True):
                     pointer, nbytes = cu.cuModuleGetGlobal(self, mangle_variable(name))
             except cu.NotFoundError:
                 raise LookupError(f"{where}: there is no such variable") from None
+            if self._resource.history is None:  # No kernel seemed to use a variable.
+                keep_in_order(self._resource)
             whole = Array._over(self.device, pointer, (nbytes,), np.dtype(np.uint8))
             self._variables[name] = whole
         return self._variables[name].reinterpret(element_type(dtype, where))

@@ -10,6 +10,7 @@ cdef class LastUses:
 
     @cython.locals(use=_Use)
     cpdef note(self, counter, long long count)
+    @cython.locals(use=_Use)
     cpdef list items(self)
     cpdef bint are_all_on(self, counter)
 

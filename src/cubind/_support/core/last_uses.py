@@ -42,7 +42,10 @@ class LastUses:
             use.count = count
 
     def items(self) -> list[tuple[Any, int]]:
-        return [(use.counter, use.count) for use in list(self._all.values())]
+        found = []
+        for use in self._all.copy().values():
+            found.append((use.counter, use.count))
+        return found
 
     def are_all_on(self, counter: object) -> bool:
         if len(self._all) > 1:
