@@ -85,6 +85,7 @@ int cuModuleGetFunction(Handle *function, Handle module, const char *name) {
 }
 
 int cuLibraryGetKernel(Handle *kernel) { return make(kernel); }
+int cuKernelGetParamInfo(void) { return INVALID_VALUE; }
 
 int cuFuncGetParamInfo(Handle function, size_t index, size_t *offset, size_t *size) {
     *size = index % 4 < 2 ? 8 : 4;

@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from cubind._support.core.history import History
-from cubind._support.core.ranges import Range
 from cubind._support.core.layout import Layout
-from cubind.gpu import copies, shapes
+from cubind._support.core.ranges import Range, includes
+from cubind._support.core.resources import Resource
+from cubind.gpu import boxes, shapes
 
 SHAPES = arrays.array_shapes(min_dims=0, max_dims=4, min_side=1, max_side=5)
 
@@ -53,7 +54,7 @@ def test_a_copy_plan_moves_each_byte_to_its_place(data, shape):
     (into, target), (out_of, source) = strided(), strided()
     expected = into.copy()
     np.ndarray(shape, "u2", expected, 0, target.strides)[...] = source
-    width, axes, taken = copies.plan(
+    width, axes, taken = boxes.plan(
         *(Layout(0, shape, side.strides, 2, "u2", False, None) for side in (target, source))
     )
     for index in product(*(range(axis[0]) for axis in axes)):
@@ -65,7 +66,7 @@ def test_a_copy_plan_moves_each_byte_to_its_place(data, shape):
 
 def test_a_sub_rectangle_takes_one_call():
     box = Layout(0, (3, 4), (400, 4), 4, "f4", False, None)
-    assert copies.plan(Layout(0, (3, 4), None, 4, "f4", False, None), box) == (
+    assert boxes.plan(Layout(0, (3, 4), None, 4, "f4", False, None), box) == (
         16,
         [(3, 16, 400)],
         1,
@@ -120,3 +121,24 @@ def test_there_are_no_devices_without_a_driver(monkeypatch, tmp_path):
     monkeypatch.setenv("CUBIND_DRIVER_LIBRARY", str(tmp_path / "absent.so"))
     code = "from cubind import gpu; print(gpu.devices())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "[]\n"
+
+
+def test_a_wide_read_joins_finished_parts_and_keeps_the_rest():
+    done, busy, reader, history = Stream(), Stream(), Stream(), History(100)
+    for start in range(0, 100, 2):
+        access(history, busy if start == 40 else done, start + 1, start, start + 2, True)
+    done.finished = 100
+    access(history, reader, 1, 0, 100, False)
+    assert len(history._segments) == 3
+    assert access(history, done, 101, 0, 40, True) == {(reader, 1)}
+    assert access(history, done, 102, 40, 100, True) == {(busy, 41), (reader, 1)}
+
+
+@pytest.mark.parametrize("count", [3, 30])
+def test_work_includes_other_work_only_with_each_of_its_ranges(count):
+    memory = Resource(None)
+    ranges, alike = ([Range(memory, None, at, at + 1, True) for at in range(count)] for _ in "ab")
+    assert includes(ranges, ranges) and includes(ranges, alike[::-1]) and includes(ranges, [])
+    assert not includes(ranges[1:], alike)
+    assert not includes(ranges, [Range(memory, None, 0, 1, False)])
+    assert not includes(ranges, [Range(memory, None, 0, 2, True)])

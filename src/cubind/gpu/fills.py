@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from cubind import driver as cu
 from cubind._support import order
 from cubind._support.lifetime.streams import stream_is_capturing
-from cubind.gpu import copies
+from cubind.gpu import boxes, copies
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -59,6 +59,6 @@ def _double(target: Array, key: list[slice], axis: int, queue: cu.CUstream) -> N
         key[axis] = slice(0, count)
         filled = target[tuple(key)]._pointer._layout
         key[axis] = slice(done, done + count)
-        copies.boxes(target[tuple(key)]._pointer._layout, filled, queue)
+        boxes.copy(target[tuple(key)]._pointer._layout, filled, queue)
         done += count
     key[axis] = slice(None)

@@ -152,7 +152,8 @@ def dimensions(given: Any, largest: Shape, kernel: str, what: str) -> Shape:
         return given, 1, 1
     lengths = shapes.lengths(given, kernel, what)
     if 1 <= len(lengths) <= 3:
-        x, y, z = lengths = (*lengths, 1, 1)[:3]
+        lengths += (1,) * (3 - len(lengths))
+        x, y, z = lengths
         if 0 < x <= largest[0] and 0 < y <= largest[1] and 0 < z <= largest[2]:
             return lengths
     raise ValueError(

@@ -1,1 +1,0 @@
-# This module is compiled, and declares nothing in C.
