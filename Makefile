@@ -55,14 +55,15 @@ test: compile
 	$(PYTHON) -m pytest -n auto tests $(addprefix --ignore=tests/,gpu faults releases) $(ARGS)
 	$(if $(ARGS),,CUBIND_PURE=1 $(PYTHON) -m pytest -n auto $(BINDING_TESTS))
 
-# The compiled build under AddressSanitizer. It has a folder of its own, which needs gcc's libasan.
-SANITIZED := CUBIND_BUILD=asan CFLAGS="-O0 -g -fsanitize=address"
+# The compiled build under AddressSanitizer, in a folder of its own. That keeps NVRTC from finding
+# its built-in functions, so the tests that compile CUDA C++ are left out.
+test-asan: export CUBIND_BUILD := asan
 test-asan: $(READY)
-	$(SANITIZED) CUBIND_PURE=1 $(PYTHON) -m cubind._compiled.build
-	CUBIND_BUILD=asan PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 \
-		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so.6)" \
-		$(PYTHON) -m pytest -n auto $(BINDING_TESTS) tests/conformance/test_libraries.py \
-		-k "not (test_typing or plain_build or the_compiler_confirms or elsewhere)" $(ARGS)
+	CFLAGS="-O0 -g -fsanitize=address" CUBIND_PURE=1 $(PYTHON) -m cubind._compiled.build
+	PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0 LD_PRELOAD="$$(gcc -print-file-name=libasan.so)" \
+		$(PYTHON) -m pytest -n auto tests/builds tests/conformance tests/lifetimes tests/math \
+		tests/objects/test_arguments.py tests/objects/test_layouts.py \
+		-k "not (plain_build or the_compiler_confirms or elsewhere)" $(ARGS)
 
 # The lowest versions that pyproject.toml allows, with the test tools of the lock file. The generator
 # pins cffi, so a second step lowers it to what the bindings alone allow.
