@@ -4,20 +4,12 @@ from __future__ import annotations
 
 import json
 import keyword
-from inspect import signature
 from typing import assert_never
 
-from cubind import _support
 from cubind.generator import model
 from cubind.generator.model import Value
 
 _C_NAMES = {"int": "int{}_t", "uint": "uint{}_t"}
-
-_GAPLESS = {
-    f"_s.{name}": signature(getattr(_support, name))
-    for name in ("created", "device", "either", "host", "order", "sized", "struct", "typed_device")
-}
-"""Compiled code calls these as C functions, which can leave out only their last arguments."""
 
 
 def identifier(name: str) -> str:
@@ -31,19 +23,8 @@ def literal(text: str) -> str:
 
 def call(function: str, *arguments: object, **keywords: object) -> str:
     """Spell a call, leaving out the keywords that are false."""
-    given = {key: value for key, value in keywords.items() if value}
-    if given and function in _GAPLESS:
-        given = _without_gaps(function, len(arguments), given)
-    listed = [*map(str, arguments), *(f"{key}={value}" for key, value in given.items())]
+    listed = [*map(str, arguments), *(f"{key}={value}" for key, value in keywords.items() if value)]
     return f"{function}({', '.join(listed)})"
-
-
-def _without_gaps(function: str, positional: int, given: dict[str, object]) -> dict[str, object]:
-    """Spell out the defaults of the parameters before the last one that is given."""
-    parameters = list(_GAPLESS[function].parameters.values())[positional:]
-    while parameters[-1].name not in given:
-        parameters.pop()
-    return {each.name: given.get(each.name, repr(each.default)) for each in parameters}
 
 
 def tuple_of(items: list[str]) -> str:

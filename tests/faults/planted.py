@@ -41,8 +41,8 @@ FAULTS = [
     Fault(
         "constructor drops a field",
         f"{SUPPORT}/values/structs.py",
-        "        if not values.keys() <= fields.keys():\n",
-        "        values.pop('gridDimY', None)\n        if not values.keys() <= fields.keys():\n",
+        "    if kind.initial:\n",
+        "    values.pop('gridDimY', None)\n    if kind.initial:\n",
         r"CUlaunchConfig\.gridDimY is 0",
     ),
     Fault(
@@ -253,15 +253,15 @@ ORDERING_FAULTS = [
     Fault(
         "a write recorded as a read",
         f"{SUPPORT}/core/history.py",
-        "self._split(end)\n        if writes:",
-        "self._split(end)\n        if False:",
+        "history.record(used, counter, count)",
+        "history.record(Range(None, history, used.start, used.end, False), counter, count)",
         _WRONG_VALUES,
     ),
     Fault(
         "a read that waits for other reads",
         f"{SUPPORT}/core/history.py",
-        "            if writes:\n                found +=",
-        "            if True:\n                found +=",
+        "if writes and self.reads is not None",
+        "if self.reads is not None",
         r"step \d+ waits for .*, which it does not depend on",
     ),
 ]

@@ -34,16 +34,7 @@ def cublasSetVector(n: int, elemSize: int, x: HostMemory | None, incx: int, devi
     incy = _s.INT32.accept(incy, "cublasSetVector(incy)")
     x = _s.typed_host(x, "cublasSetVector(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     devicePtr = _s.typed_device(
-        devicePtr,
-        "cublasSetVector(devicePtr)",
-        None,
-        _cublas_rules.vector_bytes(n, incy, elemSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
+        devicePtr, "cublasSetVector(devicePtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
     _work = _s.order(None, "cublasSetVector", reads=(x,), writes=(devicePtr,), synchronous=True)
     _status = _lib.cublasSetVector(n, elemSize, x.raw, incx, devicePtr.raw, incy)
@@ -69,16 +60,7 @@ def cublasSetVector_64(n: int, elemSize: int, x: HostMemory | None, incx: int, d
     incy = _s.INT64.accept(incy, "cublasSetVector_64(incy)")
     x = _s.typed_host(x, "cublasSetVector_64(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     devicePtr = _s.typed_device(
-        devicePtr,
-        "cublasSetVector_64(devicePtr)",
-        None,
-        _cublas_rules.vector_bytes(n, incy, elemSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
+        devicePtr, "cublasSetVector_64(devicePtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
     _work = _s.order(None, "cublasSetVector_64", reads=(x,), writes=(devicePtr,), synchronous=True)
     _status = _lib.cublasSetVector_64(n, elemSize, x.raw, incx, devicePtr.raw, incy)
@@ -102,18 +84,7 @@ def cublasGetVector(n: int, elemSize: int, x: DeviceMemory | None, incx: int, y:
     elemSize = _s.INT32.accept(elemSize, "cublasGetVector(elemSize)")
     incx = _s.INT32.accept(incx, "cublasGetVector(incx)")
     incy = _s.INT32.accept(incy, "cublasGetVector(incy)")
-    x = _s.typed_device(
-        x,
-        "cublasGetVector(x)",
-        None,
-        _cublas_rules.vector_bytes(n, incx, elemSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
-    )
+    x = _s.typed_device(x, "cublasGetVector(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     y = _s.typed_host(y, "cublasGetVector(y)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True)
     if _status := _lib.cublasGetVector(n, elemSize, x.raw, incx, y.raw, incy):
         raise _library.error(_status, "cublasGetVector")
@@ -134,18 +105,7 @@ def cublasGetVector_64(n: int, elemSize: int, x: DeviceMemory | None, incx: int,
     elemSize = _s.INT64.accept(elemSize, "cublasGetVector_64(elemSize)")
     incx = _s.INT64.accept(incx, "cublasGetVector_64(incx)")
     incy = _s.INT64.accept(incy, "cublasGetVector_64(incy)")
-    x = _s.typed_device(
-        x,
-        "cublasGetVector_64(x)",
-        None,
-        _cublas_rules.vector_bytes(n, incx, elemSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
-    )
+    x = _s.typed_device(x, "cublasGetVector_64(x)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     y = _s.typed_host(y, "cublasGetVector_64(y)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True)
     if _status := _lib.cublasGetVector_64(n, elemSize, x.raw, incx, y.raw, incy):
         raise _library.error(_status, "cublasGetVector_64")
@@ -168,18 +128,7 @@ def cublasSetMatrix(rows: int, cols: int, elemSize: int, A: HostMemory | None, l
     lda = _s.INT32.accept(lda, "cublasSetMatrix(lda)")
     ldb = _s.INT32.accept(ldb, "cublasSetMatrix(ldb)")
     A = _s.typed_host(A, "cublasSetMatrix(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
-    B = _s.typed_device(
-        B,
-        "cublasSetMatrix(B)",
-        None,
-        _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
-    )
+    B = _s.typed_device(B, "cublasSetMatrix(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True)
     _work = _s.order(None, "cublasSetMatrix", reads=(A,), writes=(B,), synchronous=True)
     _status = _lib.cublasSetMatrix(rows, cols, elemSize, A.raw, lda, B.raw, ldb)
     _work.queued()
@@ -205,16 +154,7 @@ def cublasSetMatrix_64(rows: int, cols: int, elemSize: int, A: HostMemory | None
     ldb = _s.INT64.accept(ldb, "cublasSetMatrix_64(ldb)")
     A = _s.typed_host(A, "cublasSetMatrix_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_device(
-        B,
-        "cublasSetMatrix_64(B)",
-        None,
-        _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+        B, "cublasSetMatrix_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
     _work = _s.order(None, "cublasSetMatrix_64", reads=(A,), writes=(B,), synchronous=True)
     _status = _lib.cublasSetMatrix_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb)
@@ -239,18 +179,7 @@ def cublasGetMatrix(rows: int, cols: int, elemSize: int, A: DeviceMemory | None,
     elemSize = _s.INT32.accept(elemSize, "cublasGetMatrix(elemSize)")
     lda = _s.INT32.accept(lda, "cublasGetMatrix(lda)")
     ldb = _s.INT32.accept(ldb, "cublasGetMatrix(ldb)")
-    A = _s.typed_device(
-        A,
-        "cublasGetMatrix(A)",
-        None,
-        _cublas_rules.matrix_bytes(rows, cols, lda, elemSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
-    )
+    A = _s.typed_device(A, "cublasGetMatrix(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_host(B, "cublasGetMatrix(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True)
     if _status := _lib.cublasGetMatrix(rows, cols, elemSize, A.raw, lda, B.raw, ldb):
         raise _library.error(_status, "cublasGetMatrix")
@@ -272,18 +201,7 @@ def cublasGetMatrix_64(rows: int, cols: int, elemSize: int, A: DeviceMemory | No
     elemSize = _s.INT64.accept(elemSize, "cublasGetMatrix_64(elemSize)")
     lda = _s.INT64.accept(lda, "cublasGetMatrix_64(lda)")
     ldb = _s.INT64.accept(ldb, "cublasGetMatrix_64(ldb)")
-    A = _s.typed_device(
-        A,
-        "cublasGetMatrix_64(A)",
-        None,
-        _cublas_rules.matrix_bytes(rows, cols, lda, elemSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
-    )
+    A = _s.typed_device(A, "cublasGetMatrix_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_host(B, "cublasGetMatrix_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True)
     if _status := _lib.cublasGetMatrix_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb):
         raise _library.error(_status, "cublasGetMatrix_64")
@@ -308,16 +226,7 @@ def cublasSetVectorAsync(n: int, elemSize: int, hostPtr: HostMemory | None, incx
     stream = _s.handle(cudaStream_t, stream, "cublasSetVectorAsync(stream)", nullable=True)
     hostPtr = _s.typed_host(hostPtr, "cublasSetVectorAsync(hostPtr)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     devicePtr = _s.typed_device(
-        devicePtr,
-        "cublasSetVectorAsync(devicePtr)",
-        None,
-        _cublas_rules.vector_bytes(n, incy, elemSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
+        devicePtr, "cublasSetVectorAsync(devicePtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
     _work = _s.order(stream, "cublasSetVectorAsync", reads=(hostPtr,), writes=(devicePtr,))
     _status = _lib.cublasSetVectorAsync(n, elemSize, hostPtr.raw, incx, devicePtr.raw, incy, stream.raw)
@@ -345,16 +254,7 @@ def cublasSetVectorAsync_64(n: int, elemSize: int, hostPtr: HostMemory | None, i
     stream = _s.handle(cudaStream_t, stream, "cublasSetVectorAsync_64(stream)", nullable=True)
     hostPtr = _s.typed_host(hostPtr, "cublasSetVectorAsync_64(hostPtr)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     devicePtr = _s.typed_device(
-        devicePtr,
-        "cublasSetVectorAsync_64(devicePtr)",
-        None,
-        _cublas_rules.vector_bytes(n, incy, elemSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_vector(n, incy, elemSize),
+        devicePtr, "cublasSetVectorAsync_64(devicePtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
     _work = _s.order(stream, "cublasSetVectorAsync_64", reads=(hostPtr,), writes=(devicePtr,))
     _status = _lib.cublasSetVectorAsync_64(n, elemSize, hostPtr.raw, incx, devicePtr.raw, incy, stream.raw)
@@ -380,18 +280,7 @@ def cublasGetVectorAsync(n: int, elemSize: int, devicePtr: DeviceMemory | None, 
     incx = _s.INT32.accept(incx, "cublasGetVectorAsync(incx)")
     incy = _s.INT32.accept(incy, "cublasGetVectorAsync(incy)")
     stream = _s.handle(cudaStream_t, stream, "cublasGetVectorAsync(stream)", nullable=True)
-    devicePtr = _s.typed_device(
-        devicePtr,
-        "cublasGetVectorAsync(devicePtr)",
-        None,
-        _cublas_rules.vector_bytes(n, incx, elemSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
-    )
+    devicePtr = _s.typed_device(devicePtr, "cublasGetVectorAsync(devicePtr)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     hostPtr = _s.typed_host(
         hostPtr, "cublasGetVectorAsync(hostPtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
@@ -419,18 +308,7 @@ def cublasGetVectorAsync_64(n: int, elemSize: int, devicePtr: DeviceMemory | Non
     incx = _s.INT64.accept(incx, "cublasGetVectorAsync_64(incx)")
     incy = _s.INT64.accept(incy, "cublasGetVectorAsync_64(incy)")
     stream = _s.handle(cudaStream_t, stream, "cublasGetVectorAsync_64(stream)", nullable=True)
-    devicePtr = _s.typed_device(
-        devicePtr,
-        "cublasGetVectorAsync_64(devicePtr)",
-        None,
-        _cublas_rules.vector_bytes(n, incx, elemSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_vector(n, incx, elemSize),
-    )
+    devicePtr = _s.typed_device(devicePtr, "cublasGetVectorAsync_64(devicePtr)", None, _cublas_rules.vector_bytes(n, incx, elemSize), layout=_cublas_rules.copied_vector(n, incx, elemSize), empty=True)
     hostPtr = _s.typed_host(
         hostPtr, "cublasGetVectorAsync_64(hostPtr)", None, _cublas_rules.vector_bytes(n, incy, elemSize), layout=_cublas_rules.copied_vector(n, incy, elemSize), writable=True, empty=True
     )
@@ -461,16 +339,7 @@ def cublasSetMatrixAsync(rows: int, cols: int, elemSize: int, A: HostMemory | No
     stream = _s.handle(cudaStream_t, stream, "cublasSetMatrixAsync(stream)", nullable=True)
     A = _s.typed_host(A, "cublasSetMatrixAsync(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_device(
-        B,
-        "cublasSetMatrixAsync(B)",
-        None,
-        _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+        B, "cublasSetMatrixAsync(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
     _work = _s.order(stream, "cublasSetMatrixAsync", reads=(A,), writes=(B,))
     _status = _lib.cublasSetMatrixAsync(rows, cols, elemSize, A.raw, lda, B.raw, ldb, stream.raw)
@@ -499,16 +368,7 @@ def cublasSetMatrixAsync_64(rows: int, cols: int, elemSize: int, A: HostMemory |
     stream = _s.handle(cudaStream_t, stream, "cublasSetMatrixAsync_64(stream)", nullable=True)
     A = _s.typed_host(A, "cublasSetMatrixAsync_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_device(
-        B,
-        "cublasSetMatrixAsync_64(B)",
-        None,
-        _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize),
+        B, "cublasSetMatrixAsync_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
     _work = _s.order(stream, "cublasSetMatrixAsync_64", reads=(A,), writes=(B,))
     _status = _lib.cublasSetMatrixAsync_64(rows, cols, elemSize, A.raw, lda, B.raw, ldb, stream.raw)
@@ -535,18 +395,7 @@ def cublasGetMatrixAsync(rows: int, cols: int, elemSize: int, A: DeviceMemory | 
     lda = _s.INT32.accept(lda, "cublasGetMatrixAsync(lda)")
     ldb = _s.INT32.accept(ldb, "cublasGetMatrixAsync(ldb)")
     stream = _s.handle(cudaStream_t, stream, "cublasGetMatrixAsync(stream)", nullable=True)
-    A = _s.typed_device(
-        A,
-        "cublasGetMatrixAsync(A)",
-        None,
-        _cublas_rules.matrix_bytes(rows, cols, lda, elemSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
-    )
+    A = _s.typed_device(A, "cublasGetMatrixAsync(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_host(
         B, "cublasGetMatrixAsync(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )
@@ -575,18 +424,7 @@ def cublasGetMatrixAsync_64(rows: int, cols: int, elemSize: int, A: DeviceMemory
     lda = _s.INT64.accept(lda, "cublasGetMatrixAsync_64(lda)")
     ldb = _s.INT64.accept(ldb, "cublasGetMatrixAsync_64(ldb)")
     stream = _s.handle(cudaStream_t, stream, "cublasGetMatrixAsync_64(stream)", nullable=True)
-    A = _s.typed_device(
-        A,
-        "cublasGetMatrixAsync_64(A)",
-        None,
-        _cublas_rules.matrix_bytes(rows, cols, lda, elemSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize),
-    )
+    A = _s.typed_device(A, "cublasGetMatrixAsync_64(A)", None, _cublas_rules.matrix_bytes(rows, cols, lda, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, lda, elemSize), empty=True)
     B = _s.typed_host(
         B, "cublasGetMatrixAsync_64(B)", None, _cublas_rules.matrix_bytes(rows, cols, ldb, elemSize), layout=_cublas_rules.copied_matrix(rows, cols, ldb, elemSize), writable=True, empty=True
     )

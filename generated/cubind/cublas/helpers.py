@@ -153,9 +153,7 @@ def cublasSetWorkspace(handle: cublasHandle_t, workspace: DeviceMemory | None, w
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetWorkspace(handle)")
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cublasSetWorkspace(workspaceSizeInBytes)")
-    workspace = _s.typed_device(
-        workspace, "cublasSetWorkspace(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceSizeInBytes
-    )
+    workspace = _s.typed_device(workspace, "cublasSetWorkspace(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
     if _status := _lib.cublasSetWorkspace_v2(handle.raw, workspace.raw, workspaceSizeInBytes):
         raise _library.error(_status, "cublasSetWorkspace")
     _s.keep(handle, "workspace", workspace, replaces=True)
@@ -479,19 +477,7 @@ def cublasSetFixedPointEmulationMantissaBitCountPointer(handle: cublasHandle_t, 
     https://docs.nvidia.com/cuda/cublas/index.html
     """
     handle = _s.handle(cublasHandle_t, handle, "cublasSetFixedPointEmulationMantissaBitCountPointer(handle)")
-    mantissaBitCount = _s.typed_device(
-        mantissaBitCount,
-        "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)",
-        "i4",
-        count=0,
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=None,
-        nbytes=4,
-    )
+    mantissaBitCount = _s.typed_device(mantissaBitCount, "cublasSetFixedPointEmulationMantissaBitCountPointer(mantissaBitCount)", "i4", nbytes=4, writable=True, nullable=True)
     if _status := _lib.cublasSetFixedPointEmulationMantissaBitCountPointer(handle.raw, mantissaBitCount.raw):
         raise _library.error(_status, "cublasSetFixedPointEmulationMantissaBitCountPointer")
     _s.keep(handle, "mantissaBitCount", mantissaBitCount, replaces=True)

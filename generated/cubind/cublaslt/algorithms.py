@@ -2468,7 +2468,7 @@ def cublasLtMatmulAlgoConfigSetAttribute(algo: cublasLtMatmulAlgo_t, attr: cubla
 
     https://docs.nvidia.com/cuda/cublas/index.html#using-the-cublaslt-api
     """
-    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoConfigSetAttribute(algo)", nullable=False, updated=True)
+    algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmulAlgoConfigSetAttribute(algo)", updated=True)
     attr = _s.member(cublasLtMatmulAlgoConfigAttributes_t, attr, "cublasLtMatmulAlgoConfigSetAttribute(attr)", _s.UINT32)
     c_buf = _configuration.input(attr, buf, "cublasLtMatmulAlgoConfigSetAttribute(buf)")
     if _status := _lib.cublasLtMatmulAlgoConfigSetAttribute(_s.bytes_of(algo), attr, c_buf.block.address, c_buf.size):

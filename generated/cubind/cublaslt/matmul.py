@@ -355,55 +355,11 @@ def cublasLtMatmul(
     algo = _s.struct(cublasLtMatmulAlgo_t, algo, "cublasLtMatmul(algo)", nullable=True)
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cublasLtMatmul(workspaceSizeInBytes)")
     stream = _s.handle(cudaStream_t, stream, "cublasLtMatmul(stream)", nullable=True)
-    A = _s.typed_device(
-        A,
-        "cublasLtMatmul(A)",
-        _cublaslt_rules.lt_element(Adesc),
-        _cublaslt_rules.lt_elements(Adesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublaslt_rules.lt_strides(Adesc),
-    )
-    B = _s.typed_device(
-        B,
-        "cublasLtMatmul(B)",
-        _cublaslt_rules.lt_element(Bdesc),
-        _cublaslt_rules.lt_elements(Bdesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cublaslt_rules.lt_strides(Bdesc),
-    )
-    C = _s.typed_device(
-        C,
-        "cublasLtMatmul(C)",
-        _cublaslt_rules.lt_element(Cdesc),
-        _cublaslt_rules.lt_elements(Cdesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cublaslt_rules.lt_strides(Cdesc),
-    )
-    D = _s.typed_device(
-        D,
-        "cublasLtMatmul(D)",
-        _cublaslt_rules.lt_element(Ddesc),
-        _cublaslt_rules.lt_elements(Ddesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublaslt_rules.lt_strides(Ddesc),
-    )
-    workspace = _s.typed_device(workspace, "cublasLtMatmul(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceSizeInBytes)
+    A = _s.typed_device(A, "cublasLtMatmul(A)", _cublaslt_rules.lt_element(Adesc), _cublaslt_rules.lt_elements(Adesc), layout=_cublaslt_rules.lt_strides(Adesc))
+    B = _s.typed_device(B, "cublasLtMatmul(B)", _cublaslt_rules.lt_element(Bdesc), _cublaslt_rules.lt_elements(Bdesc), layout=_cublaslt_rules.lt_strides(Bdesc))
+    C = _s.typed_device(C, "cublasLtMatmul(C)", _cublaslt_rules.lt_element(Cdesc), _cublaslt_rules.lt_elements(Cdesc), layout=_cublaslt_rules.lt_strides(Cdesc), nullable=True)
+    D = _s.typed_device(D, "cublasLtMatmul(D)", _cublaslt_rules.lt_element(Ddesc), _cublaslt_rules.lt_elements(Ddesc), layout=_cublaslt_rules.lt_strides(Ddesc), writable=True)
+    workspace = _s.typed_device(workspace, "cublasLtMatmul(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cublasLtMatmul(alpha)", _cublaslt_rules.lt_scale(computeDesc), _cublaslt_rules.lt_alpha_on_device(computeDesc))
     c_beta = _s.Scalar(beta, "cublasLtMatmul(beta)", _cublaslt_rules.lt_scale(computeDesc), _cublaslt_rules.lt_beta_on_device(computeDesc))
     _cublas_rules.operands_given(alpha, A, beta, C, "cublasLtMatmul")

@@ -107,42 +107,9 @@ def cublasLtMatrixTransform(
     Bdesc = _s.handle(cublasLtMatrixLayout_t, Bdesc, "cublasLtMatrixTransform(Bdesc)", nullable=True)
     Cdesc = _s.handle(cublasLtMatrixLayout_t, Cdesc, "cublasLtMatrixTransform(Cdesc)")
     stream = _s.handle(cudaStream_t, stream, "cublasLtMatrixTransform(stream)", nullable=True)
-    A = _s.typed_device(
-        A,
-        "cublasLtMatrixTransform(A)",
-        _cublaslt_rules.lt_element(Adesc),
-        _cublaslt_rules.lt_elements(Adesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cublaslt_rules.lt_strides(Adesc),
-    )
-    B = _s.typed_device(
-        B,
-        "cublasLtMatrixTransform(B)",
-        _cublaslt_rules.lt_element(Bdesc),
-        _cublaslt_rules.lt_elements(Bdesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cublaslt_rules.lt_strides(Bdesc),
-    )
-    C = _s.typed_device(
-        C,
-        "cublasLtMatrixTransform(C)",
-        _cublaslt_rules.lt_element(Cdesc),
-        _cublaslt_rules.lt_elements(Cdesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cublaslt_rules.lt_strides(Cdesc),
-    )
+    A = _s.typed_device(A, "cublasLtMatrixTransform(A)", _cublaslt_rules.lt_element(Adesc), _cublaslt_rules.lt_elements(Adesc), layout=_cublaslt_rules.lt_strides(Adesc), nullable=True)
+    B = _s.typed_device(B, "cublasLtMatrixTransform(B)", _cublaslt_rules.lt_element(Bdesc), _cublaslt_rules.lt_elements(Bdesc), layout=_cublaslt_rules.lt_strides(Bdesc), nullable=True)
+    C = _s.typed_device(C, "cublasLtMatrixTransform(C)", _cublaslt_rules.lt_element(Cdesc), _cublaslt_rules.lt_elements(Cdesc), layout=_cublaslt_rules.lt_strides(Cdesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cublasLtMatrixTransform(alpha)", _cublaslt_rules.lt_scale(transformDesc), _cublaslt_rules.lt_alpha_on_device(transformDesc))
     c_beta = _s.Scalar(beta, "cublasLtMatrixTransform(beta)", _cublaslt_rules.lt_scale(transformDesc), _cublaslt_rules.lt_alpha_on_device(transformDesc), nullable=True)
     _cublas_rules.operands_given(alpha, A, beta, B, "cublasLtMatrixTransform")

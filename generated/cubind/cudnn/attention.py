@@ -538,9 +538,7 @@ def cudnnGetMultiHeadAttnWeights(
     weightSizeInBytes = _s.UINT64.accept(weightSizeInBytes, "cudnnGetMultiHeadAttnWeights(weightSizeInBytes)")
     wDesc = _s.handle(cudnnTensorDescriptor_t, wDesc, "cudnnGetMultiHeadAttnWeights(wDesc)")
     c_wAddr = _s.new_cell(_s.UINT64)
-    weights = _s.typed_device(
-        weights, "cudnnGetMultiHeadAttnWeights(weights)", None, count=0, steps=(), empty=False, writable=False, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
-    )
+    weights = _s.typed_device(weights, "cudnnGetMultiHeadAttnWeights(weights)", None, nbytes=weightSizeInBytes, nullable=True)
     if _status := _lib.cudnnGetMultiHeadAttnWeights(handle.raw, attnDesc.raw, wKind, weightSizeInBytes, weights.raw, wDesc.raw, c_wAddr.address):
         raise _library.error(_status, "cudnnGetMultiHeadAttnWeights")
     wAddr = _s.borrow(CUdeviceptr, c_wAddr.get()) if c_wAddr.get() else None
@@ -618,75 +616,16 @@ def cudnnMultiHeadAttnForward(
     hiWinIdx = _s.typed_host(hiWinIdx, "cudnnMultiHeadAttnForward(hiWinIdx)", "i4", _cudnn_rules.dnn_windows(qDesc, currIdx), empty=True)
     devSeqLengthsQO = _s.typed_device(devSeqLengthsQO, "cudnnMultiHeadAttnForward(devSeqLengthsQO)", "i4", _cudnn_rules.dnn_sequences(qDesc))
     devSeqLengthsKV = _s.typed_device(devSeqLengthsKV, "cudnnMultiHeadAttnForward(devSeqLengthsKV)", "i4", _cudnn_rules.dnn_sequences(kDesc))
-    queries = _s.typed_device(
-        queries,
-        "cudnnMultiHeadAttnForward(queries)",
-        _cudnn_rules.dnn_element(qDesc),
-        _cudnn_rules.dnn_extent(qDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(qDesc),
-    )
+    queries = _s.typed_device(queries, "cudnnMultiHeadAttnForward(queries)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc))
     residuals = _s.typed_device(
-        residuals,
-        "cudnnMultiHeadAttnForward(residuals)",
-        _cudnn_rules.dnn_element(qDesc),
-        _cudnn_rules.dnn_extent(qDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(qDesc),
+        residuals, "cudnnMultiHeadAttnForward(residuals)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc), nullable=True
     )
-    keys = _s.typed_device(
-        keys,
-        "cudnnMultiHeadAttnForward(keys)",
-        _cudnn_rules.dnn_element(kDesc),
-        _cudnn_rules.dnn_extent(kDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(kDesc),
-    )
-    values = _s.typed_device(
-        values,
-        "cudnnMultiHeadAttnForward(values)",
-        _cudnn_rules.dnn_element(vDesc),
-        _cudnn_rules.dnn_extent(vDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(vDesc),
-    )
-    out_ = _s.typed_device(
-        out_,
-        "cudnnMultiHeadAttnForward(out_)",
-        _cudnn_rules.dnn_element(oDesc),
-        _cudnn_rules.dnn_extent(oDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(oDesc),
-    )
-    weights = _s.typed_device(
-        weights, "cudnnMultiHeadAttnForward(weights)", None, count=0, steps=(), empty=False, writable=False, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnMultiHeadAttnForward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnMultiHeadAttnForward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
-    )
+    keys = _s.typed_device(keys, "cudnnMultiHeadAttnForward(keys)", _cudnn_rules.dnn_element(kDesc), _cudnn_rules.dnn_extent(kDesc), layout=_cudnn_rules.dnn_layout(kDesc))
+    values = _s.typed_device(values, "cudnnMultiHeadAttnForward(values)", _cudnn_rules.dnn_element(vDesc), _cudnn_rules.dnn_extent(vDesc), layout=_cudnn_rules.dnn_layout(vDesc))
+    out_ = _s.typed_device(out_, "cudnnMultiHeadAttnForward(out_)", _cudnn_rules.dnn_element(oDesc), _cudnn_rules.dnn_extent(oDesc), layout=_cudnn_rules.dnn_layout(oDesc), writable=True)
+    weights = _s.typed_device(weights, "cudnnMultiHeadAttnForward(weights)", None, nbytes=weightSizeInBytes, nullable=True)
+    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnForward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     _work = _s.order(
         _s.stream_of(handle, "cudnnMultiHeadAttnForward(handle)"),
         "cudnnMultiHeadAttnForward",
@@ -795,99 +734,20 @@ def cudnnMultiHeadAttnBackwardData(
     hiWinIdx = _s.typed_host(hiWinIdx, "cudnnMultiHeadAttnBackwardData(hiWinIdx)", "i4", _cudnn_rules.dnn_windows(dqDesc))
     devSeqLengthsDQDO = _s.typed_device(devSeqLengthsDQDO, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDQDO)", "i4", _cudnn_rules.dnn_sequences(dqDesc))
     devSeqLengthsDKDV = _s.typed_device(devSeqLengthsDKDV, "cudnnMultiHeadAttnBackwardData(devSeqLengthsDKDV)", "i4", _cudnn_rules.dnn_sequences(dkDesc))
-    dout = _s.typed_device(
-        dout,
-        "cudnnMultiHeadAttnBackwardData(dout)",
-        _cudnn_rules.dnn_element(doDesc),
-        _cudnn_rules.dnn_extent(doDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(doDesc),
-    )
+    dout = _s.typed_device(dout, "cudnnMultiHeadAttnBackwardData(dout)", _cudnn_rules.dnn_element(doDesc), _cudnn_rules.dnn_extent(doDesc), layout=_cudnn_rules.dnn_layout(doDesc))
     dqueries = _s.typed_device(
-        dqueries,
-        "cudnnMultiHeadAttnBackwardData(dqueries)",
-        _cudnn_rules.dnn_element(dqDesc),
-        _cudnn_rules.dnn_extent(dqDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dqDesc),
+        dqueries, "cudnnMultiHeadAttnBackwardData(dqueries)", _cudnn_rules.dnn_element(dqDesc), _cudnn_rules.dnn_extent(dqDesc), layout=_cudnn_rules.dnn_layout(dqDesc), writable=True
     )
-    queries = _s.typed_device(
-        queries,
-        "cudnnMultiHeadAttnBackwardData(queries)",
-        _cudnn_rules.dnn_element(dqDesc),
-        _cudnn_rules.dnn_extent(dqDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dqDesc),
-    )
-    dkeys = _s.typed_device(
-        dkeys,
-        "cudnnMultiHeadAttnBackwardData(dkeys)",
-        _cudnn_rules.dnn_element(dkDesc),
-        _cudnn_rules.dnn_extent(dkDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dkDesc),
-    )
-    keys = _s.typed_device(
-        keys,
-        "cudnnMultiHeadAttnBackwardData(keys)",
-        _cudnn_rules.dnn_element(dkDesc),
-        _cudnn_rules.dnn_extent(dkDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dkDesc),
-    )
+    queries = _s.typed_device(queries, "cudnnMultiHeadAttnBackwardData(queries)", _cudnn_rules.dnn_element(dqDesc), _cudnn_rules.dnn_extent(dqDesc), layout=_cudnn_rules.dnn_layout(dqDesc))
+    dkeys = _s.typed_device(dkeys, "cudnnMultiHeadAttnBackwardData(dkeys)", _cudnn_rules.dnn_element(dkDesc), _cudnn_rules.dnn_extent(dkDesc), layout=_cudnn_rules.dnn_layout(dkDesc), writable=True)
+    keys = _s.typed_device(keys, "cudnnMultiHeadAttnBackwardData(keys)", _cudnn_rules.dnn_element(dkDesc), _cudnn_rules.dnn_extent(dkDesc), layout=_cudnn_rules.dnn_layout(dkDesc))
     dvalues = _s.typed_device(
-        dvalues,
-        "cudnnMultiHeadAttnBackwardData(dvalues)",
-        _cudnn_rules.dnn_element(dvDesc),
-        _cudnn_rules.dnn_extent(dvDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dvDesc),
+        dvalues, "cudnnMultiHeadAttnBackwardData(dvalues)", _cudnn_rules.dnn_element(dvDesc), _cudnn_rules.dnn_extent(dvDesc), layout=_cudnn_rules.dnn_layout(dvDesc), writable=True
     )
-    values = _s.typed_device(
-        values,
-        "cudnnMultiHeadAttnBackwardData(values)",
-        _cudnn_rules.dnn_element(dvDesc),
-        _cudnn_rules.dnn_extent(dvDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dvDesc),
-    )
-    weights = _s.typed_device(
-        weights, "cudnnMultiHeadAttnBackwardData(weights)", None, count=0, steps=(), empty=False, writable=False, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnMultiHeadAttnBackwardData(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnMultiHeadAttnBackwardData(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
-    )
+    values = _s.typed_device(values, "cudnnMultiHeadAttnBackwardData(values)", _cudnn_rules.dnn_element(dvDesc), _cudnn_rules.dnn_extent(dvDesc), layout=_cudnn_rules.dnn_layout(dvDesc))
+    weights = _s.typed_device(weights, "cudnnMultiHeadAttnBackwardData(weights)", None, nbytes=weightSizeInBytes, nullable=True)
+    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnBackwardData(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnBackwardData(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     _work = _s.order(
         _s.stream_of(handle, "cudnnMultiHeadAttnBackwardData(handle)"),
         "cudnnMultiHeadAttnBackwardData",
@@ -978,76 +838,14 @@ def cudnnMultiHeadAttnBackwardWeights(
     weightSizeInBytes = _s.UINT64.accept(weightSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(weightSizeInBytes)")
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnMultiHeadAttnBackwardWeights(reserveSpaceSizeInBytes)")
-    queries = _s.typed_device(
-        queries,
-        "cudnnMultiHeadAttnBackwardWeights(queries)",
-        _cudnn_rules.dnn_element(qDesc),
-        _cudnn_rules.dnn_extent(qDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(qDesc),
-    )
-    keys = _s.typed_device(
-        keys,
-        "cudnnMultiHeadAttnBackwardWeights(keys)",
-        _cudnn_rules.dnn_element(kDesc),
-        _cudnn_rules.dnn_extent(kDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(kDesc),
-    )
-    values = _s.typed_device(
-        values,
-        "cudnnMultiHeadAttnBackwardWeights(values)",
-        _cudnn_rules.dnn_element(vDesc),
-        _cudnn_rules.dnn_extent(vDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(vDesc),
-    )
-    dout = _s.typed_device(
-        dout,
-        "cudnnMultiHeadAttnBackwardWeights(dout)",
-        _cudnn_rules.dnn_element(doDesc),
-        _cudnn_rules.dnn_extent(doDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(doDesc),
-    )
-    weights = _s.typed_device(
-        weights, "cudnnMultiHeadAttnBackwardWeights(weights)", None, count=0, steps=(), empty=False, writable=False, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
-    )
-    dweights = _s.typed_device(
-        dweights, "cudnnMultiHeadAttnBackwardWeights(dweights)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=weightSizeInBytes
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnMultiHeadAttnBackwardWeights(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace,
-        "cudnnMultiHeadAttnBackwardWeights(reserveSpace)",
-        None,
-        count=0,
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=None,
-        nbytes=reserveSpaceSizeInBytes,
-    )
+    queries = _s.typed_device(queries, "cudnnMultiHeadAttnBackwardWeights(queries)", _cudnn_rules.dnn_element(qDesc), _cudnn_rules.dnn_extent(qDesc), layout=_cudnn_rules.dnn_layout(qDesc))
+    keys = _s.typed_device(keys, "cudnnMultiHeadAttnBackwardWeights(keys)", _cudnn_rules.dnn_element(kDesc), _cudnn_rules.dnn_extent(kDesc), layout=_cudnn_rules.dnn_layout(kDesc))
+    values = _s.typed_device(values, "cudnnMultiHeadAttnBackwardWeights(values)", _cudnn_rules.dnn_element(vDesc), _cudnn_rules.dnn_extent(vDesc), layout=_cudnn_rules.dnn_layout(vDesc))
+    dout = _s.typed_device(dout, "cudnnMultiHeadAttnBackwardWeights(dout)", _cudnn_rules.dnn_element(doDesc), _cudnn_rules.dnn_extent(doDesc), layout=_cudnn_rules.dnn_layout(doDesc))
+    weights = _s.typed_device(weights, "cudnnMultiHeadAttnBackwardWeights(weights)", None, nbytes=weightSizeInBytes, nullable=True)
+    dweights = _s.typed_device(dweights, "cudnnMultiHeadAttnBackwardWeights(dweights)", None, nbytes=weightSizeInBytes, writable=True, nullable=True)
+    workSpace = _s.typed_device(workSpace, "cudnnMultiHeadAttnBackwardWeights(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnMultiHeadAttnBackwardWeights(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     _work = _s.order(
         _s.stream_of(handle, "cudnnMultiHeadAttnBackwardWeights(handle)"),
         "cudnnMultiHeadAttnBackwardWeights",

@@ -1880,7 +1880,7 @@ def cudnnBackendExecute(handle: cudnnHandle_t, executionPlan: cudnnBackendDescri
     executionPlan = _s.handle(cudnnBackendDescriptor_t, executionPlan, "cudnnBackendExecute(executionPlan)")
     variantPack = _s.handle(cudnnBackendDescriptor_t, variantPack, "cudnnBackendExecute(variantPack)")
     _cudnn_backend_rules.dnn_pack_fits(executionPlan, variantPack, "cudnnBackendExecute")
-    _work = _s.order(_s.stream_of(handle, "cudnnBackendExecute(handle)"), "cudnnBackendExecute", reads=(), writes=(handle, executionPlan, variantPack))
+    _work = _s.order(_s.stream_of(handle, "cudnnBackendExecute(handle)"), "cudnnBackendExecute", writes=(handle, executionPlan, variantPack))
     _status = _lib.cudnnBackendExecute(handle.raw, executionPlan.raw, variantPack.raw)
     _work.queued()
     if _status:

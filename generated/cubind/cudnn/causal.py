@@ -125,54 +125,10 @@ def cudnnCausalConv1dForward(
     kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dForward(kernelSize)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnCausalConv1dForward(dataType)", _s.UINT32)
     activation = _s.member(cudnnCausalConv1dActivation_t, activation, "cudnnCausalConv1dForward(activation)", _s.UINT32)
-    x = _s.typed_device(
-        x,
-        "cudnnCausalConv1dForward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weight = _s.typed_device(
-        weight,
-        "cudnnCausalConv1dForward(weight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    bias = _s.typed_device(
-        bias,
-        "cudnnCausalConv1dForward(bias)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnCausalConv1dForward(y)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnCausalConv1dForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnCausalConv1dForward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    bias = _s.typed_device(bias, "cudnnCausalConv1dForward(bias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnCausalConv1dForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
     _work = _s.order(stream, "cudnnCausalConv1dForward", reads=(x, weight, bias), writes=(y,))
     _status = _lib.cudnnCausalConv1dForward(stream.raw, x.raw, weight.raw, bias.raw, y.raw, batch, dim, seqLen, kernelSize, dataType, activation)
     _work.queued()
@@ -228,90 +184,15 @@ def cudnnCausalConv1dBackward(
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnCausalConv1dBackward(dataType)", _s.UINT32)
     dwDataType = _s.member(cudnnDataType_t, dwDataType, "cudnnCausalConv1dBackward(dwDataType)", _s.UINT32)
     activation = _s.member(cudnnCausalConv1dActivation_t, activation, "cudnnCausalConv1dBackward(activation)", _s.UINT32)
-    x = _s.typed_device(
-        x,
-        "cudnnCausalConv1dBackward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weight = _s.typed_device(
-        weight,
-        "cudnnCausalConv1dBackward(weight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    bias = _s.typed_device(
-        bias,
-        "cudnnCausalConv1dBackward(bias)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnCausalConv1dBackward(dy)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnCausalConv1dBackward(dx)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnCausalConv1dBackward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnCausalConv1dBackward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    bias = _s.typed_device(bias, "cudnnCausalConv1dBackward(bias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    dy = _s.typed_device(dy, "cudnnCausalConv1dBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    dx = _s.typed_device(dx, "cudnnCausalConv1dBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
     dweight = _s.typed_device(
-        dweight,
-        "cudnnCausalConv1dBackward(dweight)",
-        _cudnn_rules.dnn_type(dwDataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dweight, "cudnnCausalConv1dBackward(dweight)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    dbias = _s.typed_device(
-        dbias,
-        "cudnnCausalConv1dBackward(dbias)",
-        _cudnn_rules.dnn_type(dwDataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    dbias = _s.typed_device(dbias, "cudnnCausalConv1dBackward(dbias)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), writable=True, empty=True)
     _work = _s.order(stream, "cudnnCausalConv1dBackward", reads=(x, weight, bias, dy), writes=(dx, dweight, dbias))
     _status = _lib.cudnnCausalConv1dBackward(stream.raw, x.raw, weight.raw, bias.raw, dy.raw, dx.raw, dweight.raw, dbias.raw, batch, dim, seqLen, kernelSize, dataType, dwDataType, activation)
     _work.queued()
@@ -355,54 +236,10 @@ def cudnnCausalConv1dNwhForward(
     kernelSize = _s.INT32.accept(kernelSize, "cudnnCausalConv1dNwhForward(kernelSize)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnCausalConv1dNwhForward(dataType)", _s.UINT32)
     activation = _s.member(cudnnCausalConv1dActivation_t, activation, "cudnnCausalConv1dNwhForward(activation)", _s.UINT32)
-    x = _s.typed_device(
-        x,
-        "cudnnCausalConv1dNwhForward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weight = _s.typed_device(
-        weight,
-        "cudnnCausalConv1dNwhForward(weight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    bias = _s.typed_device(
-        bias,
-        "cudnnCausalConv1dNwhForward(bias)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnCausalConv1dNwhForward(y)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnCausalConv1dNwhForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnCausalConv1dNwhForward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    bias = _s.typed_device(bias, "cudnnCausalConv1dNwhForward(bias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnCausalConv1dNwhForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
     _work = _s.order(stream, "cudnnCausalConv1dNwhForward", reads=(x, weight, bias), writes=(y,))
     _status = _lib.cudnnCausalConv1dNwhForward(stream.raw, x.raw, weight.raw, bias.raw, y.raw, batch, dim, seqLen, kernelSize, dataType, activation)
     _work.queued()
@@ -458,90 +295,17 @@ def cudnnCausalConv1dNwhBackward(
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnCausalConv1dNwhBackward(dataType)", _s.UINT32)
     dwDataType = _s.member(cudnnDataType_t, dwDataType, "cudnnCausalConv1dNwhBackward(dwDataType)", _s.UINT32)
     activation = _s.member(cudnnCausalConv1dActivation_t, activation, "cudnnCausalConv1dNwhBackward(activation)", _s.UINT32)
-    x = _s.typed_device(
-        x,
-        "cudnnCausalConv1dNwhBackward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weight = _s.typed_device(
-        weight,
-        "cudnnCausalConv1dNwhBackward(weight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    bias = _s.typed_device(
-        bias,
-        "cudnnCausalConv1dNwhBackward(bias)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnCausalConv1dNwhBackward(dy)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnCausalConv1dNwhBackward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnCausalConv1dNwhBackward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    bias = _s.typed_device(bias, "cudnnCausalConv1dNwhBackward(bias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    dy = _s.typed_device(dy, "cudnnCausalConv1dNwhBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
     dx = _s.typed_device(
-        dx,
-        "cudnnCausalConv1dNwhBackward(dx)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dx, "cudnnCausalConv1dNwhBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
     dweight = _s.typed_device(
-        dweight,
-        "cudnnCausalConv1dNwhBackward(dweight)",
-        _cudnn_rules.dnn_type(dwDataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dweight, "cudnnCausalConv1dNwhBackward(dweight)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    dbias = _s.typed_device(
-        dbias,
-        "cudnnCausalConv1dNwhBackward(dbias)",
-        _cudnn_rules.dnn_type(dwDataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    dbias = _s.typed_device(dbias, "cudnnCausalConv1dNwhBackward(dbias)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), writable=True, empty=True)
     _work = _s.order(stream, "cudnnCausalConv1dNwhBackward", reads=(x, weight, bias, dy), writes=(dx, dweight, dbias))
     _status = _lib.cudnnCausalConv1dNwhBackward(stream.raw, x.raw, weight.raw, bias.raw, dy.raw, dx.raw, dweight.raw, dbias.raw, batch, dim, seqLen, kernelSize, dataType, dwDataType, activation)
     _work.queued()
@@ -592,77 +356,17 @@ def cudnnB2BCausalConv1dForward(
     kernelSizeProj = _s.INT32.accept(kernelSizeProj, "cudnnB2BCausalConv1dForward(kernelSizeProj)")
     kernelSizeMixer = _s.INT32.accept(kernelSizeMixer, "cudnnB2BCausalConv1dForward(kernelSizeMixer)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnB2BCausalConv1dForward(dataType)", _s.UINT32)
-    x = _s.typed_device(
-        x,
-        "cudnnB2BCausalConv1dForward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, 3, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnB2BCausalConv1dForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, 3, seqLen), layout=_math_rules.row_major(), empty=True)
     weightsProj = _s.typed_device(
-        weightsProj,
-        "cudnnB2BCausalConv1dForward(weightsProj)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, 3, kernelSizeProj),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        weightsProj, "cudnnB2BCausalConv1dForward(weightsProj)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, 3, kernelSizeProj), layout=_math_rules.row_major(), empty=True
     )
     weightsMixer = _s.typed_device(
-        weightsMixer,
-        "cudnnB2BCausalConv1dForward(weightsMixer)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSizeMixer),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        weightsMixer, "cudnnB2BCausalConv1dForward(weightsMixer)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSizeMixer), layout=_math_rules.row_major(), empty=True
     )
-    skipBias = _s.typed_device(
-        skipBias,
-        "cudnnB2BCausalConv1dForward(skipBias)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnB2BCausalConv1dForward(y)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    skipBias = _s.typed_device(skipBias, "cudnnB2BCausalConv1dForward(skipBias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnB2BCausalConv1dForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
     yGated = _s.typed_device(
-        yGated,
-        "cudnnB2BCausalConv1dForward(yGated)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        yGated, "cudnnB2BCausalConv1dForward(yGated)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
     _work = _s.order(stream, "cudnnB2BCausalConv1dForward", reads=(x, weightsProj, weightsMixer, skipBias), writes=(y, yGated))
     _status = _lib.cudnnB2BCausalConv1dForward(stream.raw, x.raw, weightsProj.raw, weightsMixer.raw, skipBias.raw, y.raw, yGated.raw, batch, dim, seqLen, kernelSizeProj, kernelSizeMixer, dataType)
@@ -729,125 +433,39 @@ def cudnnB2BCausalConv1dBackward(
     kernelSizeMixer = _s.INT32.accept(kernelSizeMixer, "cudnnB2BCausalConv1dBackward(kernelSizeMixer)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnB2BCausalConv1dBackward(dataType)", _s.UINT32)
     dwDataType = _s.member(cudnnDataType_t, dwDataType, "cudnnB2BCausalConv1dBackward(dwDataType)", _s.UINT32)
-    x = _s.typed_device(
-        x,
-        "cudnnB2BCausalConv1dBackward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, 3, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnB2BCausalConv1dBackward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, 3, seqLen), layout=_math_rules.row_major(), empty=True)
     weightsProj = _s.typed_device(
-        weightsProj,
-        "cudnnB2BCausalConv1dBackward(weightsProj)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, 3, kernelSizeProj),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        weightsProj, "cudnnB2BCausalConv1dBackward(weightsProj)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, 3, kernelSizeProj), layout=_math_rules.row_major(), empty=True
     )
     weightsMixer = _s.typed_device(
-        weightsMixer,
-        "cudnnB2BCausalConv1dBackward(weightsMixer)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSizeMixer),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        weightsMixer, "cudnnB2BCausalConv1dBackward(weightsMixer)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSizeMixer), layout=_math_rules.row_major(), empty=True
     )
-    skipBias = _s.typed_device(
-        skipBias,
-        "cudnnB2BCausalConv1dBackward(skipBias)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnB2BCausalConv1dBackward(y)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnB2BCausalConv1dBackward(dy)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    skipBias = _s.typed_device(skipBias, "cudnnB2BCausalConv1dBackward(skipBias)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnB2BCausalConv1dBackward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    dy = _s.typed_device(dy, "cudnnB2BCausalConv1dBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
     dx = _s.typed_device(
-        dx,
-        "cudnnB2BCausalConv1dBackward(dx)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, 3, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dx, "cudnnB2BCausalConv1dBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, 3, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
     dweightsProj = _s.typed_device(
         dweightsProj,
         "cudnnB2BCausalConv1dBackward(dweightsProj)",
         _cudnn_rules.dnn_type(dwDataType),
         _cudnn_rules.dnn_product(dim, 3, kernelSizeProj),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     dweightsMixer = _s.typed_device(
         dweightsMixer,
         "cudnnB2BCausalConv1dBackward(dweightsMixer)",
         _cudnn_rules.dnn_type(dwDataType),
         _cudnn_rules.dnn_product(dim, kernelSizeMixer),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     dskipBias = _s.typed_device(
-        dskipBias,
-        "cudnnB2BCausalConv1dBackward(dskipBias)",
-        _cudnn_rules.dnn_type(dwDataType),
-        _cudnn_rules.dnn_product(dim),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dskipBias, "cudnnB2BCausalConv1dBackward(dskipBias)", _cudnn_rules.dnn_type(dwDataType), _cudnn_rules.dnn_product(dim), layout=_math_rules.row_major(), writable=True, empty=True
     )
     _work = _s.order(stream, "cudnnB2BCausalConv1dBackward", reads=(x, weightsProj, weightsMixer, skipBias, y, dy), writes=(dx, dweightsProj, dweightsMixer, dskipBias))
     _status = _lib.cudnnB2BCausalConv1dBackward(
@@ -906,42 +524,9 @@ def cudnnFFTCausalConv1dForward(
     seqLen = _s.INT32.accept(seqLen, "cudnnFFTCausalConv1dForward(seqLen)")
     kernelSize = _s.INT32.accept(kernelSize, "cudnnFFTCausalConv1dForward(kernelSize)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnFFTCausalConv1dForward(dataType)", _s.UINT32)
-    x = _s.typed_device(
-        x,
-        "cudnnFFTCausalConv1dForward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weight = _s.typed_device(
-        weight,
-        "cudnnFFTCausalConv1dForward(weight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnFFTCausalConv1dForward(y)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnFFTCausalConv1dForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnFFTCausalConv1dForward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    y = _s.typed_device(y, "cudnnFFTCausalConv1dForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True)
     _work = _s.order(stream, "cudnnFFTCausalConv1dForward", reads=(x, weight), writes=(y,))
     _status = _lib.cudnnFFTCausalConv1dForward(stream.raw, x.raw, weight.raw, y.raw, batch, dim, seqLen, kernelSize, dataType)
     _work.queued()
@@ -986,65 +571,14 @@ def cudnnFFTCausalConv1dBackward(
     seqLen = _s.INT32.accept(seqLen, "cudnnFFTCausalConv1dBackward(seqLen)")
     kernelSize = _s.INT32.accept(kernelSize, "cudnnFFTCausalConv1dBackward(kernelSize)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnFFTCausalConv1dBackward(dataType)", _s.UINT32)
-    x = _s.typed_device(
-        x,
-        "cudnnFFTCausalConv1dBackward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weight = _s.typed_device(
-        weight,
-        "cudnnFFTCausalConv1dBackward(weight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnFFTCausalConv1dBackward(dy)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnFFTCausalConv1dBackward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnFFTCausalConv1dBackward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
+    dy = _s.typed_device(dy, "cudnnFFTCausalConv1dBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
     dx = _s.typed_device(
-        dx,
-        "cudnnFFTCausalConv1dBackward(dx)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dx, "cudnnFFTCausalConv1dBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
     dweight = _s.typed_device(
-        dweight,
-        "cudnnFFTCausalConv1dBackward(dweight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dweight, "cudnnFFTCausalConv1dBackward(dweight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), writable=True, empty=True
     )
     _work = _s.order(stream, "cudnnFFTCausalConv1dBackward", reads=(x, weight, dy), writes=(dx, dweight))
     _status = _lib.cudnnFFTCausalConv1dBackward(stream.raw, x.raw, weight.raw, dy.raw, dx.raw, dweight.raw, batch, dim, seqLen, kernelSize, dataType)
@@ -1122,48 +656,13 @@ def cudnnLongFFTCausalConv1dForward(
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnLongFFTCausalConv1dForward(dataType)", _s.UINT32)
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cudnnLongFFTCausalConv1dForward(workspaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnLongFFTCausalConv1dForward(reserveSpaceSizeInBytes)")
-    x = _s.typed_device(
-        x,
-        "cudnnLongFFTCausalConv1dForward(x)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weight = _s.typed_device(
-        weight,
-        "cudnnLongFFTCausalConv1dForward(weight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnLongFFTCausalConv1dForward(x)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
+    weight = _s.typed_device(weight, "cudnnLongFFTCausalConv1dForward(weight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), empty=True)
     y = _s.typed_device(
-        y,
-        "cudnnLongFFTCausalConv1dForward(y)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        y, "cudnnLongFFTCausalConv1dForward(y)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    workspace = _s.typed_device(
-        workspace, "cudnnLongFFTCausalConv1dForward(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnLongFFTCausalConv1dForward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
-    )
+    workspace = _s.typed_device(workspace, "cudnnLongFFTCausalConv1dForward(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnLongFFTCausalConv1dForward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     _work = _s.order(stream, "cudnnLongFFTCausalConv1dForward", reads=(x, weight), writes=(y, workspace, reserveSpace))
     _status = _lib.cudnnLongFFTCausalConv1dForward(
         stream.raw, x.raw, weight.raw, y.raw, batch, dim, seqLen, kernelSize, dataType, workspace.raw, workspaceSizeInBytes, reserveSpace.raw, reserveSpaceSizeInBytes
@@ -1213,48 +712,15 @@ def cudnnLongFFTCausalConv1dBackward(
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnLongFFTCausalConv1dBackward(dataType)", _s.UINT32)
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cudnnLongFFTCausalConv1dBackward(workspaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnLongFFTCausalConv1dBackward(reserveSpaceSizeInBytes)")
-    dy = _s.typed_device(
-        dy,
-        "cudnnLongFFTCausalConv1dBackward(dy)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    dy = _s.typed_device(dy, "cudnnLongFFTCausalConv1dBackward(dy)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), empty=True)
     dx = _s.typed_device(
-        dx,
-        "cudnnLongFFTCausalConv1dBackward(dx)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(batch, dim, seqLen),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dx, "cudnnLongFFTCausalConv1dBackward(dx)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(batch, dim, seqLen), layout=_math_rules.row_major(), writable=True, empty=True
     )
     dweight = _s.typed_device(
-        dweight,
-        "cudnnLongFFTCausalConv1dBackward(dweight)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_rules.dnn_product(dim, kernelSize),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dweight, "cudnnLongFFTCausalConv1dBackward(dweight)", _cudnn_rules.dnn_type(dataType), _cudnn_rules.dnn_product(dim, kernelSize), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    workspace = _s.typed_device(
-        workspace, "cudnnLongFFTCausalConv1dBackward(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnLongFFTCausalConv1dBackward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
-    )
+    workspace = _s.typed_device(workspace, "cudnnLongFFTCausalConv1dBackward(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnLongFFTCausalConv1dBackward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     _work = _s.order(stream, "cudnnLongFFTCausalConv1dBackward", reads=(dy,), writes=(dx, dweight, workspace, reserveSpace))
     _status = _lib.cudnnLongFFTCausalConv1dBackward(
         stream.raw, dy.raw, dx.raw, dweight.raw, batch, dim, seqLen, kernelSize, dataType, workspace.raw, workspaceSizeInBytes, reserveSpace.raw, reserveSpaceSizeInBytes

@@ -671,45 +671,10 @@ def cudnnFindConvolutionForwardAlgorithmEx(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionForwardAlgorithmEx(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionForwardAlgorithmEx(workSpaceSizeInBytes)")
-    x = _s.typed_device(
-        x,
-        "cudnnFindConvolutionForwardAlgorithmEx(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    w = _s.typed_device(
-        w,
-        "cudnnFindConvolutionForwardAlgorithmEx(w)",
-        _cudnn_rules.dnn_element(wDesc),
-        _cudnn_rules.dnn_extent(wDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(wDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnFindConvolutionForwardAlgorithmEx(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnFindConvolutionForwardAlgorithmEx(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
+    x = _s.typed_device(x, "cudnnFindConvolutionForwardAlgorithmEx(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    w = _s.typed_device(w, "cudnnFindConvolutionForwardAlgorithmEx(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    y = _s.typed_device(y, "cudnnFindConvolutionForwardAlgorithmEx(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionForwardAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
     c_perfResults = _s.output_array(_cudnnFindConvolutionForwardAlgorithmEx_perfResults, requestedAlgoCount)
     _work = _s.order(
         _s.stream_of(handle, "cudnnFindConvolutionForwardAlgorithmEx(handle)"), "cudnnFindConvolutionForwardAlgorithmEx", reads=(x, w, convDesc), writes=(handle, xDesc, wDesc, yDesc, y, workSpace)
@@ -742,19 +707,8 @@ def cudnnIm2Col(handle: cudnnHandle_t, xDesc: cudnnTensorDescriptor_t, x: Device
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnIm2Col(xDesc)")
     wDesc = _s.handle(cudnnFilterDescriptor_t, wDesc, "cudnnIm2Col(wDesc)")
     convDesc = _s.handle(cudnnConvolutionDescriptor_t, convDesc, "cudnnIm2Col(convDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnIm2Col(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    colBuffer = _s.typed_device(colBuffer, "cudnnIm2Col(colBuffer)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_columns(xDesc, wDesc, convDesc), steps=(), empty=False, writable=True)
+    x = _s.typed_device(x, "cudnnIm2Col(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    colBuffer = _s.typed_device(colBuffer, "cudnnIm2Col(colBuffer)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_columns(xDesc, wDesc, convDesc), writable=True)
     _work = _s.order(_s.stream_of(handle, "cudnnIm2Col(handle)"), "cudnnIm2Col", reads=(x, convDesc), writes=(handle, xDesc, wDesc, colBuffer))
     _status = _lib.cudnnIm2Col(handle.raw, xDesc.raw, x.raw, wDesc.raw, convDesc.raw, colBuffer.raw)
     _work.queued()
@@ -794,33 +748,18 @@ def cudnnReorderFilterAndBias(
     reorderType = _s.member(cudnnReorderType_t, reorderType, "cudnnReorderFilterAndBias(reorderType)", _s.UINT32)
     reorderBias = _s.Boolean(_s.INT32).accept(reorderBias, "cudnnReorderFilterAndBias(reorderBias)")
     filterData = _s.typed_device(
-        filterData,
-        "cudnnReorderFilterAndBias(filterData)",
-        _cudnn_rules.dnn_element(filterDesc),
-        _cudnn_rules.dnn_extent(filterDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(filterDesc),
+        filterData, "cudnnReorderFilterAndBias(filterData)", _cudnn_rules.dnn_element(filterDesc), _cudnn_rules.dnn_extent(filterDesc), layout=_cudnn_rules.dnn_layout(filterDesc)
     )
     reorderedFilterData = _s.typed_device(
         reorderedFilterData,
         "cudnnReorderFilterAndBias(reorderedFilterData)",
         _cudnn_rules.dnn_element(filterDesc),
         _cudnn_rules.dnn_extent(filterDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(filterDesc),
+        writable=True,
     )
-    biasData = _s.typed_device(biasData, "cudnnReorderFilterAndBias(biasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), steps=(), empty=False, writable=False, increment=False, nullable=True)
-    reorderedBiasData = _s.typed_device(
-        reorderedBiasData, "cudnnReorderFilterAndBias(reorderedBiasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), steps=(), empty=False, writable=True, increment=False, nullable=True
-    )
+    biasData = _s.typed_device(biasData, "cudnnReorderFilterAndBias(biasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), nullable=True)
+    reorderedBiasData = _s.typed_device(reorderedBiasData, "cudnnReorderFilterAndBias(reorderedBiasData)", None, _cudnn_rules.dnn_bias_bytes(filterDesc), writable=True, nullable=True)
     _work = _s.order(
         _s.stream_of(handle, "cudnnReorderFilterAndBias(handle)"), "cudnnReorderFilterAndBias", reads=(filterData, biasData), writes=(handle, filterDesc, reorderedFilterData, reorderedBiasData)
     )
@@ -898,45 +837,10 @@ def cudnnConvolutionForward(
     algo = _s.member(cudnnConvolutionFwdAlgo_t, algo, "cudnnConvolutionForward(algo)", _s.UINT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionForward(workSpaceSizeInBytes)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnConvolutionForward(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnConvolutionForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    w = _s.typed_device(
-        w,
-        "cudnnConvolutionForward(w)",
-        _cudnn_rules.dnn_element(wDesc),
-        _cudnn_rules.dnn_extent(wDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(wDesc),
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnConvolutionForward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnConvolutionForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnConvolutionForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    w = _s.typed_device(w, "cudnnConvolutionForward(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    workSpace = _s.typed_device(workSpace, "cudnnConvolutionForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    y = _s.typed_device(y, "cudnnConvolutionForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnConvolutionForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnConvolutionForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnConvolutionForward(handle)"), "cudnnConvolutionForward", reads=(x, w, convDesc), writes=(handle, xDesc, wDesc, workSpace, yDesc, y))
@@ -1002,69 +906,12 @@ def cudnnConvolutionBiasActivationForward(
     biasDesc = _s.handle(cudnnTensorDescriptor_t, biasDesc, "cudnnConvolutionBiasActivationForward(biasDesc)")
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnConvolutionBiasActivationForward(activationDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnConvolutionBiasActivationForward(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnConvolutionBiasActivationForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    w = _s.typed_device(
-        w,
-        "cudnnConvolutionBiasActivationForward(w)",
-        _cudnn_rules.dnn_element(wDesc),
-        _cudnn_rules.dnn_extent(wDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(wDesc),
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnConvolutionBiasActivationForward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    z = _s.typed_device(
-        z,
-        "cudnnConvolutionBiasActivationForward(z)",
-        _cudnn_rules.dnn_element(zDesc),
-        _cudnn_rules.dnn_extent(zDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(zDesc),
-    )
-    bias = _s.typed_device(
-        bias,
-        "cudnnConvolutionBiasActivationForward(bias)",
-        _cudnn_rules.dnn_element(biasDesc),
-        _cudnn_rules.dnn_extent(biasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(biasDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnConvolutionBiasActivationForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnConvolutionBiasActivationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    w = _s.typed_device(w, "cudnnConvolutionBiasActivationForward(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBiasActivationForward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    z = _s.typed_device(z, "cudnnConvolutionBiasActivationForward(z)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc))
+    bias = _s.typed_device(bias, "cudnnConvolutionBiasActivationForward(bias)", _cudnn_rules.dnn_element(biasDesc), _cudnn_rules.dnn_extent(biasDesc), layout=_cudnn_rules.dnn_layout(biasDesc))
+    y = _s.typed_device(y, "cudnnConvolutionBiasActivationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha1 = _s.Scalar(alpha1, "cudnnConvolutionBiasActivationForward(alpha1)", _cudnn_rules.dnn_factor(yDesc), False)
     c_alpha2 = _s.Scalar(alpha2, "cudnnConvolutionBiasActivationForward(alpha2)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(
@@ -1192,55 +1039,12 @@ def cudnnFindConvolutionBackwardDataAlgorithmEx(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardDataAlgorithmEx(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpaceSizeInBytes)")
-    w = _s.typed_device(
-        w,
-        "cudnnFindConvolutionBackwardDataAlgorithmEx(w)",
-        _cudnn_rules.dnn_element(wDesc),
-        _cudnn_rules.dnn_extent(wDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(wDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnFindConvolutionBackwardDataAlgorithmEx(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
+    w = _s.typed_device(w, "cudnnFindConvolutionBackwardDataAlgorithmEx(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    dy = _s.typed_device(dy, "cudnnFindConvolutionBackwardDataAlgorithmEx(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
     dx = _s.typed_device(
-        dx,
-        "cudnnFindConvolutionBackwardDataAlgorithmEx(dx)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
+        dx, "cudnnFindConvolutionBackwardDataAlgorithmEx(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True
     )
-    workSpace = _s.typed_device(
-        workSpace,
-        "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpace)",
-        None,
-        count=0,
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=None,
-        nbytes=workSpaceSizeInBytes,
-    )
+    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionBackwardDataAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardDataAlgorithmEx_perfResults, requestedAlgoCount)
     _work = _s.order(
         _s.stream_of(handle, "cudnnFindConvolutionBackwardDataAlgorithmEx(handle)"),
@@ -1365,45 +1169,10 @@ def cudnnConvolutionBackwardData(
     algo = _s.member(cudnnConvolutionBwdDataAlgo_t, algo, "cudnnConvolutionBackwardData(algo)", _s.UINT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionBackwardData(workSpaceSizeInBytes)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnConvolutionBackwardData(dxDesc)")
-    w = _s.typed_device(
-        w,
-        "cudnnConvolutionBackwardData(w)",
-        _cudnn_rules.dnn_element(wDesc),
-        _cudnn_rules.dnn_extent(wDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(wDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnConvolutionBackwardData(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnConvolutionBackwardData(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnConvolutionBackwardData(dx)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
+    w = _s.typed_device(w, "cudnnConvolutionBackwardData(w)", _cudnn_rules.dnn_element(wDesc), _cudnn_rules.dnn_extent(wDesc), layout=_cudnn_rules.dnn_layout(wDesc))
+    dy = _s.typed_device(dy, "cudnnConvolutionBackwardData(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBackwardData(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    dx = _s.typed_device(dx, "cudnnConvolutionBackwardData(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardData(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardData(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardData(handle)"), "cudnnConvolutionBackwardData", reads=(w, dy, convDesc), writes=(handle, wDesc, dyDesc, workSpace, dxDesc, dx))
@@ -1572,55 +1341,12 @@ def cudnnFindConvolutionBackwardFilterAlgorithmEx(
     requestedAlgoCount = _s.INT32.accept(requestedAlgoCount, "cudnnFindConvolutionBackwardFilterAlgorithmEx(requestedAlgoCount)")
     c_returnedAlgoCount = _s.new_cell(_s.INT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpaceSizeInBytes)")
-    x = _s.typed_device(
-        x,
-        "cudnnFindConvolutionBackwardFilterAlgorithmEx(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnFindConvolutionBackwardFilterAlgorithmEx(y)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
+    x = _s.typed_device(x, "cudnnFindConvolutionBackwardFilterAlgorithmEx(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnFindConvolutionBackwardFilterAlgorithmEx(y)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
     dw = _s.typed_device(
-        dw,
-        "cudnnFindConvolutionBackwardFilterAlgorithmEx(dw)",
-        _cudnn_rules.dnn_element(dwDesc),
-        _cudnn_rules.dnn_extent(dwDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dwDesc),
+        dw, "cudnnFindConvolutionBackwardFilterAlgorithmEx(dw)", _cudnn_rules.dnn_element(dwDesc), _cudnn_rules.dnn_extent(dwDesc), layout=_cudnn_rules.dnn_layout(dwDesc), writable=True
     )
-    workSpace = _s.typed_device(
-        workSpace,
-        "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpace)",
-        None,
-        count=0,
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=None,
-        nbytes=workSpaceSizeInBytes,
-    )
+    workSpace = _s.typed_device(workSpace, "cudnnFindConvolutionBackwardFilterAlgorithmEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
     c_perfResults = _s.output_array(_cudnnFindConvolutionBackwardFilterAlgorithmEx_perfResults, requestedAlgoCount)
     _work = _s.order(
         _s.stream_of(handle, "cudnnFindConvolutionBackwardFilterAlgorithmEx(handle)"),
@@ -1745,45 +1471,10 @@ def cudnnConvolutionBackwardFilter(
     algo = _s.member(cudnnConvolutionBwdFilterAlgo_t, algo, "cudnnConvolutionBackwardFilter(algo)", _s.UINT32)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnConvolutionBackwardFilter(workSpaceSizeInBytes)")
     dwDesc = _s.handle(cudnnFilterDescriptor_t, dwDesc, "cudnnConvolutionBackwardFilter(dwDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnConvolutionBackwardFilter(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnConvolutionBackwardFilter(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnConvolutionBackwardFilter(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    dw = _s.typed_device(
-        dw,
-        "cudnnConvolutionBackwardFilter(dw)",
-        _cudnn_rules.dnn_element(dwDesc),
-        _cudnn_rules.dnn_extent(dwDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dwDesc),
-    )
+    x = _s.typed_device(x, "cudnnConvolutionBackwardFilter(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dy = _s.typed_device(dy, "cudnnConvolutionBackwardFilter(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    workSpace = _s.typed_device(workSpace, "cudnnConvolutionBackwardFilter(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    dw = _s.typed_device(dw, "cudnnConvolutionBackwardFilter(dw)", _cudnn_rules.dnn_element(dwDesc), _cudnn_rules.dnn_extent(dwDesc), layout=_cudnn_rules.dnn_layout(dwDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardFilter(alpha)", _cudnn_rules.dnn_factor(dwDesc), False)
     c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardFilter(beta)", _cudnn_rules.dnn_factor(dwDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardFilter(handle)"), "cudnnConvolutionBackwardFilter", reads=(x, dy, convDesc), writes=(handle, xDesc, dyDesc, workSpace, dwDesc, dw))
@@ -1814,30 +1505,8 @@ def cudnnConvolutionBackwardBias(handle: cudnnHandle_t, alpha: complex, dyDesc: 
     handle = _s.handle(cudnnHandle_t, handle, "cudnnConvolutionBackwardBias(handle)")
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnConvolutionBackwardBias(dyDesc)")
     dbDesc = _s.handle(cudnnTensorDescriptor_t, dbDesc, "cudnnConvolutionBackwardBias(dbDesc)")
-    dy = _s.typed_device(
-        dy,
-        "cudnnConvolutionBackwardBias(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    db = _s.typed_device(
-        db,
-        "cudnnConvolutionBackwardBias(db)",
-        _cudnn_rules.dnn_element(dbDesc),
-        _cudnn_rules.dnn_extent(dbDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dbDesc),
-    )
+    dy = _s.typed_device(dy, "cudnnConvolutionBackwardBias(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    db = _s.typed_device(db, "cudnnConvolutionBackwardBias(db)", _cudnn_rules.dnn_element(dbDesc), _cudnn_rules.dnn_extent(dbDesc), layout=_cudnn_rules.dnn_layout(dbDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnConvolutionBackwardBias(alpha)", _cudnn_rules.dnn_factor(dbDesc), False)
     c_beta = _s.Scalar(beta, "cudnnConvolutionBackwardBias(beta)", _cudnn_rules.dnn_factor(dbDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnConvolutionBackwardBias(handle)"), "cudnnConvolutionBackwardBias", reads=(dy,), writes=(handle, dyDesc, dbDesc, db))

@@ -316,34 +316,20 @@ def cudnnCTCLoss(
     algo = _s.member(cudnnCTCLossAlgo_t, algo, "cudnnCTCLoss(algo)", _s.UINT32)
     ctcLossDesc = _s.handle(cudnnCTCLossDescriptor_t, ctcLossDesc, "cudnnCTCLoss(ctcLossDesc)")
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnCTCLoss(workSpaceSizeInBytes)")
-    probs = _s.typed_device(
-        probs,
-        "cudnnCTCLoss(probs)",
-        _cudnn_rules.dnn_element(probsDesc),
-        _cudnn_rules.dnn_extent(probsDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(probsDesc),
-    )
+    probs = _s.typed_device(probs, "cudnnCTCLoss(probs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_extent(probsDesc), layout=_cudnn_rules.dnn_layout(probsDesc))
     hostLabelLengths = _s.typed_host(hostLabelLengths, "cudnnCTCLoss(hostLabelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     hostInputLengths = _s.typed_host(hostInputLengths, "cudnnCTCLoss(hostInputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
-    costs = _s.typed_device(costs, "cudnnCTCLoss(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), steps=(), empty=False, writable=True)
+    costs = _s.typed_device(costs, "cudnnCTCLoss(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), writable=True)
     gradients = _s.typed_device(
         gradients,
         "cudnnCTCLoss(gradients)",
         _cudnn_rules.dnn_element(gradientsDesc),
         _cudnn_rules.dnn_extent(gradientsDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(gradientsDesc),
+        writable=True,
+        nullable=True,
     )
-    workspace = _s.typed_device(workspace, "cudnnCTCLoss(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes)
+    workspace = _s.typed_device(workspace, "cudnnCTCLoss(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
     hostLabels = _s.typed_host(hostLabels, "cudnnCTCLoss(hostLabels)", "i4", _cudnn_rules.dnn_labels(probsDesc, hostLabelLengths))
     _work = _s.order(
         _s.stream_of(handle, "cudnnCTCLoss(handle)"),
@@ -413,35 +399,21 @@ def cudnnCTCLoss_v8(
     probsDesc = _s.handle(cudnnTensorDescriptor_t, probsDesc, "cudnnCTCLoss_v8(probsDesc)")
     gradientsDesc = _s.handle(cudnnTensorDescriptor_t, gradientsDesc, "cudnnCTCLoss_v8(gradientsDesc)", nullable=True)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnCTCLoss_v8(workSpaceSizeInBytes)")
-    probs = _s.typed_device(
-        probs,
-        "cudnnCTCLoss_v8(probs)",
-        _cudnn_rules.dnn_element(probsDesc),
-        _cudnn_rules.dnn_extent(probsDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(probsDesc),
-    )
+    probs = _s.typed_device(probs, "cudnnCTCLoss_v8(probs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_extent(probsDesc), layout=_cudnn_rules.dnn_layout(probsDesc))
     labels = _s.typed_device(labels, "cudnnCTCLoss_v8(labels)", "i4")
     labelLengths = _s.typed_device(labelLengths, "cudnnCTCLoss_v8(labelLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
     inputLengths = _s.typed_device(inputLengths, "cudnnCTCLoss_v8(inputLengths)", "i4", _cudnn_rules.dnn_samples(probsDesc))
-    costs = _s.typed_device(costs, "cudnnCTCLoss_v8(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), steps=(), empty=False, writable=True)
+    costs = _s.typed_device(costs, "cudnnCTCLoss_v8(costs)", _cudnn_rules.dnn_element(probsDesc), _cudnn_rules.dnn_samples(probsDesc), writable=True)
     gradients = _s.typed_device(
         gradients,
         "cudnnCTCLoss_v8(gradients)",
         _cudnn_rules.dnn_element(gradientsDesc),
         _cudnn_rules.dnn_extent(gradientsDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(gradientsDesc),
+        writable=True,
+        nullable=True,
     )
-    workspace = _s.typed_device(workspace, "cudnnCTCLoss_v8(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes)
+    workspace = _s.typed_device(workspace, "cudnnCTCLoss_v8(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
     _work = _s.order(
         _s.stream_of(handle, "cudnnCTCLoss_v8(handle)"),
         "cudnnCTCLoss_v8",

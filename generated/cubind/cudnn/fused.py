@@ -536,7 +536,7 @@ def cudnnFusedOpsExecute(handle: cudnnHandle_t, plan: cudnnFusedOpsPlan_t, varPa
     plan = _s.handle(cudnnFusedOpsPlan_t, plan, "cudnnFusedOpsExecute(plan)")
     varPack = _s.handle(cudnnFusedOpsVariantParamPack_t, varPack, "cudnnFusedOpsExecute(varPack)")
     _cudnn_rules.dnn_variants_fit(plan, varPack, "cudnnFusedOpsExecute")
-    _work = _s.order(_s.stream_of(handle, "cudnnFusedOpsExecute(handle)"), "cudnnFusedOpsExecute", reads=(), writes=(handle, plan, varPack))
+    _work = _s.order(_s.stream_of(handle, "cudnnFusedOpsExecute(handle)"), "cudnnFusedOpsExecute", writes=(handle, plan, varPack))
     _status = _lib.cudnnFusedOpsExecute(handle.raw, plan.raw, varPack.raw)
     _work.queued()
     if _status:

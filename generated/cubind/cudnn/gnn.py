@@ -137,41 +137,16 @@ def cudnnGnnAggHgBasisPostForward(
     concatOwn = _s.Boolean(_s.INT32).accept(concatOwn, "cudnnGnnAggHgBasisPostForward(concatOwn)")
     normByEdgeType = _s.Boolean(_s.INT32).accept(normByEdgeType, "cudnnGnnAggHgBasisPostForward(normByEdgeType)")
     edgeTypes = _s.typed_device(edgeTypes, "cudnnGnnAggHgBasisPostForward(edgeTypes)", "i4", _cudnn_gnn_rules.gnn_edges(graph, 1))
-    srcFeatures = _s.typed_device(
-        srcFeatures,
-        "cudnnGnnAggHgBasisPostForward(srcFeatures)",
-        "f4",
-        _cudnn_gnn_rules.gnn_sources(graph, dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weightsComb = _s.typed_device(
-        weightsComb,
-        "cudnnGnnAggHgBasisPostForward(weightsComb)",
-        "f4",
-        _cudnn_rules.dnn_product(nEdgeTypes, nBases),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
+    srcFeatures = _s.typed_device(srcFeatures, "cudnnGnnAggHgBasisPostForward(srcFeatures)", "f4", _cudnn_gnn_rules.gnn_sources(graph, dim), layout=_math_rules.row_major(), empty=True)
+    weightsComb = _s.typed_device(weightsComb, "cudnnGnnAggHgBasisPostForward(weightsComb)", "f4", _cudnn_rules.dnn_product(nEdgeTypes, nBases), layout=_math_rules.row_major(), nullable=True)
     output = _s.typed_device(
         output,
         "cudnnGnnAggHgBasisPostForward(output)",
         "f4",
         _cudnn_gnn_rules.gnn_bases(graph, weightsComb, nEdgeTypes, nBases, concatOwn, dim),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     _work = _s.order(stream, "cudnnGnnAggHgBasisPostForward", reads=(edgeTypes, srcFeatures, weightsComb), writes=(*_s.targets(graph), output))
     _status = _lib.cudnnGnnAggHgBasisPostForward(stream.raw, _s.bytes_of(graph), edgeTypes.raw, nEdgeTypes, srcFeatures.raw, weightsComb.raw, output.raw, dim, nBases, concatOwn, normByEdgeType)
@@ -226,65 +201,16 @@ def cudnnGnnAggHgBasisPostBackward(
     concatOwn = _s.Boolean(_s.INT32).accept(concatOwn, "cudnnGnnAggHgBasisPostBackward(concatOwn)")
     normByEdgeType = _s.Boolean(_s.INT32).accept(normByEdgeType, "cudnnGnnAggHgBasisPostBackward(normByEdgeType)")
     edgeTypes = _s.typed_device(edgeTypes, "cudnnGnnAggHgBasisPostBackward(edgeTypes)", "i4", _cudnn_gnn_rules.gnn_edges(graph, 1))
-    srcFeatures = _s.typed_device(
-        srcFeatures,
-        "cudnnGnnAggHgBasisPostBackward(srcFeatures)",
-        "f4",
-        _cudnn_gnn_rules.gnn_sources(graph, dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    weightsComb = _s.typed_device(
-        weightsComb,
-        "cudnnGnnAggHgBasisPostBackward(weightsComb)",
-        "f4",
-        _cudnn_rules.dnn_product(nEdgeTypes, nBases),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
+    srcFeatures = _s.typed_device(srcFeatures, "cudnnGnnAggHgBasisPostBackward(srcFeatures)", "f4", _cudnn_gnn_rules.gnn_sources(graph, dim), layout=_math_rules.row_major(), empty=True)
+    weightsComb = _s.typed_device(weightsComb, "cudnnGnnAggHgBasisPostBackward(weightsComb)", "f4", _cudnn_rules.dnn_product(nEdgeTypes, nBases), layout=_math_rules.row_major(), nullable=True)
     gradSrcFeatures = _s.typed_device(
-        gradSrcFeatures,
-        "cudnnGnnAggHgBasisPostBackward(gradSrcFeatures)",
-        "f4",
-        _cudnn_gnn_rules.gnn_sources(graph, dim),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        gradSrcFeatures, "cudnnGnnAggHgBasisPostBackward(gradSrcFeatures)", "f4", _cudnn_gnn_rules.gnn_sources(graph, dim), layout=_math_rules.row_major(), writable=True, nullable=True
     )
     gradWeights = _s.typed_device(
-        gradWeights,
-        "cudnnGnnAggHgBasisPostBackward(gradWeights)",
-        "f4",
-        _cudnn_rules.dnn_product(nEdgeTypes, nBases),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        gradWeights, "cudnnGnnAggHgBasisPostBackward(gradWeights)", "f4", _cudnn_rules.dnn_product(nEdgeTypes, nBases), layout=_math_rules.row_major(), writable=True, nullable=True
     )
     gradOutput = _s.typed_device(
-        gradOutput,
-        "cudnnGnnAggHgBasisPostBackward(gradOutput)",
-        "f4",
-        _cudnn_gnn_rules.gnn_bases(graph, weightsComb, nEdgeTypes, nBases, concatOwn, dim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        gradOutput, "cudnnGnnAggHgBasisPostBackward(gradOutput)", "f4", _cudnn_gnn_rules.gnn_bases(graph, weightsComb, nEdgeTypes, nBases, concatOwn, dim), layout=_math_rules.row_major(), empty=True
     )
     _work = _s.order(stream, "cudnnGnnAggHgBasisPostBackward", reads=(edgeTypes, gradOutput, srcFeatures, weightsComb), writes=(*_s.targets(graph), gradSrcFeatures, gradWeights))
     _status = _lib.cudnnGnnAggHgBasisPostBackward(
@@ -337,63 +263,30 @@ def cudnnGnnAggSimpleForward(
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnAggSimpleForward(dataType)", _s.UINT32)
     aggOp = _s.member(cudnnGnnAggOp_t, aggOp, "cudnnGnnAggSimpleForward(aggOp)", _s.UINT32)
     nodeFeatures = _s.typed_device(
-        nodeFeatures,
-        "cudnnGnnAggSimpleForward(nodeFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, nodeFeatDim),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        nodeFeatures, "cudnnGnnAggSimpleForward(nodeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, nodeFeatDim), layout=_math_rules.row_major(), nullable=True
     )
     edgeFeatures = _s.typed_device(
-        edgeFeatures,
-        "cudnnGnnAggSimpleForward(edgeFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, edgeFeatDim),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        edgeFeatures, "cudnnGnnAggSimpleForward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, edgeFeatDim), layout=_math_rules.row_major(), nullable=True
     )
     concatFeatures = _s.typed_device(
         concatFeatures,
         "cudnnGnnAggSimpleForward(concatFeatures)",
         _cudnn_rules.dnn_type(dataType),
         _cudnn_gnn_rules.gnn_destinations(graph, concatFeatDim),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        nullable=True,
     )
     output = _s.typed_device(
         output,
         "cudnnGnnAggSimpleForward(output)",
         _cudnn_rules.dnn_type(dataType),
         _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim, concatFeatDim),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     outPositions = _s.typed_device(
-        outPositions,
-        "cudnnGnnAggSimpleForward(outPositions)",
-        _cudnn_gnn_rules.gnn_index(graph),
-        _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
+        outPositions, "cudnnGnnAggSimpleForward(outPositions)", _cudnn_gnn_rules.gnn_index(graph), _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim), writable=True, nullable=True
     )
     _work = _s.order(stream, "cudnnGnnAggSimpleForward", reads=(nodeFeatures, edgeFeatures, concatFeatures), writes=(*_s.targets(graph), output, outPositions))
     _status = _lib.cudnnGnnAggSimpleForward(
@@ -450,59 +343,38 @@ def cudnnGnnAggSimpleBackward(
         "cudnnGnnAggSimpleBackward(gradOutput)",
         _cudnn_rules.dnn_type(dataType),
         _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim, concatFeatDim),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        empty=True,
     )
     outPositions = _s.typed_device(
-        outPositions,
-        "cudnnGnnAggSimpleBackward(outPositions)",
-        _cudnn_gnn_rules.gnn_index(graph),
-        _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
+        outPositions, "cudnnGnnAggSimpleBackward(outPositions)", _cudnn_gnn_rules.gnn_index(graph), _cudnn_gnn_rules.gnn_destinations(graph, nodeFeatDim, edgeFeatDim), nullable=True
     )
     gradNodeFeatures = _s.typed_device(
         gradNodeFeatures,
         "cudnnGnnAggSimpleBackward(gradNodeFeatures)",
         _cudnn_rules.dnn_type(dataType),
         _cudnn_gnn_rules.gnn_sources(graph, nodeFeatDim),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     gradEdgeFeatures = _s.typed_device(
         gradEdgeFeatures,
         "cudnnGnnAggSimpleBackward(gradEdgeFeatures)",
         _cudnn_rules.dnn_type(dataType),
         _cudnn_gnn_rules.gnn_edges(graph, edgeFeatDim),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     gradConcatFeatures = _s.typed_device(
         gradConcatFeatures,
         "cudnnGnnAggSimpleBackward(gradConcatFeatures)",
         _cudnn_rules.dnn_type(dataType),
         _cudnn_gnn_rules.gnn_destinations(graph, concatFeatDim),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     _work = _s.order(stream, "cudnnGnnAggSimpleBackward", reads=(gradOutput, outPositions), writes=(*_s.targets(graph), gradNodeFeatures, gradEdgeFeatures, gradConcatFeatures))
     _status = _lib.cudnnGnnAggSimpleBackward(
@@ -560,89 +432,22 @@ def cudnnGnnMhaGatForward(
     params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaGatForward(params)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaGatForward(dataType)", _s.UINT32)
     srcFeatures = _s.typed_device(
-        srcFeatures,
-        "cudnnGnnMhaGatForward(srcFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        srcFeatures, "cudnnGnnMhaGatForward(srcFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     dstFeatures = _s.typed_device(
-        dstFeatures,
-        "cudnnGnnMhaGatForward(dstFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dstFeatures, "cudnnGnnMhaGatForward(dstFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     edgeFeatures = _s.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaGatForward(edgeFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, dimEdge),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        edgeFeatures, "cudnnGnnMhaGatForward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimEdge), layout=_math_rules.row_major(), nullable=True
     )
     attnWeights = _s.typed_device(
-        attnWeights,
-        "cudnnGnnMhaGatForward(attnWeights)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        attnWeights, "cudnnGnnMhaGatForward(attnWeights)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge), layout=_math_rules.row_major(), empty=True
     )
-    dropoutMask = _s.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaGatForward(dropoutMask)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaGatForward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
     output = _s.typed_device(
-        output,
-        "cudnnGnnMhaGatForward(output)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_heads(graph, params, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        output, "cudnnGnnMhaGatForward(output)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    smScores = _s.typed_device(
-        smScores,
-        "cudnnGnnMhaGatForward(smScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaGatForward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major(), writable=True)
     _work = _s.order(stream, "cudnnGnnMhaGatForward", reads=(srcFeatures, dstFeatures, edgeFeatures, attnWeights, dropoutMask), writes=(*_s.targets(graph), output, smScores, *_s.targets(params)))
     _status = _lib.cudnnGnnMhaGatForward(
         stream.raw, _s.bytes_of(graph), srcFeatures.raw, dstFeatures.raw, edgeFeatures.raw, attnWeights.raw, dropoutMask.raw, output.raw, smScores.raw, dimNode, dimEdge, _s.bytes_of(params), dataType
@@ -730,184 +535,77 @@ def cudnnGnnMhaGatBackward(
     gradDataType = _s.member(cudnnDataType_t, gradDataType, "cudnnGnnMhaGatBackward(gradDataType)", _s.UINT32)
     gradWeightType = _s.member(cudnnDataType_t, gradWeightType, "cudnnGnnMhaGatBackward(gradWeightType)", _s.UINT32)
     gradOut = _s.typed_device(
-        gradOut,
-        "cudnnGnnMhaGatBackward(gradOut)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_heads(graph, params, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        gradOut, "cudnnGnnMhaGatBackward(gradOut)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), empty=True
     )
     srcFeatures = _s.typed_device(
-        srcFeatures,
-        "cudnnGnnMhaGatBackward(srcFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        srcFeatures, "cudnnGnnMhaGatBackward(srcFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     dstFeatures = _s.typed_device(
-        dstFeatures,
-        "cudnnGnnMhaGatBackward(dstFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dstFeatures, "cudnnGnnMhaGatBackward(dstFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     edgeFeatures = _s.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaGatBackward(edgeFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, dimEdge),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        edgeFeatures, "cudnnGnnMhaGatBackward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimEdge), layout=_math_rules.row_major(), nullable=True
     )
     attnWeights = _s.typed_device(
-        attnWeights,
-        "cudnnGnnMhaGatBackward(attnWeights)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        attnWeights, "cudnnGnnMhaGatBackward(attnWeights)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge), layout=_math_rules.row_major(), empty=True
     )
-    smScores = _s.typed_device(
-        smScores,
-        "cudnnGnnMhaGatBackward(smScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dropoutMask = _s.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaGatBackward(dropoutMask)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
-    gradAttention = _s.typed_device(
-        gradAttention,
-        "cudnnGnnMhaGatBackward(gradAttention)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaGatBackward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major())
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaGatBackward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradAttention = _s.typed_device(gradAttention, "cudnnGnnMhaGatBackward(gradAttention)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
     gradSrcFeatures = _s.typed_device(
         gradSrcFeatures,
         "cudnnGnnMhaGatBackward(gradSrcFeatures)",
         _cudnn_rules.dnn_type(gradDataType),
         _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     gradDstFeatures = _s.typed_device(
         gradDstFeatures,
         "cudnnGnnMhaGatBackward(gradDstFeatures)",
         _cudnn_rules.dnn_type(gradDataType),
         _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     gradEdgeFeatures = _s.typed_device(
         gradEdgeFeatures,
         "cudnnGnnMhaGatBackward(gradEdgeFeatures)",
         _cudnn_rules.dnn_type(gradDataType),
         _cudnn_gnn_rules.gnn_edges(graph, dimEdge),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     gradWeights = _s.typed_device(
         gradWeights,
         "cudnnGnnMhaGatBackward(gradWeights)",
         _cudnn_rules.dnn_type(gradWeightType),
         _cudnn_gnn_rules.gnn_row(dimNode, dimNode, dimEdge),
-        steps=(),
+        layout=_math_rules.row_major(),
+        writable=True,
         empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
     )
-    gradSmScores = _s.typed_device(
-        gradSmScores,
-        "cudnnGnnMhaGatBackward(gradSmScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    gradSmScores = _s.typed_device(gradSmScores, "cudnnGnnMhaGatBackward(gradSmScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major(), writable=True)
     gradWspaceFeat = _s.typed_device(
         gradWspaceFeat,
         "cudnnGnnMhaGatBackward(gradWspaceFeat)",
         _cudnn_rules.dnn_type(gradDataType),
         _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     gradWspaceWeights = _s.typed_device(
         gradWspaceWeights,
         "cudnnGnnMhaGatBackward(gradWspaceWeights)",
         _cudnn_rules.dnn_type(gradWeightType),
         _cudnn_gnn_rules.gnn_destinations(graph, dimNode, dimNode, dimEdge),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     _work = _s.order(
         stream,
@@ -993,100 +691,22 @@ def cudnnGnnMhaGatV2Forward(
     params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaGatV2Forward(params)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaGatV2Forward(dataType)", _s.UINT32)
     srcFeatures = _s.typed_device(
-        srcFeatures,
-        "cudnnGnnMhaGatV2Forward(srcFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        srcFeatures, "cudnnGnnMhaGatV2Forward(srcFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     dstFeatures = _s.typed_device(
-        dstFeatures,
-        "cudnnGnnMhaGatV2Forward(dstFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dstFeatures, "cudnnGnnMhaGatV2Forward(dstFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     edgeFeatures = _s.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaGatV2Forward(edgeFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        edgeFeatures, "cudnnGnnMhaGatV2Forward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), nullable=True
     )
-    attnWeights = _s.typed_device(
-        attnWeights,
-        "cudnnGnnMhaGatV2Forward(attnWeights)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_row(dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dropoutMask = _s.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaGatV2Forward(dropoutMask)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
+    attnWeights = _s.typed_device(attnWeights, "cudnnGnnMhaGatV2Forward(attnWeights)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_row(dimNode), layout=_math_rules.row_major(), empty=True)
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaGatV2Forward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
     output = _s.typed_device(
-        output,
-        "cudnnGnnMhaGatV2Forward(output)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_heads(graph, params, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        output, "cudnnGnnMhaGatV2Forward(output)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    smScores = _s.typed_device(
-        smScores,
-        "cudnnGnnMhaGatV2Forward(smScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaGatV2Forward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major(), writable=True)
     actScores = _s.typed_device(
-        actScores,
-        "cudnnGnnMhaGatV2Forward(actScores)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        actScores, "cudnnGnnMhaGatV2Forward(actScores)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), writable=True, empty=True
     )
     _work = _s.order(
         stream, "cudnnGnnMhaGatV2Forward", reads=(srcFeatures, dstFeatures, edgeFeatures, attnWeights, dropoutMask), writes=(*_s.targets(graph), output, smScores, actScores, *_s.targets(params))
@@ -1188,196 +808,72 @@ def cudnnGnnMhaGatV2Backward(
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaGatV2Backward(dataType)", _s.UINT32)
     gradType = _s.member(cudnnDataType_t, gradType, "cudnnGnnMhaGatV2Backward(gradType)", _s.UINT32)
     gradOut = _s.typed_device(
-        gradOut,
-        "cudnnGnnMhaGatV2Backward(gradOut)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_heads(graph, params, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        gradOut, "cudnnGnnMhaGatV2Backward(gradOut)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), empty=True
     )
     srcFeatures = _s.typed_device(
-        srcFeatures,
-        "cudnnGnnMhaGatV2Backward(srcFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        srcFeatures, "cudnnGnnMhaGatV2Backward(srcFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     dstFeatures = _s.typed_device(
-        dstFeatures,
-        "cudnnGnnMhaGatV2Backward(dstFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        dstFeatures, "cudnnGnnMhaGatV2Backward(dstFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     edgeFeatures = _s.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaGatV2Backward(edgeFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        edgeFeatures, "cudnnGnnMhaGatV2Backward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), nullable=True
     )
-    attnWeights = _s.typed_device(
-        attnWeights,
-        "cudnnGnnMhaGatV2Backward(attnWeights)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_row(dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    smScores = _s.typed_device(
-        smScores,
-        "cudnnGnnMhaGatV2Backward(smScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    attnWeights = _s.typed_device(attnWeights, "cudnnGnnMhaGatV2Backward(attnWeights)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_row(dimNode), layout=_math_rules.row_major(), empty=True)
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaGatV2Backward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major())
     actScores = _s.typed_device(
-        actScores,
-        "cudnnGnnMhaGatV2Backward(actScores)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        actScores, "cudnnGnnMhaGatV2Backward(actScores)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
-    dropoutMask = _s.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaGatV2Backward(dropoutMask)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
-    gradAttention = _s.typed_device(
-        gradAttention,
-        "cudnnGnnMhaGatV2Backward(gradAttention)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaGatV2Backward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradAttention = _s.typed_device(gradAttention, "cudnnGnnMhaGatV2Backward(gradAttention)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
     gradSrcFeatures = _s.typed_device(
         gradSrcFeatures,
         "cudnnGnnMhaGatV2Backward(gradSrcFeatures)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     gradDstFeatures = _s.typed_device(
         gradDstFeatures,
         "cudnnGnnMhaGatV2Backward(gradDstFeatures)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     gradEdgeFeatures = _s.typed_device(
         gradEdgeFeatures,
         "cudnnGnnMhaGatV2Backward(gradEdgeFeatures)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     gradWeights = _s.typed_device(
-        gradWeights,
-        "cudnnGnnMhaGatV2Backward(gradWeights)",
-        _cudnn_rules.dnn_type(gradType),
-        _cudnn_gnn_rules.gnn_row(dimNode),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        gradWeights, "cudnnGnnMhaGatV2Backward(gradWeights)", _cudnn_rules.dnn_type(gradType), _cudnn_gnn_rules.gnn_row(dimNode), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    gradSmScores = _s.typed_device(
-        gradSmScores,
-        "cudnnGnnMhaGatV2Backward(gradSmScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    gradSmScores = _s.typed_device(gradSmScores, "cudnnGnnMhaGatV2Backward(gradSmScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2), layout=_math_rules.row_major(), writable=True)
     gradWspaceFeat = _s.typed_device(
         gradWspaceFeat,
         "cudnnGnnMhaGatV2Backward(gradWspaceFeat)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     gradWspaceWeights = _s.typed_device(
         gradWspaceWeights,
         "cudnnGnnMhaGatV2Backward(gradWspaceWeights)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     _work = _s.order(
         stream,
@@ -1469,113 +965,24 @@ def cudnnGnnMhaSimpleForward(
     params = _s.struct(cudnnGnnMhaParams_t, params, "cudnnGnnMhaSimpleForward(params)")
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaSimpleForward(dataType)", _s.UINT32)
     keyFeatures = _s.typed_device(
-        keyFeatures,
-        "cudnnGnnMhaSimpleForward(keyFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        keyFeatures, "cudnnGnnMhaSimpleForward(keyFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     queryFeatures = _s.typed_device(
-        queryFeatures,
-        "cudnnGnnMhaSimpleForward(queryFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        queryFeatures, "cudnnGnnMhaSimpleForward(queryFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     valueFeatures = _s.typed_device(
-        valueFeatures,
-        "cudnnGnnMhaSimpleForward(valueFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        valueFeatures, "cudnnGnnMhaSimpleForward(valueFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     edgeFeatures = _s.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaSimpleForward(edgeFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        edgeFeatures, "cudnnGnnMhaSimpleForward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), nullable=True
     )
-    scoreBias = _s.typed_device(
-        scoreBias,
-        "cudnnGnnMhaSimpleForward(scoreBias)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
-    scoreWeight = _s.typed_device(
-        scoreWeight,
-        "cudnnGnnMhaSimpleForward(scoreWeight)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
-    dropoutMask = _s.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaSimpleForward(dropoutMask)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
+    scoreBias = _s.typed_device(scoreBias, "cudnnGnnMhaSimpleForward(scoreBias)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    scoreWeight = _s.typed_device(scoreWeight, "cudnnGnnMhaSimpleForward(scoreWeight)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaSimpleForward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
     output = _s.typed_device(
-        output,
-        "cudnnGnnMhaSimpleForward(output)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_heads(graph, params, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        output, "cudnnGnnMhaSimpleForward(output)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), writable=True, empty=True
     )
-    smScores = _s.typed_device(
-        smScores,
-        "cudnnGnnMhaSimpleForward(smScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaSimpleForward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight), layout=_math_rules.row_major(), writable=True)
     _work = _s.order(
         stream,
         "cudnnGnnMhaSimpleForward",
@@ -1688,208 +1095,77 @@ def cudnnGnnMhaSimpleBackward(
     dataType = _s.member(cudnnDataType_t, dataType, "cudnnGnnMhaSimpleBackward(dataType)", _s.UINT32)
     gradType = _s.member(cudnnDataType_t, gradType, "cudnnGnnMhaSimpleBackward(gradType)", _s.UINT32)
     gradOutput = _s.typed_device(
-        gradOutput,
-        "cudnnGnnMhaSimpleBackward(gradOutput)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_heads(graph, params, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        gradOutput, "cudnnGnnMhaSimpleBackward(gradOutput)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_heads(graph, params, dimNode), layout=_math_rules.row_major(), empty=True
     )
     keyFeatures = _s.typed_device(
-        keyFeatures,
-        "cudnnGnnMhaSimpleBackward(keyFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        keyFeatures, "cudnnGnnMhaSimpleBackward(keyFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     queryFeatures = _s.typed_device(
-        queryFeatures,
-        "cudnnGnnMhaSimpleBackward(queryFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        queryFeatures, "cudnnGnnMhaSimpleBackward(queryFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_destinations(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     valueFeatures = _s.typed_device(
-        valueFeatures,
-        "cudnnGnnMhaSimpleBackward(valueFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        valueFeatures, "cudnnGnnMhaSimpleBackward(valueFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_sources(graph, dimNode), layout=_math_rules.row_major(), empty=True
     )
     edgeFeatures = _s.typed_device(
-        edgeFeatures,
-        "cudnnGnnMhaSimpleBackward(edgeFeatures)",
-        _cudnn_rules.dnn_type(dataType),
-        _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        edgeFeatures, "cudnnGnnMhaSimpleBackward(edgeFeatures)", _cudnn_rules.dnn_type(dataType), _cudnn_gnn_rules.gnn_edges(graph, dimNode), layout=_math_rules.row_major(), nullable=True
     )
-    scoreWeight = _s.typed_device(
-        scoreWeight,
-        "cudnnGnnMhaSimpleBackward(scoreWeight)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
-    dropoutMask = _s.typed_device(
-        dropoutMask,
-        "cudnnGnnMhaSimpleBackward(dropoutMask)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
-    gradAttention = _s.typed_device(
-        gradAttention,
-        "cudnnGnnMhaSimpleBackward(gradAttention)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
+    scoreWeight = _s.typed_device(scoreWeight, "cudnnGnnMhaSimpleBackward(scoreWeight)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    dropoutMask = _s.typed_device(dropoutMask, "cudnnGnnMhaSimpleBackward(dropoutMask)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
+    gradAttention = _s.typed_device(gradAttention, "cudnnGnnMhaSimpleBackward(gradAttention)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), nullable=True)
     gradKeyFeatures = _s.typed_device(
         gradKeyFeatures,
         "cudnnGnnMhaSimpleBackward(gradKeyFeatures)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     gradQueryFeatures = _s.typed_device(
         gradQueryFeatures,
         "cudnnGnnMhaSimpleBackward(gradQueryFeatures)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_destinations(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     gradValueFeatures = _s.typed_device(
         gradValueFeatures,
         "cudnnGnnMhaSimpleBackward(gradValueFeatures)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_sources(graph, dimNode),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_math_rules.row_major(),
+        writable=True,
+        empty=True,
     )
     gradEdgeFeatures = _s.typed_device(
         gradEdgeFeatures,
         "cudnnGnnMhaSimpleBackward(gradEdgeFeatures)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_edges(graph, dimNode),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     gradWorkspace = _s.typed_device(
         gradWorkspace,
         "cudnnGnnMhaSimpleBackward(gradWorkspace)",
         _cudnn_rules.dnn_type(gradType),
         _cudnn_gnn_rules.gnn_edges(graph, dimNode, dimNode),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_math_rules.row_major(),
+        writable=True,
+        nullable=True,
     )
     gradScoreBias = _s.typed_device(
-        gradScoreBias,
-        "cudnnGnnMhaSimpleBackward(gradScoreBias)",
-        None,
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        gradScoreBias, "cudnnGnnMhaSimpleBackward(gradScoreBias)", None, _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), writable=True, nullable=True
     )
     gradScoreWeight = _s.typed_device(
-        gradScoreWeight,
-        "cudnnGnnMhaSimpleBackward(gradScoreWeight)",
-        None,
-        _cudnn_gnn_rules.gnn_scores(graph, params, 1),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        gradScoreWeight, "cudnnGnnMhaSimpleBackward(gradScoreWeight)", None, _cudnn_gnn_rules.gnn_scores(graph, params, 1), layout=_math_rules.row_major(), writable=True, nullable=True
     )
-    smScores = _s.typed_device(
-        smScores,
-        "cudnnGnnMhaSimpleBackward(smScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    smScores = _s.typed_device(smScores, "cudnnGnnMhaSimpleBackward(smScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight), layout=_math_rules.row_major())
     gradSmScores = _s.typed_device(
-        gradSmScores,
-        "cudnnGnnMhaSimpleBackward(gradSmScores)",
-        "f4",
-        _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        gradSmScores, "cudnnGnnMhaSimpleBackward(gradSmScores)", "f4", _cudnn_gnn_rules.gnn_scores(graph, params, 2, scoreWeight), layout=_math_rules.row_major(), writable=True
     )
     _work = _s.order(
         stream,

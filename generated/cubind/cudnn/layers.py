@@ -154,30 +154,8 @@ def cudnnSoftmaxForward(
     mode = _s.member(cudnnSoftmaxMode_t, mode, "cudnnSoftmaxForward(mode)", _s.UINT32)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSoftmaxForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSoftmaxForward(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnSoftmaxForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnSoftmaxForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnSoftmaxForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnSoftmaxForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnSoftmaxForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnSoftmaxForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnSoftmaxForward(handle)"), "cudnnSoftmaxForward", reads=(x,), writes=(handle, xDesc, yDesc, y))
@@ -463,30 +441,8 @@ def cudnnPoolingForward(
     poolingDesc = _s.handle(cudnnPoolingDescriptor_t, poolingDesc, "cudnnPoolingForward(poolingDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnPoolingForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnPoolingForward(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnPoolingForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnPoolingForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnPoolingForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnPoolingForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnPoolingForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnPoolingForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnPoolingForward(handle)"), "cudnnPoolingForward", reads=(poolingDesc, x), writes=(handle, xDesc, yDesc, y))
@@ -628,30 +584,8 @@ def cudnnActivationForward(
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnActivationForward(activationDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnActivationForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnActivationForward(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnActivationForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnActivationForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnActivationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnActivationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnActivationForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnActivationForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnActivationForward(handle)"), "cudnnActivationForward", reads=(activationDesc, x), writes=(handle, xDesc, yDesc, y))
@@ -772,30 +706,8 @@ def cudnnLRNCrossChannelForward(
     lrnMode = _s.member(cudnnLRNMode_t, lrnMode, "cudnnLRNCrossChannelForward(lrnMode)", _s.UINT32)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnLRNCrossChannelForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnLRNCrossChannelForward(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnLRNCrossChannelForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnLRNCrossChannelForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnLRNCrossChannelForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnLRNCrossChannelForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnLRNCrossChannelForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnLRNCrossChannelForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnLRNCrossChannelForward(handle)"), "cudnnLRNCrossChannelForward", reads=(normDesc, x), writes=(handle, xDesc, yDesc, y))
@@ -845,66 +757,11 @@ def cudnnDivisiveNormalizationForward(
     mode = _s.member(cudnnDivNormMode_t, mode, "cudnnDivisiveNormalizationForward(mode)", _s.UINT32)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDivisiveNormalizationForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnDivisiveNormalizationForward(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnDivisiveNormalizationForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    means = _s.typed_device(
-        means,
-        "cudnnDivisiveNormalizationForward(means)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    temp = _s.typed_device(
-        temp,
-        "cudnnDivisiveNormalizationForward(temp)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    temp2 = _s.typed_device(
-        temp2,
-        "cudnnDivisiveNormalizationForward(temp2)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnDivisiveNormalizationForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnDivisiveNormalizationForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    means = _s.typed_device(means, "cudnnDivisiveNormalizationForward(means)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
+    temp = _s.typed_device(temp, "cudnnDivisiveNormalizationForward(temp)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    temp2 = _s.typed_device(temp2, "cudnnDivisiveNormalizationForward(temp2)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    y = _s.typed_device(y, "cudnnDivisiveNormalizationForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnDivisiveNormalizationForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnDivisiveNormalizationForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnDivisiveNormalizationForward(handle)"), "cudnnDivisiveNormalizationForward", reads=(normDesc, x, means), writes=(handle, xDesc, temp, temp2, yDesc, y))
@@ -984,30 +841,8 @@ def cudnnSpatialTfGridGeneratorForward(handle: cudnnHandle_t, stDesc: cudnnSpati
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnSpatialTfGridGeneratorForward(handle)")
     stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfGridGeneratorForward(stDesc)")
-    theta = _s.typed_device(
-        theta,
-        "cudnnSpatialTfGridGeneratorForward(theta)",
-        _cudnn_rules.dnn_element(stDesc),
-        _cudnn_rules.dnn_affine(stDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    grid = _s.typed_device(
-        grid,
-        "cudnnSpatialTfGridGeneratorForward(grid)",
-        _cudnn_rules.dnn_element(stDesc),
-        _cudnn_rules.dnn_extent(stDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    theta = _s.typed_device(theta, "cudnnSpatialTfGridGeneratorForward(theta)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_affine(stDesc), layout=_math_rules.row_major())
+    grid = _s.typed_device(grid, "cudnnSpatialTfGridGeneratorForward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major(), writable=True)
     _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfGridGeneratorForward(handle)"), "cudnnSpatialTfGridGeneratorForward", reads=(theta,), writes=(handle, stDesc, grid))
     _status = _lib.cudnnSpatialTfGridGeneratorForward(handle.raw, stDesc.raw, theta.raw, grid.raw)
     _work.queued()
@@ -1047,42 +882,9 @@ def cudnnSpatialTfSamplerForward(
     stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfSamplerForward(stDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSpatialTfSamplerForward(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSpatialTfSamplerForward(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnSpatialTfSamplerForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    grid = _s.typed_device(
-        grid,
-        "cudnnSpatialTfSamplerForward(grid)",
-        _cudnn_rules.dnn_element(stDesc),
-        _cudnn_rules.dnn_extent(stDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnSpatialTfSamplerForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnSpatialTfSamplerForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    grid = _s.typed_device(grid, "cudnnSpatialTfSamplerForward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
+    y = _s.typed_device(y, "cudnnSpatialTfSamplerForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnSpatialTfSamplerForward(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnSpatialTfSamplerForward(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfSamplerForward(handle)"), "cudnnSpatialTfSamplerForward", reads=(x, grid), writes=(handle, stDesc, xDesc, yDesc, y))
@@ -1172,8 +974,8 @@ def cudnnSetDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle: cud
     dropout = _s.FLOAT32.accept(dropout, "cudnnSetDropoutDescriptor(dropout)")
     stateSizeInBytes = _s.UINT64.accept(stateSizeInBytes, "cudnnSetDropoutDescriptor(stateSizeInBytes)")
     seed = _s.UINT64.accept(seed, "cudnnSetDropoutDescriptor(seed)")
-    states = _s.typed_device(states, "cudnnSetDropoutDescriptor(states)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=stateSizeInBytes)
-    _work = _s.order(_s.stream_of(handle, "cudnnSetDropoutDescriptor(handle)"), "cudnnSetDropoutDescriptor", reads=(), writes=(dropoutDesc, handle, states))
+    states = _s.typed_device(states, "cudnnSetDropoutDescriptor(states)", None, nbytes=stateSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnSetDropoutDescriptor(handle)"), "cudnnSetDropoutDescriptor", writes=(dropoutDesc, handle, states))
     _status = _lib.cudnnSetDropoutDescriptor(dropoutDesc.raw, handle.raw, dropout, states.raw, stateSizeInBytes, seed)
     _work.queued()
     if _status:
@@ -1197,8 +999,8 @@ def cudnnRestoreDropoutDescriptor(dropoutDesc: cudnnDropoutDescriptor_t, handle:
     dropout = _s.FLOAT32.accept(dropout, "cudnnRestoreDropoutDescriptor(dropout)")
     stateSizeInBytes = _s.UINT64.accept(stateSizeInBytes, "cudnnRestoreDropoutDescriptor(stateSizeInBytes)")
     seed = _s.UINT64.accept(seed, "cudnnRestoreDropoutDescriptor(seed)")
-    states = _s.typed_device(states, "cudnnRestoreDropoutDescriptor(states)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=stateSizeInBytes)
-    _work = _s.order(_s.stream_of(handle, "cudnnRestoreDropoutDescriptor(handle)"), "cudnnRestoreDropoutDescriptor", reads=(), writes=(dropoutDesc, handle, states))
+    states = _s.typed_device(states, "cudnnRestoreDropoutDescriptor(states)", None, nbytes=stateSizeInBytes, writable=True, nullable=True)
+    _work = _s.order(_s.stream_of(handle, "cudnnRestoreDropoutDescriptor(handle)"), "cudnnRestoreDropoutDescriptor", writes=(dropoutDesc, handle, states))
     _status = _lib.cudnnRestoreDropoutDescriptor(dropoutDesc.raw, handle.raw, dropout, states.raw, stateSizeInBytes, seed)
     _work.queued()
     if _status:
@@ -1265,33 +1067,9 @@ def cudnnDropoutForward(
     xdesc = _s.handle(cudnnTensorDescriptor_t, xdesc, "cudnnDropoutForward(xdesc)")
     ydesc = _s.handle(cudnnTensorDescriptor_t, ydesc, "cudnnDropoutForward(ydesc)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnDropoutForward(reserveSpaceSizeInBytes)")
-    x = _s.typed_device(
-        x,
-        "cudnnDropoutForward(x)",
-        _cudnn_rules.dnn_element(xdesc),
-        _cudnn_rules.dnn_extent(xdesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xdesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnDropoutForward(y)",
-        _cudnn_rules.dnn_element(ydesc),
-        _cudnn_rules.dnn_extent(ydesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(ydesc),
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnDropoutForward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
-    )
+    x = _s.typed_device(x, "cudnnDropoutForward(x)", _cudnn_rules.dnn_element(xdesc), _cudnn_rules.dnn_extent(xdesc), layout=_cudnn_rules.dnn_layout(xdesc))
+    y = _s.typed_device(y, "cudnnDropoutForward(y)", _cudnn_rules.dnn_element(ydesc), _cudnn_rules.dnn_extent(ydesc), layout=_cudnn_rules.dnn_layout(ydesc), writable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnDropoutForward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     _work = _s.order(_s.stream_of(handle, "cudnnDropoutForward(handle)"), "cudnnDropoutForward", reads=(x,), writes=(handle, dropoutDesc, xdesc, ydesc, y, reserveSpace))
     _status = _lib.cudnnDropoutForward(handle.raw, dropoutDesc.raw, xdesc.raw, x.raw, ydesc.raw, y.raw, reserveSpace.raw, reserveSpaceSizeInBytes)
     _work.queued()
@@ -1335,42 +1113,9 @@ def cudnnSoftmaxBackward(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSoftmaxBackward(yDesc)")
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnSoftmaxBackward(dyDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnSoftmaxBackward(dxDesc)")
-    y = _s.typed_device(
-        y,
-        "cudnnSoftmaxBackward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnSoftmaxBackward(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnSoftmaxBackward(dx)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
+    y = _s.typed_device(y, "cudnnSoftmaxBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dy = _s.typed_device(dy, "cudnnSoftmaxBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    dx = _s.typed_device(dx, "cudnnSoftmaxBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnSoftmaxBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnSoftmaxBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnSoftmaxBackward(handle)"), "cudnnSoftmaxBackward", reads=(y, dy), writes=(handle, yDesc, dyDesc, dxDesc, dx))
@@ -1422,54 +1167,10 @@ def cudnnPoolingBackward(
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnPoolingBackward(dyDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnPoolingBackward(xDesc)", nullable=True)
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnPoolingBackward(dxDesc)")
-    y = _s.typed_device(
-        y,
-        "cudnnPoolingBackward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnPoolingBackward(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    x = _s.typed_device(
-        x,
-        "cudnnPoolingBackward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnPoolingBackward(dx)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
+    y = _s.typed_device(y, "cudnnPoolingBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
+    dy = _s.typed_device(dy, "cudnnPoolingBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    x = _s.typed_device(x, "cudnnPoolingBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
+    dx = _s.typed_device(dx, "cudnnPoolingBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnPoolingBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnPoolingBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnPoolingBackward(handle)"), "cudnnPoolingBackward", reads=(poolingDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
@@ -1519,54 +1220,10 @@ def cudnnActivationBackward(
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnActivationBackward(dyDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnActivationBackward(xDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnActivationBackward(dxDesc)")
-    y = _s.typed_device(
-        y,
-        "cudnnActivationBackward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnActivationBackward(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    x = _s.typed_device(
-        x,
-        "cudnnActivationBackward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnActivationBackward(dx)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
+    y = _s.typed_device(y, "cudnnActivationBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dy = _s.typed_device(dy, "cudnnActivationBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    x = _s.typed_device(x, "cudnnActivationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dx = _s.typed_device(dx, "cudnnActivationBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnActivationBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnActivationBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnActivationBackward(handle)"), "cudnnActivationBackward", reads=(activationDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
@@ -1618,54 +1275,10 @@ def cudnnLRNCrossChannelBackward(
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnLRNCrossChannelBackward(dyDesc)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnLRNCrossChannelBackward(xDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnLRNCrossChannelBackward(dxDesc)")
-    y = _s.typed_device(
-        y,
-        "cudnnLRNCrossChannelBackward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnLRNCrossChannelBackward(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    x = _s.typed_device(
-        x,
-        "cudnnLRNCrossChannelBackward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnLRNCrossChannelBackward(dx)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
+    y = _s.typed_device(y, "cudnnLRNCrossChannelBackward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dy = _s.typed_device(dy, "cudnnLRNCrossChannelBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    x = _s.typed_device(x, "cudnnLRNCrossChannelBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dx = _s.typed_device(dx, "cudnnLRNCrossChannelBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnLRNCrossChannelBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnLRNCrossChannelBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnLRNCrossChannelBackward(handle)"), "cudnnLRNCrossChannelBackward", reads=(normDesc, y, dy, x), writes=(handle, yDesc, dyDesc, xDesc, dxDesc, dx))
@@ -1721,89 +1334,22 @@ def cudnnDivisiveNormalizationBackward(
     mode = _s.member(cudnnDivNormMode_t, mode, "cudnnDivisiveNormalizationBackward(mode)", _s.UINT32)
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnDivisiveNormalizationBackward(xDesc)")
     dXdMeansDesc = _s.handle(cudnnTensorDescriptor_t, dXdMeansDesc, "cudnnDivisiveNormalizationBackward(dXdMeansDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnDivisiveNormalizationBackward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    means = _s.typed_device(
-        means,
-        "cudnnDivisiveNormalizationBackward(means)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnDivisiveNormalizationBackward(dy)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    temp = _s.typed_device(
-        temp,
-        "cudnnDivisiveNormalizationBackward(temp)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    temp2 = _s.typed_device(
-        temp2,
-        "cudnnDivisiveNormalizationBackward(temp2)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
+    x = _s.typed_device(x, "cudnnDivisiveNormalizationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    means = _s.typed_device(means, "cudnnDivisiveNormalizationBackward(means)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), nullable=True)
+    dy = _s.typed_device(dy, "cudnnDivisiveNormalizationBackward(dy)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    temp = _s.typed_device(temp, "cudnnDivisiveNormalizationBackward(temp)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    temp2 = _s.typed_device(temp2, "cudnnDivisiveNormalizationBackward(temp2)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
     dx = _s.typed_device(
-        dx,
-        "cudnnDivisiveNormalizationBackward(dx)",
-        _cudnn_rules.dnn_element(dXdMeansDesc),
-        _cudnn_rules.dnn_extent(dXdMeansDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dXdMeansDesc),
+        dx, "cudnnDivisiveNormalizationBackward(dx)", _cudnn_rules.dnn_element(dXdMeansDesc), _cudnn_rules.dnn_extent(dXdMeansDesc), layout=_cudnn_rules.dnn_layout(dXdMeansDesc), writable=True
     )
     dMeans = _s.typed_device(
         dMeans,
         "cudnnDivisiveNormalizationBackward(dMeans)",
         _cudnn_rules.dnn_element(dXdMeansDesc),
         _cudnn_rules.dnn_extent(dXdMeansDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(dXdMeansDesc),
+        writable=True,
+        nullable=True,
     )
     c_alpha = _s.Scalar(alpha, "cudnnDivisiveNormalizationBackward(alpha)", _cudnn_rules.dnn_factor(xDesc), False)
     c_beta = _s.Scalar(beta, "cudnnDivisiveNormalizationBackward(beta)", _cudnn_rules.dnn_factor(xDesc), False)
@@ -1835,30 +1381,8 @@ def cudnnSpatialTfGridGeneratorBackward(handle: cudnnHandle_t, stDesc: cudnnSpat
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnSpatialTfGridGeneratorBackward(handle)")
     stDesc = _s.handle(cudnnSpatialTransformerDescriptor_t, stDesc, "cudnnSpatialTfGridGeneratorBackward(stDesc)")
-    dgrid = _s.typed_device(
-        dgrid,
-        "cudnnSpatialTfGridGeneratorBackward(dgrid)",
-        _cudnn_rules.dnn_element(stDesc),
-        _cudnn_rules.dnn_extent(stDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dtheta = _s.typed_device(
-        dtheta,
-        "cudnnSpatialTfGridGeneratorBackward(dtheta)",
-        _cudnn_rules.dnn_element(stDesc),
-        _cudnn_rules.dnn_affine(stDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    dgrid = _s.typed_device(dgrid, "cudnnSpatialTfGridGeneratorBackward(dgrid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
+    dtheta = _s.typed_device(dtheta, "cudnnSpatialTfGridGeneratorBackward(dtheta)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_affine(stDesc), layout=_math_rules.row_major(), writable=True)
     _work = _s.order(_s.stream_of(handle, "cudnnSpatialTfGridGeneratorBackward(handle)"), "cudnnSpatialTfGridGeneratorBackward", reads=(dgrid,), writes=(handle, stDesc, dtheta))
     _status = _lib.cudnnSpatialTfGridGeneratorBackward(handle.raw, stDesc.raw, dgrid.raw, dtheta.raw)
     _work.queued()
@@ -1912,66 +1436,11 @@ def cudnnSpatialTfSamplerBackward(
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnSpatialTfSamplerBackward(xDesc)")
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnSpatialTfSamplerBackward(dxDesc)")
     dyDesc = _s.handle(cudnnTensorDescriptor_t, dyDesc, "cudnnSpatialTfSamplerBackward(dyDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnSpatialTfSamplerBackward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnSpatialTfSamplerBackward(dx)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnSpatialTfSamplerBackward(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    grid = _s.typed_device(
-        grid,
-        "cudnnSpatialTfSamplerBackward(grid)",
-        _cudnn_rules.dnn_element(stDesc),
-        _cudnn_rules.dnn_extent(stDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    dgrid = _s.typed_device(
-        dgrid,
-        "cudnnSpatialTfSamplerBackward(dgrid)",
-        _cudnn_rules.dnn_element(stDesc),
-        _cudnn_rules.dnn_extent(stDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    x = _s.typed_device(x, "cudnnSpatialTfSamplerBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dx = _s.typed_device(dx, "cudnnSpatialTfSamplerBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
+    dy = _s.typed_device(dy, "cudnnSpatialTfSamplerBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    grid = _s.typed_device(grid, "cudnnSpatialTfSamplerBackward(grid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major())
+    dgrid = _s.typed_device(dgrid, "cudnnSpatialTfSamplerBackward(dgrid)", _cudnn_rules.dnn_element(stDesc), _cudnn_rules.dnn_extent(stDesc), layout=_math_rules.row_major(), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnSpatialTfSamplerBackward(alpha)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_beta = _s.Scalar(beta, "cudnnSpatialTfSamplerBackward(beta)", _cudnn_rules.dnn_factor(dxDesc), False)
     c_alphaDgrid = _s.Scalar(alphaDgrid, "cudnnSpatialTfSamplerBackward(alphaDgrid)", _cudnn_rules.dnn_factor(dxDesc), False)
@@ -2014,33 +1483,9 @@ def cudnnDropoutBackward(
     dydesc = _s.handle(cudnnTensorDescriptor_t, dydesc, "cudnnDropoutBackward(dydesc)")
     dxdesc = _s.handle(cudnnTensorDescriptor_t, dxdesc, "cudnnDropoutBackward(dxdesc)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnDropoutBackward(reserveSpaceSizeInBytes)")
-    dy = _s.typed_device(
-        dy,
-        "cudnnDropoutBackward(dy)",
-        _cudnn_rules.dnn_element(dydesc),
-        _cudnn_rules.dnn_extent(dydesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dydesc),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnDropoutBackward(dx)",
-        _cudnn_rules.dnn_element(dxdesc),
-        _cudnn_rules.dnn_extent(dxdesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxdesc),
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnDropoutBackward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
-    )
+    dy = _s.typed_device(dy, "cudnnDropoutBackward(dy)", _cudnn_rules.dnn_element(dydesc), _cudnn_rules.dnn_extent(dydesc), layout=_cudnn_rules.dnn_layout(dydesc))
+    dx = _s.typed_device(dx, "cudnnDropoutBackward(dx)", _cudnn_rules.dnn_element(dxdesc), _cudnn_rules.dnn_extent(dxdesc), layout=_cudnn_rules.dnn_layout(dxdesc), writable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnDropoutBackward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     _work = _s.order(_s.stream_of(handle, "cudnnDropoutBackward(handle)"), "cudnnDropoutBackward", reads=(dy,), writes=(handle, dropoutDesc, dydesc, dxdesc, dx, reserveSpace))
     _status = _lib.cudnnDropoutBackward(handle.raw, dropoutDesc.raw, dydesc.raw, dy.raw, dxdesc.raw, dx.raw, reserveSpace.raw, reserveSpaceSizeInBytes)
     _work.queued()

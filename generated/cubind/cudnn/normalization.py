@@ -138,40 +138,13 @@ def cudnnBatchNormalizationForwardInference(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnBatchNormalizationForwardInference(yDesc)")
     bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardInference(bnScaleBiasMeanVarDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationForwardInference(epsilon)")
-    x = _s.typed_device(
-        x,
-        "cudnnBatchNormalizationForwardInference(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnBatchNormalizationForwardInference(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnBatchNormalizationForwardInference(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnBatchNormalizationForwardInference(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardInference(bnScale)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     bnBias = _s.typed_device(
@@ -179,11 +152,6 @@ def cudnnBatchNormalizationForwardInference(
         "cudnnBatchNormalizationForwardInference(bnBias)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     estimatedMean = _s.typed_device(
@@ -191,11 +159,6 @@ def cudnnBatchNormalizationForwardInference(
         "cudnnBatchNormalizationForwardInference(estimatedMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     estimatedVariance = _s.typed_device(
@@ -203,11 +166,6 @@ def cudnnBatchNormalizationForwardInference(
         "cudnnBatchNormalizationForwardInference(estimatedVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardInference(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
@@ -313,28 +271,12 @@ def cudnnNormalizationForwardInference(
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnNormalizationForwardInference(yDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnNormalizationForwardInference(epsilon)")
     groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationForwardInference(groupCnt)")
-    x = _s.typed_device(
-        x,
-        "cudnnNormalizationForwardInference(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
+    x = _s.typed_device(x, "cudnnNormalizationForwardInference(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
     normScale = _s.typed_device(
         normScale,
         "cudnnNormalizationForwardInference(normScale)",
         _cudnn_rules.dnn_element(normScaleBiasDesc),
         _cudnn_rules.dnn_extent(normScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
     normBias = _s.typed_device(
@@ -342,11 +284,6 @@ def cudnnNormalizationForwardInference(
         "cudnnNormalizationForwardInference(normBias)",
         _cudnn_rules.dnn_element(normScaleBiasDesc),
         _cudnn_rules.dnn_extent(normScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
     estimatedMean = _s.typed_device(
@@ -354,11 +291,6 @@ def cudnnNormalizationForwardInference(
         "cudnnNormalizationForwardInference(estimatedMean)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
     estimatedVariance = _s.typed_device(
@@ -366,37 +298,10 @@ def cudnnNormalizationForwardInference(
         "cudnnNormalizationForwardInference(estimatedVariance)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
     )
-    z = _s.typed_device(
-        z,
-        "cudnnNormalizationForwardInference(z)",
-        _cudnn_rules.dnn_element(zDesc),
-        _cudnn_rules.dnn_extent(zDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(zDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnNormalizationForwardInference(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    z = _s.typed_device(z, "cudnnNormalizationForwardInference(z)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True)
+    y = _s.typed_device(y, "cudnnNormalizationForwardInference(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnNormalizationForwardInference(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnNormalizationForwardInference(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(
@@ -604,40 +509,13 @@ def cudnnBatchNormalizationForwardTraining(
     bnScaleBiasMeanVarDesc = _s.handle(cudnnTensorDescriptor_t, bnScaleBiasMeanVarDesc, "cudnnBatchNormalizationForwardTraining(bnScaleBiasMeanVarDesc)")
     exponentialAverageFactor = _s.FLOAT64.accept(exponentialAverageFactor, "cudnnBatchNormalizationForwardTraining(exponentialAverageFactor)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationForwardTraining(epsilon)")
-    x = _s.typed_device(
-        x,
-        "cudnnBatchNormalizationForwardTraining(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnBatchNormalizationForwardTraining(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnBatchNormalizationForwardTraining(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnBatchNormalizationForwardTraining(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardTraining(bnScale)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     bnBias = _s.typed_device(
@@ -645,11 +523,6 @@ def cudnnBatchNormalizationForwardTraining(
         "cudnnBatchNormalizationForwardTraining(bnBias)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultRunningMean = _s.typed_device(
@@ -657,48 +530,36 @@ def cudnnBatchNormalizationForwardTraining(
         "cudnnBatchNormalizationForwardTraining(resultRunningMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnBatchNormalizationForwardTraining(resultRunningVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnBatchNormalizationForwardTraining(resultSaveMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnBatchNormalizationForwardTraining(resultSaveInvVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardTraining(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnBatchNormalizationForwardTraining(beta)", _cudnn_rules.dnn_factor(yDesc), False)
@@ -814,52 +675,18 @@ def cudnnBatchNormalizationForwardTrainingEx(
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnBatchNormalizationForwardTrainingEx(activationDesc)", nullable=True)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnBatchNormalizationForwardTrainingEx(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnBatchNormalizationForwardTrainingEx(reserveSpaceSizeInBytes)")
-    xData = _s.typed_device(
-        xData,
-        "cudnnBatchNormalizationForwardTrainingEx(xData)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
+    xData = _s.typed_device(xData, "cudnnBatchNormalizationForwardTrainingEx(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
     zData = _s.typed_device(
-        zData,
-        "cudnnBatchNormalizationForwardTrainingEx(zData)",
-        _cudnn_rules.dnn_element(zDesc),
-        _cudnn_rules.dnn_extent(zDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(zDesc),
+        zData, "cudnnBatchNormalizationForwardTrainingEx(zData)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True
     )
     yData = _s.typed_device(
-        yData,
-        "cudnnBatchNormalizationForwardTrainingEx(yData)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
+        yData, "cudnnBatchNormalizationForwardTrainingEx(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True
     )
     bnScale = _s.typed_device(
         bnScale,
         "cudnnBatchNormalizationForwardTrainingEx(bnScale)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     bnBias = _s.typed_device(
@@ -867,11 +694,6 @@ def cudnnBatchNormalizationForwardTrainingEx(
         "cudnnBatchNormalizationForwardTrainingEx(bnBias)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
     )
     resultRunningMean = _s.typed_device(
@@ -879,65 +701,39 @@ def cudnnBatchNormalizationForwardTrainingEx(
         "cudnnBatchNormalizationForwardTrainingEx(resultRunningMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnBatchNormalizationForwardTrainingEx(resultRunningVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnBatchNormalizationForwardTrainingEx(resultSaveMean)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnBatchNormalizationForwardTrainingEx(resultSaveInvVariance)",
         _cudnn_rules.dnn_element(bnScaleBiasMeanVarDesc),
         _cudnn_rules.dnn_extent(bnScaleBiasMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(bnScaleBiasMeanVarDesc),
-    )
-    workspace = _s.typed_device(
-        workspace, "cudnnBatchNormalizationForwardTrainingEx(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace,
-        "cudnnBatchNormalizationForwardTrainingEx(reserveSpace)",
-        None,
-        count=0,
-        steps=(),
-        empty=False,
         writable=True,
-        increment=False,
         nullable=True,
-        layout=None,
-        nbytes=reserveSpaceSizeInBytes,
     )
+    workspace = _s.typed_device(workspace, "cudnnBatchNormalizationForwardTrainingEx(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnBatchNormalizationForwardTrainingEx(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cudnnBatchNormalizationForwardTrainingEx(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnBatchNormalizationForwardTrainingEx(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(
@@ -1039,101 +835,43 @@ def cudnnBatchNormalizationBackward(
     dxDesc = _s.handle(cudnnTensorDescriptor_t, dxDesc, "cudnnBatchNormalizationBackward(dxDesc)")
     dBnScaleBiasDesc = _s.handle(cudnnTensorDescriptor_t, dBnScaleBiasDesc, "cudnnBatchNormalizationBackward(dBnScaleBiasDesc)")
     epsilon = _s.FLOAT64.accept(epsilon, "cudnnBatchNormalizationBackward(epsilon)")
-    x = _s.typed_device(
-        x,
-        "cudnnBatchNormalizationBackward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnBatchNormalizationBackward(dy)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnBatchNormalizationBackward(dx)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
+    x = _s.typed_device(x, "cudnnBatchNormalizationBackward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    dy = _s.typed_device(dy, "cudnnBatchNormalizationBackward(dy)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
+    dx = _s.typed_device(dx, "cudnnBatchNormalizationBackward(dx)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
     bnScale = _s.typed_device(
-        bnScale,
-        "cudnnBatchNormalizationBackward(bnScale)",
-        _cudnn_rules.dnn_element(dBnScaleBiasDesc),
-        _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        bnScale, "cudnnBatchNormalizationBackward(bnScale)", _cudnn_rules.dnn_element(dBnScaleBiasDesc), _cudnn_rules.dnn_extent(dBnScaleBiasDesc), layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc)
     )
     dBnScaleResult = _s.typed_device(
         dBnScaleResult,
         "cudnnBatchNormalizationBackward(dBnScaleResult)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        writable=True,
     )
     dBnBiasResult = _s.typed_device(
         dBnBiasResult,
         "cudnnBatchNormalizationBackward(dBnBiasResult)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        writable=True,
     )
     savedMean = _s.typed_device(
         savedMean,
         "cudnnBatchNormalizationBackward(savedMean)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        nullable=True,
     )
     savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnBatchNormalizationBackward(savedInvVariance)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        nullable=True,
     )
     c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnBatchNormalizationBackward(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnBatchNormalizationBackward(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
@@ -1263,76 +1001,20 @@ def cudnnBatchNormalizationBackwardEx(
     activationDesc = _s.handle(cudnnActivationDescriptor_t, activationDesc, "cudnnBatchNormalizationBackwardEx(activationDesc)", nullable=True)
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnBatchNormalizationBackwardEx(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnBatchNormalizationBackwardEx(reserveSpaceSizeInBytes)")
-    xData = _s.typed_device(
-        xData,
-        "cudnnBatchNormalizationBackwardEx(xData)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    yData = _s.typed_device(
-        yData,
-        "cudnnBatchNormalizationBackwardEx(yData)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dyData = _s.typed_device(
-        dyData,
-        "cudnnBatchNormalizationBackwardEx(dyData)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
+    xData = _s.typed_device(xData, "cudnnBatchNormalizationBackwardEx(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    yData = _s.typed_device(yData, "cudnnBatchNormalizationBackwardEx(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
+    dyData = _s.typed_device(dyData, "cudnnBatchNormalizationBackwardEx(dyData)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
     dzData = _s.typed_device(
-        dzData,
-        "cudnnBatchNormalizationBackwardEx(dzData)",
-        _cudnn_rules.dnn_element(dzDesc),
-        _cudnn_rules.dnn_extent(dzDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(dzDesc),
+        dzData, "cudnnBatchNormalizationBackwardEx(dzData)", _cudnn_rules.dnn_element(dzDesc), _cudnn_rules.dnn_extent(dzDesc), layout=_cudnn_rules.dnn_layout(dzDesc), writable=True, nullable=True
     )
     dxData = _s.typed_device(
-        dxData,
-        "cudnnBatchNormalizationBackwardEx(dxData)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
+        dxData, "cudnnBatchNormalizationBackwardEx(dxData)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True
     )
     bnScaleData = _s.typed_device(
         bnScaleData,
         "cudnnBatchNormalizationBackwardEx(bnScaleData)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
     )
     bnBiasData = _s.typed_device(
@@ -1340,77 +1022,43 @@ def cudnnBatchNormalizationBackwardEx(
         "cudnnBatchNormalizationBackwardEx(bnBiasData)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        nullable=True,
     )
     dBnScaleData = _s.typed_device(
         dBnScaleData,
         "cudnnBatchNormalizationBackwardEx(dBnScaleData)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        writable=True,
     )
     dBnBiasData = _s.typed_device(
         dBnBiasData,
         "cudnnBatchNormalizationBackwardEx(dBnBiasData)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        writable=True,
     )
     savedMean = _s.typed_device(
         savedMean,
         "cudnnBatchNormalizationBackwardEx(savedMean)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
+        nullable=True,
     )
     savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnBatchNormalizationBackwardEx(savedInvVariance)",
         _cudnn_rules.dnn_element(dBnScaleBiasDesc),
         _cudnn_rules.dnn_extent(dBnScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(dBnScaleBiasDesc),
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnBatchNormalizationBackwardEx(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace,
-        "cudnnBatchNormalizationBackwardEx(reserveSpace)",
-        None,
-        count=0,
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
         nullable=True,
-        layout=None,
-        nbytes=reserveSpaceSizeInBytes,
     )
+    workSpace = _s.typed_device(workSpace, "cudnnBatchNormalizationBackwardEx(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnBatchNormalizationBackwardEx(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnBatchNormalizationBackwardEx(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnBatchNormalizationBackwardEx(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_alphaParamDiff = _s.Scalar(alphaParamDiff, "cudnnBatchNormalizationBackwardEx(alphaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)
@@ -1677,28 +1325,12 @@ def cudnnNormalizationForwardTraining(
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnNormalizationForwardTraining(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnNormalizationForwardTraining(reserveSpaceSizeInBytes)")
     groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationForwardTraining(groupCnt)")
-    xData = _s.typed_device(
-        xData,
-        "cudnnNormalizationForwardTraining(xData)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
+    xData = _s.typed_device(xData, "cudnnNormalizationForwardTraining(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
     normScale = _s.typed_device(
         normScale,
         "cudnnNormalizationForwardTraining(normScale)",
         _cudnn_rules.dnn_element(normScaleBiasDesc),
         _cudnn_rules.dnn_extent(normScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
     normBias = _s.typed_device(
@@ -1706,11 +1338,6 @@ def cudnnNormalizationForwardTraining(
         "cudnnNormalizationForwardTraining(normBias)",
         _cudnn_rules.dnn_element(normScaleBiasDesc),
         _cudnn_rules.dnn_extent(normScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(normScaleBiasDesc),
     )
     resultRunningMean = _s.typed_device(
@@ -1718,89 +1345,41 @@ def cudnnNormalizationForwardTraining(
         "cudnnNormalizationForwardTraining(resultRunningMean)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultRunningVariance = _s.typed_device(
         resultRunningVariance,
         "cudnnNormalizationForwardTraining(resultRunningVariance)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultSaveMean = _s.typed_device(
         resultSaveMean,
         "cudnnNormalizationForwardTraining(resultSaveMean)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        writable=True,
+        nullable=True,
     )
     resultSaveInvVariance = _s.typed_device(
         resultSaveInvVariance,
         "cudnnNormalizationForwardTraining(resultSaveInvVariance)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
-    )
-    zData = _s.typed_device(
-        zData,
-        "cudnnNormalizationForwardTraining(zData)",
-        _cudnn_rules.dnn_element(zDesc),
-        _cudnn_rules.dnn_extent(zDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(zDesc),
-    )
-    yData = _s.typed_device(
-        yData,
-        "cudnnNormalizationForwardTraining(yData)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
         writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    workspace = _s.typed_device(
-        workspace, "cudnnNormalizationForwardTraining(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace,
-        "cudnnNormalizationForwardTraining(reserveSpace)",
-        None,
-        count=0,
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
         nullable=True,
-        layout=None,
-        nbytes=reserveSpaceSizeInBytes,
     )
+    zData = _s.typed_device(zData, "cudnnNormalizationForwardTraining(zData)", _cudnn_rules.dnn_element(zDesc), _cudnn_rules.dnn_extent(zDesc), layout=_cudnn_rules.dnn_layout(zDesc), nullable=True)
+    yData = _s.typed_device(yData, "cudnnNormalizationForwardTraining(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    workspace = _s.typed_device(workspace, "cudnnNormalizationForwardTraining(workspace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnNormalizationForwardTraining(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cudnnNormalizationForwardTraining(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnNormalizationForwardTraining(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(
@@ -1943,76 +1522,18 @@ def cudnnNormalizationBackward(
     workSpaceSizeInBytes = _s.UINT64.accept(workSpaceSizeInBytes, "cudnnNormalizationBackward(workSpaceSizeInBytes)")
     reserveSpaceSizeInBytes = _s.UINT64.accept(reserveSpaceSizeInBytes, "cudnnNormalizationBackward(reserveSpaceSizeInBytes)")
     groupCnt = _s.INT32.accept(groupCnt, "cudnnNormalizationBackward(groupCnt)")
-    xData = _s.typed_device(
-        xData,
-        "cudnnNormalizationBackward(xData)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    yData = _s.typed_device(
-        yData,
-        "cudnnNormalizationBackward(yData)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dyData = _s.typed_device(
-        dyData,
-        "cudnnNormalizationBackward(dyData)",
-        _cudnn_rules.dnn_element(dyDesc),
-        _cudnn_rules.dnn_extent(dyDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dyDesc),
-    )
+    xData = _s.typed_device(xData, "cudnnNormalizationBackward(xData)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    yData = _s.typed_device(yData, "cudnnNormalizationBackward(yData)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), nullable=True)
+    dyData = _s.typed_device(dyData, "cudnnNormalizationBackward(dyData)", _cudnn_rules.dnn_element(dyDesc), _cudnn_rules.dnn_extent(dyDesc), layout=_cudnn_rules.dnn_layout(dyDesc))
     dzData = _s.typed_device(
-        dzData,
-        "cudnnNormalizationBackward(dzData)",
-        _cudnn_rules.dnn_element(dzDesc),
-        _cudnn_rules.dnn_extent(dzDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(dzDesc),
+        dzData, "cudnnNormalizationBackward(dzData)", _cudnn_rules.dnn_element(dzDesc), _cudnn_rules.dnn_extent(dzDesc), layout=_cudnn_rules.dnn_layout(dzDesc), writable=True, nullable=True
     )
-    dxData = _s.typed_device(
-        dxData,
-        "cudnnNormalizationBackward(dxData)",
-        _cudnn_rules.dnn_element(dxDesc),
-        _cudnn_rules.dnn_extent(dxDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(dxDesc),
-    )
+    dxData = _s.typed_device(dxData, "cudnnNormalizationBackward(dxData)", _cudnn_rules.dnn_element(dxDesc), _cudnn_rules.dnn_extent(dxDesc), layout=_cudnn_rules.dnn_layout(dxDesc), writable=True)
     normScaleData = _s.typed_device(
         normScaleData,
         "cudnnNormalizationBackward(normScaleData)",
         _cudnn_rules.dnn_element(dNormScaleBiasDesc),
         _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
     )
     normBiasData = _s.typed_device(
@@ -2020,67 +1541,43 @@ def cudnnNormalizationBackward(
         "cudnnNormalizationBackward(normBiasData)",
         _cudnn_rules.dnn_element(dNormScaleBiasDesc),
         _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        nullable=True,
     )
     dNormScaleData = _s.typed_device(
         dNormScaleData,
         "cudnnNormalizationBackward(dNormScaleData)",
         _cudnn_rules.dnn_element(dNormScaleBiasDesc),
         _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        writable=True,
     )
     dNormBiasData = _s.typed_device(
         dNormBiasData,
         "cudnnNormalizationBackward(dNormBiasData)",
         _cudnn_rules.dnn_element(dNormScaleBiasDesc),
         _cudnn_rules.dnn_extent(dNormScaleBiasDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
         layout=_cudnn_rules.dnn_layout(dNormScaleBiasDesc),
+        writable=True,
     )
     savedMean = _s.typed_device(
         savedMean,
         "cudnnNormalizationBackward(savedMean)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        nullable=True,
     )
     savedInvVariance = _s.typed_device(
         savedInvVariance,
         "cudnnNormalizationBackward(savedInvVariance)",
         _cudnn_rules.dnn_element(normMeanVarDesc),
         _cudnn_rules.dnn_extent(normMeanVarDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cudnn_rules.dnn_layout(normMeanVarDesc),
+        nullable=True,
     )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnNormalizationBackward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSizeInBytes
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnNormalizationBackward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSizeInBytes
-    )
+    workSpace = _s.typed_device(workSpace, "cudnnNormalizationBackward(workSpace)", None, nbytes=workSpaceSizeInBytes, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnNormalizationBackward(reserveSpace)", None, nbytes=reserveSpaceSizeInBytes, writable=True, nullable=True)
     c_alphaDataDiff = _s.Scalar(alphaDataDiff, "cudnnNormalizationBackward(alphaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_betaDataDiff = _s.Scalar(betaDataDiff, "cudnnNormalizationBackward(betaDataDiff)", _cudnn_rules.dnn_factor(xDesc), False)
     c_alphaParamDiff = _s.Scalar(alphaParamDiff, "cudnnNormalizationBackward(alphaParamDiff)", _cudnn_rules.dnn_factor(xDesc), False)

@@ -493,9 +493,7 @@ def cudnnGetRNNWeightParams(
     c_mAddr = _s.new_cell(_s.UINT64)
     bDesc = _s.handle(cudnnTensorDescriptor_t, bDesc, "cudnnGetRNNWeightParams(bDesc)", nullable=True)
     c_bAddr = _s.new_cell(_s.UINT64)
-    weightSpace = _s.typed_device(
-        weightSpace, "cudnnGetRNNWeightParams(weightSpace)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
-    )
+    weightSpace = _s.typed_device(weightSpace, "cudnnGetRNNWeightParams(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
     if _status := _lib.cudnnGetRNNWeightParams(handle.raw, rnnDesc.raw, pseudoLayer, weightSpaceSize, weightSpace.raw, linLayerID, mDesc.raw, c_mAddr.address, bDesc.raw, c_bAddr.address):
         raise _library.error(_status, "cudnnGetRNNWeightParams")
     mAddr = _s.borrow(CUdeviceptr, c_mAddr.get()) if c_mAddr.get() else None
@@ -678,86 +676,16 @@ def cudnnRNNForward(
     weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNForward(weightSpaceSize)")
     workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNForward(workSpaceSize)")
     reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNForward(reserveSpaceSize)")
-    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNForward(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), steps=(), empty=False, writable=False, increment=False, nullable=True)
-    x = _s.typed_device(
-        x,
-        "cudnnRNNForward(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnRNNForward(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    hx = _s.typed_device(
-        hx,
-        "cudnnRNNForward(hx)",
-        _cudnn_rules.dnn_element(hDesc),
-        _cudnn_rules.dnn_extent(hDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    hy = _s.typed_device(
-        hy,
-        "cudnnRNNForward(hy)",
-        _cudnn_rules.dnn_element(hDesc),
-        _cudnn_rules.dnn_extent(hDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    cx = _s.typed_device(
-        cx,
-        "cudnnRNNForward(cx)",
-        _cudnn_rules.dnn_element(cDesc),
-        _cudnn_rules.dnn_extent(cDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    cy = _s.typed_device(
-        cy,
-        "cudnnRNNForward(cy)",
-        _cudnn_rules.dnn_element(cDesc),
-        _cudnn_rules.dnn_extent(cDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    weightSpace = _s.typed_device(
-        weightSpace, "cudnnRNNForward(weightSpace)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
-    )
-    workSpace = _s.typed_device(workSpace, "cudnnRNNForward(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSize)
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnRNNForward(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSize
-    )
+    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNForward(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
+    x = _s.typed_device(x, "cudnnRNNForward(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnRNNForward(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
+    hx = _s.typed_device(hx, "cudnnRNNForward(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
+    hy = _s.typed_device(hy, "cudnnRNNForward(hy)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), writable=True, nullable=True)
+    cx = _s.typed_device(cx, "cudnnRNNForward(cx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
+    cy = _s.typed_device(cy, "cudnnRNNForward(cy)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True, nullable=True)
+    weightSpace = _s.typed_device(weightSpace, "cudnnRNNForward(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
+    workSpace = _s.typed_device(workSpace, "cudnnRNNForward(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNForward(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
     _work = _s.order(
         _s.stream_of(handle, "cudnnRNNForward(handle)"),
         "cudnnRNNForward",
@@ -858,124 +786,19 @@ def cudnnRNNBackwardData_v8(
     weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNBackwardData_v8(weightSpaceSize)")
     workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNBackwardData_v8(workSpaceSize)")
     reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNBackwardData_v8(reserveSpaceSize)")
-    devSeqLengths = _s.typed_device(
-        devSeqLengths, "cudnnRNNBackwardData_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnRNNBackwardData_v8(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dy = _s.typed_device(
-        dy,
-        "cudnnRNNBackwardData_v8(dy)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dx = _s.typed_device(
-        dx,
-        "cudnnRNNBackwardData_v8(dx)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    hx = _s.typed_device(
-        hx,
-        "cudnnRNNBackwardData_v8(hx)",
-        _cudnn_rules.dnn_element(hDesc),
-        _cudnn_rules.dnn_extent(hDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    dhy = _s.typed_device(
-        dhy,
-        "cudnnRNNBackwardData_v8(dhy)",
-        _cudnn_rules.dnn_element(hDesc),
-        _cudnn_rules.dnn_extent(hDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    dhx = _s.typed_device(
-        dhx,
-        "cudnnRNNBackwardData_v8(dhx)",
-        _cudnn_rules.dnn_element(hDesc),
-        _cudnn_rules.dnn_extent(hDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    cx = _s.typed_device(
-        cx,
-        "cudnnRNNBackwardData_v8(cx)",
-        _cudnn_rules.dnn_element(cDesc),
-        _cudnn_rules.dnn_extent(cDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    dcy = _s.typed_device(
-        dcy,
-        "cudnnRNNBackwardData_v8(dcy)",
-        _cudnn_rules.dnn_element(cDesc),
-        _cudnn_rules.dnn_extent(cDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    dcx = _s.typed_device(
-        dcx,
-        "cudnnRNNBackwardData_v8(dcx)",
-        _cudnn_rules.dnn_element(cDesc),
-        _cudnn_rules.dnn_extent(cDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
-    weightSpace = _s.typed_device(
-        weightSpace, "cudnnRNNBackwardData_v8(weightSpace)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
-    )
-    workSpace = _s.typed_device(workSpace, "cudnnRNNBackwardData_v8(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSize)
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnRNNBackwardData_v8(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSize
-    )
+    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNBackwardData_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
+    y = _s.typed_device(y, "cudnnRNNBackwardData_v8(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dy = _s.typed_device(dy, "cudnnRNNBackwardData_v8(dy)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dx = _s.typed_device(dx, "cudnnRNNBackwardData_v8(dx)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc), writable=True)
+    hx = _s.typed_device(hx, "cudnnRNNBackwardData_v8(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
+    dhy = _s.typed_device(dhy, "cudnnRNNBackwardData_v8(dhy)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
+    dhx = _s.typed_device(dhx, "cudnnRNNBackwardData_v8(dhx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), writable=True, nullable=True)
+    cx = _s.typed_device(cx, "cudnnRNNBackwardData_v8(cx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
+    dcy = _s.typed_device(dcy, "cudnnRNNBackwardData_v8(dcy)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), nullable=True)
+    dcx = _s.typed_device(dcx, "cudnnRNNBackwardData_v8(dcx)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True, nullable=True)
+    weightSpace = _s.typed_device(weightSpace, "cudnnRNNBackwardData_v8(weightSpace)", None, nbytes=weightSpaceSize, empty=True)
+    workSpace = _s.typed_device(workSpace, "cudnnRNNBackwardData_v8(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNBackwardData_v8(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
     _work = _s.order(
         _s.stream_of(handle, "cudnnRNNBackwardData_v8(handle)"),
         "cudnnRNNBackwardData_v8",
@@ -1058,54 +881,13 @@ def cudnnRNNBackwardWeights_v8(
     weightSpaceSize = _s.UINT64.accept(weightSpaceSize, "cudnnRNNBackwardWeights_v8(weightSpaceSize)")
     workSpaceSize = _s.UINT64.accept(workSpaceSize, "cudnnRNNBackwardWeights_v8(workSpaceSize)")
     reserveSpaceSize = _s.UINT64.accept(reserveSpaceSize, "cudnnRNNBackwardWeights_v8(reserveSpaceSize)")
-    devSeqLengths = _s.typed_device(
-        devSeqLengths, "cudnnRNNBackwardWeights_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    x = _s.typed_device(
-        x,
-        "cudnnRNNBackwardWeights_v8(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    hx = _s.typed_device(
-        hx,
-        "cudnnRNNBackwardWeights_v8(hx)",
-        _cudnn_rules.dnn_element(hDesc),
-        _cudnn_rules.dnn_extent(hDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cudnn_rules.dnn_layout(hDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnRNNBackwardWeights_v8(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
-    dweightSpace = _s.typed_device(
-        dweightSpace, "cudnnRNNBackwardWeights_v8(dweightSpace)", None, count=0, steps=(), empty=True, writable=True, increment=False, nullable=False, layout=None, nbytes=weightSpaceSize
-    )
-    workSpace = _s.typed_device(
-        workSpace, "cudnnRNNBackwardWeights_v8(workSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workSpaceSize
-    )
-    reserveSpace = _s.typed_device(
-        reserveSpace, "cudnnRNNBackwardWeights_v8(reserveSpace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=reserveSpaceSize
-    )
+    devSeqLengths = _s.typed_device(devSeqLengths, "cudnnRNNBackwardWeights_v8(devSeqLengths)", "i4", _cudnn_rules.dnn_sequences(xDesc), nullable=True)
+    x = _s.typed_device(x, "cudnnRNNBackwardWeights_v8(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    hx = _s.typed_device(hx, "cudnnRNNBackwardWeights_v8(hx)", _cudnn_rules.dnn_element(hDesc), _cudnn_rules.dnn_extent(hDesc), layout=_cudnn_rules.dnn_layout(hDesc), nullable=True)
+    y = _s.typed_device(y, "cudnnRNNBackwardWeights_v8(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc))
+    dweightSpace = _s.typed_device(dweightSpace, "cudnnRNNBackwardWeights_v8(dweightSpace)", None, nbytes=weightSpaceSize, writable=True, empty=True)
+    workSpace = _s.typed_device(workSpace, "cudnnRNNBackwardWeights_v8(workSpace)", None, nbytes=workSpaceSize, writable=True, nullable=True)
+    reserveSpace = _s.typed_device(reserveSpace, "cudnnRNNBackwardWeights_v8(reserveSpace)", None, nbytes=reserveSpaceSize, writable=True, nullable=True)
     _work = _s.order(
         _s.stream_of(handle, "cudnnRNNBackwardWeights_v8(handle)"),
         "cudnnRNNBackwardWeights_v8",

@@ -489,30 +489,8 @@ def cudnnTransformTensor(handle: cudnnHandle_t, alpha: complex, xDesc: cudnnTens
     handle = _s.handle(cudnnHandle_t, handle, "cudnnTransformTensor(handle)")
     xDesc = _s.handle(cudnnTensorDescriptor_t, xDesc, "cudnnTransformTensor(xDesc)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnTransformTensor(yDesc)")
-    x = _s.typed_device(
-        x,
-        "cudnnTransformTensor(x)",
-        _cudnn_rules.dnn_element(xDesc),
-        _cudnn_rules.dnn_extent(xDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(xDesc),
-    )
-    y = _s.typed_device(
-        y,
-        "cudnnTransformTensor(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    x = _s.typed_device(x, "cudnnTransformTensor(x)", _cudnn_rules.dnn_element(xDesc), _cudnn_rules.dnn_extent(xDesc), layout=_cudnn_rules.dnn_layout(xDesc))
+    y = _s.typed_device(y, "cudnnTransformTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnTransformTensor(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
     c_beta = _s.Scalar(beta, "cudnnTransformTensor(beta)", _cudnn_rules.dnn_factor(yDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnTransformTensor(handle)"), "cudnnTransformTensor", reads=(x,), writes=(handle, xDesc, yDesc, y))
@@ -552,29 +530,9 @@ def cudnnTransformTensorEx(
     transDesc = _s.handle(cudnnTensorTransformDescriptor_t, transDesc, "cudnnTransformTensorEx(transDesc)")
     srcDesc = _s.handle(cudnnTensorDescriptor_t, srcDesc, "cudnnTransformTensorEx(srcDesc)")
     destDesc = _s.handle(cudnnTensorDescriptor_t, destDesc, "cudnnTransformTensorEx(destDesc)")
-    srcData = _s.typed_device(
-        srcData,
-        "cudnnTransformTensorEx(srcData)",
-        _cudnn_rules.dnn_element(srcDesc),
-        _cudnn_rules.dnn_extent(srcDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(srcDesc),
-    )
+    srcData = _s.typed_device(srcData, "cudnnTransformTensorEx(srcData)", _cudnn_rules.dnn_element(srcDesc), _cudnn_rules.dnn_extent(srcDesc), layout=_cudnn_rules.dnn_layout(srcDesc))
     destData = _s.typed_device(
-        destData,
-        "cudnnTransformTensorEx(destData)",
-        _cudnn_rules.dnn_element(destDesc),
-        _cudnn_rules.dnn_extent(destDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(destDesc),
+        destData, "cudnnTransformTensorEx(destData)", _cudnn_rules.dnn_element(destDesc), _cudnn_rules.dnn_extent(destDesc), layout=_cudnn_rules.dnn_layout(destDesc), writable=True
     )
     c_alpha = _s.Scalar(alpha, "cudnnTransformTensorEx(alpha)", _cudnn_rules.dnn_factor(destDesc), False)
     c_beta = _s.Scalar(beta, "cudnnTransformTensorEx(beta)", _cudnn_rules.dnn_factor(destDesc), False)
@@ -604,30 +562,8 @@ def cudnnAddTensor(handle: cudnnHandle_t, alpha: complex, aDesc: cudnnTensorDesc
     handle = _s.handle(cudnnHandle_t, handle, "cudnnAddTensor(handle)")
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnAddTensor(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnAddTensor(cDesc)")
-    A = _s.typed_device(
-        A,
-        "cudnnAddTensor(A)",
-        _cudnn_rules.dnn_element(aDesc),
-        _cudnn_rules.dnn_extent(aDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(aDesc),
-    )
-    C = _s.typed_device(
-        C,
-        "cudnnAddTensor(C)",
-        _cudnn_rules.dnn_element(cDesc),
-        _cudnn_rules.dnn_extent(cDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
+    A = _s.typed_device(A, "cudnnAddTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
+    C = _s.typed_device(C, "cudnnAddTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnAddTensor(alpha)", _cudnn_rules.dnn_factor(cDesc), False)
     c_beta = _s.Scalar(beta, "cudnnAddTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnAddTensor(handle)"), "cudnnAddTensor", reads=(A,), writes=(handle, aDesc, cDesc, C))
@@ -758,42 +694,9 @@ def cudnnOpTensor(
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnOpTensor(aDesc)")
     bDesc = _s.handle(cudnnTensorDescriptor_t, bDesc, "cudnnOpTensor(bDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnOpTensor(cDesc)")
-    A = _s.typed_device(
-        A,
-        "cudnnOpTensor(A)",
-        _cudnn_rules.dnn_element(aDesc),
-        _cudnn_rules.dnn_extent(aDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(aDesc),
-    )
-    B = _s.typed_device(
-        B,
-        "cudnnOpTensor(B)",
-        _cudnn_rules.dnn_element(bDesc),
-        _cudnn_rules.dnn_extent(bDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(bDesc),
-    )
-    C = _s.typed_device(
-        C,
-        "cudnnOpTensor(C)",
-        _cudnn_rules.dnn_element(cDesc),
-        _cudnn_rules.dnn_extent(cDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
+    A = _s.typed_device(A, "cudnnOpTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
+    B = _s.typed_device(B, "cudnnOpTensor(B)", _cudnn_rules.dnn_element(bDesc), _cudnn_rules.dnn_extent(bDesc), layout=_cudnn_rules.dnn_layout(bDesc))
+    C = _s.typed_device(C, "cudnnOpTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
     c_alpha1 = _s.Scalar(alpha1, "cudnnOpTensor(alpha1)", _cudnn_rules.dnn_factor(cDesc), False)
     c_alpha2 = _s.Scalar(alpha2, "cudnnOpTensor(alpha2)", _cudnn_rules.dnn_factor(cDesc), False)
     c_beta = _s.Scalar(beta, "cudnnOpTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
@@ -990,34 +893,10 @@ def cudnnReduceTensor(
     workspaceSizeInBytes = _s.UINT64.accept(workspaceSizeInBytes, "cudnnReduceTensor(workspaceSizeInBytes)")
     aDesc = _s.handle(cudnnTensorDescriptor_t, aDesc, "cudnnReduceTensor(aDesc)")
     cDesc = _s.handle(cudnnTensorDescriptor_t, cDesc, "cudnnReduceTensor(cDesc)")
-    indices = _s.typed_device(indices, "cudnnReduceTensor(indices)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=indicesSizeInBytes)
-    workspace = _s.typed_device(
-        workspace, "cudnnReduceTensor(workspace)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=workspaceSizeInBytes
-    )
-    A = _s.typed_device(
-        A,
-        "cudnnReduceTensor(A)",
-        _cudnn_rules.dnn_element(aDesc),
-        _cudnn_rules.dnn_extent(aDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(aDesc),
-    )
-    C = _s.typed_device(
-        C,
-        "cudnnReduceTensor(C)",
-        _cudnn_rules.dnn_element(cDesc),
-        _cudnn_rules.dnn_extent(cDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(cDesc),
-    )
+    indices = _s.typed_device(indices, "cudnnReduceTensor(indices)", None, nbytes=indicesSizeInBytes, writable=True, nullable=True)
+    workspace = _s.typed_device(workspace, "cudnnReduceTensor(workspace)", None, nbytes=workspaceSizeInBytes, writable=True, nullable=True)
+    A = _s.typed_device(A, "cudnnReduceTensor(A)", _cudnn_rules.dnn_element(aDesc), _cudnn_rules.dnn_extent(aDesc), layout=_cudnn_rules.dnn_layout(aDesc))
+    C = _s.typed_device(C, "cudnnReduceTensor(C)", _cudnn_rules.dnn_element(cDesc), _cudnn_rules.dnn_extent(cDesc), layout=_cudnn_rules.dnn_layout(cDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnReduceTensor(alpha)", _cudnn_rules.dnn_factor(cDesc), False)
     c_beta = _s.Scalar(beta, "cudnnReduceTensor(beta)", _cudnn_rules.dnn_factor(cDesc), False)
     _work = _s.order(_s.stream_of(handle, "cudnnReduceTensor(handle)"), "cudnnReduceTensor", reads=(reduceTensorDesc, A), writes=(handle, indices, workspace, aDesc, cDesc, C))
@@ -1042,20 +921,9 @@ def cudnnSetTensor(handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: Dev
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnSetTensor(handle)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnSetTensor(yDesc)")
-    y = _s.typed_device(
-        y,
-        "cudnnSetTensor(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    y = _s.typed_device(y, "cudnnSetTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_valuePtr = _s.Scalar(valuePtr, "cudnnSetTensor(valuePtr)", _cudnn_rules.dnn_factor(yDesc), False)
-    _work = _s.order(_s.stream_of(handle, "cudnnSetTensor(handle)"), "cudnnSetTensor", reads=(), writes=(handle, yDesc, y))
+    _work = _s.order(_s.stream_of(handle, "cudnnSetTensor(handle)"), "cudnnSetTensor", writes=(handle, yDesc, y))
     _status = _lib.cudnnSetTensor(handle.raw, yDesc.raw, y.raw, c_valuePtr.address)
     _work.queued()
     if _status:
@@ -1076,20 +944,9 @@ def cudnnScaleTensor(handle: cudnnHandle_t, yDesc: cudnnTensorDescriptor_t, y: D
     """
     handle = _s.handle(cudnnHandle_t, handle, "cudnnScaleTensor(handle)")
     yDesc = _s.handle(cudnnTensorDescriptor_t, yDesc, "cudnnScaleTensor(yDesc)")
-    y = _s.typed_device(
-        y,
-        "cudnnScaleTensor(y)",
-        _cudnn_rules.dnn_element(yDesc),
-        _cudnn_rules.dnn_extent(yDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(yDesc),
-    )
+    y = _s.typed_device(y, "cudnnScaleTensor(y)", _cudnn_rules.dnn_element(yDesc), _cudnn_rules.dnn_extent(yDesc), layout=_cudnn_rules.dnn_layout(yDesc), writable=True)
     c_alpha = _s.Scalar(alpha, "cudnnScaleTensor(alpha)", _cudnn_rules.dnn_factor(yDesc), False)
-    _work = _s.order(_s.stream_of(handle, "cudnnScaleTensor(handle)"), "cudnnScaleTensor", reads=(), writes=(handle, yDesc, y))
+    _work = _s.order(_s.stream_of(handle, "cudnnScaleTensor(handle)"), "cudnnScaleTensor", writes=(handle, yDesc, y))
     _status = _lib.cudnnScaleTensor(handle.raw, yDesc.raw, y.raw, c_alpha.address)
     _work.queued()
     if _status:
@@ -1277,29 +1134,9 @@ def cudnnTransformFilter(
     transDesc = _s.handle(cudnnTensorTransformDescriptor_t, transDesc, "cudnnTransformFilter(transDesc)")
     srcDesc = _s.handle(cudnnFilterDescriptor_t, srcDesc, "cudnnTransformFilter(srcDesc)")
     destDesc = _s.handle(cudnnFilterDescriptor_t, destDesc, "cudnnTransformFilter(destDesc)")
-    srcData = _s.typed_device(
-        srcData,
-        "cudnnTransformFilter(srcData)",
-        _cudnn_rules.dnn_element(srcDesc),
-        _cudnn_rules.dnn_extent(srcDesc),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(srcDesc),
-    )
+    srcData = _s.typed_device(srcData, "cudnnTransformFilter(srcData)", _cudnn_rules.dnn_element(srcDesc), _cudnn_rules.dnn_extent(srcDesc), layout=_cudnn_rules.dnn_layout(srcDesc))
     destData = _s.typed_device(
-        destData,
-        "cudnnTransformFilter(destData)",
-        _cudnn_rules.dnn_element(destDesc),
-        _cudnn_rules.dnn_extent(destDesc),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_cudnn_rules.dnn_layout(destDesc),
+        destData, "cudnnTransformFilter(destData)", _cudnn_rules.dnn_element(destDesc), _cudnn_rules.dnn_extent(destDesc), layout=_cudnn_rules.dnn_layout(destDesc), writable=True
     )
     c_alpha = _s.Scalar(alpha, "cudnnTransformFilter(alpha)", _cudnn_rules.dnn_factor(destDesc), False)
     c_beta = _s.Scalar(beta, "cudnnTransformFilter(beta)", _cudnn_rules.dnn_factor(destDesc), False)

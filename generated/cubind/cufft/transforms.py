@@ -562,7 +562,7 @@ def cufftSetWorkArea(plan: cufftHandle, workArea: DeviceMemory | None) -> None:
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftSetWorkArea(plan)")
-    workArea = _s.typed_device(workArea, "cufftSetWorkArea(workArea)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    workArea = _s.typed_device(workArea, "cufftSetWorkArea(workArea)", None, writable=True, nullable=True)
     if _status := _lib.cufftSetWorkArea(plan.raw, workArea.raw):
         raise _library.error(_status, "cufftSetWorkArea")
     _s.keep(plan, "workArea", workArea, replaces=True)
@@ -597,12 +597,8 @@ def cufftExecC2C(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory, di
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecC2C(plan)")
     direction = _s.member(cufftDirection, direction, "cufftExecC2C(direction)", _s.INT32)
-    idata = _s.typed_device(
-        idata, "cufftExecC2C(idata)", "c8", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=False, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    odata = _s.typed_device(
-        odata, "cufftExecC2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    idata = _s.typed_device(idata, "cufftExecC2C(idata)", "c8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
+    odata = _s.typed_device(odata, "cufftExecC2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
     _cufft_rules.fft_executing(plan, 41, "cufftExecC2C")
     _work = _s.order(_s.stream_of(plan, "cufftExecC2C(plan)"), "cufftExecC2C", reads=(idata,), writes=(plan, odata))
     _status = _lib.cufftExecC2C(plan.raw, idata.raw, odata.raw, direction)
@@ -623,12 +619,8 @@ def cufftExecR2C(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecR2C(plan)")
-    idata = _s.typed_device(
-        idata, "cufftExecR2C(idata)", "f4", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=False, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    odata = _s.typed_device(
-        odata, "cufftExecR2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    idata = _s.typed_device(idata, "cufftExecR2C(idata)", "f4", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
+    odata = _s.typed_device(odata, "cufftExecR2C(odata)", "c8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
     _cufft_rules.fft_executing(plan, 42, "cufftExecR2C")
     _work = _s.order(_s.stream_of(plan, "cufftExecR2C(plan)"), "cufftExecR2C", reads=(idata,), writes=(plan, odata))
     _status = _lib.cufftExecR2C(plan.raw, idata.raw, odata.raw)
@@ -649,14 +641,10 @@ def cufftExecC2R(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecC2R(plan)")
-    idata = _s.typed_device(
-        idata, "cufftExecC2R(idata)", "c8", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    odata = _s.typed_device(
-        odata, "cufftExecC2R(odata)", "f4", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    idata = _s.typed_device(idata, "cufftExecC2R(idata)", "c8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0), writable=True)
+    odata = _s.typed_device(odata, "cufftExecC2R(odata)", "f4", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
     _cufft_rules.fft_executing(plan, 44, "cufftExecC2R")
-    _work = _s.order(_s.stream_of(plan, "cufftExecC2R(plan)"), "cufftExecC2R", reads=(), writes=(plan, idata, odata))
+    _work = _s.order(_s.stream_of(plan, "cufftExecC2R(plan)"), "cufftExecC2R", writes=(plan, idata, odata))
     _status = _lib.cufftExecC2R(plan.raw, idata.raw, odata.raw)
     _work.queued()
     if _status:
@@ -678,12 +666,8 @@ def cufftExecZ2Z(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory, di
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecZ2Z(plan)")
     direction = _s.member(cufftDirection, direction, "cufftExecZ2Z(direction)", _s.INT32)
-    idata = _s.typed_device(
-        idata, "cufftExecZ2Z(idata)", "c16", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=False, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    odata = _s.typed_device(
-        odata, "cufftExecZ2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    idata = _s.typed_device(idata, "cufftExecZ2Z(idata)", "c16", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
+    odata = _s.typed_device(odata, "cufftExecZ2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
     _cufft_rules.fft_executing(plan, 105, "cufftExecZ2Z")
     _work = _s.order(_s.stream_of(plan, "cufftExecZ2Z(plan)"), "cufftExecZ2Z", reads=(idata,), writes=(plan, odata))
     _status = _lib.cufftExecZ2Z(plan.raw, idata.raw, odata.raw, direction)
@@ -704,12 +688,8 @@ def cufftExecD2Z(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecD2Z(plan)")
-    idata = _s.typed_device(
-        idata, "cufftExecD2Z(idata)", "f8", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=False, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    odata = _s.typed_device(
-        odata, "cufftExecD2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    idata = _s.typed_device(idata, "cufftExecD2Z(idata)", "f8", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0))
+    odata = _s.typed_device(odata, "cufftExecD2Z(odata)", "c16", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
     _cufft_rules.fft_executing(plan, 106, "cufftExecD2Z")
     _work = _s.order(_s.stream_of(plan, "cufftExecD2Z(plan)"), "cufftExecD2Z", reads=(idata,), writes=(plan, odata))
     _status = _lib.cufftExecD2Z(plan.raw, idata.raw, odata.raw)
@@ -730,14 +710,10 @@ def cufftExecZ2D(plan: cufftHandle, idata: DeviceMemory, odata: DeviceMemory) ->
     https://docs.nvidia.com/cuda/cufft/index.html
     """
     plan = _s.handle(cufftHandle, plan, "cufftExecZ2D(plan)")
-    idata = _s.typed_device(
-        idata, "cufftExecZ2D(idata)", "c16", _cufft_rules.fft_extent(plan, 0), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 0)
-    )
-    odata = _s.typed_device(
-        odata, "cufftExecZ2D(odata)", "f8", _cufft_rules.fft_extent(plan, 1), steps=(), empty=False, writable=True, increment=False, nullable=False, layout=_cufft_rules.fft_layout(plan, 1)
-    )
+    idata = _s.typed_device(idata, "cufftExecZ2D(idata)", "c16", _cufft_rules.fft_extent(plan, 0), layout=_cufft_rules.fft_layout(plan, 0), writable=True)
+    odata = _s.typed_device(odata, "cufftExecZ2D(odata)", "f8", _cufft_rules.fft_extent(plan, 1), layout=_cufft_rules.fft_layout(plan, 1), writable=True)
     _cufft_rules.fft_executing(plan, 108, "cufftExecZ2D")
-    _work = _s.order(_s.stream_of(plan, "cufftExecZ2D(plan)"), "cufftExecZ2D", reads=(), writes=(plan, idata, odata))
+    _work = _s.order(_s.stream_of(plan, "cufftExecZ2D(plan)"), "cufftExecZ2D", writes=(plan, idata, odata))
     _status = _lib.cufftExecZ2D(plan.raw, idata.raw, odata.raw)
     _work.queued()
     if _status:

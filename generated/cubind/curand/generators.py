@@ -292,7 +292,7 @@ def curandGenerate(generator: curandGenerator_t, outputPtr: HostMemory | DeviceM
     num = _s.UINT64.accept(num, "curandGenerate(num)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerate(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerate")
-    _work = _s.order(_s.stream_of(generator, "curandGenerate(generator)"), "curandGenerate", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerate(generator)"), "curandGenerate", writes=(generator, outputPtr))
     _status = _lib.curandGenerate(generator.raw, outputPtr.raw, num)
     _work.queued()
     if _status:
@@ -312,7 +312,7 @@ def curandGenerateLongLong(generator: curandGenerator_t, outputPtr: HostMemory |
     num = _s.UINT64.accept(num, "curandGenerateLongLong(num)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateLongLong(outputPtr)", "u8", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLongLong")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateLongLong(generator)"), "curandGenerateLongLong", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLongLong(generator)"), "curandGenerateLongLong", writes=(generator, outputPtr))
     _status = _lib.curandGenerateLongLong(generator.raw, outputPtr.raw, num)
     _work.queued()
     if _status:
@@ -332,7 +332,7 @@ def curandGenerateUniform(generator: curandGenerator_t, outputPtr: HostMemory | 
     num = _s.UINT64.accept(num, "curandGenerateUniform(num)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateUniform(outputPtr)", "f4", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateUniform")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateUniform(generator)"), "curandGenerateUniform", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateUniform(generator)"), "curandGenerateUniform", writes=(generator, outputPtr))
     _status = _lib.curandGenerateUniform(generator.raw, outputPtr.raw, num)
     _work.queued()
     if _status:
@@ -352,7 +352,7 @@ def curandGenerateUniformDouble(generator: curandGenerator_t, outputPtr: HostMem
     num = _s.UINT64.accept(num, "curandGenerateUniformDouble(num)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateUniformDouble(outputPtr)", "f8", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateUniformDouble")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateUniformDouble(generator)"), "curandGenerateUniformDouble", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateUniformDouble(generator)"), "curandGenerateUniformDouble", writes=(generator, outputPtr))
     _status = _lib.curandGenerateUniformDouble(generator.raw, outputPtr.raw, num)
     _work.queued()
     if _status:
@@ -374,7 +374,7 @@ def curandGenerateNormal(generator: curandGenerator_t, outputPtr: HostMemory | D
     stddev = _s.FLOAT32.accept(stddev, "curandGenerateNormal(stddev)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateNormal(outputPtr)", "f4", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateNormal")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateNormal(generator)"), "curandGenerateNormal", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateNormal(generator)"), "curandGenerateNormal", writes=(generator, outputPtr))
     _status = _lib.curandGenerateNormal(generator.raw, outputPtr.raw, n, mean, stddev)
     _work.queued()
     if _status:
@@ -396,7 +396,7 @@ def curandGenerateNormalDouble(generator: curandGenerator_t, outputPtr: HostMemo
     stddev = _s.FLOAT64.accept(stddev, "curandGenerateNormalDouble(stddev)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateNormalDouble(outputPtr)", "f8", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateNormalDouble")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateNormalDouble(generator)"), "curandGenerateNormalDouble", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateNormalDouble(generator)"), "curandGenerateNormalDouble", writes=(generator, outputPtr))
     _status = _lib.curandGenerateNormalDouble(generator.raw, outputPtr.raw, n, mean, stddev)
     _work.queued()
     if _status:
@@ -418,7 +418,7 @@ def curandGenerateLogNormal(generator: curandGenerator_t, outputPtr: HostMemory 
     stddev = _s.FLOAT32.accept(stddev, "curandGenerateLogNormal(stddev)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateLogNormal(outputPtr)", "f4", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLogNormal")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormal(generator)"), "curandGenerateLogNormal", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormal(generator)"), "curandGenerateLogNormal", writes=(generator, outputPtr))
     _status = _lib.curandGenerateLogNormal(generator.raw, outputPtr.raw, n, mean, stddev)
     _work.queued()
     if _status:
@@ -440,7 +440,7 @@ def curandGenerateLogNormalDouble(generator: curandGenerator_t, outputPtr: HostM
     stddev = _s.FLOAT64.accept(stddev, "curandGenerateLogNormalDouble(stddev)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateLogNormalDouble(outputPtr)", "f8", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateLogNormalDouble")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormalDouble(generator)"), "curandGenerateLogNormalDouble", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateLogNormalDouble(generator)"), "curandGenerateLogNormalDouble", writes=(generator, outputPtr))
     _status = _lib.curandGenerateLogNormalDouble(generator.raw, outputPtr.raw, n, mean, stddev)
     _work.queued()
     if _status:
@@ -497,7 +497,7 @@ def curandGeneratePoisson(generator: curandGenerator_t, outputPtr: HostMemory | 
     lambda_ = _s.FLOAT64.accept(lambda_, "curandGeneratePoisson(lambda_)")
     outputPtr = _s.typed_either(outputPtr, "curandGeneratePoisson(outputPtr)", "u4", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGeneratePoisson")
-    _work = _s.order(_s.stream_of(generator, "curandGeneratePoisson(generator)"), "curandGeneratePoisson", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGeneratePoisson(generator)"), "curandGeneratePoisson", writes=(generator, outputPtr))
     _status = _lib.curandGeneratePoisson(generator.raw, outputPtr.raw, n, lambda_)
     _work.queued()
     if _status:
@@ -519,7 +519,7 @@ def curandGeneratePoissonMethod(generator: curandGenerator_t, outputPtr: HostMem
     method = _s.member(curandMethod_t, method, "curandGeneratePoissonMethod(method)", _s.UINT32)
     outputPtr = _s.typed_either(outputPtr, "curandGeneratePoissonMethod(outputPtr)", "u4", _math_rules.vector(n), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGeneratePoissonMethod")
-    _work = _s.order(_s.stream_of(generator, "curandGeneratePoissonMethod(generator)"), "curandGeneratePoissonMethod", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGeneratePoissonMethod(generator)"), "curandGeneratePoissonMethod", writes=(generator, outputPtr))
     _status = _lib.curandGeneratePoissonMethod(generator.raw, outputPtr.raw, n, lambda_, method)
     _work.queued()
     if _status:
@@ -541,7 +541,7 @@ def curandGenerateBinomial(generator: curandGenerator_t, outputPtr: HostMemory |
     p = _s.FLOAT64.accept(p, "curandGenerateBinomial(p)")
     outputPtr = _s.typed_either(outputPtr, "curandGenerateBinomial(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateBinomial")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomial(generator)"), "curandGenerateBinomial", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomial(generator)"), "curandGenerateBinomial", writes=(generator, outputPtr))
     _status = _lib.curandGenerateBinomial(generator.raw, outputPtr.raw, num, n, p)
     _work.queued()
     if _status:
@@ -564,7 +564,7 @@ def curandGenerateBinomialMethod(generator: curandGenerator_t, outputPtr: HostMe
     method = _s.member(curandMethod_t, method, "curandGenerateBinomialMethod(method)", _s.UINT32)
     outputPtr = _s.typed_either(outputPtr, "curandGenerateBinomialMethod(outputPtr)", "u4", _math_rules.vector(num), writable=True, empty=True)
     _curand_rules.rand_writing(generator, outputPtr, "curandGenerateBinomialMethod")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomialMethod(generator)"), "curandGenerateBinomialMethod", reads=(), writes=(generator, outputPtr))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateBinomialMethod(generator)"), "curandGenerateBinomialMethod", writes=(generator, outputPtr))
     _status = _lib.curandGenerateBinomialMethod(generator.raw, outputPtr.raw, num, n, p, method)
     _work.queued()
     if _status:
@@ -579,7 +579,7 @@ def curandGenerateSeeds(generator: curandGenerator_t) -> None:
     https://docs.nvidia.com/cuda/curand/group__HOST.html
     """
     generator = _s.handle(curandGenerator_t, generator, "curandGenerateSeeds(generator)")
-    _work = _s.order(_s.stream_of(generator, "curandGenerateSeeds(generator)"), "curandGenerateSeeds", reads=(), writes=(generator,))
+    _work = _s.order(_s.stream_of(generator, "curandGenerateSeeds(generator)"), "curandGenerateSeeds", writes=(generator,))
     _status = _lib.curandGenerateSeeds(generator.raw)
     _work.queued()
     if _status:

@@ -151,10 +151,8 @@ def cusparseCreateSpVec(
     idxType = _s.member(cusparseIndexType_t, idxType, "cusparseCreateSpVec(idxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateSpVec(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateSpVec(valueType)", _s.UINT32)
-    indices = _s.typed_device(
-        indices, "cusparseCreateSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    values = _s.typed_device(values, "cusparseCreateSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    indices = _s.typed_device(indices, "cusparseCreateSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), nullable=True)
+    values = _s.typed_device(values, "cusparseCreateSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
     spVecDescr = _s.expect(cusparseSpVecDescr_t, _cusparseCreateSpVec_cusparseDestroySpVec)
     _status = _lib.cusparseCreateSpVec(_s.cell_of(spVecDescr).address, size, nnz, indices.raw, values.raw, idxType, idxBase, valueType)
     _s.created(spVecDescr, _status)
@@ -188,12 +186,8 @@ def cusparseCreateConstSpVec(
     idxType = _s.member(cusparseIndexType_t, idxType, "cusparseCreateConstSpVec(idxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstSpVec(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstSpVec(valueType)", _s.UINT32)
-    indices = _s.typed_device(
-        indices, "cusparseCreateConstSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    values = _s.typed_device(
-        values, "cusparseCreateConstSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    indices = _s.typed_device(indices, "cusparseCreateConstSpVec(indices)", _cusparse_rules.sp_index(idxType), _math_rules.vector(nnz), nullable=True)
+    values = _s.typed_device(values, "cusparseCreateConstSpVec(values)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
     spVecDescr = _s.expect(cusparseSpVecDescr_t, _cusparseCreateConstSpVec_cusparseDestroySpVec)
     _status = _lib.cusparseCreateConstSpVec(_s.cell_of(spVecDescr).address, size, nnz, indices.raw, values.raw, idxType, idxBase, valueType)
     _s.created(spVecDescr, _status)
@@ -366,7 +360,7 @@ def cusparseSpVecSetValues(spVecDescr: cusparseSpVecDescr_t, values: DeviceMemor
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spVecDescr = _s.handle(cusparseSpVecDescr_t, spVecDescr, "cusparseSpVecSetValues(spVecDescr)")
-    values = _s.typed_device(values, "cusparseSpVecSetValues(values)", _cusparse_rules.sp_element(spVecDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
+    values = _s.typed_device(values, "cusparseSpVecSetValues(values)", _cusparse_rules.sp_element(spVecDescr, 2), nullable=True)
     if _status := _lib.cusparseSpVecSetValues(spVecDescr.raw, values.raw):
         raise _library.error(_status, "cusparseSpVecSetValues")
     _cusparse_rules.sp_pointers_set(spVecDescr, values)
@@ -388,7 +382,7 @@ def cusparseCreateDnVec(size: int, values: DeviceMemory | None, valueType: cudaD
     """
     size = _s.INT64.accept(size, "cusparseCreateDnVec(size)")
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateDnVec(valueType)", _s.UINT32)
-    values = _s.typed_device(values, "cusparseCreateDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), steps=(), empty=False, writable=False, increment=False, nullable=True)
+    values = _s.typed_device(values, "cusparseCreateDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), nullable=True)
     dnVecDescr = _s.expect(cusparseDnVecDescr_t, _cusparseCreateDnVec_cusparseDestroyDnVec)
     _status = _lib.cusparseCreateDnVec(_s.cell_of(dnVecDescr).address, size, values.raw, valueType)
     _s.created(dnVecDescr, _status)
@@ -414,9 +408,7 @@ def cusparseCreateConstDnVec(size: int, values: DeviceMemory | None, valueType: 
     """
     size = _s.INT64.accept(size, "cusparseCreateConstDnVec(size)")
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstDnVec(valueType)", _s.UINT32)
-    values = _s.typed_device(
-        values, "cusparseCreateConstDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    values = _s.typed_device(values, "cusparseCreateConstDnVec(values)", _math_rules.data_type(valueType), _math_rules.vector(size), nullable=True)
     dnVecDescr = _s.expect(cusparseDnVecDescr_t, _cusparseCreateConstDnVec_cusparseDestroyDnVec)
     _status = _lib.cusparseCreateConstDnVec(_s.cell_of(dnVecDescr).address, size, values.raw, valueType)
     _s.created(dnVecDescr, _status)
@@ -538,7 +530,7 @@ def cusparseDnVecSetValues(dnVecDescr: cusparseDnVecDescr_t, values: DeviceMemor
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnVecDescr = _s.handle(cusparseDnVecDescr_t, dnVecDescr, "cusparseDnVecSetValues(dnVecDescr)")
-    values = _s.typed_device(values, "cusparseDnVecSetValues(values)", _cusparse_rules.sp_element(dnVecDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
+    values = _s.typed_device(values, "cusparseDnVecSetValues(values)", _cusparse_rules.sp_element(dnVecDescr, 2), nullable=True)
     if _status := _lib.cusparseDnVecSetValues(dnVecDescr.raw, values.raw):
         raise _library.error(_status, "cusparseDnVecSetValues")
     _cusparse_rules.sp_pointers_set(dnVecDescr, values)
@@ -633,7 +625,7 @@ def cusparseSpMatSetValues(spMatDescr: cusparseSpMatDescr_t, values: DeviceMemor
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseSpMatSetValues(spMatDescr)")
-    values = _s.typed_device(values, "cusparseSpMatSetValues(values)", _cusparse_rules.sp_element(spMatDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
+    values = _s.typed_device(values, "cusparseSpMatSetValues(values)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
     if _status := _lib.cusparseSpMatSetValues(spMatDescr.raw, values.raw):
         raise _library.error(_status, "cusparseSpMatSetValues")
     _cusparse_rules.sp_pointers_set(spMatDescr, values)
@@ -803,23 +795,9 @@ def cusparseCreateCsr(
     csrColIndType = _s.member(cusparseIndexType_t, csrColIndType, "cusparseCreateCsr(csrColIndType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCsr(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateCsr(valueType)", _s.UINT32)
-    csrRowOffsets = _s.typed_device(
-        csrRowOffsets,
-        "cusparseCreateCsr(csrRowOffsets)",
-        _cusparse_rules.sp_index(csrRowOffsetsType),
-        _cusparse_rules.sp_offsets(rows),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    csrColInd = _s.typed_device(
-        csrColInd, "cusparseCreateCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    csrValues = _s.typed_device(
-        csrValues, "cusparseCreateCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCreateCsr(csrRowOffsets)", _cusparse_rules.sp_index(csrRowOffsetsType), _cusparse_rules.sp_offsets(rows), nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCreateCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), nullable=True)
+    csrValues = _s.typed_device(csrValues, "cusparseCreateCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCsr_cusparseDestroySpMat)
     _status = _lib.cusparseCreateCsr(_s.cell_of(spMatDescr).address, rows, cols, nnz, csrRowOffsets.raw, csrColInd.raw, csrValues.raw, csrRowOffsetsType, csrColIndType, idxBase, valueType)
     _s.created(spMatDescr, _status)
@@ -867,23 +845,9 @@ def cusparseCreateConstCsr(
     csrColIndType = _s.member(cusparseIndexType_t, csrColIndType, "cusparseCreateConstCsr(csrColIndType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCsr(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCsr(valueType)", _s.UINT32)
-    csrRowOffsets = _s.typed_device(
-        csrRowOffsets,
-        "cusparseCreateConstCsr(csrRowOffsets)",
-        _cusparse_rules.sp_index(csrRowOffsetsType),
-        _cusparse_rules.sp_offsets(rows),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    csrColInd = _s.typed_device(
-        csrColInd, "cusparseCreateConstCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    csrValues = _s.typed_device(
-        csrValues, "cusparseCreateConstCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCreateConstCsr(csrRowOffsets)", _cusparse_rules.sp_index(csrRowOffsetsType), _cusparse_rules.sp_offsets(rows), nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCreateConstCsr(csrColInd)", _cusparse_rules.sp_index(csrColIndType), _math_rules.vector(nnz), nullable=True)
+    csrValues = _s.typed_device(csrValues, "cusparseCreateConstCsr(csrValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCsr_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstCsr(_s.cell_of(spMatDescr).address, rows, cols, nnz, csrRowOffsets.raw, csrColInd.raw, csrValues.raw, csrRowOffsetsType, csrColIndType, idxBase, valueType)
     _s.created(spMatDescr, _status)
@@ -931,23 +895,9 @@ def cusparseCreateCsc(
     cscRowIndType = _s.member(cusparseIndexType_t, cscRowIndType, "cusparseCreateCsc(cscRowIndType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCsc(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateCsc(valueType)", _s.UINT32)
-    cscColOffsets = _s.typed_device(
-        cscColOffsets,
-        "cusparseCreateCsc(cscColOffsets)",
-        _cusparse_rules.sp_index(cscColOffsetsType),
-        _cusparse_rules.sp_offsets(cols),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    cscRowInd = _s.typed_device(
-        cscRowInd, "cusparseCreateCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cscValues = _s.typed_device(
-        cscValues, "cusparseCreateCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCreateCsc(cscColOffsets)", _cusparse_rules.sp_index(cscColOffsetsType), _cusparse_rules.sp_offsets(cols), nullable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCreateCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), nullable=True)
+    cscValues = _s.typed_device(cscValues, "cusparseCreateCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCsc_cusparseDestroySpMat)
     _status = _lib.cusparseCreateCsc(_s.cell_of(spMatDescr).address, rows, cols, nnz, cscColOffsets.raw, cscRowInd.raw, cscValues.raw, cscColOffsetsType, cscRowIndType, idxBase, valueType)
     _s.created(spMatDescr, _status)
@@ -995,23 +945,9 @@ def cusparseCreateConstCsc(
     cscRowIndType = _s.member(cusparseIndexType_t, cscRowIndType, "cusparseCreateConstCsc(cscRowIndType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCsc(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCsc(valueType)", _s.UINT32)
-    cscColOffsets = _s.typed_device(
-        cscColOffsets,
-        "cusparseCreateConstCsc(cscColOffsets)",
-        _cusparse_rules.sp_index(cscColOffsetsType),
-        _cusparse_rules.sp_offsets(cols),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    cscRowInd = _s.typed_device(
-        cscRowInd, "cusparseCreateConstCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cscValues = _s.typed_device(
-        cscValues, "cusparseCreateConstCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCreateConstCsc(cscColOffsets)", _cusparse_rules.sp_index(cscColOffsetsType), _cusparse_rules.sp_offsets(cols), nullable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCreateConstCsc(cscRowInd)", _cusparse_rules.sp_index(cscRowIndType), _math_rules.vector(nnz), nullable=True)
+    cscValues = _s.typed_device(cscValues, "cusparseCreateConstCsc(cscValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCsc_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstCsc(_s.cell_of(spMatDescr).address, rows, cols, nnz, cscColOffsets.raw, cscRowInd.raw, cscValues.raw, cscColOffsetsType, cscRowIndType, idxBase, valueType)
     _s.created(spMatDescr, _status)
@@ -1317,15 +1253,9 @@ def cusparseCsrSetPointers(spMatDescr: cusparseSpMatDescr_t, csrRowOffsets: Devi
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCsrSetPointers(spMatDescr)")
-    csrRowOffsets = _s.typed_device(
-        csrRowOffsets, "cusparseCsrSetPointers(csrRowOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    csrColInd = _s.typed_device(
-        csrColInd, "cusparseCsrSetPointers(csrColInd)", _cusparse_rules.sp_element(spMatDescr, 1), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    csrValues = _s.typed_device(
-        csrValues, "cusparseCsrSetPointers(csrValues)", _cusparse_rules.sp_element(spMatDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    csrRowOffsets = _s.typed_device(csrRowOffsets, "cusparseCsrSetPointers(csrRowOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
+    csrColInd = _s.typed_device(csrColInd, "cusparseCsrSetPointers(csrColInd)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
+    csrValues = _s.typed_device(csrValues, "cusparseCsrSetPointers(csrValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
     if _status := _lib.cusparseCsrSetPointers(spMatDescr.raw, csrRowOffsets.raw, csrColInd.raw, csrValues.raw):
         raise _library.error(_status, "cusparseCsrSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, csrRowOffsets, csrColInd, csrValues)
@@ -1345,15 +1275,9 @@ def cusparseCscSetPointers(spMatDescr: cusparseSpMatDescr_t, cscColOffsets: Devi
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCscSetPointers(spMatDescr)")
-    cscColOffsets = _s.typed_device(
-        cscColOffsets, "cusparseCscSetPointers(cscColOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cscRowInd = _s.typed_device(
-        cscRowInd, "cusparseCscSetPointers(cscRowInd)", _cusparse_rules.sp_element(spMatDescr, 1), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cscValues = _s.typed_device(
-        cscValues, "cusparseCscSetPointers(cscValues)", _cusparse_rules.sp_element(spMatDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    cscColOffsets = _s.typed_device(cscColOffsets, "cusparseCscSetPointers(cscColOffsets)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
+    cscRowInd = _s.typed_device(cscRowInd, "cusparseCscSetPointers(cscRowInd)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
+    cscValues = _s.typed_device(cscValues, "cusparseCscSetPointers(cscValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
     if _status := _lib.cusparseCscSetPointers(spMatDescr.raw, cscColOffsets.raw, cscRowInd.raw, cscValues.raw):
         raise _library.error(_status, "cusparseCscSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, cscColOffsets, cscRowInd, cscValues)
@@ -1403,31 +1327,9 @@ def cusparseCreateBsr(
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateBsr(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateBsr(valueType)", _s.UINT32)
     order = _s.member(cusparseOrder_t, order, "cusparseCreateBsr(order)", _s.UINT32)
-    bsrRowOffsets = _s.typed_device(
-        bsrRowOffsets,
-        "cusparseCreateBsr(bsrRowOffsets)",
-        _cusparse_rules.sp_index(bsrRowOffsetsType),
-        _cusparse_rules.sp_offsets(brows),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    bsrColInd = _s.typed_device(
-        bsrColInd, "cusparseCreateBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    bsrValues = _s.typed_device(
-        bsrValues,
-        "cusparseCreateBsr(bsrValues)",
-        _math_rules.data_type(valueType),
-        _cusparse_rules.sp_product(bnnz, rowBlockSize, colBlockSize),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
+    bsrRowOffsets = _s.typed_device(bsrRowOffsets, "cusparseCreateBsr(bsrRowOffsets)", _cusparse_rules.sp_index(bsrRowOffsetsType), _cusparse_rules.sp_offsets(brows), nullable=True)
+    bsrColInd = _s.typed_device(bsrColInd, "cusparseCreateBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), nullable=True)
+    bsrValues = _s.typed_device(bsrValues, "cusparseCreateBsr(bsrValues)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(bnnz, rowBlockSize, colBlockSize), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateBsr_cusparseDestroySpMat)
     _status = _lib.cusparseCreateBsr(
         _s.cell_of(spMatDescr).address, brows, bcols, bnnz, rowBlockSize, colBlockSize, bsrRowOffsets.raw, bsrColInd.raw, bsrValues.raw, bsrRowOffsetsType, bsrColIndType, idxBase, valueType, order
@@ -1484,31 +1386,9 @@ def cusparseCreateConstBsr(
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstBsr(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstBsr(valueType)", _s.UINT32)
     order = _s.member(cusparseOrder_t, order, "cusparseCreateConstBsr(order)", _s.UINT32)
-    bsrRowOffsets = _s.typed_device(
-        bsrRowOffsets,
-        "cusparseCreateConstBsr(bsrRowOffsets)",
-        _cusparse_rules.sp_index(bsrRowOffsetsType),
-        _cusparse_rules.sp_offsets(brows),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    bsrColInd = _s.typed_device(
-        bsrColInd, "cusparseCreateConstBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    bsrValues = _s.typed_device(
-        bsrValues,
-        "cusparseCreateConstBsr(bsrValues)",
-        _math_rules.data_type(valueType),
-        _cusparse_rules.sp_product(bnnz, rowBlockDim, colBlockDim),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
+    bsrRowOffsets = _s.typed_device(bsrRowOffsets, "cusparseCreateConstBsr(bsrRowOffsets)", _cusparse_rules.sp_index(bsrRowOffsetsType), _cusparse_rules.sp_offsets(brows), nullable=True)
+    bsrColInd = _s.typed_device(bsrColInd, "cusparseCreateConstBsr(bsrColInd)", _cusparse_rules.sp_index(bsrColIndType), _math_rules.vector(bnnz), nullable=True)
+    bsrValues = _s.typed_device(bsrValues, "cusparseCreateConstBsr(bsrValues)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(bnnz, rowBlockDim, colBlockDim), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstBsr_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstBsr(
         _s.cell_of(spMatDescr).address, brows, bcols, bnnz, rowBlockDim, colBlockDim, bsrRowOffsets.raw, bsrColInd.raw, bsrValues.raw, bsrRowOffsetsType, bsrColIndType, idxBase, valueType, order
@@ -1555,15 +1435,9 @@ def cusparseCreateCoo(
     cooIdxType = _s.member(cusparseIndexType_t, cooIdxType, "cusparseCreateCoo(cooIdxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateCoo(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateCoo(valueType)", _s.UINT32)
-    cooRowInd = _s.typed_device(
-        cooRowInd, "cusparseCreateCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cooColInd = _s.typed_device(
-        cooColInd, "cusparseCreateCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cooValues = _s.typed_device(
-        cooValues, "cusparseCreateCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    cooRowInd = _s.typed_device(cooRowInd, "cusparseCreateCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
+    cooColInd = _s.typed_device(cooColInd, "cusparseCreateCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
+    cooValues = _s.typed_device(cooValues, "cusparseCreateCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateCoo_cusparseDestroySpMat)
     _status = _lib.cusparseCreateCoo(_s.cell_of(spMatDescr).address, rows, cols, nnz, cooRowInd.raw, cooColInd.raw, cooValues.raw, cooIdxType, idxBase, valueType)
     _s.created(spMatDescr, _status)
@@ -1609,15 +1483,9 @@ def cusparseCreateConstCoo(
     cooIdxType = _s.member(cusparseIndexType_t, cooIdxType, "cusparseCreateConstCoo(cooIdxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstCoo(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstCoo(valueType)", _s.UINT32)
-    cooRowInd = _s.typed_device(
-        cooRowInd, "cusparseCreateConstCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cooColInd = _s.typed_device(
-        cooColInd, "cusparseCreateConstCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cooValues = _s.typed_device(
-        cooValues, "cusparseCreateConstCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    cooRowInd = _s.typed_device(cooRowInd, "cusparseCreateConstCoo(cooRowInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
+    cooColInd = _s.typed_device(cooColInd, "cusparseCreateConstCoo(cooColInd)", _cusparse_rules.sp_index(cooIdxType), _math_rules.vector(nnz), nullable=True)
+    cooValues = _s.typed_device(cooValues, "cusparseCreateConstCoo(cooValues)", _math_rules.data_type(valueType), _math_rules.vector(nnz), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstCoo_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstCoo(_s.cell_of(spMatDescr).address, rows, cols, nnz, cooRowInd.raw, cooColInd.raw, cooValues.raw, cooIdxType, idxBase, valueType)
     _s.created(spMatDescr, _status)
@@ -1752,13 +1620,9 @@ def cusparseCooSetPointers(spMatDescr: cusparseSpMatDescr_t, cooRows: DeviceMemo
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     spMatDescr = _s.handle(cusparseSpMatDescr_t, spMatDescr, "cusparseCooSetPointers(spMatDescr)")
-    cooRows = _s.typed_device(cooRows, "cusparseCooSetPointers(cooRows)", _cusparse_rules.sp_element(spMatDescr, 0), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
-    cooColumns = _s.typed_device(
-        cooColumns, "cusparseCooSetPointers(cooColumns)", _cusparse_rules.sp_element(spMatDescr, 1), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
-    cooValues = _s.typed_device(
-        cooValues, "cusparseCooSetPointers(cooValues)", _cusparse_rules.sp_element(spMatDescr, 2), count=0, steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    cooRows = _s.typed_device(cooRows, "cusparseCooSetPointers(cooRows)", _cusparse_rules.sp_element(spMatDescr, 0), nullable=True)
+    cooColumns = _s.typed_device(cooColumns, "cusparseCooSetPointers(cooColumns)", _cusparse_rules.sp_element(spMatDescr, 1), nullable=True)
+    cooValues = _s.typed_device(cooValues, "cusparseCooSetPointers(cooValues)", _cusparse_rules.sp_element(spMatDescr, 2), nullable=True)
     if _status := _lib.cusparseCooSetPointers(spMatDescr.raw, cooRows.raw, cooColumns.raw, cooValues.raw):
         raise _library.error(_status, "cusparseCooSetPointers")
     _cusparse_rules.sp_pointers_set(spMatDescr, cooRows, cooColumns, cooValues)
@@ -1798,28 +1662,8 @@ def cusparseCreateBlockedEll(
     ellIdxType = _s.member(cusparseIndexType_t, ellIdxType, "cusparseCreateBlockedEll(ellIdxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateBlockedEll(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateBlockedEll(valueType)", _s.UINT32)
-    ellColInd = _s.typed_device(
-        ellColInd,
-        "cusparseCreateBlockedEll(ellColInd)",
-        _cusparse_rules.sp_index(ellIdxType),
-        _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    ellValue = _s.typed_device(
-        ellValue,
-        "cusparseCreateBlockedEll(ellValue)",
-        _math_rules.data_type(valueType),
-        _cusparse_rules.sp_product(rows, ellCols),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
+    ellColInd = _s.typed_device(ellColInd, "cusparseCreateBlockedEll(ellColInd)", _cusparse_rules.sp_index(ellIdxType), _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize), nullable=True)
+    ellValue = _s.typed_device(ellValue, "cusparseCreateBlockedEll(ellValue)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(rows, ellCols), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateBlockedEll_cusparseDestroySpMat)
     _status = _lib.cusparseCreateBlockedEll(_s.cell_of(spMatDescr).address, rows, cols, ellBlockSize, ellCols, ellColInd.raw, ellValue.raw, ellIdxType, idxBase, valueType)
     _s.created(spMatDescr, _status)
@@ -1864,28 +1708,8 @@ def cusparseCreateConstBlockedEll(
     ellIdxType = _s.member(cusparseIndexType_t, ellIdxType, "cusparseCreateConstBlockedEll(ellIdxType)", _s.UINT32)
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstBlockedEll(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstBlockedEll(valueType)", _s.UINT32)
-    ellColInd = _s.typed_device(
-        ellColInd,
-        "cusparseCreateConstBlockedEll(ellColInd)",
-        _cusparse_rules.sp_index(ellIdxType),
-        _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    ellValue = _s.typed_device(
-        ellValue,
-        "cusparseCreateConstBlockedEll(ellValue)",
-        _math_rules.data_type(valueType),
-        _cusparse_rules.sp_product(rows, ellCols),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
+    ellColInd = _s.typed_device(ellColInd, "cusparseCreateConstBlockedEll(ellColInd)", _cusparse_rules.sp_index(ellIdxType), _cusparse_rules.sp_blocks(rows, ellCols, ellBlockSize), nullable=True)
+    ellValue = _s.typed_device(ellValue, "cusparseCreateConstBlockedEll(ellValue)", _math_rules.data_type(valueType), _cusparse_rules.sp_product(rows, ellCols), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstBlockedEll_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstBlockedEll(_s.cell_of(spMatDescr).address, rows, cols, ellBlockSize, ellCols, ellColInd.raw, ellValue.raw, ellIdxType, idxBase, valueType)
     _s.created(spMatDescr, _status)
@@ -2051,30 +1875,10 @@ def cusparseCreateSlicedEll(
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateSlicedEll(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateSlicedEll(valueType)", _s.UINT32)
     sellSliceOffsets = _s.typed_device(
-        sellSliceOffsets,
-        "cusparseCreateSlicedEll(sellSliceOffsets)",
-        _cusparse_rules.sp_index(sellSliceOffsetsType),
-        _cusparse_rules.sp_offsets(rows, sliceSize),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
+        sellSliceOffsets, "cusparseCreateSlicedEll(sellSliceOffsets)", _cusparse_rules.sp_index(sellSliceOffsetsType), _cusparse_rules.sp_offsets(rows, sliceSize), nullable=True
     )
-    sellColInd = _s.typed_device(
-        sellColInd,
-        "cusparseCreateSlicedEll(sellColInd)",
-        _cusparse_rules.sp_index(sellColIndType),
-        _math_rules.vector(sellValuesSize),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    sellValues = _s.typed_device(
-        sellValues, "cusparseCreateSlicedEll(sellValues)", _math_rules.data_type(valueType), _math_rules.vector(sellValuesSize), steps=(), empty=False, writable=False, increment=False, nullable=True
-    )
+    sellColInd = _s.typed_device(sellColInd, "cusparseCreateSlicedEll(sellColInd)", _cusparse_rules.sp_index(sellColIndType), _math_rules.vector(sellValuesSize), nullable=True)
+    sellValues = _s.typed_device(sellValues, "cusparseCreateSlicedEll(sellValues)", _math_rules.data_type(valueType), _math_rules.vector(sellValuesSize), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateSlicedEll_cusparseDestroySpMat)
     _status = _lib.cusparseCreateSlicedEll(
         _s.cell_of(spMatDescr).address, rows, cols, nnz, sellValuesSize, sliceSize, sellSliceOffsets.raw, sellColInd.raw, sellValues.raw, sellSliceOffsetsType, sellColIndType, idxBase, valueType
@@ -2130,38 +1934,10 @@ def cusparseCreateConstSlicedEll(
     idxBase = _s.member(cusparseIndexBase_t, idxBase, "cusparseCreateConstSlicedEll(idxBase)", _s.UINT32)
     valueType = _s.member(cudaDataType, valueType, "cusparseCreateConstSlicedEll(valueType)", _s.UINT32)
     sellSliceOffsets = _s.typed_device(
-        sellSliceOffsets,
-        "cusparseCreateConstSlicedEll(sellSliceOffsets)",
-        _cusparse_rules.sp_index(sellSliceOffsetsType),
-        _cusparse_rules.sp_offsets(rows, sliceSize),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
+        sellSliceOffsets, "cusparseCreateConstSlicedEll(sellSliceOffsets)", _cusparse_rules.sp_index(sellSliceOffsetsType), _cusparse_rules.sp_offsets(rows, sliceSize), nullable=True
     )
-    sellColInd = _s.typed_device(
-        sellColInd,
-        "cusparseCreateConstSlicedEll(sellColInd)",
-        _cusparse_rules.sp_index(sellColIndType),
-        _math_rules.vector(sellValuesSize),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
-    sellValues = _s.typed_device(
-        sellValues,
-        "cusparseCreateConstSlicedEll(sellValues)",
-        _math_rules.data_type(valueType),
-        _math_rules.vector(sellValuesSize),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-    )
+    sellColInd = _s.typed_device(sellColInd, "cusparseCreateConstSlicedEll(sellColInd)", _cusparse_rules.sp_index(sellColIndType), _math_rules.vector(sellValuesSize), nullable=True)
+    sellValues = _s.typed_device(sellValues, "cusparseCreateConstSlicedEll(sellValues)", _math_rules.data_type(valueType), _math_rules.vector(sellValuesSize), nullable=True)
     spMatDescr = _s.expect(cusparseSpMatDescr_t, _cusparseCreateConstSlicedEll_cusparseDestroySpMat)
     _status = _lib.cusparseCreateConstSlicedEll(
         _s.cell_of(spMatDescr).address, rows, cols, nnz, sellValuesSize, sliceSize, sellSliceOffsets.raw, sellColInd.raw, sellValues.raw, sellSliceOffsetsType, sellColIndType, idxBase, valueType
@@ -2198,12 +1974,8 @@ def cusparseCreateDnMat(rows: int, cols: int, ld: int, values: DeviceMemory | No
         "cusparseCreateDnMat(values)",
         _math_rules.data_type(valueType),
         _cusparse_rules.sp_dense_matrix(order, rows, cols, ld),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cusparse_rules.sp_dense_layout(order, rows, cols, ld),
+        nullable=True,
     )
     dnMatDescr = _s.expect(cusparseDnMatDescr_t, _cusparseCreateDnMat_cusparseDestroyDnMat)
     _status = _lib.cusparseCreateDnMat(_s.cell_of(dnMatDescr).address, rows, cols, ld, values.raw, valueType, order)
@@ -2240,12 +2012,8 @@ def cusparseCreateConstDnMat(rows: int, cols: int, ld: int, values: DeviceMemory
         "cusparseCreateConstDnMat(values)",
         _math_rules.data_type(valueType),
         _cusparse_rules.sp_dense_matrix(order, rows, cols, ld),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
         layout=_cusparse_rules.sp_dense_layout(order, rows, cols, ld),
+        nullable=True,
     )
     dnMatDescr = _s.expect(cusparseDnMatDescr_t, _cusparseCreateConstDnMat_cusparseDestroyDnMat)
     _status = _lib.cusparseCreateConstDnMat(_s.cell_of(dnMatDescr).address, rows, cols, ld, values.raw, valueType, order)
@@ -2394,18 +2162,7 @@ def cusparseDnMatSetValues(dnMatDescr: cusparseDnMatDescr_t, values: DeviceMemor
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     dnMatDescr = _s.handle(cusparseDnMatDescr_t, dnMatDescr, "cusparseDnMatSetValues(dnMatDescr)")
-    values = _s.typed_device(
-        values,
-        "cusparseDnMatSetValues(values)",
-        _cusparse_rules.sp_element(dnMatDescr, 2),
-        count=0,
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_cusparse_rules.sp_layout(dnMatDescr),
-    )
+    values = _s.typed_device(values, "cusparseDnMatSetValues(values)", _cusparse_rules.sp_element(dnMatDescr, 2), layout=_cusparse_rules.sp_layout(dnMatDescr), nullable=True)
     if _status := _lib.cusparseDnMatSetValues(dnMatDescr.raw, values.raw):
         raise _library.error(_status, "cusparseDnMatSetValues")
     _cusparse_rules.sp_pointers_set(dnMatDescr, values)

@@ -232,7 +232,7 @@ def cusparseGather(handle: cusparseHandle_t, vecY: cusparseDnVecDescr_t, vecX: c
     vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseGather(vecX)")
     _cusparse_rules.sp_reads(vecY, "cusparseGather")
     _cusparse_rules.sp_writes(vecX, "cusparseGather")
-    _work = _s.order(_s.stream_of(handle, "cusparseGather(handle)"), "cusparseGather", reads=(), writes=(handle, vecY, vecX))
+    _work = _s.order(_s.stream_of(handle, "cusparseGather(handle)"), "cusparseGather", writes=(handle, vecY, vecX))
     _status = _lib.cusparseGather(handle.raw, vecY.raw, vecX.raw)
     _work.queued()
     if _status:
@@ -253,7 +253,7 @@ def cusparseScatter(handle: cusparseHandle_t, vecX: cusparseSpVecDescr_t, vecY: 
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseScatter(vecY)")
     _cusparse_rules.sp_reads(vecX, "cusparseScatter")
     _cusparse_rules.sp_writes(vecY, "cusparseScatter")
-    _work = _s.order(_s.stream_of(handle, "cusparseScatter(handle)"), "cusparseScatter", reads=(), writes=(handle, vecX, vecY))
+    _work = _s.order(_s.stream_of(handle, "cusparseScatter(handle)"), "cusparseScatter", writes=(handle, vecX, vecY))
     _status = _lib.cusparseScatter(handle.raw, vecX.raw, vecY.raw)
     _work.queued()
     if _status:
@@ -340,13 +340,13 @@ def cusparseSpVV(
     vecX = _s.handle(cusparseSpVecDescr_t, vecX, "cusparseSpVV(vecX)")
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpVV(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpVV(computeType)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpVV(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpVV(externalBuffer)", None, writable=True, nullable=True)
     c_result = _s.Scalar(result, "cusparseSpVV(result)", _math_rules.data_type(computeType), _math_rules.device_mode(handle), direction="out")
     _cusparse_rules.sp_reads(vecX, vecY, "cusparseSpVV")
     _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseSpVV", "cusparseSpVV_bufferSize", handle.raw, opX, vecX.raw, vecY.raw, c_result.address, computeType, _asked_bufferSize.address)
     _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSpVV(externalBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseSpVV(handle)"), "cusparseSpVV", reads=(), writes=(handle, vecX, vecY, c_result.pointer, externalBuffer))
+    _work = _s.order(_s.stream_of(handle, "cusparseSpVV(handle)"), "cusparseSpVV", writes=(handle, vecX, vecY, c_result.pointer, externalBuffer))
     _status = _lib.cusparseSpVV(handle.raw, opX, vecX.raw, vecY.raw, c_result.address, computeType, externalBuffer.raw)
     _work.queued()
     if _status:
@@ -390,13 +390,13 @@ def cusparseSparseToDense(handle: cusparseHandle_t, matA: cusparseSpMatDescr_t, 
     matA = _s.handle(cusparseSpMatDescr_t, matA, "cusparseSparseToDense(matA)")
     matB = _s.handle(cusparseDnMatDescr_t, matB, "cusparseSparseToDense(matB)")
     alg = _s.member(cusparseSparseToDenseAlg_t, alg, "cusparseSparseToDense(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSparseToDense(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSparseToDense(externalBuffer)", None, writable=True, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseSparseToDense")
     _cusparse_rules.sp_writes(matB, "cusparseSparseToDense")
     _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseSparseToDense", "cusparseSparseToDense_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
     _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseSparseToDense(externalBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseSparseToDense(handle)"), "cusparseSparseToDense", reads=(), writes=(handle, matA, matB, externalBuffer))
+    _work = _s.order(_s.stream_of(handle, "cusparseSparseToDense(handle)"), "cusparseSparseToDense", writes=(handle, matA, matB, externalBuffer))
     _status = _lib.cusparseSparseToDense(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
     _work.queued()
     if _status:
@@ -442,13 +442,13 @@ def cusparseDenseToSparse_analysis(
     matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_analysis(matA)")
     matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_analysis(matB)")
     alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_analysis(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_analysis(externalBuffer)", None, writable=True, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_analysis")
     _cusparse_rules.sp_prepares(matB, "cusparseDenseToSparse_analysis")
     _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_analysis", "cusparseDenseToSparse_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
     _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseDenseToSparse_analysis(externalBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_analysis(handle)"), "cusparseDenseToSparse_analysis", reads=(), writes=(handle, matA, matB, externalBuffer))
+    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_analysis(handle)"), "cusparseDenseToSparse_analysis", writes=(handle, matA, matB, externalBuffer))
     _status = _lib.cusparseDenseToSparse_analysis(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
     _work.queued()
     if _status:
@@ -472,13 +472,13 @@ def cusparseDenseToSparse_convert(handle: cusparseHandle_t, matA: cusparseDnMatD
     matA = _s.handle(cusparseDnMatDescr_t, matA, "cusparseDenseToSparse_convert(matA)")
     matB = _s.handle(cusparseSpMatDescr_t, matB, "cusparseDenseToSparse_convert(matB)")
     alg = _s.member(cusparseDenseToSparseAlg_t, alg, "cusparseDenseToSparse_convert(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_convert(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseDenseToSparse_convert(externalBuffer)", None, writable=True, nullable=True)
     _cusparse_rules.sp_reads(matA, "cusparseDenseToSparse_convert")
     _cusparse_rules.sp_writes(matB, "cusparseDenseToSparse_convert")
     _asked_bufferSize = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(_library, "cusparseDenseToSparse_convert", "cusparseDenseToSparse_bufferSize", handle.raw, matA.raw, matB.raw, alg, _asked_bufferSize.address)
     _workspaces_rules.require_workspace(externalBuffer, _asked_bufferSize.get(), "cusparseDenseToSparse_convert(externalBuffer)")
-    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_convert(handle)"), "cusparseDenseToSparse_convert", reads=(), writes=(handle, matA, matB, externalBuffer))
+    _work = _s.order(_s.stream_of(handle, "cusparseDenseToSparse_convert(handle)"), "cusparseDenseToSparse_convert", writes=(handle, matA, matB, externalBuffer))
     _status = _lib.cusparseDenseToSparse_convert(handle.raw, matA.raw, matB.raw, alg, externalBuffer.raw)
     _work.queued()
     if _status:
@@ -519,7 +519,7 @@ def cusparseSpMV(
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMV(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpMV(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMV(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, vecX, "cusparseSpMV")
@@ -610,7 +610,7 @@ def cusparseSpMV_preprocess(
     vecY = _s.handle(cusparseDnVecDescr_t, vecY, "cusparseSpMV_preprocess(vecY)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMV_preprocess(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMVAlg_t, alg, "cusparseSpMV_preprocess(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV_preprocess(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMV_preprocess(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpMV_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMV_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, "cusparseSpMV_preprocess")
@@ -736,7 +736,7 @@ def cusparseSpSV_analysis(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpSV_analysis(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpSVAlg_t, alg, "cusparseSpSV_analysis(alg)", _s.UINT32)
     spsvDescr = _s.handle(cusparseSpSVDescr_t, spsvDescr, "cusparseSpSV_analysis(spsvDescr)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSV_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSV_analysis(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpSV_analysis(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, "cusparseSpSV_analysis")
     _asked_bufferSize = _s.new_cell(_s.UINT64)
@@ -940,7 +940,7 @@ def cusparseSpSM_analysis(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpSM_analysis(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpSMAlg_t, alg, "cusparseSpSM_analysis(alg)", _s.UINT32)
     spsmDescr = _s.handle(cusparseSpSMDescr_t, spsmDescr, "cusparseSpSM_analysis(spsmDescr)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSM_analysis(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpSM_analysis(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpSM_analysis(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, "cusparseSpSM_analysis")
     _asked_bufferSize = _s.new_cell(_s.UINT64)
@@ -1115,7 +1115,7 @@ def cusparseSpMM_preprocess(
     matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM_preprocess(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMM_preprocess(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM_preprocess(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM_preprocess(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM_preprocess(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpMM_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMM_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, "cusparseSpMM_preprocess")
@@ -1168,7 +1168,7 @@ def cusparseSpMM(
     matC = _s.handle(cusparseDnMatDescr_t, matC, "cusparseSpMM(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSpMM(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpMMAlg_t, alg, "cusparseSpMM(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMM(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpMM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpMM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpMM")
@@ -1261,9 +1261,7 @@ def cusparseSpGEMM_workEstimation(
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_workEstimation(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_workEstimation(spgemmDescr)")
     c_bufferSize1 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMM_workEstimation(bufferSize1)"))
-    externalBuffer1 = _s.typed_device(
-        externalBuffer1, "cusparseSpGEMM_workEstimation(externalBuffer1)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize1.get()
-    )
+    externalBuffer1 = _s.typed_device(externalBuffer1, "cusparseSpGEMM_workEstimation(externalBuffer1)", None, nbytes=c_bufferSize1.get(), writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_workEstimation(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEMM_workEstimation(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_workEstimation")
@@ -1372,9 +1370,7 @@ def cusparseSpGEMM_estimateMemory(
     chunk_fraction = _s.FLOAT32.accept(chunk_fraction, "cusparseSpGEMM_estimateMemory(chunk_fraction)")
     c_bufferSize3 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMM_estimateMemory(bufferSize3)"))
     c_bufferSize2 = _s.new_cell(_s.UINT64)
-    externalBuffer3 = _s.typed_device(
-        externalBuffer3, "cusparseSpGEMM_estimateMemory(externalBuffer3)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize3.get()
-    )
+    externalBuffer3 = _s.typed_device(externalBuffer3, "cusparseSpGEMM_estimateMemory(externalBuffer3)", None, nbytes=c_bufferSize3.get(), writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_estimateMemory(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEMM_estimateMemory(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMM_estimateMemory")
@@ -1475,9 +1471,7 @@ def cusparseSpGEMM_compute(
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMM_compute(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMM_compute(spgemmDescr)")
     c_bufferSize2 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMM_compute(bufferSize2)"))
-    externalBuffer2 = _s.typed_device(
-        externalBuffer2, "cusparseSpGEMM_compute(externalBuffer2)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize2.get()
-    )
+    externalBuffer2 = _s.typed_device(externalBuffer2, "cusparseSpGEMM_compute(externalBuffer2)", None, nbytes=c_bufferSize2.get(), writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEMM_compute(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEMM_compute(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEMM_compute")
@@ -1579,19 +1573,7 @@ def cusparseSpGEMMreuse_workEstimation(
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_workEstimation(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_workEstimation(spgemmDescr)")
     c_bufferSize1 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize1, "cusparseSpGEMMreuse_workEstimation(bufferSize1)"))
-    externalBuffer1 = _s.typed_device(
-        externalBuffer1,
-        "cusparseSpGEMMreuse_workEstimation(externalBuffer1)",
-        None,
-        count=0,
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=None,
-        nbytes=c_bufferSize1.get(),
-    )
+    externalBuffer1 = _s.typed_device(externalBuffer1, "cusparseSpGEMMreuse_workEstimation(externalBuffer1)", None, nbytes=c_bufferSize1.get(), writable=True, nullable=True)
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_workEstimation")
     if externalBuffer1.raw:
         _asked_bufferSize1 = _s.new_cell(_s.UINT64)
@@ -1611,9 +1593,7 @@ def cusparseSpGEMMreuse_workEstimation(
             0,
         )
         _workspaces_rules.require_workspace(externalBuffer1, _asked_bufferSize1.get(), "cusparseSpGEMMreuse_workEstimation(externalBuffer1)", told=c_bufferSize1.get())
-    _work = _s.order(
-        _s.stream_of(handle, "cusparseSpGEMMreuse_workEstimation(handle)"), "cusparseSpGEMMreuse_workEstimation", reads=(), writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer1)
-    )
+    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMMreuse_workEstimation(handle)"), "cusparseSpGEMMreuse_workEstimation", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer1))
     _status = _lib.cusparseSpGEMMreuse_workEstimation(handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize1.address, externalBuffer1.raw)
     _work.queued()
     if _status:
@@ -1678,15 +1658,9 @@ def cusparseSpGEMMreuse_nnz(
     c_bufferSize2 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize2, "cusparseSpGEMMreuse_nnz(bufferSize2)"))
     c_bufferSize3 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize3, "cusparseSpGEMMreuse_nnz(bufferSize3)"))
     c_bufferSize4 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize4, "cusparseSpGEMMreuse_nnz(bufferSize4)"))
-    externalBuffer2 = _s.typed_device(
-        externalBuffer2, "cusparseSpGEMMreuse_nnz(externalBuffer2)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize2.get()
-    )
-    externalBuffer3 = _s.typed_device(
-        externalBuffer3, "cusparseSpGEMMreuse_nnz(externalBuffer3)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize3.get()
-    )
-    externalBuffer4 = _s.typed_device(
-        externalBuffer4, "cusparseSpGEMMreuse_nnz(externalBuffer4)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize4.get()
-    )
+    externalBuffer2 = _s.typed_device(externalBuffer2, "cusparseSpGEMMreuse_nnz(externalBuffer2)", None, nbytes=c_bufferSize2.get(), writable=True, nullable=True)
+    externalBuffer3 = _s.typed_device(externalBuffer3, "cusparseSpGEMMreuse_nnz(externalBuffer3)", None, nbytes=c_bufferSize3.get(), writable=True, nullable=True)
+    externalBuffer4 = _s.typed_device(externalBuffer4, "cusparseSpGEMMreuse_nnz(externalBuffer4)", None, nbytes=c_bufferSize4.get(), writable=True, nullable=True)
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEMMreuse_nnz")
     if externalBuffer2.raw or externalBuffer3.raw or externalBuffer4.raw:
         _asked_bufferSize2 = _s.new_cell(_s.UINT64)
@@ -1715,7 +1689,7 @@ def cusparseSpGEMMreuse_nnz(
         _workspaces_rules.require_workspace(externalBuffer3, _asked_bufferSize3.get(), "cusparseSpGEMMreuse_nnz(externalBuffer3)", told=c_bufferSize3.get())
         _workspaces_rules.require_workspace(externalBuffer4, _asked_bufferSize4.get(), "cusparseSpGEMMreuse_nnz(externalBuffer4)", told=c_bufferSize4.get())
     _work = _s.order(
-        _s.stream_of(handle, "cusparseSpGEMMreuse_nnz(handle)"), "cusparseSpGEMMreuse_nnz", reads=(), writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer2, externalBuffer3, externalBuffer4)
+        _s.stream_of(handle, "cusparseSpGEMMreuse_nnz(handle)"), "cusparseSpGEMMreuse_nnz", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer2, externalBuffer3, externalBuffer4)
     )
     _status = _lib.cusparseSpGEMMreuse_nnz(
         handle.raw,
@@ -1780,9 +1754,7 @@ def cusparseSpGEMMreuse_copy(
     alg = _s.member(cusparseSpGEMMAlg_t, alg, "cusparseSpGEMMreuse_copy(alg)", _s.UINT32)
     spgemmDescr = _s.handle(cusparseSpGEMMDescr_t, spgemmDescr, "cusparseSpGEMMreuse_copy(spgemmDescr)")
     c_bufferSize5 = _s.new_cell(_s.UINT64, _s.UINT64.accept(bufferSize5, "cusparseSpGEMMreuse_copy(bufferSize5)"))
-    externalBuffer5 = _s.typed_device(
-        externalBuffer5, "cusparseSpGEMMreuse_copy(externalBuffer5)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True, layout=None, nbytes=c_bufferSize5.get()
-    )
+    externalBuffer5 = _s.typed_device(externalBuffer5, "cusparseSpGEMMreuse_copy(externalBuffer5)", None, nbytes=c_bufferSize5.get(), writable=True, nullable=True)
     _cusparse_rules.sp_prepares(matA, matB, matC, "cusparseSpGEMMreuse_copy")
     if externalBuffer5.raw:
         _asked_bufferSize5 = _s.new_cell(_s.UINT64)
@@ -1790,7 +1762,7 @@ def cusparseSpGEMMreuse_copy(
             _library, "cusparseSpGEMMreuse_copy", "cusparseSpGEMMreuse_copy", handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, _asked_bufferSize5.address, 0
         )
         _workspaces_rules.require_workspace(externalBuffer5, _asked_bufferSize5.get(), "cusparseSpGEMMreuse_copy(externalBuffer5)", told=c_bufferSize5.get())
-    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMMreuse_copy(handle)"), "cusparseSpGEMMreuse_copy", reads=(), writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer5))
+    _work = _s.order(_s.stream_of(handle, "cusparseSpGEMMreuse_copy(handle)"), "cusparseSpGEMMreuse_copy", writes=(handle, matA, matB, matC, spgemmDescr, externalBuffer5))
     _status = _lib.cusparseSpGEMMreuse_copy(handle.raw, opA, opB, matA.raw, matB.raw, matC.raw, alg, spgemmDescr.raw, c_bufferSize5.address, externalBuffer5.raw)
     _work.queued()
     if _status:
@@ -1962,7 +1934,7 @@ def cusparseSpGEAM_nnz(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM_nnz(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM_nnz(alg)", _s.UINT32)
     spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM_nnz(spgeamDescr)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM_nnz(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM_nnz(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEAM_nnz(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEAM_nnz(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matA, matB, "cusparseSpGEAM_nnz")
@@ -2029,7 +2001,7 @@ def cusparseSpGEAM(
     computeType = _s.member(cudaDataType, computeType, "cusparseSpGEAM(computeType)", _s.UINT32)
     alg = _s.member(cusparseSpGEAMAlg_t, alg, "cusparseSpGEAM(alg)", _s.UINT32)
     spgeamDescr = _s.handle(cusparseSpGEAMDescr_t, spgeamDescr, "cusparseSpGEAM(spgeamDescr)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpGEAM(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSpGEAM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSpGEAM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSpGEAM")
@@ -2120,7 +2092,7 @@ def cusparseSDDMM_preprocess(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM_preprocess(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM_preprocess(computeType)", _s.UINT32)
     alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM_preprocess(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM_preprocess(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM_preprocess(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSDDMM_preprocess(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSDDMM_preprocess(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_prepares(matC, "cusparseSDDMM_preprocess")
@@ -2186,7 +2158,7 @@ def cusparseSDDMM(
     matC = _s.handle(cusparseSpMatDescr_t, matC, "cusparseSDDMM(matC)")
     computeType = _s.member(cudaDataType, computeType, "cusparseSDDMM(computeType)", _s.UINT32)
     alg = _s.member(cusparseSDDMMAlg_t, alg, "cusparseSDDMM(alg)", _s.UINT32)
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSDDMM(externalBuffer)", None, writable=True, nullable=True)
     c_alpha = _s.Scalar(alpha, "cusparseSDDMM(alpha)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     c_beta = _s.Scalar(beta, "cusparseSDDMM(beta)", _math_rules.data_type(computeType), _math_rules.device_mode(handle))
     _cusparse_rules.sp_reads(matA, matB, "cusparseSDDMM")
@@ -2305,7 +2277,7 @@ def cusparseSpMMOp(plan: cusparseSpMMOpPlan_t, externalBuffer: DeviceMemory | No
     https://docs.nvidia.com/cuda/cusparse/index.html
     """
     plan = _s.handle(cusparseSpMMOpPlan_t, plan, "cusparseSpMMOp(plan)")
-    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMMOp(externalBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    externalBuffer = _s.typed_device(externalBuffer, "cusparseSpMMOp(externalBuffer)", None, writable=True, nullable=True)
     _workspaces_rules.buffer_as_measured(externalBuffer, plan, "cusparseSpMMOp")
     with _cusparse_state_rules.sp_plan_running(plan, externalBuffer, "cusparseSpMMOp"):
         if _status := _lib.cusparseSpMMOp(plan.raw, externalBuffer.raw):

@@ -64,8 +64,8 @@ def cusparseSnnz_compress(
     descr = _s.handle(cusparseMatDescr_t, descr, "cusparseSnnz_compress(descr)")
     tol = _s.FLOAT32.accept(tol, "cusparseSnnz_compress(tol)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSnnz_compress(csrSortedValA)", "f4")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseSnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseSnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), writable=True, empty=True)
     c_nnzC = _s.Scalar(nnzC, "cusparseSnnz_compress(nnzC)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(_s.stream_of(handle, "cusparseSnnz_compress(handle)"), "cusparseSnnz_compress", reads=(descr, csrSortedValA, csrSortedRowPtrA), writes=(handle, nnzPerRow, c_nnzC.pointer))
     _status = _lib.cusparseSnnz_compress(handle.raw, m, descr.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, nnzPerRow.raw, c_nnzC.address, tol)
@@ -103,8 +103,8 @@ def cusparseDnnz_compress(
     descr = _s.handle(cusparseMatDescr_t, descr, "cusparseDnnz_compress(descr)")
     tol = _s.FLOAT64.accept(tol, "cusparseDnnz_compress(tol)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDnnz_compress(csrSortedValA)", "f8")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseDnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseDnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), writable=True, empty=True)
     c_nnzC = _s.Scalar(nnzC, "cusparseDnnz_compress(nnzC)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(_s.stream_of(handle, "cusparseDnnz_compress(handle)"), "cusparseDnnz_compress", reads=(descr, csrSortedValA, csrSortedRowPtrA), writes=(handle, nnzPerRow, c_nnzC.pointer))
     _status = _lib.cusparseDnnz_compress(handle.raw, m, descr.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, nnzPerRow.raw, c_nnzC.address, tol)
@@ -143,8 +143,8 @@ def cusparseCnnz_compress(
     descr = _s.handle(cusparseMatDescr_t, descr, "cusparseCnnz_compress(descr)")
     tol = _s.struct(float2, tol, "cusparseCnnz_compress(tol)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCnnz_compress(csrSortedValA)", "c8")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseCnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseCnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), writable=True, empty=True)
     c_nnzC = _s.Scalar(nnzC, "cusparseCnnz_compress(nnzC)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(_s.stream_of(handle, "cusparseCnnz_compress(handle)"), "cusparseCnnz_compress", reads=(descr, csrSortedValA, csrSortedRowPtrA), writes=(handle, nnzPerRow, c_nnzC.pointer))
     _status = _lib.cusparseCnnz_compress(handle.raw, m, descr.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, nnzPerRow.raw, c_nnzC.address, _library.ffi.cast("float2_flat *", _s.bytes_of(tol))[0])
@@ -183,8 +183,8 @@ def cusparseZnnz_compress(
     descr = _s.handle(cusparseMatDescr_t, descr, "cusparseZnnz_compress(descr)")
     tol = _s.struct(double2, tol, "cusparseZnnz_compress(tol)")
     csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZnnz_compress(csrSortedValA)", "c16")
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseZnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), steps=(), empty=True, writable=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZnnz_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseZnnz_compress(nnzPerRow)", "i4", _math_rules.vector(m), writable=True, empty=True)
     c_nnzC = _s.Scalar(nnzC, "cusparseZnnz_compress(nnzC)", "i4", _math_rules.device_mode(handle), direction="out")
     _work = _s.order(_s.stream_of(handle, "cusparseZnnz_compress(handle)"), "cusparseZnnz_compress", reads=(descr, csrSortedValA, csrSortedRowPtrA), writes=(handle, nnzPerRow, c_nnzC.pointer))
     _status = _lib.cusparseZnnz_compress(handle.raw, m, descr.raw, csrSortedValA.raw, csrSortedRowPtrA.raw, nnzPerRow.raw, c_nnzC.address, _library.ffi.cast("double2_flat *", _s.bytes_of(tol))[0])
@@ -232,13 +232,13 @@ def cusparseScsr2csr_compress(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseScsr2csr_compress(descrA)")
     nnzA = _s.INT32.accept(nnzA, "cusparseScsr2csr_compress(nnzA)")
     tol = _s.FLOAT32.accept(tol, "cusparseScsr2csr_compress(tol)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2csr_compress(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseScsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsr2csr_compress(csrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsr2csr_compress(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseScsr2csr_compress(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseScsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseScsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseScsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseScsr2csr_compress(csrSortedValC)", "f4", writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseScsr2csr_compress(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseScsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
     _cusparse_rules.sp_no_negatives_kept(handle, csrSortedValA, nnzA, 4, tol, "cusparseScsr2csr_compress")
     _work = _s.order(
         _s.stream_of(handle, "cusparseScsr2csr_compress(handle)"),
@@ -292,13 +292,13 @@ def cusparseDcsr2csr_compress(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDcsr2csr_compress(descrA)")
     nnzA = _s.INT32.accept(nnzA, "cusparseDcsr2csr_compress(nnzA)")
     tol = _s.FLOAT64.accept(tol, "cusparseDcsr2csr_compress(tol)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2csr_compress(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseDcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsr2csr_compress(csrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsr2csr_compress(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDcsr2csr_compress(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseDcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDcsr2csr_compress(csrSortedValC)", "f8", writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDcsr2csr_compress(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
     _cusparse_rules.sp_no_negatives_kept(handle, csrSortedValA, nnzA, 8, tol, "cusparseDcsr2csr_compress")
     _work = _s.order(
         _s.stream_of(handle, "cusparseDcsr2csr_compress(handle)"),
@@ -353,13 +353,13 @@ def cusparseCcsr2csr_compress(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseCcsr2csr_compress(descrA)")
     nnzA = _s.INT32.accept(nnzA, "cusparseCcsr2csr_compress(nnzA)")
     tol = _s.struct(float2, tol, "cusparseCcsr2csr_compress(tol)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2csr_compress(csrSortedValA)", "c8", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseCcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsr2csr_compress(csrSortedValC)", "c8", count=0, steps=(), empty=False, writable=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsr2csr_compress(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseCcsr2csr_compress(csrSortedValA)", "c8", _math_rules.vector(nnzA), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseCcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseCcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseCcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseCcsr2csr_compress(csrSortedValC)", "c8", writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseCcsr2csr_compress(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseCcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseCcsr2csr_compress(handle)"),
         "cusparseCcsr2csr_compress",
@@ -426,13 +426,13 @@ def cusparseZcsr2csr_compress(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseZcsr2csr_compress(descrA)")
     nnzA = _s.INT32.accept(nnzA, "cusparseZcsr2csr_compress(nnzA)")
     tol = _s.struct(double2, tol, "cusparseZcsr2csr_compress(tol)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2csr_compress(csrSortedValA)", "c16", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseZcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsr2csr_compress(csrSortedValC)", "c16", count=0, steps=(), empty=False, writable=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsr2csr_compress(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseZcsr2csr_compress(csrSortedValA)", "c16", _math_rules.vector(nnzA), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseZcsr2csr_compress(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseZcsr2csr_compress(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    nnzPerRow = _s.typed_device(nnzPerRow, "cusparseZcsr2csr_compress(nnzPerRow)", "i4", _math_rules.vector(m), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseZcsr2csr_compress(csrSortedValC)", "c16", writable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseZcsr2csr_compress(csrSortedColIndC)", "i4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseZcsr2csr_compress(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
     _work = _s.order(
         _s.stream_of(handle, "cusparseZcsr2csr_compress(handle)"),
         "cusparseZcsr2csr_compress",
@@ -493,13 +493,9 @@ def cusparseSpruneDense2csr_bufferSizeExt(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csr_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusparseSpruneDense2csr_bufferSizeExt(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedValC)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
-    csrSortedRowPtrC = _s.typed_device(
-        csrSortedRowPtrC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedColIndC = _s.typed_device(
-        csrSortedColIndC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csr_bufferSizeExt(threshold)", "f4", _math_rules.device_mode(handle))
     if _status := _lib.cusparseSpruneDense2csr_bufferSizeExt(
         handle.raw, m, n, A.raw, lda, c_threshold.address, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, c_pBufferSizeInBytes.address
@@ -543,13 +539,9 @@ def cusparseDpruneDense2csr_bufferSizeExt(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csr_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusparseDpruneDense2csr_bufferSizeExt(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedValC)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
-    csrSortedRowPtrC = _s.typed_device(
-        csrSortedRowPtrC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedColIndC = _s.typed_device(
-        csrSortedColIndC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csr_bufferSizeExt(threshold)", "f8", _math_rules.device_mode(handle))
     if _status := _lib.cusparseDpruneDense2csr_bufferSizeExt(
         handle.raw, m, n, A.raw, lda, c_threshold.address, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, c_pBufferSizeInBytes.address
@@ -592,8 +584,8 @@ def cusparseSpruneDense2csrNnz(
     lda = _s.INT32.accept(lda, "cusparseSpruneDense2csrNnz(lda)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csrNnz(descrC)")
     A = _s.typed_device(A, "cusparseSpruneDense2csrNnz(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseSpruneDense2csrNnz(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseSpruneDense2csrNnz(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrNnz(pBuffer)", None, writable=True, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csrNnz(threshold)", "f4", _math_rules.device_mode(handle))
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
@@ -647,8 +639,8 @@ def cusparseDpruneDense2csrNnz(
     lda = _s.INT32.accept(lda, "cusparseDpruneDense2csrNnz(lda)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csrNnz(descrC)")
     A = _s.typed_device(A, "cusparseDpruneDense2csrNnz(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrNnz(pBuffer)", None, writable=True, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csrNnz(threshold)", "f8", _math_rules.device_mode(handle))
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
@@ -717,10 +709,10 @@ def cusparseSpruneDense2csr(
     lda = _s.INT32.accept(lda, "cusparseSpruneDense2csr(lda)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csr(descrC)")
     A = _s.typed_device(A, "cusparseSpruneDense2csr(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csr(csrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csr(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csr(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csr(pBuffer)", None, writable=True, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneDense2csr(threshold)", "f4", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
@@ -787,10 +779,10 @@ def cusparseDpruneDense2csr(
     lda = _s.INT32.accept(lda, "cusparseDpruneDense2csr(lda)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csr(descrC)")
     A = _s.typed_device(A, "cusparseDpruneDense2csr(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csr(csrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csr(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csr(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csr(pBuffer)", None, writable=True, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneDense2csr(threshold)", "f8", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
@@ -862,16 +854,12 @@ def cusparseSpruneCsr2csr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csr_bufferSizeExt(descrA)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csr_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValC)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
-    csrSortedRowPtrC = _s.typed_device(
-        csrSortedRowPtrC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedColIndC = _s.typed_device(
-        csrSortedColIndC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csr_bufferSizeExt(threshold)", "f4", _math_rules.device_mode(handle))
     if _status := _lib.cusparseSpruneCsr2csr_bufferSizeExt(
         handle.raw,
@@ -934,16 +922,12 @@ def cusparseDpruneCsr2csr_bufferSizeExt(
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csr_bufferSizeExt(descrA)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csr_bufferSizeExt(descrC)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValC)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True)
-    csrSortedRowPtrC = _s.typed_device(
-        csrSortedRowPtrC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedColIndC = _s.typed_device(
-        csrSortedColIndC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csr_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csr_bufferSizeExt(threshold)", "f8", _math_rules.device_mode(handle))
     if _status := _lib.cusparseDpruneCsr2csr_bufferSizeExt(
         handle.raw,
@@ -1005,11 +989,11 @@ def cusparseSpruneCsr2csrNnz(
     nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csrNnz(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csrNnz(descrA)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrNnz(descrC)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrNnz(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrNnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrNnz(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrNnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrNnz(pBuffer)", None, writable=True, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csrNnz(threshold)", "f4", _math_rules.device_mode(handle))
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
@@ -1099,11 +1083,11 @@ def cusparseDpruneCsr2csrNnz(
     nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csrNnz(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csrNnz(descrA)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrNnz(descrC)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrNnz(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrNnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrNnz(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrNnz(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrNnz(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnz(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrNnz(pBuffer)", None, writable=True, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csrNnz(threshold)", "f8", _math_rules.device_mode(handle))
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnz(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
@@ -1195,13 +1179,13 @@ def cusparseSpruneCsr2csr(
     nnzA = _s.INT32.accept(nnzA, "cusparseSpruneCsr2csr(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseSpruneCsr2csr(descrA)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csr(descrC)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csr(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csr(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csr(csrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csr(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csr(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csr(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csr(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csr(pBuffer)", None, writable=True, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseSpruneCsr2csr(threshold)", "f4", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
@@ -1292,13 +1276,13 @@ def cusparseDpruneCsr2csr(
     nnzA = _s.INT32.accept(nnzA, "cusparseDpruneCsr2csr(nnzA)")
     descrA = _s.handle(cusparseMatDescr_t, descrA, "cusparseDpruneCsr2csr(descrA)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csr(descrC)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csr(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csr(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csr(csrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csr(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csr(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csr(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csr(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csr(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csr(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csr(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csr(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csr(pBuffer)", None, writable=True, nullable=True)
     c_threshold = _s.Scalar(threshold, "cusparseDpruneCsr2csr(threshold)", "f8", _math_rules.device_mode(handle))
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
@@ -1384,15 +1368,9 @@ def cusparseSpruneDense2csrByPercentage_bufferSizeExt(
     info = _s.handle(pruneInfo_t, info, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedValC = _s.typed_device(
-        csrSortedValC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedRowPtrC = _s.typed_device(
-        csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedColIndC = _s.typed_device(
-        csrSortedColIndC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     if _status := _lib.cusparseSpruneDense2csrByPercentage_bufferSizeExt(
         handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, info.raw, c_pBufferSizeInBytes.address
     ):
@@ -1438,15 +1416,9 @@ def cusparseDpruneDense2csrByPercentage_bufferSizeExt(
     info = _s.handle(pruneInfo_t, info, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     A = _s.typed_device(A, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedValC = _s.typed_device(
-        csrSortedValC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedRowPtrC = _s.typed_device(
-        csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedColIndC = _s.typed_device(
-        csrSortedColIndC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     if _status := _lib.cusparseDpruneDense2csrByPercentage_bufferSizeExt(
         handle.raw, m, n, A.raw, lda, percentage, descrC.raw, csrSortedValC.raw, csrSortedRowPtrC.raw, csrSortedColIndC.raw, info.raw, c_pBufferSizeInBytes.address
     ):
@@ -1491,8 +1463,8 @@ def cusparseSpruneDense2csrNnzByPercentage(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csrNnzByPercentage(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseSpruneDense2csrNnzByPercentage(info)")
     A = _s.typed_device(A, "cusparseSpruneDense2csrNnzByPercentage(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseSpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrNnzByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseSpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneDense2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
@@ -1562,8 +1534,8 @@ def cusparseDpruneDense2csrNnzByPercentage(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csrNnzByPercentage(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseDpruneDense2csrNnzByPercentage(info)")
     A = _s.typed_device(A, "cusparseDpruneDense2csrNnzByPercentage(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseDpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrNnzByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrRowPtrC = _s.typed_device(csrRowPtrC, "cusparseDpruneDense2csrNnzByPercentage(csrRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneDense2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
@@ -1636,10 +1608,10 @@ def cusparseSpruneDense2csrByPercentage(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneDense2csrByPercentage(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseSpruneDense2csrByPercentage(info)")
     A = _s.typed_device(A, "cusparseSpruneDense2csrByPercentage(A)", "f4", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csrByPercentage(csrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csrByPercentage(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneDense2csrByPercentage(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneDense2csrByPercentage(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneDense2csrByPercentage(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
@@ -1710,10 +1682,10 @@ def cusparseDpruneDense2csrByPercentage(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneDense2csrByPercentage(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseDpruneDense2csrByPercentage(info)")
     A = _s.typed_device(A, "cusparseDpruneDense2csrByPercentage(A)", "f8", _math_rules.matrix(m, n, lda), steps=(lda,), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csrByPercentage(csrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csrByPercentage(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneDense2csrByPercentage(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneDense2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneDense2csrByPercentage(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneDense2csrByPercentage(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
@@ -1788,18 +1760,12 @@ def cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(
-        csrSortedValC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedRowPtrC = _s.typed_device(
-        csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedColIndC = _s.typed_device(
-        csrSortedColIndC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)", "f4", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     if _status := _lib.cusparseSpruneCsr2csrByPercentage_bufferSizeExt(
         handle.raw,
         m,
@@ -1865,18 +1831,12 @@ def cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(info)")
     c_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(
-        csrSortedValC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedRowPtrC = _s.typed_device(
-        csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
-    csrSortedColIndC = _s.typed_device(
-        csrSortedColIndC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", count=0, steps=None, empty=False, writable=False, increment=False, nullable=True
-    )
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedValC)", "f8", steps=None, nullable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedRowPtrC)", "i4", steps=None, nullable=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csrByPercentage_bufferSizeExt(csrSortedColIndC)", "i4", steps=None, nullable=True)
     if _status := _lib.cusparseDpruneCsr2csrByPercentage_bufferSizeExt(
         handle.raw,
         m,
@@ -1941,11 +1901,11 @@ def cusparseSpruneCsr2csrNnzByPercentage(
     percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneCsr2csrNnzByPercentage(percentage)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrNnzByPercentage(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseSpruneCsr2csrNnzByPercentage(info)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseSpruneCsr2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
@@ -2039,11 +1999,11 @@ def cusparseDpruneCsr2csrNnzByPercentage(
     percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneCsr2csrNnzByPercentage(percentage)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrNnzByPercentage(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseDpruneCsr2csrNnzByPercentage(info)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrNnzByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), writable=True, empty=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrNnzByPercentage(pBuffer)", None, writable=True, nullable=True)
     c_nnzTotalDevHostPtr = _s.Scalar(nnzTotalDevHostPtr, "cusparseDpruneCsr2csrNnzByPercentage(nnzTotalDevHostPtr)", "i4", _math_rules.device_mode(handle), direction="out")
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
@@ -2140,13 +2100,13 @@ def cusparseSpruneCsr2csrByPercentage(
     percentage = _s.FLOAT32.accept(percentage, "cusparseSpruneCsr2csrByPercentage(percentage)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseSpruneCsr2csrByPercentage(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseSpruneCsr2csrByPercentage(info)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrByPercentage(csrSortedValA)", "f4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csrByPercentage(csrSortedValC)", "f4", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseSpruneCsr2csrByPercentage(csrSortedValA)", "f4", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseSpruneCsr2csrByPercentage(csrSortedValC)", "f4", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseSpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseSpruneCsr2csrByPercentage(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseSpruneCsr2csrByPercentage(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,
@@ -2242,13 +2202,13 @@ def cusparseDpruneCsr2csrByPercentage(
     percentage = _s.FLOAT32.accept(percentage, "cusparseDpruneCsr2csrByPercentage(percentage)")
     descrC = _s.handle(cusparseMatDescr_t, descrC, "cusparseDpruneCsr2csrByPercentage(descrC)")
     info = _s.handle(pruneInfo_t, info, "cusparseDpruneCsr2csrByPercentage(info)")
-    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrByPercentage(csrSortedValA)", "f8", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), steps=(), empty=True)
-    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csrByPercentage(csrSortedValC)", "f8", count=0, steps=(), empty=False, writable=True)
-    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), steps=(), empty=True)
-    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndC)", "i4", count=0, steps=(), empty=False, writable=True)
-    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrByPercentage(pBuffer)", None, count=0, steps=(), empty=False, writable=True, increment=False, nullable=True)
+    csrSortedValA = _s.typed_device(csrSortedValA, "cusparseDpruneCsr2csrByPercentage(csrSortedValA)", "f8", _math_rules.vector(nnzA), empty=True)
+    csrSortedRowPtrA = _s.typed_device(csrSortedRowPtrA, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrA)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndA = _s.typed_device(csrSortedColIndA, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndA)", "i4", _math_rules.vector(nnzA), empty=True)
+    csrSortedValC = _s.typed_device(csrSortedValC, "cusparseDpruneCsr2csrByPercentage(csrSortedValC)", "f8", writable=True)
+    csrSortedRowPtrC = _s.typed_device(csrSortedRowPtrC, "cusparseDpruneCsr2csrByPercentage(csrSortedRowPtrC)", "i4", _cusparse_rules.sp_offsets(m), empty=True)
+    csrSortedColIndC = _s.typed_device(csrSortedColIndC, "cusparseDpruneCsr2csrByPercentage(csrSortedColIndC)", "i4", writable=True)
+    pBuffer = _s.typed_device(pBuffer, "cusparseDpruneCsr2csrByPercentage(pBuffer)", None, writable=True, nullable=True)
     _asked_pBufferSizeInBytes = _s.new_cell(_s.UINT64)
     _workspaces_rules.ask_size(
         _library,

@@ -458,7 +458,7 @@ def cuParamSetv(hfunc: CUfunction, offset: int, ptr: HostMemory | None, numbytes
     """
     hfunc = _s.handle(CUfunction, hfunc, "cuParamSetv(hfunc)")
     offset = _s.INT32.accept(offset, "cuParamSetv(offset)")
-    ptr = _s.host(ptr, "cuParamSetv(ptr)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
+    ptr = _s.host(ptr, "cuParamSetv(ptr)", empty=True)
     numbytes = _s.byte_count(_s.UINT32, numbytes, ptr, "cuParamSetv(numbytes)")
     _s.require_bytes(ptr, numbytes, "cuParamSetv(ptr)")
     if _status := _lib.cuParamSetv(hfunc.raw, offset, ptr.raw, numbytes):
@@ -472,7 +472,7 @@ def cuLaunch(f: CUfunction) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__EXEC__DEPRECATED.html
     """
     f = _s.handle(CUfunction, f, "cuLaunch(f)")
-    _work = _s.order(None, "cuLaunch", reads=(f,), writes=(), synchronous=True)
+    _work = _s.order(None, "cuLaunch", reads=(f,), synchronous=True)
     _status = _lib.cuLaunch(f.raw)
     _work.queued()
     if _status:
@@ -488,7 +488,7 @@ def cuLaunchGrid(f: CUfunction, grid_width: int, grid_height: int) -> None:
     f = _s.handle(CUfunction, f, "cuLaunchGrid(f)")
     grid_width = _s.INT32.accept(grid_width, "cuLaunchGrid(grid_width)")
     grid_height = _s.INT32.accept(grid_height, "cuLaunchGrid(grid_height)")
-    _work = _s.order(None, "cuLaunchGrid", reads=(f,), writes=(), synchronous=True)
+    _work = _s.order(None, "cuLaunchGrid", reads=(f,), synchronous=True)
     _status = _lib.cuLaunchGrid(f.raw, grid_width, grid_height)
     _work.queued()
     if _status:

@@ -646,7 +646,7 @@ def cuSignalExternalSemaphoresAsync(
     stream = _s.handle(CUstream, stream, "cuSignalExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cuSignalExternalSemaphoresAsync(paramsArray)")
-    _work = _s.order(stream, "cuSignalExternalSemaphoresAsync", reads=(), writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _work = _s.order(stream, "cuSignalExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
     _status = _lib.cuSignalExternalSemaphoresAsync(c_extSemArray.address, c_paramsArray.address, numExtSems, stream.raw)
     _work.queued()
     if _status:
@@ -677,7 +677,7 @@ def cuWaitExternalSemaphoresAsync(
     stream = _s.handle(CUstream, stream, "cuWaitExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cuWaitExternalSemaphoresAsync(paramsArray)")
-    _work = _s.order(stream, "cuWaitExternalSemaphoresAsync", reads=(), writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _work = _s.order(stream, "cuWaitExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
     _status = _lib.cuWaitExternalSemaphoresAsync(c_extSemArray.address, c_paramsArray.address, numExtSems, stream.raw)
     _work.queued()
     if _status:

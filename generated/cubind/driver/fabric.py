@@ -377,7 +377,7 @@ def cuLogicalEndpointBindAddr(leId: int, dev: int, offset: int, ptr: DeviceMemor
     offset = _s.UINT64.accept(offset, "cuLogicalEndpointBindAddr(offset)")
     size = _s.UINT64.accept(size, "cuLogicalEndpointBindAddr(size)")
     flags = _s.UINT64.accept(flags, "cuLogicalEndpointBindAddr(flags)")
-    ptr = _s.device(ptr, "cuLogicalEndpointBindAddr(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    ptr = _s.device(ptr, "cuLogicalEndpointBindAddr(ptr)", size, empty=True)
     if _status := _lib.cuLogicalEndpointBindAddr(leId, dev, offset, ptr.raw, size, flags):
         raise _library.error(_status, "cuLogicalEndpointBindAddr")
 
@@ -514,7 +514,7 @@ def cuFabricCpyBatchAsync(opList: Sequence[CUDA_FABRIC_COPY_BATCH_OP], flags: in
     flags = _s.UINT64.accept(flags, "cuFabricCpyBatchAsync(flags)")
     hStream = _s.handle(CUstream, hStream, "cuFabricCpyBatchAsync(hStream)", nullable=True)
     numOps = c_opList.count
-    _work = _s.order(hStream, "cuFabricCpyBatchAsync", reads=(), writes=(*c_opList.targets(),))
+    _work = _s.order(hStream, "cuFabricCpyBatchAsync", writes=(*c_opList.targets(),))
     _status = _lib.cuFabricCpyBatchAsync(numOps, c_opList.address, flags, hStream.raw)
     _work.queued()
     if _status:

@@ -790,7 +790,7 @@ def cuGraphInstantiateWithParams(hGraph: CUgraph, instantiateParams: CUDA_GRAPH_
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__GRAPH.html
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphInstantiateWithParams(hGraph)")
-    instantiateParams = _s.struct(CUDA_GRAPH_INSTANTIATE_PARAMS, instantiateParams, "cuGraphInstantiateWithParams(instantiateParams)", nullable=False, updated=True)
+    instantiateParams = _s.struct(CUDA_GRAPH_INSTANTIATE_PARAMS, instantiateParams, "cuGraphInstantiateWithParams(instantiateParams)", updated=True)
     phGraphExec = _s.expect(CUgraphExec, _cuGraphInstantiateWithParams_cuGraphExecDestroy)
     _status = _lib.cuGraphInstantiateWithParams(_s.cell_of(phGraphExec).address, hGraph.raw, _s.bytes_of(instantiateParams))
     _s.created(phGraphExec, _status)

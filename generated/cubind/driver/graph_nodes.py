@@ -1341,7 +1341,7 @@ def cuGraphAddMemAllocNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] 
     """
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddMemAllocNode(hGraph)")
     c_dependencies = _s.array(_cuGraphAddMemAllocNode_dependencies, dependencies, "cuGraphAddMemAllocNode(dependencies)", nullable=True)
-    nodeParams = _s.struct(CUDA_MEM_ALLOC_NODE_PARAMS, nodeParams, "cuGraphAddMemAllocNode(nodeParams)", nullable=False, updated=True)
+    nodeParams = _s.struct(CUDA_MEM_ALLOC_NODE_PARAMS, nodeParams, "cuGraphAddMemAllocNode(nodeParams)", updated=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddMemAllocNode_cuGraphDestroyNode)
     _status = _lib.cuGraphAddMemAllocNode(_s.cell_of(phGraphNode).address, hGraph.raw, c_dependencies.address, numDependencies, _s.bytes_of(nodeParams))
@@ -1650,7 +1650,7 @@ def cuGraphAddNode(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | None, 
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddNode(hGraph)")
     c_dependencies = _s.array(_cuGraphAddNode_dependencies, dependencies, "cuGraphAddNode(dependencies)", nullable=True)
     c_dependencyData = _s.array(_cuGraphAddNode_dependencyData, dependencyData, "cuGraphAddNode(dependencyData)", nullable=True)
-    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode(nodeParams)", nullable=False, updated=True)
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode(nodeParams)", updated=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddNode_cuGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cuGraphAddNode(dependencyData)")
@@ -1690,7 +1690,7 @@ def cuGraphAddNode_v3(hGraph: CUgraph, dependencies: Sequence[CUgraphNode] | Non
     hGraph = _s.handle(CUgraph, hGraph, "cuGraphAddNode_v3(hGraph)")
     c_dependencies = _s.array(_cuGraphAddNode_v3_dependencies, dependencies, "cuGraphAddNode_v3(dependencies)", nullable=True)
     c_dependencyData = _s.array(_cuGraphAddNode_v3_dependencyData, dependencyData, "cuGraphAddNode_v3(dependencyData)", nullable=True)
-    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode_v3(nodeParams)", nullable=False, updated=True)
+    nodeParams = _s.struct(CUgraphNodeParams, nodeParams, "cuGraphAddNode_v3(nodeParams)", updated=True)
     numDependencies = c_dependencies.count
     phGraphNode = _s.expect(CUgraphNode, _cuGraphAddNode_v3_cuGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cuGraphAddNode_v3(dependencyData)")

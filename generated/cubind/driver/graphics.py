@@ -146,7 +146,7 @@ def cuGraphicsMapResources(resources: Sequence[CUgraphicsResource], hStream: CUs
     c_resources = _s.array(_cuGraphicsMapResources_resources, resources, "cuGraphicsMapResources(resources)")
     hStream = _s.handle(CUstream, hStream, "cuGraphicsMapResources(hStream)", nullable=True)
     count = c_resources.count
-    _work = _s.order(hStream, "cuGraphicsMapResources", reads=(), writes=(*c_resources.targets(),))
+    _work = _s.order(hStream, "cuGraphicsMapResources", writes=(*c_resources.targets(),))
     _status = _lib.cuGraphicsMapResources(count, c_resources.address, hStream.raw)
     _work.queued()
     if _status:
@@ -170,7 +170,7 @@ def cuGraphicsUnmapResources(resources: Sequence[CUgraphicsResource], hStream: C
     c_resources = _s.array(_cuGraphicsUnmapResources_resources, resources, "cuGraphicsUnmapResources(resources)")
     hStream = _s.handle(CUstream, hStream, "cuGraphicsUnmapResources(hStream)", nullable=True)
     count = c_resources.count
-    _work = _s.order(hStream, "cuGraphicsUnmapResources", reads=(), writes=(*c_resources.targets(),))
+    _work = _s.order(hStream, "cuGraphicsUnmapResources", writes=(*c_resources.targets(),))
     _status = _lib.cuGraphicsUnmapResources(count, c_resources.address, hStream.raw)
     _work.queued()
     if _status:

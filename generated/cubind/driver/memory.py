@@ -1226,7 +1226,7 @@ def cuMemHostRegister(p: HostMemory | None, bytesize: int | None = None, Flags: 
     Since CUDA 6.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    p = _s.host(p, "cuMemHostRegister(p)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
+    p = _s.host(p, "cuMemHostRegister(p)", empty=True)
     Flags = _s.member(CUmemHostRegister_flags, Flags, "cuMemHostRegister(Flags)", _s.UINT32)
     bytesize = _s.byte_count(_s.UINT64, bytesize, p, "cuMemHostRegister(bytesize)")
     _s.require_bytes(p, bytesize, "cuMemHostRegister(p)")
@@ -1263,8 +1263,8 @@ def cuMemcpy(dst: HostMemory | DeviceMemory | None, src: HostMemory | DeviceMemo
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpy(ByteCount)")
-    dst = _s.either(dst, "cuMemcpy(dst)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
-    src = _s.either(src, "cuMemcpy(src)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cuMemcpy(dst)", ByteCount, writable=True, empty=True)
+    src = _s.either(src, "cuMemcpy(src)", ByteCount, empty=True)
     _work = _s.order(None, "cuMemcpy", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cuMemcpy(dst.raw, src.raw, ByteCount)
     _work.queued()
@@ -1287,8 +1287,8 @@ def cuMemcpyPeer(dstDevice: DeviceMemory | None, dstContext: CUcontext | None, s
     dstContext = _s.handle(CUcontext, dstContext, "cuMemcpyPeer(dstContext)", nullable=True)
     srcContext = _s.handle(CUcontext, srcContext, "cuMemcpyPeer(srcContext)", nullable=True)
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeer(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyPeer(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
-    srcDevice = _s.device(srcDevice, "cuMemcpyPeer(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyPeer(dstDevice)", ByteCount, writable=True, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyPeer(srcDevice)", ByteCount, empty=True)
     _work = _s.order(None, "cuMemcpyPeer", reads=(dstContext, srcDevice, srcContext), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemcpyPeer(dstDevice.raw, dstContext.raw, srcDevice.raw, srcContext.raw, ByteCount)
     _work.queued()
@@ -1306,9 +1306,9 @@ def cuMemcpyHtoD(dstDevice: DeviceMemory | None, srcHost: HostMemory | None, Byt
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    srcHost = _s.host(srcHost, "cuMemcpyHtoD(srcHost)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoD(srcHost)", empty=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoD(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyHtoD(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyHtoD(dstDevice)", ByteCount, writable=True, empty=True)
     _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoD(srcHost)")
     _work = _s.order(None, "cuMemcpyHtoD", reads=(srcHost,), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemcpyHtoD_v2(dstDevice.raw, srcHost.raw, ByteCount)
@@ -1330,10 +1330,10 @@ def cuMemcpyDtoH(dstHost: HostMemory | None, srcDevice: DeviceMemory | None, Byt
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    dstHost = _s.host(dstHost, "cuMemcpyDtoH(dstHost)", nbytes=0, writable=True, nullable=False, strided=False, empty=True)
+    dstHost = _s.host(dstHost, "cuMemcpyDtoH(dstHost)", writable=True, empty=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyDtoH(ByteCount)")
     _s.require_bytes(dstHost, ByteCount, "cuMemcpyDtoH(dstHost)")
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoH(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoH(srcDevice)", ByteCount, empty=True)
     _work = _s.order(None, "cuMemcpyDtoH", reads=(srcDevice,), writes=(dstHost,), synchronous=True)
     _status = _lib.cuMemcpyDtoH_v2(dstHost.raw, srcDevice.raw, ByteCount)
     _work.queued()
@@ -1354,8 +1354,8 @@ def cuMemcpyDtoD(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | None,
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoD(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyDtoD(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoD(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyDtoD(dstDevice)", ByteCount, writable=True, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoD(srcDevice)", ByteCount, empty=True)
     _work = _s.order(None, "cuMemcpyDtoD", reads=(srcDevice,), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemcpyDtoD_v2(dstDevice.raw, srcDevice.raw, ByteCount)
     _work.queued()
@@ -1378,8 +1378,8 @@ def cuMemcpyDtoA(dstArray: CUarray, dstOffset: int, srcDevice: DeviceMemory | No
     dstArray = _s.handle(CUarray, dstArray, "cuMemcpyDtoA(dstArray)")
     dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyDtoA(dstOffset)")
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoA(ByteCount)")
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoA(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
-    _work = _s.order(None, "cuMemcpyDtoA", reads=(dstArray, srcDevice), writes=(), synchronous=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoA(srcDevice)", ByteCount, empty=True)
+    _work = _s.order(None, "cuMemcpyDtoA", reads=(dstArray, srcDevice), synchronous=True)
     _status = _lib.cuMemcpyDtoA_v2(dstArray.raw, dstOffset, srcDevice.raw, ByteCount)
     _work.queued()
     if _status:
@@ -1401,7 +1401,7 @@ def cuMemcpyAtoD(dstDevice: DeviceMemory | None, srcArray: CUarray, srcOffset: i
     srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoD(srcArray)")
     srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoD(srcOffset)")
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoD(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyAtoD(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyAtoD(dstDevice)", ByteCount, writable=True, empty=True)
     _work = _s.order(None, "cuMemcpyAtoD", reads=(srcArray,), writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemcpyAtoD_v2(dstDevice.raw, srcArray.raw, srcOffset, ByteCount)
     _work.queued()
@@ -1424,10 +1424,10 @@ def cuMemcpyHtoA(dstArray: CUarray, dstOffset: int, srcHost: HostMemory | None, 
     """
     dstArray = _s.handle(CUarray, dstArray, "cuMemcpyHtoA(dstArray)")
     dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoA(dstOffset)")
-    srcHost = _s.host(srcHost, "cuMemcpyHtoA(srcHost)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoA(srcHost)", empty=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoA(ByteCount)")
     _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoA(srcHost)")
-    _work = _s.order(None, "cuMemcpyHtoA", reads=(dstArray, srcHost), writes=(), synchronous=True)
+    _work = _s.order(None, "cuMemcpyHtoA", reads=(dstArray, srcHost), synchronous=True)
     _status = _lib.cuMemcpyHtoA_v2(dstArray.raw, dstOffset, srcHost.raw, ByteCount)
     _work.queued()
     if _status:
@@ -1446,7 +1446,7 @@ def cuMemcpyAtoH(dstHost: HostMemory | None, srcArray: CUarray, srcOffset: int, 
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    dstHost = _s.host(dstHost, "cuMemcpyAtoH(dstHost)", nbytes=0, writable=True, nullable=False, strided=False, empty=True)
+    dstHost = _s.host(dstHost, "cuMemcpyAtoH(dstHost)", writable=True, empty=True)
     srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoH(srcArray)")
     srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoH(srcOffset)")
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyAtoH(ByteCount)")
@@ -1473,7 +1473,7 @@ def cuMemcpyAtoA(dstArray: CUarray, dstOffset: int, srcArray: CUarray, srcOffset
     srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoA(srcArray)")
     srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoA(srcOffset)")
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAtoA(ByteCount)")
-    _work = _s.order(None, "cuMemcpyAtoA", reads=(dstArray, srcArray), writes=(), synchronous=True)
+    _work = _s.order(None, "cuMemcpyAtoA", reads=(dstArray, srcArray), synchronous=True)
     _status = _lib.cuMemcpyAtoA_v2(dstArray.raw, dstOffset, srcArray.raw, srcOffset, ByteCount)
     _work.queued()
     if _status:
@@ -1492,7 +1492,7 @@ def cuMemcpy2D(pCopy: CUDA_MEMCPY2D) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2D(pCopy)")
-    _work = _s.order(None, "cuMemcpy2D", reads=(), writes=(*_s.targets(pCopy),), synchronous=True)
+    _work = _s.order(None, "cuMemcpy2D", writes=(*_s.targets(pCopy),), synchronous=True)
     _status = _lib.cuMemcpy2D_v2(_s.bytes_of(pCopy))
     _work.queued()
     if _status:
@@ -1511,7 +1511,7 @@ def cuMemcpy2DUnaligned(pCopy: CUDA_MEMCPY2D) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2DUnaligned(pCopy)")
-    _work = _s.order(None, "cuMemcpy2DUnaligned", reads=(), writes=(*_s.targets(pCopy),), synchronous=True)
+    _work = _s.order(None, "cuMemcpy2DUnaligned", writes=(*_s.targets(pCopy),), synchronous=True)
     _status = _lib.cuMemcpy2DUnaligned_v2(_s.bytes_of(pCopy))
     _work.queued()
     if _status:
@@ -1530,7 +1530,7 @@ def cuMemcpy3D(pCopy: CUDA_MEMCPY3D) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     pCopy = _s.struct(CUDA_MEMCPY3D, pCopy, "cuMemcpy3D(pCopy)")
-    _work = _s.order(None, "cuMemcpy3D", reads=(), writes=(*_s.targets(pCopy),), synchronous=True)
+    _work = _s.order(None, "cuMemcpy3D", writes=(*_s.targets(pCopy),), synchronous=True)
     _status = _lib.cuMemcpy3D_v2(_s.bytes_of(pCopy))
     _work.queued()
     if _status:
@@ -1549,7 +1549,7 @@ def cuMemcpy3DPeer(pCopy: CUDA_MEMCPY3D_PEER) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
     pCopy = _s.struct(CUDA_MEMCPY3D_PEER, pCopy, "cuMemcpy3DPeer(pCopy)")
-    _work = _s.order(None, "cuMemcpy3DPeer", reads=(), writes=(*_s.targets(pCopy),), synchronous=True)
+    _work = _s.order(None, "cuMemcpy3DPeer", writes=(*_s.targets(pCopy),), synchronous=True)
     _status = _lib.cuMemcpy3DPeer(_s.bytes_of(pCopy))
     _work.queued()
     if _status:
@@ -1568,8 +1568,8 @@ def cuMemcpyAsync(dst: HostMemory | DeviceMemory | None, src: HostMemory | Devic
     """
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyAsync(ByteCount)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyAsync(hStream)", nullable=True)
-    dst = _s.either(dst, "cuMemcpyAsync(dst)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
-    src = _s.either(src, "cuMemcpyAsync(src)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cuMemcpyAsync(dst)", ByteCount, writable=True, empty=True)
+    src = _s.either(src, "cuMemcpyAsync(src)", ByteCount, empty=True)
     _work = _s.order(hStream, "cuMemcpyAsync", reads=(src,), writes=(dst,))
     _status = _lib.cuMemcpyAsync(dst.raw, src.raw, ByteCount, hStream.raw)
     _work.queued()
@@ -1596,8 +1596,8 @@ def cuMemcpyPeerAsync(
     srcContext = _s.handle(CUcontext, srcContext, "cuMemcpyPeerAsync(srcContext)", nullable=True)
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyPeerAsync(ByteCount)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyPeerAsync(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemcpyPeerAsync(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
-    srcDevice = _s.device(srcDevice, "cuMemcpyPeerAsync(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyPeerAsync(dstDevice)", ByteCount, writable=True, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyPeerAsync(srcDevice)", ByteCount, empty=True)
     _work = _s.order(hStream, "cuMemcpyPeerAsync", reads=(dstContext, srcDevice, srcContext), writes=(dstDevice,))
     _status = _lib.cuMemcpyPeerAsync(dstDevice.raw, dstContext.raw, srcDevice.raw, srcContext.raw, ByteCount, hStream.raw)
     _work.queued()
@@ -1617,10 +1617,10 @@ def cuMemcpyHtoDAsync(dstDevice: DeviceMemory | None, srcHost: HostMemory | None
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    srcHost = _s.host(srcHost, "cuMemcpyHtoDAsync(srcHost)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoDAsync(srcHost)", empty=True)
     hStream = _s.handle(CUstream, hStream, "cuMemcpyHtoDAsync(hStream)", nullable=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoDAsync(ByteCount)")
-    dstDevice = _s.device(dstDevice, "cuMemcpyHtoDAsync(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyHtoDAsync(dstDevice)", ByteCount, writable=True, empty=True)
     _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoDAsync(srcHost)")
     _work = _s.order(hStream, "cuMemcpyHtoDAsync", reads=(srcHost,), writes=(dstDevice,))
     _status = _lib.cuMemcpyHtoDAsync_v2(dstDevice.raw, srcHost.raw, ByteCount, hStream.raw)
@@ -1644,11 +1644,11 @@ def cuMemcpyDtoHAsync(dstHost: HostMemory | None, srcDevice: DeviceMemory | None
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    dstHost = _s.host(dstHost, "cuMemcpyDtoHAsync(dstHost)", nbytes=0, writable=True, nullable=False, strided=False, empty=True)
+    dstHost = _s.host(dstHost, "cuMemcpyDtoHAsync(dstHost)", writable=True, empty=True)
     hStream = _s.handle(CUstream, hStream, "cuMemcpyDtoHAsync(hStream)", nullable=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, dstHost, "cuMemcpyDtoHAsync(ByteCount)")
     _s.require_bytes(dstHost, ByteCount, "cuMemcpyDtoHAsync(dstHost)")
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoHAsync(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoHAsync(srcDevice)", ByteCount, empty=True)
     _work = _s.order(hStream, "cuMemcpyDtoHAsync", reads=(srcDevice,), writes=(dstHost,))
     _status = _lib.cuMemcpyDtoHAsync_v2(dstHost.raw, srcDevice.raw, ByteCount, hStream.raw)
     _work.queued()
@@ -1672,8 +1672,8 @@ def cuMemcpyDtoDAsync(dstDevice: DeviceMemory | None, srcDevice: DeviceMemory | 
     """
     ByteCount = _s.UINT64.accept(ByteCount, "cuMemcpyDtoDAsync(ByteCount)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyDtoDAsync(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemcpyDtoDAsync(dstDevice)", ByteCount, writable=True, nullable=False, strided=False, empty=True)
-    srcDevice = _s.device(srcDevice, "cuMemcpyDtoDAsync(srcDevice)", ByteCount, writable=False, nullable=False, strided=False, empty=True)
+    dstDevice = _s.device(dstDevice, "cuMemcpyDtoDAsync(dstDevice)", ByteCount, writable=True, empty=True)
+    srcDevice = _s.device(srcDevice, "cuMemcpyDtoDAsync(srcDevice)", ByteCount, empty=True)
     _work = _s.order(hStream, "cuMemcpyDtoDAsync", reads=(srcDevice,), writes=(dstDevice,))
     _status = _lib.cuMemcpyDtoDAsync_v2(dstDevice.raw, srcDevice.raw, ByteCount, hStream.raw)
     _work.queued()
@@ -1697,7 +1697,7 @@ def cuMemcpyHtoAAsync(dstArray: CUarray, dstOffset: int, srcHost: HostMemory | N
     """
     dstArray = _s.handle(CUarray, dstArray, "cuMemcpyHtoAAsync(dstArray)")
     dstOffset = _s.UINT64.accept(dstOffset, "cuMemcpyHtoAAsync(dstOffset)")
-    srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
+    srcHost = _s.host(srcHost, "cuMemcpyHtoAAsync(srcHost)", empty=True)
     hStream = _s.handle(CUstream, hStream, "cuMemcpyHtoAAsync(hStream)", nullable=True)
     ByteCount = _s.byte_count(_s.UINT64, ByteCount, srcHost, "cuMemcpyHtoAAsync(ByteCount)")
     _s.require_bytes(srcHost, ByteCount, "cuMemcpyHtoAAsync(srcHost)")
@@ -1722,7 +1722,7 @@ def cuMemcpyAtoHAsync(dstHost: HostMemory | None, srcArray: CUarray, srcOffset: 
     Since CUDA 3.2.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__MEM.html
     """
-    dstHost = _s.host(dstHost, "cuMemcpyAtoHAsync(dstHost)", nbytes=0, writable=True, nullable=False, strided=False, empty=True)
+    dstHost = _s.host(dstHost, "cuMemcpyAtoHAsync(dstHost)", writable=True, empty=True)
     srcArray = _s.handle(CUarray, srcArray, "cuMemcpyAtoHAsync(srcArray)")
     srcOffset = _s.UINT64.accept(srcOffset, "cuMemcpyAtoHAsync(srcOffset)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyAtoHAsync(hStream)", nullable=True)
@@ -1749,7 +1749,7 @@ def cuMemcpy2DAsync(pCopy: CUDA_MEMCPY2D, hStream: CUstream | int | SupportsStre
     """
     pCopy = _s.struct(CUDA_MEMCPY2D, pCopy, "cuMemcpy2DAsync(pCopy)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy2DAsync(hStream)", nullable=True)
-    _work = _s.order(hStream, "cuMemcpy2DAsync", reads=(), writes=(*_s.targets(pCopy),))
+    _work = _s.order(hStream, "cuMemcpy2DAsync", writes=(*_s.targets(pCopy),))
     _status = _lib.cuMemcpy2DAsync_v2(_s.bytes_of(pCopy), hStream.raw)
     _work.queued()
     if _status:
@@ -1770,7 +1770,7 @@ def cuMemcpy3DAsync(pCopy: CUDA_MEMCPY3D, hStream: CUstream | int | SupportsStre
     """
     pCopy = _s.struct(CUDA_MEMCPY3D, pCopy, "cuMemcpy3DAsync(pCopy)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy3DAsync(hStream)", nullable=True)
-    _work = _s.order(hStream, "cuMemcpy3DAsync", reads=(), writes=(*_s.targets(pCopy),))
+    _work = _s.order(hStream, "cuMemcpy3DAsync", writes=(*_s.targets(pCopy),))
     _status = _lib.cuMemcpy3DAsync_v2(_s.bytes_of(pCopy), hStream.raw)
     _work.queued()
     if _status:
@@ -1791,7 +1791,7 @@ def cuMemcpy3DPeerAsync(pCopy: CUDA_MEMCPY3D_PEER, hStream: CUstream | int | Sup
     """
     pCopy = _s.struct(CUDA_MEMCPY3D_PEER, pCopy, "cuMemcpy3DPeerAsync(pCopy)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy3DPeerAsync(hStream)", nullable=True)
-    _work = _s.order(hStream, "cuMemcpy3DPeerAsync", reads=(), writes=(*_s.targets(pCopy),))
+    _work = _s.order(hStream, "cuMemcpy3DPeerAsync", writes=(*_s.targets(pCopy),))
     _status = _lib.cuMemcpy3DPeerAsync(_s.bytes_of(pCopy), hStream.raw)
     _work.queued()
     if _status:
@@ -1866,7 +1866,7 @@ def cuMemcpy3DBatchAsync(opList: Sequence[CUDA_MEMCPY3D_BATCH_OP], flags: int, h
     flags = _s.UINT64.accept(flags, "cuMemcpy3DBatchAsync(flags)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy3DBatchAsync(hStream)", nullable=True)
     numOps = c_opList.count
-    _work = _s.order(hStream, "cuMemcpy3DBatchAsync", reads=(), writes=(*c_opList.targets(),))
+    _work = _s.order(hStream, "cuMemcpy3DBatchAsync", writes=(*c_opList.targets(),))
     _status = _lib.cuMemcpy3DBatchAsync_v2(numOps, c_opList.address, flags, hStream.raw)
     _work.queued()
     if _status:
@@ -1893,8 +1893,8 @@ def cuMemcpyWithAttributesAsync(
     size = _s.UINT64.accept(size, "cuMemcpyWithAttributesAsync(size)")
     attr = _s.struct(CUmemcpyAttributes, attr, "cuMemcpyWithAttributesAsync(attr)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpyWithAttributesAsync(hStream)", nullable=True)
-    dst = _s.either(dst, "cuMemcpyWithAttributesAsync(dst)", size, writable=True, nullable=False, strided=False, empty=True)
-    src = _s.either(src, "cuMemcpyWithAttributesAsync(src)", size, writable=False, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cuMemcpyWithAttributesAsync(dst)", size, writable=True, empty=True)
+    src = _s.either(src, "cuMemcpyWithAttributesAsync(src)", size, empty=True)
     _work = _s.order(hStream, "cuMemcpyWithAttributesAsync", reads=(src,), writes=(dst, *_s.targets(attr)))
     _status = _lib.cuMemcpyWithAttributesAsync(dst.raw, src.raw, size, _s.bytes_of(attr), hStream.raw)
     _work.queued()
@@ -1915,7 +1915,7 @@ def cuMemcpy3DWithAttributesAsync(op: CUDA_MEMCPY3D_BATCH_OP, flags: int, hStrea
     op = _s.struct(CUDA_MEMCPY3D_BATCH_OP, op, "cuMemcpy3DWithAttributesAsync(op)")
     flags = _s.UINT64.accept(flags, "cuMemcpy3DWithAttributesAsync(flags)")
     hStream = _s.handle(CUstream, hStream, "cuMemcpy3DWithAttributesAsync(hStream)", nullable=True)
-    _work = _s.order(hStream, "cuMemcpy3DWithAttributesAsync", reads=(), writes=(*_s.targets(op),))
+    _work = _s.order(hStream, "cuMemcpy3DWithAttributesAsync", writes=(*_s.targets(op),))
     _status = _lib.cuMemcpy3DWithAttributesAsync(_s.bytes_of(op), flags, hStream.raw)
     _work.queued()
     if _status:
@@ -1932,8 +1932,8 @@ def cuMemsetD8(dstDevice: DeviceMemory | None, uc: int, N: int) -> None:
     """
     uc = _s.UINT8.accept(uc, "cuMemsetD8(uc)")
     N = _s.UINT64.accept(N, "cuMemsetD8(N)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD8(dstDevice)", N, writable=True, nullable=False, strided=False, empty=True)
-    _work = _s.order(None, "cuMemsetD8", reads=(), writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD8(dstDevice)", N, writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD8", writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD8_v2(dstDevice.raw, uc, N)
     _work.queued()
     if _status:
@@ -1953,8 +1953,8 @@ def cuMemsetD16(dstDevice: DeviceMemory | None, us: int, N: int) -> None:
     """
     us = _s.UINT16.accept(us, "cuMemsetD16(us)")
     N = _s.UINT64.accept(N, "cuMemsetD16(N)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD16(dstDevice)", _s.span(width=N, item=2), writable=True, nullable=False, strided=False, empty=True)
-    _work = _s.order(None, "cuMemsetD16", reads=(), writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD16(dstDevice)", _s.span(width=N, item=2), writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD16", writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD16_v2(dstDevice.raw, us, N)
     _work.queued()
     if _status:
@@ -1974,8 +1974,8 @@ def cuMemsetD32(dstDevice: DeviceMemory | None, ui: int, N: int) -> None:
     """
     ui = _s.UINT32.accept(ui, "cuMemsetD32(ui)")
     N = _s.UINT64.accept(N, "cuMemsetD32(N)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD32(dstDevice)", _s.span(width=N, item=4), writable=True, nullable=False, strided=False, empty=True)
-    _work = _s.order(None, "cuMemsetD32", reads=(), writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD32(dstDevice)", _s.span(width=N, item=4), writable=True, empty=True)
+    _work = _s.order(None, "cuMemsetD32", writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD32_v2(dstDevice.raw, ui, N)
     _work.queued()
     if _status:
@@ -1999,8 +1999,8 @@ def cuMemsetD2D8(dstDevice: DeviceMemory | None, dstPitch: int, uc: int, Width: 
     uc = _s.UINT8.accept(uc, "cuMemsetD2D8(uc)")
     Width = _s.UINT64.accept(Width, "cuMemsetD2D8(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D8(Height)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D8(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
-    _work = _s.order(None, "cuMemsetD2D8", reads=(), writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D8(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D8", writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD2D8_v2(dstDevice.raw, dstPitch, uc, Width, Height)
     _work.queued()
     if _status:
@@ -2024,8 +2024,8 @@ def cuMemsetD2D16(dstDevice: DeviceMemory | None, dstPitch: int, us: int, Width:
     us = _s.UINT16.accept(us, "cuMemsetD2D16(us)")
     Width = _s.UINT64.accept(Width, "cuMemsetD2D16(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D16(Height)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D16(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
-    _work = _s.order(None, "cuMemsetD2D16", reads=(), writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D16(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D16", writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD2D16_v2(dstDevice.raw, dstPitch, us, Width, Height)
     _work.queued()
     if _status:
@@ -2049,8 +2049,8 @@ def cuMemsetD2D32(dstDevice: DeviceMemory | None, dstPitch: int, ui: int, Width:
     ui = _s.UINT32.accept(ui, "cuMemsetD2D32(ui)")
     Width = _s.UINT64.accept(Width, "cuMemsetD2D32(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D32(Height)")
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D32(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
-    _work = _s.order(None, "cuMemsetD2D32", reads=(), writes=(dstDevice,), synchronous=True)
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D32(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(None, "cuMemsetD2D32", writes=(dstDevice,), synchronous=True)
     _status = _lib.cuMemsetD2D32_v2(dstDevice.raw, dstPitch, ui, Width, Height)
     _work.queued()
     if _status:
@@ -2072,8 +2072,8 @@ def cuMemsetD8Async(dstDevice: DeviceMemory | None, uc: int, N: int, hStream: CU
     uc = _s.UINT8.accept(uc, "cuMemsetD8Async(uc)")
     N = _s.UINT64.accept(N, "cuMemsetD8Async(N)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD8Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD8Async(dstDevice)", N, writable=True, nullable=False, strided=False, empty=True)
-    _work = _s.order(hStream, "cuMemsetD8Async", reads=(), writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD8Async(dstDevice)", N, writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD8Async", writes=(dstDevice,))
     _status = _lib.cuMemsetD8Async(dstDevice.raw, uc, N, hStream.raw)
     _work.queued()
     if _status:
@@ -2093,8 +2093,8 @@ def cuMemsetD16Async(dstDevice: DeviceMemory | None, us: int, N: int, hStream: C
     us = _s.UINT16.accept(us, "cuMemsetD16Async(us)")
     N = _s.UINT64.accept(N, "cuMemsetD16Async(N)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD16Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD16Async(dstDevice)", _s.span(width=N, item=2), writable=True, nullable=False, strided=False, empty=True)
-    _work = _s.order(hStream, "cuMemsetD16Async", reads=(), writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD16Async(dstDevice)", _s.span(width=N, item=2), writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD16Async", writes=(dstDevice,))
     _status = _lib.cuMemsetD16Async(dstDevice.raw, us, N, hStream.raw)
     _work.queued()
     if _status:
@@ -2113,8 +2113,8 @@ def cuMemsetD32Async(dstDevice: DeviceMemory | None, ui: int, N: int, hStream: C
     ui = _s.UINT32.accept(ui, "cuMemsetD32Async(ui)")
     N = _s.UINT64.accept(N, "cuMemsetD32Async(N)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD32Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD32Async(dstDevice)", _s.span(width=N, item=4), writable=True, nullable=False, strided=False, empty=True)
-    _work = _s.order(hStream, "cuMemsetD32Async", reads=(), writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD32Async(dstDevice)", _s.span(width=N, item=4), writable=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD32Async", writes=(dstDevice,))
     _status = _lib.cuMemsetD32Async(dstDevice.raw, ui, N, hStream.raw)
     _work.queued()
     if _status:
@@ -2137,8 +2137,8 @@ def cuMemsetD2D8Async(dstDevice: DeviceMemory | None, dstPitch: int, uc: int, Wi
     Width = _s.UINT64.accept(Width, "cuMemsetD2D8Async(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D8Async(Height)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD2D8Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D8Async(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD2D8Async", reads=(), writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D8Async(dstDevice)", _s.span(width=Width, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D8Async", writes=(dstDevice,))
     _status = _lib.cuMemsetD2D8Async(dstDevice.raw, dstPitch, uc, Width, Height, hStream.raw)
     _work.queued()
     if _status:
@@ -2161,8 +2161,8 @@ def cuMemsetD2D16Async(dstDevice: DeviceMemory | None, dstPitch: int, us: int, W
     Width = _s.UINT64.accept(Width, "cuMemsetD2D16Async(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D16Async(Height)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD2D16Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D16Async(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD2D16Async", reads=(), writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D16Async(dstDevice)", _s.span(width=Width, item=2, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D16Async", writes=(dstDevice,))
     _status = _lib.cuMemsetD2D16Async(dstDevice.raw, dstPitch, us, Width, Height, hStream.raw)
     _work.queued()
     if _status:
@@ -2185,8 +2185,8 @@ def cuMemsetD2D32Async(dstDevice: DeviceMemory | None, dstPitch: int, ui: int, W
     Width = _s.UINT64.accept(Width, "cuMemsetD2D32Async(Width)")
     Height = _s.UINT64.accept(Height, "cuMemsetD2D32Async(Height)")
     hStream = _s.handle(CUstream, hStream, "cuMemsetD2D32Async(hStream)", nullable=True)
-    dstDevice = _s.device(dstDevice, "cuMemsetD2D32Async(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, nullable=False, strided=True, empty=True)
-    _work = _s.order(hStream, "cuMemsetD2D32Async", reads=(), writes=(dstDevice,))
+    dstDevice = _s.device(dstDevice, "cuMemsetD2D32Async(dstDevice)", _s.span(width=Width, item=4, height=Height, pitch=dstPitch), writable=True, strided=True, empty=True)
+    _work = _s.order(hStream, "cuMemsetD2D32Async", writes=(dstDevice,))
     _status = _lib.cuMemsetD2D32Async(dstDevice.raw, dstPitch, ui, Width, Height, hStream.raw)
     _work.queued()
     if _status:
@@ -2468,7 +2468,7 @@ def cuMemGetHandleForAddressRange(dptr: HostMemory | DeviceMemory | None, size: 
     handleType = _s.member(CUmemRangeHandleType, handleType, "cuMemGetHandleForAddressRange(handleType)", _s.UINT32)
     flags = _s.member(CUmemRangeFlags, flags, "cuMemGetHandleForAddressRange(flags)", _s.UINT64)
     c_handle = _range_handles.output(handleType, "cuMemGetHandleForAddressRange(handleType)")
-    dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    dptr = _s.either(dptr, "cuMemGetHandleForAddressRange(dptr)", size, empty=True)
     if _status := _lib.cuMemGetHandleForAddressRange(c_handle.block.address, dptr.raw, size, handleType, flags):
         raise _library.error(_status, "cuMemGetHandleForAddressRange")
     handle = c_handle.load()
@@ -2496,7 +2496,7 @@ def cuMemBatchDecompressAsync(paramsArray: Sequence[CUmemDecompressParams], flag
     c_errorIndex = _s.new_cell(_s.UINT64)
     stream = _s.handle(CUstream, stream, "cuMemBatchDecompressAsync(stream)", nullable=True)
     count = c_paramsArray.count
-    _work = _s.order(stream, "cuMemBatchDecompressAsync", reads=(), writes=(*c_paramsArray.targets(),))
+    _work = _s.order(stream, "cuMemBatchDecompressAsync", writes=(*c_paramsArray.targets(),))
     _status = _lib.cuMemBatchDecompressAsync(c_paramsArray.address, count, flags, c_errorIndex.address, stream.raw)
     _work.queued()
     if _status:

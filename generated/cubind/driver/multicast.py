@@ -156,7 +156,7 @@ def cuMulticastBindAddr(mcHandle: CUmemGenericAllocationHandle, mcOffset: int, m
     mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr(mcOffset)")
     size = _s.UINT64.accept(size, "cuMulticastBindAddr(size)")
     flags = _s.UINT64.accept(flags, "cuMulticastBindAddr(flags)")
-    memptr = _s.device(memptr, "cuMulticastBindAddr(memptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    memptr = _s.device(memptr, "cuMulticastBindAddr(memptr)", size, empty=True)
     if _status := _lib.cuMulticastBindAddr(mcHandle.raw, mcOffset, memptr.raw, size, flags):
         raise _library.error(_status, "cuMulticastBindAddr")
 
@@ -176,7 +176,7 @@ def cuMulticastBindAddr_v2(mcHandle: CUmemGenericAllocationHandle, dev: int, mcO
     mcOffset = _s.UINT64.accept(mcOffset, "cuMulticastBindAddr_v2(mcOffset)")
     size = _s.UINT64.accept(size, "cuMulticastBindAddr_v2(size)")
     flags = _s.UINT64.accept(flags, "cuMulticastBindAddr_v2(flags)")
-    memptr = _s.device(memptr, "cuMulticastBindAddr_v2(memptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    memptr = _s.device(memptr, "cuMulticastBindAddr_v2(memptr)", size, empty=True)
     if _status := _lib.cuMulticastBindAddr_v2(mcHandle.raw, dev, mcOffset, memptr.raw, size, flags):
         raise _library.error(_status, "cuMulticastBindAddr_v2")
 

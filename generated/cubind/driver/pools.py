@@ -229,7 +229,7 @@ def cuMemAllocAsync(bytesize: int, hStream: CUstream | int | SupportsStream | No
     bytesize = _s.UINT64.accept(bytesize, "cuMemAllocAsync(bytesize)")
     hStream = _s.handle(CUstream, hStream, "cuMemAllocAsync(hStream)", nullable=True)
     dptr = _s.expect_ordered(_cuMemAllocAsync_cuMemFreeAsync, bytesize)
-    _work = _s.order(hStream, "cuMemAllocAsync", reads=(), writes=(dptr,))
+    _work = _s.order(hStream, "cuMemAllocAsync", writes=(dptr,))
     _status = _lib.cuMemAllocAsync(_s.cell_of(dptr).address, bytesize, hStream.raw)
     if _s.reclaim(_status):
         _status = _lib.cuMemAllocAsync(_s.cell_of(dptr).address, bytesize, hStream.raw)

@@ -601,7 +601,7 @@ def cuStreamAttachMemAsync(hStream: CUstream | int | SupportsStream | None, dptr
     hStream = _s.handle(CUstream, hStream, "cuStreamAttachMemAsync(hStream)", nullable=True)
     length = _s.UINT64.accept(length, "cuStreamAttachMemAsync(length)")
     flags = _s.member(CUmemAttach_flags, flags, "cuStreamAttachMemAsync(flags)", _s.UINT32)
-    dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)", length, writable=False, nullable=False, strided=False, empty=True)
+    dptr = _s.either(dptr, "cuStreamAttachMemAsync(dptr)", length, empty=True)
     _work = _s.order(hStream, "cuStreamAttachMemAsync", reads=(dptr,))
     _status = _lib.cuStreamAttachMemAsync(hStream.raw, dptr.raw, length, flags)
     _work.queued()

@@ -304,7 +304,7 @@ def cuStreamWriteValue32(stream: CUstream | int | SupportsStream | None, addr: D
     value = _s.UINT32.accept(value, "cuStreamWriteValue32(value)")
     flags = _s.member(CUstreamWriteValue_flags, flags, "cuStreamWriteValue32(flags)", _s.UINT32)
     addr = _s.device(addr, "cuStreamWriteValue32(addr)", 4, writable=True)
-    _work = _s.order(stream, "cuStreamWriteValue32", reads=(), writes=(addr,))
+    _work = _s.order(stream, "cuStreamWriteValue32", writes=(addr,))
     _status = _lib.cuStreamWriteValue32_v2(stream.raw, addr.raw, value, flags)
     _work.queued()
     if _status:
@@ -329,7 +329,7 @@ def cuStreamWriteValue64(stream: CUstream | int | SupportsStream | None, addr: D
     value = _s.UINT64.accept(value, "cuStreamWriteValue64(value)")
     flags = _s.member(CUstreamWriteValue_flags, flags, "cuStreamWriteValue64(flags)", _s.UINT32)
     addr = _s.device(addr, "cuStreamWriteValue64(addr)", 8, writable=True)
-    _work = _s.order(stream, "cuStreamWriteValue64", reads=(), writes=(addr,))
+    _work = _s.order(stream, "cuStreamWriteValue64", writes=(addr,))
     _status = _lib.cuStreamWriteValue64_v2(stream.raw, addr.raw, value, flags)
     _work.queued()
     if _status:
@@ -357,7 +357,7 @@ def cuStreamBatchMemOp(stream: CUstream | int | SupportsStream | None, paramArra
     c_paramArray = _s.array(_cuStreamBatchMemOp_paramArray, paramArray, "cuStreamBatchMemOp(paramArray)")
     flags = _s.UINT32.accept(flags, "cuStreamBatchMemOp(flags)")
     count = c_paramArray.count
-    _work = _s.order(stream, "cuStreamBatchMemOp", reads=(), writes=(*c_paramArray.targets(),))
+    _work = _s.order(stream, "cuStreamBatchMemOp", writes=(*c_paramArray.targets(),))
     _status = _lib.cuStreamBatchMemOp_v2(stream.raw, count, c_paramArray.address, flags)
     _work.queued()
     if _status:

@@ -179,7 +179,7 @@ def cuTensorMapEncodeTiled(
     """
     tensorMap = _s.blank(CUtensorMap)
     tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeTiled(tensorDataType)", _s.UINT32)
-    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeTiled(globalAddress)", nbytes=0, writable=False, nullable=False, strided=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeTiled(globalAddress)", strided=True)
     c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeTiled(globalDim)")
     c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeTiled(globalStrides)")
     c_boxDim = _s.array(_s.UINT32, boxDim, "cuTensorMapEncodeTiled(boxDim)")
@@ -253,7 +253,7 @@ def cuTensorMapEncodeIm2col(
     """
     tensorMap = _s.blank(CUtensorMap)
     tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeIm2col(tensorDataType)", _s.UINT32)
-    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2col(globalAddress)", nbytes=0, writable=False, nullable=False, strided=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2col(globalAddress)", strided=True)
     c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeIm2col(globalDim)")
     c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeIm2col(globalStrides)")
     c_pixelBoxLowerCorner = _s.array(_s.INT32, pixelBoxLowerCorner, "cuTensorMapEncodeIm2col(pixelBoxLowerCorner)")
@@ -334,7 +334,7 @@ def cuTensorMapEncodeIm2colWide(
     """
     tensorMap = _s.blank(CUtensorMap)
     tensorDataType = _s.member(CUtensorMapDataType, tensorDataType, "cuTensorMapEncodeIm2colWide(tensorDataType)", _s.UINT32)
-    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2colWide(globalAddress)", nbytes=0, writable=False, nullable=False, strided=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapEncodeIm2colWide(globalAddress)", strided=True)
     c_globalDim = _s.array(_s.UINT64, globalDim, "cuTensorMapEncodeIm2colWide(globalDim)")
     c_globalStrides = _s.array(_s.UINT64, globalStrides, "cuTensorMapEncodeIm2colWide(globalStrides)")
     pixelBoxLowerCornerWidth = _s.INT32.accept(pixelBoxLowerCornerWidth, "cuTensorMapEncodeIm2colWide(pixelBoxLowerCornerWidth)")
@@ -386,8 +386,8 @@ def cuTensorMapReplaceAddress(tensorMap: CUtensorMap, globalAddress: DeviceMemor
     Since CUDA 12.0.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapReplaceAddress(tensorMap)", nullable=False, updated=True)
-    globalAddress = _s.device(globalAddress, "cuTensorMapReplaceAddress(globalAddress)", nbytes=0, writable=False, nullable=False, strided=True)
+    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapReplaceAddress(tensorMap)", updated=True)
+    globalAddress = _s.device(globalAddress, "cuTensorMapReplaceAddress(globalAddress)", strided=True)
     if _status := _lib.cuTensorMapReplaceAddress(_s.bytes_of(tensorMap), globalAddress.raw):
         raise _library.error(_status, "cuTensorMapReplaceAddress")
     _s.adopt(tensorMap, None, written=False)
@@ -404,7 +404,7 @@ def cuTensorMapSetAllocationClass(tensorMap: CUtensorMap, allocClass: CUtensorMa
     Since CUDA 13.5.
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__TENSOR__MEMORY.html
     """
-    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapSetAllocationClass(tensorMap)", nullable=False, updated=True)
+    tensorMap = _s.struct(CUtensorMap, tensorMap, "cuTensorMapSetAllocationClass(tensorMap)", updated=True)
     allocClass = _s.member(CUtensorMapAllocClass, allocClass, "cuTensorMapSetAllocationClass(allocClass)", _s.UINT32)
     c_outAllocClass = _s.new_cell(_s.UINT32)
     if _status := _lib.cuTensorMapSetAllocationClass(_s.bytes_of(tensorMap), allocClass, c_outAllocClass.address):

@@ -423,7 +423,7 @@ def cuTexRefSetAddress(hTexRef: CUtexref, dptr: DeviceMemory | None, bytes: int)
     c_ByteOffset = _s.new_cell(_s.UINT64)
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddress(hTexRef)")
     bytes = _s.UINT64.accept(bytes, "cuTexRefSetAddress(bytes)")
-    dptr = _s.device(dptr, "cuTexRefSetAddress(dptr)", bytes, writable=False, nullable=False, strided=False, empty=True)
+    dptr = _s.device(dptr, "cuTexRefSetAddress(dptr)", bytes, empty=True)
     if _status := _lib.cuTexRefSetAddress_v2(c_ByteOffset.address, hTexRef.raw, dptr.raw, bytes):
         raise _library.error(_status, "cuTexRefSetAddress")
     ByteOffset = c_ByteOffset.get()
@@ -448,7 +448,7 @@ def cuTexRefSetAddress2D(hTexRef: CUtexref, desc: CUDA_ARRAY_DESCRIPTOR, dptr: D
     hTexRef = _s.handle(CUtexref, hTexRef, "cuTexRefSetAddress2D(hTexRef)")
     desc = _s.struct(CUDA_ARRAY_DESCRIPTOR, desc, "cuTexRefSetAddress2D(desc)")
     Pitch = _s.UINT64.accept(Pitch, "cuTexRefSetAddress2D(Pitch)")
-    dptr = _s.device(dptr, "cuTexRefSetAddress2D(dptr)", _s.span(width=desc.Width, height=desc.Height, pitch=Pitch), writable=False, nullable=False, strided=True, empty=True)
+    dptr = _s.device(dptr, "cuTexRefSetAddress2D(dptr)", _s.span(width=desc.Width, height=desc.Height, pitch=Pitch), strided=True, empty=True)
     if _status := _lib.cuTexRefSetAddress2D_v3(hTexRef.raw, _s.bytes_of(desc), dptr.raw, Pitch):
         raise _library.error(_status, "cuTexRefSetAddress2D")
     _s.keep(hTexRef, "dptr", dptr, replaces=True)

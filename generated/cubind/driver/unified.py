@@ -293,7 +293,7 @@ def cuPointerGetAttribute(attribute: CUpointer_attribute | int, ptr: HostMemory 
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     attribute = _s.member(CUpointer_attribute, attribute, "cuPointerGetAttribute(attribute)", _s.UINT32)
-    ptr = _s.either(ptr, "cuPointerGetAttribute(ptr)", nbytes=0, writable=False, nullable=False, strided=True)
+    ptr = _s.either(ptr, "cuPointerGetAttribute(ptr)", strided=True)
     c_data = _pointer_attributes.output(attribute, "cuPointerGetAttribute(attribute)", out=out)
     if _status := _lib.cuPointerGetAttribute(c_data.block.address, attribute, ptr.raw):
         raise _library.error(_status, "cuPointerGetAttribute")
@@ -318,7 +318,7 @@ def cuMemPrefetchAsync(devPtr: HostMemory | DeviceMemory | None, count: int, loc
     location = _s.struct(CUmemLocation, location, "cuMemPrefetchAsync(location)")
     flags = _s.UINT32.accept(flags, "cuMemPrefetchAsync(flags)")
     hStream = _s.handle(CUstream, hStream, "cuMemPrefetchAsync(hStream)", nullable=True)
-    devPtr = _s.either(devPtr, "cuMemPrefetchAsync(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cuMemPrefetchAsync(devPtr)", count, empty=True)
     _work = _s.order(hStream, "cuMemPrefetchAsync", reads=(devPtr,), writes=(*_s.targets(location),))
     _status = _lib.cuMemPrefetchAsync_v2(devPtr.raw, count, _library.ffi.cast("CUmemLocation_flat *", _s.bytes_of(location))[0], flags, hStream.raw)
     _work.queued()
@@ -342,7 +342,7 @@ def cuMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: CU
     count = _s.UINT64.accept(count, "cuMemAdvise(count)")
     advice = _s.member(CUmem_advise, advice, "cuMemAdvise(advice)", _s.UINT32)
     location = _s.struct(CUmemLocation, location, "cuMemAdvise(location)")
-    devPtr = _s.either(devPtr, "cuMemAdvise(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cuMemAdvise(devPtr)", count, empty=True)
     if _status := _lib.cuMemAdvise_v2(devPtr.raw, count, advice, _library.ffi.cast("CUmemLocation_flat *", _s.bytes_of(location))[0]):
         raise _library.error(_status, "cuMemAdvise")
 
@@ -474,7 +474,7 @@ def cuMemGetLocationInfo(ptr: HostMemory | DeviceMemory | None, size: int, summa
     size = _s.UINT64.accept(size, "cuMemGetLocationInfo(size)")
     summaryGranularity = _s.UINT64.accept(summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)")
     samplingGranularity = _s.UINT64.accept(samplingGranularity, "cuMemGetLocationInfo(samplingGranularity)")
-    ptr = _s.either(ptr, "cuMemGetLocationInfo(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    ptr = _s.either(ptr, "cuMemGetLocationInfo(ptr)", size, empty=True)
     c_location_out = _s.output_array(_cuMemGetLocationInfo_location_out, _s.regions(size, summaryGranularity, "cuMemGetLocationInfo(summaryGranularity)"))
     if _status := _lib.cuMemGetLocationInfo(ptr.raw, size, summaryGranularity, samplingGranularity, c_location_out.address):
         raise _library.error(_status, "cuMemGetLocationInfo")
@@ -496,7 +496,7 @@ def cuMemRangeGetAttribute(attribute: CUmem_range_attribute | int, devPtr: HostM
     attribute = _s.member(CUmem_range_attribute, attribute, "cuMemRangeGetAttribute(attribute)", _s.UINT32)
     count = _s.UINT64.accept(count, "cuMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cuMemRangeGetAttribute(attribute)")
-    devPtr = _s.either(devPtr, "cuMemRangeGetAttribute(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cuMemRangeGetAttribute(devPtr)", count, empty=True)
     if _status := _lib.cuMemRangeGetAttribute(c_data.block.address, c_data.size, attribute, devPtr.raw, count):
         raise _library.error(_status, "cuMemRangeGetAttribute")
     data = c_data.load()
@@ -518,7 +518,7 @@ def cuMemRangeGetAttributes(attributes: Sequence[CUmem_range_attribute | int], d
     """
     c_attributes = _range_attributes.outputs(attributes, "cuMemRangeGetAttributes(attributes)")
     count = _s.UINT64.accept(count, "cuMemRangeGetAttributes(count)")
-    devPtr = _s.either(devPtr, "cuMemRangeGetAttributes(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cuMemRangeGetAttributes(devPtr)", count, empty=True)
     if _status := _lib.cuMemRangeGetAttributes(c_attributes.addresses.address, c_attributes.sizes.address, c_attributes.selectors.address, c_attributes.count, devPtr.raw, count):
         raise _library.error(_status, "cuMemRangeGetAttributes")
     data = c_attributes.load()
@@ -536,7 +536,7 @@ def cuPointerSetAttribute(value: Any, attribute: CUpointer_attribute | int, ptr:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     attribute = _s.member(CUpointer_attribute, attribute, "cuPointerSetAttribute(attribute)", _s.UINT32)
-    ptr = _s.either(ptr, "cuPointerSetAttribute(ptr)", nbytes=0, writable=False, nullable=False, strided=True)
+    ptr = _s.either(ptr, "cuPointerSetAttribute(ptr)", strided=True)
     c_value = _pointer_attributes.input(attribute, value, "cuPointerSetAttribute(value)")
     if _status := _lib.cuPointerSetAttribute(c_value.block.address, attribute, ptr.raw):
         raise _library.error(_status, "cuPointerSetAttribute")
@@ -555,7 +555,7 @@ def cuPointerGetAttributes(attributes: Sequence[CUpointer_attribute | int], ptr:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__UNIFIED.html
     """
     c_attributes = _pointer_attributes.outputs(attributes, "cuPointerGetAttributes(attributes)")
-    ptr = _s.either(ptr, "cuPointerGetAttributes(ptr)", nbytes=0, writable=False, nullable=False, strided=True)
+    ptr = _s.either(ptr, "cuPointerGetAttributes(ptr)", strided=True)
     if _status := _lib.cuPointerGetAttributes(c_attributes.count, c_attributes.selectors.address, c_attributes.addresses.address, ptr.raw):
         raise _library.error(_status, "cuPointerGetAttributes")
     data = c_attributes.load(owner=_s.origin(ptr))

@@ -274,7 +274,7 @@ def cuMemAddressReserve(size: int, alignment: int = 0, addr: DeviceMemory | None
     """
     size = _s.UINT64.accept(size, "cuMemAddressReserve(size)")
     alignment = _s.UINT64.accept(alignment, "cuMemAddressReserve(alignment)")
-    addr = _s.device(addr, "cuMemAddressReserve(addr)", nbytes=0, writable=False, nullable=True)
+    addr = _s.device(addr, "cuMemAddressReserve(addr)", nullable=True)
     flags = _s.UINT64.accept(flags, "cuMemAddressReserve(flags)")
     ptr = _s.expect(CUdeviceptr, _cuMemAddressReserve_cuMemAddressFree, (size,))
     _status = _lib.cuMemAddressReserve(_s.cell_of(ptr).address, size, alignment, addr.raw, flags)
@@ -360,7 +360,7 @@ def cuMemMap(ptr: DeviceMemory | None, size: int, offset: int, handle: CUmemGene
     offset = _s.UINT64.accept(offset, "cuMemMap(offset)")
     handle = _s.handle(CUmemGenericAllocationHandle, handle, "cuMemMap(handle)")
     flags = _s.UINT64.accept(flags, "cuMemMap(flags)")
-    ptr = _s.device(ptr, "cuMemMap(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    ptr = _s.device(ptr, "cuMemMap(ptr)", size, empty=True)
     if _status := _lib.cuMemMap(ptr.raw, size, offset, handle.raw, flags):
         raise _library.error(_status, "cuMemMap")
     _memory_rules.mapped(ptr, size)
@@ -382,7 +382,7 @@ def cuMemMapArrayAsync(mapInfoList: Sequence[CUarrayMapInfo], hStream: CUstream 
     c_mapInfoList = _s.array(_cuMemMapArrayAsync_mapInfoList, mapInfoList, "cuMemMapArrayAsync(mapInfoList)")
     hStream = _s.handle(CUstream, hStream, "cuMemMapArrayAsync(hStream)", nullable=True)
     count = c_mapInfoList.count
-    _work = _s.order(hStream, "cuMemMapArrayAsync", reads=(), writes=(*c_mapInfoList.targets(),))
+    _work = _s.order(hStream, "cuMemMapArrayAsync", writes=(*c_mapInfoList.targets(),))
     _status = _lib.cuMemMapArrayAsync(c_mapInfoList.address, count, hStream.raw)
     _work.queued()
     if _status:
@@ -398,7 +398,7 @@ def cuMemUnmap(ptr: DeviceMemory | None, size: int) -> None:
     https://docs.nvidia.com/cuda/cuda-driver-api/group__CUDA__VA.html
     """
     size = _s.UINT64.accept(size, "cuMemUnmap(size)")
-    ptr = _s.device(ptr, "cuMemUnmap(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    ptr = _s.device(ptr, "cuMemUnmap(ptr)", size, empty=True)
     with _memory_rules.unmapping(ptr, size, "cuMemUnmap"):
         if _status := _lib.cuMemUnmap(ptr.raw, size):
             raise _library.error(_status, "cuMemUnmap")
@@ -421,7 +421,7 @@ def cuMemSetAccess(ptr: DeviceMemory | None, size: int, desc: Sequence[CUmemAcce
     size = _s.UINT64.accept(size, "cuMemSetAccess(size)")
     c_desc = _s.array(_cuMemSetAccess_desc, desc, "cuMemSetAccess(desc)")
     count = c_desc.count
-    ptr = _s.device(ptr, "cuMemSetAccess(ptr)", size, writable=False, nullable=False, strided=False, empty=True)
+    ptr = _s.device(ptr, "cuMemSetAccess(ptr)", size, empty=True)
     with _memory_rules.setting_access(ptr, size, c_desc, "cuMemSetAccess"):
         if _status := _lib.cuMemSetAccess(ptr.raw, size, c_desc.address, count):
             raise _library.error(_status, "cuMemSetAccess")

@@ -296,29 +296,9 @@ def ncclReduce(
     root = _s.INT32.accept(root, "ncclReduce(root)")
     comm = _s.handle(ncclComm_t, comm, "ncclReduce(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclReduce(stream)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclReduce(sendbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclReduce(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
     recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclReduce(recvbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _nccl_rules.nccl_at_root(comm, root, count),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        recvbuff, "ncclReduce(recvbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
     )
     _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclReduce")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclReduce"):
@@ -346,9 +326,7 @@ def ncclBcast(buff: DeviceMemory | None, count: int, datatype: ncclDataType_t | 
     root = _s.INT32.accept(root, "ncclBcast(root)")
     comm = _s.handle(ncclComm_t, comm, "ncclBcast(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclBcast(stream)", nullable=True)
-    buff = _s.typed_device(
-        buff, "ncclBcast(buff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), steps=(), empty=True, writable=True, increment=False, nullable=False, layout=_math_rules.row_major()
-    )
+    buff = _s.typed_device(buff, "ncclBcast(buff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
     with _nccl_rules.nccl_queuing(comm, stream, buff, "ncclBcast"):
         _status = _lib.ncclBcast(buff.raw, count, datatype, root, comm.raw, stream.raw)
         if _status == 7:
@@ -378,30 +356,8 @@ def ncclBroadcast(
     root = _s.INT32.accept(root, "ncclBroadcast(root)")
     comm = _s.handle(ncclComm_t, comm, "ncclBroadcast(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclBroadcast(stream)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclBroadcast(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_at_root(comm, root, count),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
-    )
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclBroadcast(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclBroadcast(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclBroadcast(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
     _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclBroadcast")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclBroadcast"):
         _status = _lib.ncclBroadcast(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw)
@@ -438,30 +394,8 @@ def ncclAllReduce(
     op = _s.member(ncclRedOp_t, op, "ncclAllReduce(op)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclAllReduce(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAllReduce(stream)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclAllReduce(sendbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclAllReduce(recvbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclAllReduce(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclAllReduce(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAllReduce"):
         _status = _lib.ncclAllReduce(sendbuff.raw, recvbuff.raw, count, datatype, op, comm.raw, stream.raw)
         if _status == 7:
@@ -497,30 +431,8 @@ def ncclReduceScatter(
     op = _s.member(ncclRedOp_t, op, "ncclReduceScatter(op)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclReduceScatter(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclReduceScatter(stream)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclReduceScatter(sendbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _nccl_rules.nccl_parts(comm, recvcount),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclReduceScatter(recvbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _math_rules.vector(recvcount),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclReduceScatter(sendbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_parts(comm, recvcount), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclReduceScatter(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(recvcount), layout=_math_rules.row_major(), writable=True, empty=True)
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclReduceScatter"):
         _status = _lib.ncclReduceScatter(sendbuff.raw, recvbuff.raw, recvcount, datatype, op, comm.raw, stream.raw)
         if _status == 7:
@@ -549,29 +461,9 @@ def ncclAllGather(
     datatype = _s.member(ncclDataType_t, datatype, "ncclAllGather(datatype)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclAllGather(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAllGather(stream)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclAllGather(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(sendcount),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclAllGather(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(sendcount), layout=_math_rules.row_major(), empty=True)
     recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclAllGather(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts(comm, sendcount),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        recvbuff, "ncclAllGather(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, sendcount), layout=_math_rules.row_major(), writable=True, empty=True
     )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAllGather"):
         _status = _lib.ncclAllGather(sendbuff.raw, recvbuff.raw, sendcount, datatype, comm.raw, stream.raw)
@@ -601,29 +493,9 @@ def ncclAlltoAll(
     datatype = _s.member(ncclDataType_t, datatype, "ncclAlltoAll(datatype)", _s.UINT32)
     comm = _s.handle(ncclComm_t, comm, "ncclAlltoAll(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAlltoAll(stream)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclAlltoAll(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts(comm, count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclAlltoAll(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), empty=True)
     recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclAlltoAll(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts(comm, count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        recvbuff, "ncclAlltoAll(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), writable=True, empty=True
     )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclAlltoAll"):
         _status = _lib.ncclAlltoAll(sendbuff.raw, recvbuff.raw, count, datatype, comm.raw, stream.raw)
@@ -654,29 +526,9 @@ def ncclGather(
     root = _s.INT32.accept(root, "ncclGather(root)")
     comm = _s.handle(ncclComm_t, comm, "ncclGather(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclGather(stream)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclGather(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclGather(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
     recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclGather(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts_at_root(comm, root, count),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        recvbuff, "ncclGather(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
     )
     _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclGather")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclGather"):
@@ -709,29 +561,9 @@ def ncclScatter(
     comm = _s.handle(ncclComm_t, comm, "ncclScatter(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclScatter(stream)", nullable=True)
     sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclScatter(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts_at_root(comm, root, count),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        sendbuff, "ncclScatter(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
     )
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclScatter(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    recvbuff = _s.typed_device(recvbuff, "ncclScatter(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
     _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclScatter")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, "ncclScatter"):
         _status = _lib.ncclScatter(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw)
@@ -772,30 +604,8 @@ def ncclAllReduceConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclAllReduceConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAllReduceConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclAllReduceConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclAllReduceConfig(sendbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclAllReduceConfig(recvbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclAllReduceConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclAllReduceConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAllReduceConfig"):
         _status = _lib.ncclAllReduceConfig(sendbuff.raw, recvbuff.raw, count, datatype, op, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
@@ -836,29 +646,9 @@ def ncclBroadcastConfig(
     stream = _s.handle(cudaStream_t, stream, "ncclBroadcastConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclBroadcastConfig(config)", nullable=True)
     sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclBroadcastConfig(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_at_root(comm, root, count),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        sendbuff, "ncclBroadcastConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
     )
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclBroadcastConfig(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    recvbuff = _s.typed_device(recvbuff, "ncclBroadcastConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
     _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclBroadcastConfig")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclBroadcastConfig"):
         _status = _lib.ncclBroadcastConfig(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw, _s.bytes_of(config))
@@ -901,29 +691,9 @@ def ncclReduceConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclReduceConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclReduceConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclReduceConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclReduceConfig(sendbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclReduceConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
     recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclReduceConfig(recvbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _nccl_rules.nccl_at_root(comm, root, count),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        recvbuff, "ncclReduceConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
     )
     _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclReduceConfig")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclReduceConfig"):
@@ -963,29 +733,9 @@ def ncclAllGatherConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclAllGatherConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAllGatherConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclAllGatherConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclAllGatherConfig(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(sendcount),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclAllGatherConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(sendcount), layout=_math_rules.row_major(), empty=True)
     recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclAllGatherConfig(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts(comm, sendcount),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        recvbuff, "ncclAllGatherConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, sendcount), layout=_math_rules.row_major(), writable=True, empty=True
     )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAllGatherConfig"):
         _status = _lib.ncclAllGatherConfig(sendbuff.raw, recvbuff.raw, sendcount, datatype, comm.raw, stream.raw, _s.bytes_of(config))
@@ -1026,30 +776,8 @@ def ncclReduceScatterConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclReduceScatterConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclReduceScatterConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclReduceScatterConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclReduceScatterConfig(sendbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _nccl_rules.nccl_parts(comm, recvcount),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclReduceScatterConfig(recvbuff)",
-        _nccl_rules.nccl_type(datatype),
-        _math_rules.vector(recvcount),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclReduceScatterConfig(sendbuff)", _nccl_rules.nccl_type(datatype), _nccl_rules.nccl_parts(comm, recvcount), layout=_math_rules.row_major(), empty=True)
+    recvbuff = _s.typed_device(recvbuff, "ncclReduceScatterConfig(recvbuff)", _nccl_rules.nccl_type(datatype), _math_rules.vector(recvcount), layout=_math_rules.row_major(), writable=True, empty=True)
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclReduceScatterConfig"):
         _status = _lib.ncclReduceScatterConfig(sendbuff.raw, recvbuff.raw, recvcount, datatype, op, comm.raw, stream.raw, _s.bytes_of(config))
         if _status == 7:
@@ -1087,29 +815,9 @@ def ncclAlltoAllConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclAlltoAllConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclAlltoAllConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclAlltoAllConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclAlltoAllConfig(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts(comm, count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclAlltoAllConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), empty=True)
     recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclAlltoAllConfig(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts(comm, count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
+        recvbuff, "ncclAlltoAllConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts(comm, count), layout=_math_rules.row_major(), writable=True, empty=True
     )
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclAlltoAllConfig"):
         _status = _lib.ncclAlltoAllConfig(sendbuff.raw, recvbuff.raw, count, datatype, comm.raw, stream.raw, _s.bytes_of(config))
@@ -1150,29 +858,9 @@ def ncclGatherConfig(
     comm = _s.handle(ncclComm_t, comm, "ncclGatherConfig(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclGatherConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclGatherConfig(config)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclGatherConfig(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclGatherConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
     recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclGatherConfig(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts_at_root(comm, root, count),
-        steps=(),
-        empty=False,
-        writable=True,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        recvbuff, "ncclGatherConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), writable=True, nullable=True
     )
     _nccl_rules.nccl_root_gives(comm, root, count, recvbuff, "ncclGatherConfig")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclGatherConfig"):
@@ -1215,29 +903,9 @@ def ncclScatterConfig(
     stream = _s.handle(cudaStream_t, stream, "ncclScatterConfig(stream)", nullable=True)
     config = _s.struct(ncclCollConfig_t, config, "ncclScatterConfig(config)", nullable=True)
     sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclScatterConfig(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _nccl_rules.nccl_parts_at_root(comm, root, count),
-        steps=(),
-        empty=False,
-        writable=False,
-        increment=False,
-        nullable=True,
-        layout=_math_rules.row_major(),
+        sendbuff, "ncclScatterConfig(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _nccl_rules.nccl_parts_at_root(comm, root, count), layout=_math_rules.row_major(), nullable=True
     )
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclScatterConfig(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    recvbuff = _s.typed_device(recvbuff, "ncclScatterConfig(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
     _nccl_rules.nccl_root_gives(comm, root, count, sendbuff, "ncclScatterConfig")
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, recvbuff, config, "ncclScatterConfig"):
         _status = _lib.ncclScatterConfig(sendbuff.raw, recvbuff.raw, count, datatype, root, comm.raw, stream.raw, _s.bytes_of(config))
@@ -1264,18 +932,7 @@ def ncclSend(sendbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t
     peer = _s.INT32.accept(peer, "ncclSend(peer)")
     comm = _s.handle(ncclComm_t, comm, "ncclSend(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclSend(stream)", nullable=True)
-    sendbuff = _s.typed_device(
-        sendbuff,
-        "ncclSend(sendbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    sendbuff = _s.typed_device(sendbuff, "ncclSend(sendbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
     with _nccl_rules.nccl_queuing(comm, stream, sendbuff, "ncclSend"):
         _status = _lib.ncclSend(sendbuff.raw, count, datatype, peer, comm.raw, stream.raw)
         if _status == 7:
@@ -1301,18 +958,7 @@ def ncclRecv(recvbuff: DeviceMemory | None, count: int, datatype: ncclDataType_t
     peer = _s.INT32.accept(peer, "ncclRecv(peer)")
     comm = _s.handle(ncclComm_t, comm, "ncclRecv(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclRecv(stream)", nullable=True)
-    recvbuff = _s.typed_device(
-        recvbuff,
-        "ncclRecv(recvbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=True,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    recvbuff = _s.typed_device(recvbuff, "ncclRecv(recvbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), writable=True, empty=True)
     with _nccl_rules.nccl_queuing(comm, stream, recvbuff, "ncclRecv"):
         _status = _lib.ncclRecv(recvbuff.raw, count, datatype, peer, comm.raw, stream.raw)
         if _status == 7:
@@ -1356,18 +1002,7 @@ def ncclPutSignal(
     flags = _s.UINT32.accept(flags, "ncclPutSignal(flags)")
     comm = _s.handle(ncclComm_t, comm, "ncclPutSignal(comm)")
     stream = _s.handle(cudaStream_t, stream, "ncclPutSignal(stream)", nullable=True)
-    localbuff = _s.typed_device(
-        localbuff,
-        "ncclPutSignal(localbuff)",
-        _nccl_rules.nccl_moved_type(datatype),
-        _math_rules.vector(count),
-        steps=(),
-        empty=True,
-        writable=False,
-        increment=False,
-        nullable=False,
-        layout=_math_rules.row_major(),
-    )
+    localbuff = _s.typed_device(localbuff, "ncclPutSignal(localbuff)", _nccl_rules.nccl_moved_type(datatype), _math_rules.vector(count), layout=_math_rules.row_major(), empty=True)
     with _nccl_rules.nccl_queuing(comm, stream, localbuff, peerWin, "ncclPutSignal"):
         _status = _lib.ncclPutSignal(localbuff.raw, count, datatype, peer, peerWin.raw, peerWinOffset, sigIdx, ctx, flags, comm.raw, stream.raw)
         if _status == 7:
@@ -1462,7 +1097,7 @@ def ncclGroupSimulateEnd(simInfo: ncclSimInfo_t | tuple[Any, ...]) -> bool:
 
     https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/api.html
     """
-    simInfo = _s.struct(ncclSimInfo_t, simInfo, "ncclGroupSimulateEnd(simInfo)", nullable=False, updated=True)
+    simInfo = _s.struct(ncclSimInfo_t, simInfo, "ncclGroupSimulateEnd(simInfo)", updated=True)
     with _nccl_rules.nccl_ending_group("ncclGroupSimulateEnd"):
         _status = _lib.ncclGroupSimulateEnd(_s.bytes_of(simInfo))
         if _status == 7:

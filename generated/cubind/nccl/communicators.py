@@ -383,7 +383,7 @@ def ncclCommRegister(comm: ncclComm_t, buff: DeviceMemory | None, size: int) -> 
     comm = _s.handle(ncclComm_t, comm, "ncclCommRegister(comm)")
     size = _s.UINT64.accept(size, "ncclCommRegister(size)")
     c_handle = _s.new_cell(_s.UINT64)
-    buff = _s.typed_device(buff, "ncclCommRegister(buff)", None, count=0, steps=(), empty=True, writable=False, increment=False, nullable=False, layout=None, nbytes=size)
+    buff = _s.typed_device(buff, "ncclCommRegister(buff)", None, nbytes=size, empty=True)
     if _status := _lib.ncclCommRegister(comm.raw, buff.raw, size, c_handle.address):
         raise _library.error(_status, "ncclCommRegister")
     handle = c_handle.get()

@@ -316,7 +316,7 @@ def cudaMemcpy3D(p: cudaMemcpy3DParms) -> None:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     p = _s.struct(cudaMemcpy3DParms, p, "cudaMemcpy3D(p)")
-    _work = _s.order(None, "cudaMemcpy3D", reads=(), writes=(*_s.targets(p),), synchronous=True)
+    _work = _s.order(None, "cudaMemcpy3D", writes=(*_s.targets(p),), synchronous=True)
     _status = _lib.cudaMemcpy3D(_s.bytes_of(p))
     if _status:
         _library.clear()
@@ -333,7 +333,7 @@ def cudaMemcpy3DPeer(p: cudaMemcpy3DPeerParms) -> None:
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__MEMORY.html
     """
     p = _s.struct(cudaMemcpy3DPeerParms, p, "cudaMemcpy3DPeer(p)")
-    _work = _s.order(None, "cudaMemcpy3DPeer", reads=(), writes=(*_s.targets(p),), synchronous=True)
+    _work = _s.order(None, "cudaMemcpy3DPeer", writes=(*_s.targets(p),), synchronous=True)
     _status = _lib.cudaMemcpy3DPeer(_s.bytes_of(p))
     if _status:
         _library.clear()
@@ -352,7 +352,7 @@ def cudaMemcpy3DAsync(p: cudaMemcpy3DParms, stream: cudaStream_t | int | Support
     """
     p = _s.struct(cudaMemcpy3DParms, p, "cudaMemcpy3DAsync(p)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DAsync(stream)", nullable=True)
-    _work = _s.order(stream, "cudaMemcpy3DAsync", reads=(), writes=(*_s.targets(p),))
+    _work = _s.order(stream, "cudaMemcpy3DAsync", writes=(*_s.targets(p),))
     _status = _lib.cudaMemcpy3DAsync(_s.bytes_of(p), stream.raw)
     if _status:
         _library.clear()
@@ -371,7 +371,7 @@ def cudaMemcpy3DPeerAsync(p: cudaMemcpy3DPeerParms, stream: cudaStream_t | int |
     """
     p = _s.struct(cudaMemcpy3DPeerParms, p, "cudaMemcpy3DPeerAsync(p)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DPeerAsync(stream)", nullable=True)
-    _work = _s.order(stream, "cudaMemcpy3DPeerAsync", reads=(), writes=(*_s.targets(p),))
+    _work = _s.order(stream, "cudaMemcpy3DPeerAsync", writes=(*_s.targets(p),))
     _status = _lib.cudaMemcpy3DPeerAsync(_s.bytes_of(p), stream.raw)
     if _status:
         _library.clear()
@@ -398,8 +398,8 @@ def cudaMemcpy2D(
     width = _s.UINT64.accept(width, "cudaMemcpy2D(width)")
     height = _s.UINT64.accept(height, "cudaMemcpy2D(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2D(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaMemcpy2D(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, nullable=False, strided=True, empty=True)
-    src = _s.either(src, "cudaMemcpy2D(src)", _s.span(width=width, height=height, pitch=spitch), writable=False, nullable=False, strided=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpy2D(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2D(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy2D")
     _work = _s.order(None, "cudaMemcpy2D", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpy2D(dst.raw, dpitch, src.raw, spitch, width, height, kind)
@@ -428,9 +428,9 @@ def cudaMemcpy2DToArray(
     width = _s.UINT64.accept(width, "cudaMemcpy2DToArray(width)")
     height = _s.UINT64.accept(height, "cudaMemcpy2DToArray(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DToArray(kind)", _s.UINT32)
-    src = _s.either(src, "cudaMemcpy2DToArray(src)", _s.span(width=width, height=height, pitch=spitch), writable=False, nullable=False, strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2DToArray(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpy2DToArray")
-    _work = _s.order(None, "cudaMemcpy2DToArray", reads=(dst, src), writes=(), synchronous=True)
+    _work = _s.order(None, "cudaMemcpy2DToArray", reads=(dst, src), synchronous=True)
     _status = _lib.cudaMemcpy2DToArray(dst.raw, wOffset, hOffset, src.raw, spitch, width, height, kind)
     if _status:
         _library.clear()
@@ -459,7 +459,7 @@ def cudaMemcpy2DFromArray(
     width = _s.UINT64.accept(width, "cudaMemcpy2DFromArray(width)")
     height = _s.UINT64.accept(height, "cudaMemcpy2DFromArray(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DFromArray(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaMemcpy2DFromArray(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, nullable=False, strided=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpy2DFromArray(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpy2DFromArray")
     _work = _s.order(None, "cudaMemcpy2DFromArray", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpy2DFromArray(dst.raw, dpitch, src.raw, wOffset, hOffset, width, height, kind)
@@ -491,7 +491,7 @@ def cudaMemcpy2DArrayToArray(
     width = _s.UINT64.accept(width, "cudaMemcpy2DArrayToArray(width)")
     height = _s.UINT64.accept(height, "cudaMemcpy2DArrayToArray(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DArrayToArray(kind)", _s.UINT32)
-    _work = _s.order(None, "cudaMemcpy2DArrayToArray", reads=(dst, src), writes=(), synchronous=True)
+    _work = _s.order(None, "cudaMemcpy2DArrayToArray", reads=(dst, src), synchronous=True)
     _status = _lib.cudaMemcpy2DArrayToArray(dst.raw, wOffsetDst, hOffsetDst, src.raw, wOffsetSrc, hOffsetSrc, width, height, kind)
     if _status:
         _library.clear()
@@ -567,7 +567,7 @@ def cudaMemcpy3DBatchAsync(opList: Sequence[cudaMemcpy3DBatchOp], flags: int, st
     flags = _s.UINT64.accept(flags, "cudaMemcpy3DBatchAsync(flags)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DBatchAsync(stream)", nullable=True)
     numOps = c_opList.count
-    _work = _s.order(stream, "cudaMemcpy3DBatchAsync", reads=(), writes=(*c_opList.targets(),))
+    _work = _s.order(stream, "cudaMemcpy3DBatchAsync", writes=(*c_opList.targets(),))
     _status = _lib.cudaMemcpy3DBatchAsync(numOps, c_opList.address, flags, stream.raw)
     if _status:
         _library.clear()
@@ -593,8 +593,8 @@ def cudaMemcpyWithAttributesAsync(
     size = _s.UINT64.accept(size, "cudaMemcpyWithAttributesAsync(size)")
     attr = _s.struct(cudaMemcpyAttributes, attr, "cudaMemcpyWithAttributesAsync(attr)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyWithAttributesAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpyWithAttributesAsync(dst)", size, writable=True, nullable=False, strided=False, empty=True)
-    src = _s.either(src, "cudaMemcpyWithAttributesAsync(src)", size, writable=False, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaMemcpyWithAttributesAsync(dst)", size, writable=True, empty=True)
+    src = _s.either(src, "cudaMemcpyWithAttributesAsync(src)", size, empty=True)
     _work = _s.order(stream, "cudaMemcpyWithAttributesAsync", reads=(src,), writes=(dst, *_s.targets(attr)))
     _status = _lib.cudaMemcpyWithAttributesAsync(dst.raw, src.raw, size, _s.bytes_of(attr), stream.raw)
     if _status:
@@ -617,7 +617,7 @@ def cudaMemcpy3DWithAttributesAsync(op: cudaMemcpy3DBatchOp, flags: int, stream:
     op = _s.struct(cudaMemcpy3DBatchOp, op, "cudaMemcpy3DWithAttributesAsync(op)")
     flags = _s.UINT64.accept(flags, "cudaMemcpy3DWithAttributesAsync(flags)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy3DWithAttributesAsync(stream)", nullable=True)
-    _work = _s.order(stream, "cudaMemcpy3DWithAttributesAsync", reads=(), writes=(*_s.targets(op),))
+    _work = _s.order(stream, "cudaMemcpy3DWithAttributesAsync", writes=(*_s.targets(op),))
     _status = _lib.cudaMemcpy3DWithAttributesAsync(_s.bytes_of(op), flags, stream.raw)
     if _status:
         _library.clear()
@@ -653,8 +653,8 @@ def cudaMemcpy2DAsync(
     height = _s.UINT64.accept(height, "cudaMemcpy2DAsync(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpy2DAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, nullable=False, strided=True, empty=True)
-    src = _s.either(src, "cudaMemcpy2DAsync(src)", _s.span(width=width, height=height, pitch=spitch), writable=False, nullable=False, strided=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpy2DAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2DAsync(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaMemcpy2DAsync")
     _work = _s.order(stream, "cudaMemcpy2DAsync", reads=(src,), writes=(dst,))
     _status = _lib.cudaMemcpy2DAsync(dst.raw, dpitch, src.raw, spitch, width, height, kind, stream.raw)
@@ -694,7 +694,7 @@ def cudaMemcpy2DToArrayAsync(
     height = _s.UINT64.accept(height, "cudaMemcpy2DToArrayAsync(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DToArrayAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DToArrayAsync(stream)", nullable=True)
-    src = _s.either(src, "cudaMemcpy2DToArrayAsync(src)", _s.span(width=width, height=height, pitch=spitch), writable=False, nullable=False, strided=True, empty=True)
+    src = _s.either(src, "cudaMemcpy2DToArrayAsync(src)", _s.span(width=width, height=height, pitch=spitch), strided=True, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpy2DToArrayAsync")
     _work = _s.order(stream, "cudaMemcpy2DToArrayAsync", reads=(dst, src))
     _status = _lib.cudaMemcpy2DToArrayAsync(dst.raw, wOffset, hOffset, src.raw, spitch, width, height, kind, stream.raw)
@@ -736,7 +736,7 @@ def cudaMemcpy2DFromArrayAsync(
     height = _s.UINT64.accept(height, "cudaMemcpy2DFromArrayAsync(height)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpy2DFromArrayAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpy2DFromArrayAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpy2DFromArrayAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, nullable=False, strided=True, empty=True)
+    dst = _s.either(dst, "cudaMemcpy2DFromArrayAsync(dst)", _s.span(width=width, height=height, pitch=dpitch), writable=True, strided=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpy2DFromArrayAsync")
     _work = _s.order(stream, "cudaMemcpy2DFromArrayAsync", reads=(src,), writes=(dst,))
     _status = _lib.cudaMemcpy2DFromArrayAsync(dst.raw, dpitch, src.raw, wOffset, hOffset, width, height, kind, stream.raw)
@@ -761,7 +761,7 @@ def cudaMemset3D(pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExtent |
     extent = _s.struct(cudaExtent, extent, "cudaMemset3D(extent)")
     _runtime_rules.fill_byte(value, "cudaMemset3D")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3D")
-    _work = _s.order(None, "cudaMemset3D", reads=(), writes=(*_s.targets(pitchedDevPtr),), synchronous=True)
+    _work = _s.order(None, "cudaMemset3D", writes=(*_s.targets(pitchedDevPtr),), synchronous=True)
     _status = _lib.cudaMemset3D(_library.ffi.cast("cudaPitchedPtr_flat *", _s.bytes_of(pitchedDevPtr))[0], value, _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0])
     if _status:
         _library.clear()
@@ -786,7 +786,7 @@ def cudaMemset3DAsync(pitchedDevPtr: cudaPitchedPtr, value: int, extent: cudaExt
     stream = _s.handle(cudaStream_t, stream, "cudaMemset3DAsync(stream)", nullable=True)
     _runtime_rules.fill_byte(value, "cudaMemset3DAsync")
     _runtime_rules.pitched_fits(pitchedDevPtr, extent, "cudaMemset3DAsync")
-    _work = _s.order(stream, "cudaMemset3DAsync", reads=(), writes=(*_s.targets(pitchedDevPtr),))
+    _work = _s.order(stream, "cudaMemset3DAsync", writes=(*_s.targets(pitchedDevPtr),))
     _status = _lib.cudaMemset3DAsync(_library.ffi.cast("cudaPitchedPtr_flat *", _s.bytes_of(pitchedDevPtr))[0], value, _library.ffi.cast("cudaExtent_flat *", _s.bytes_of(extent))[0], stream.raw)
     if _status:
         _library.clear()
@@ -810,9 +810,9 @@ def cudaMemcpyToArray(dst: cudaArray_t, wOffset: int, hOffset: int, src: HostMem
     hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyToArray(hOffset)")
     count = _s.UINT64.accept(count, "cudaMemcpyToArray(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToArray(kind)", _s.UINT32)
-    src = _s.either(src, "cudaMemcpyToArray(src)", count, writable=False, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaMemcpyToArray(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToArray")
-    _work = _s.order(None, "cudaMemcpyToArray", reads=(dst, src), writes=(), synchronous=True)
+    _work = _s.order(None, "cudaMemcpyToArray", reads=(dst, src), synchronous=True)
     _status = _lib.cudaMemcpyToArray(dst.raw, wOffset, hOffset, src.raw, count, kind)
     if _status:
         _library.clear()
@@ -837,7 +837,7 @@ def cudaMemcpyFromArray(dst: HostMemory | DeviceMemory | None, src: cudaArray_t,
     hOffset = _s.UINT64.accept(hOffset, "cudaMemcpyFromArray(hOffset)")
     count = _s.UINT64.accept(count, "cudaMemcpyFromArray(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromArray(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaMemcpyFromArray(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaMemcpyFromArray(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromArray")
     _work = _s.order(None, "cudaMemcpyFromArray", reads=(src,), writes=(dst,), synchronous=True)
     _status = _lib.cudaMemcpyFromArray(dst.raw, src.raw, wOffset, hOffset, count, kind)
@@ -869,7 +869,7 @@ def cudaMemcpyArrayToArray(
     hOffsetSrc = _s.UINT64.accept(hOffsetSrc, "cudaMemcpyArrayToArray(hOffsetSrc)")
     count = _s.UINT64.accept(count, "cudaMemcpyArrayToArray(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyArrayToArray(kind)", _s.UINT32)
-    _work = _s.order(None, "cudaMemcpyArrayToArray", reads=(dst, src), writes=(), synchronous=True)
+    _work = _s.order(None, "cudaMemcpyArrayToArray", reads=(dst, src), synchronous=True)
     _status = _lib.cudaMemcpyArrayToArray(dst.raw, wOffsetDst, hOffsetDst, src.raw, wOffsetSrc, hOffsetSrc, count, kind)
     if _status:
         _library.clear()
@@ -903,7 +903,7 @@ def cudaMemcpyToArrayAsync(
     count = _s.UINT64.accept(count, "cudaMemcpyToArrayAsync(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyToArrayAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyToArrayAsync(stream)", nullable=True)
-    src = _s.either(src, "cudaMemcpyToArrayAsync(src)", count, writable=False, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaMemcpyToArrayAsync(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaMemcpyToArrayAsync")
     _work = _s.order(stream, "cudaMemcpyToArrayAsync", reads=(dst, src))
     _status = _lib.cudaMemcpyToArrayAsync(dst.raw, wOffset, hOffset, src.raw, count, kind, stream.raw)
@@ -940,7 +940,7 @@ def cudaMemcpyFromArrayAsync(
     count = _s.UINT64.accept(count, "cudaMemcpyFromArrayAsync(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaMemcpyFromArrayAsync(kind)", _s.UINT32)
     stream = _s.handle(cudaStream_t, stream, "cudaMemcpyFromArrayAsync(stream)", nullable=True)
-    dst = _s.either(dst, "cudaMemcpyFromArrayAsync(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaMemcpyFromArrayAsync(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaMemcpyFromArrayAsync")
     _work = _s.order(stream, "cudaMemcpyFromArrayAsync", reads=(src,), writes=(dst,))
     _status = _lib.cudaMemcpyFromArrayAsync(dst.raw, src.raw, wOffset, hOffset, count, kind, stream.raw)

@@ -1033,7 +1033,7 @@ def cudaGraphInstantiateWithParams(graph: cudaGraph_t, instantiateParams: cudaGr
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__GRAPH.html
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphInstantiateWithParams(graph)")
-    instantiateParams = _s.struct(cudaGraphInstantiateParams, instantiateParams, "cudaGraphInstantiateWithParams(instantiateParams)", nullable=False, updated=True)
+    instantiateParams = _s.struct(cudaGraphInstantiateParams, instantiateParams, "cudaGraphInstantiateWithParams(instantiateParams)", updated=True)
     pGraphExec = _s.expect(cudaGraphExec_t, _cudaGraphInstantiateWithParams_cudaGraphExecDestroy)
     _status = _lib.cudaGraphInstantiateWithParams(_s.cell_of(pGraphExec).address, graph.raw, _s.bytes_of(instantiateParams))
     if _status:

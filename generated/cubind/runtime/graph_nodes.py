@@ -769,7 +769,7 @@ def cudaGraphAddMemcpyNodeToSymbol(
     offset = _s.UINT64.accept(offset, "cudaGraphAddMemcpyNodeToSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNodeToSymbol(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    src = _s.either(src, "cudaGraphAddMemcpyNodeToSymbol(src)", count, writable=False, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaGraphAddMemcpyNodeToSymbol(src)", count, empty=True)
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNodeToSymbol_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphAddMemcpyNodeToSymbol")
     _status = _lib.cudaGraphAddMemcpyNodeToSymbol(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, symbol, src.raw, count, offset, kind)
@@ -815,7 +815,7 @@ def cudaGraphAddMemcpyNodeFromSymbol(
     offset = _s.UINT64.accept(offset, "cudaGraphAddMemcpyNodeFromSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNodeFromSymbol(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    dst = _s.either(dst, "cudaGraphAddMemcpyNodeFromSymbol(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaGraphAddMemcpyNodeFromSymbol(dst)", count, writable=True, empty=True)
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNodeFromSymbol_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphAddMemcpyNodeFromSymbol")
     _status = _lib.cudaGraphAddMemcpyNodeFromSymbol(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, dst.raw, symbol, count, offset, kind)
@@ -859,8 +859,8 @@ def cudaGraphAddMemcpyNode1D(
     count = _s.UINT64.accept(count, "cudaGraphAddMemcpyNode1D(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphAddMemcpyNode1D(kind)", _s.UINT32)
     numDependencies = c_pDependencies.count
-    dst = _s.either(dst, "cudaGraphAddMemcpyNode1D(dst)", count, writable=True, nullable=False, strided=False, empty=True)
-    src = _s.either(src, "cudaGraphAddMemcpyNode1D(src)", count, writable=False, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaGraphAddMemcpyNode1D(dst)", count, writable=True, empty=True)
+    src = _s.either(src, "cudaGraphAddMemcpyNode1D(src)", count, empty=True)
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemcpyNode1D_cudaGraphDestroyNode)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphAddMemcpyNode1D")
     _status = _lib.cudaGraphAddMemcpyNode1D(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, dst.raw, src.raw, count, kind)
@@ -928,7 +928,7 @@ def cudaGraphMemcpyNodeSetParamsToSymbol(
     count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsToSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaGraphMemcpyNodeSetParamsToSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParamsToSymbol(kind)", _s.UINT32)
-    src = _s.either(src, "cudaGraphMemcpyNodeSetParamsToSymbol(src)", count, writable=False, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaGraphMemcpyNodeSetParamsToSymbol(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphMemcpyNodeSetParamsToSymbol")
     _status = _lib.cudaGraphMemcpyNodeSetParamsToSymbol(node.raw, symbol, src.raw, count, offset, kind)
     if _status:
@@ -954,7 +954,7 @@ def cudaGraphMemcpyNodeSetParamsFromSymbol(
     count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParamsFromSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaGraphMemcpyNodeSetParamsFromSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParamsFromSymbol(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphMemcpyNodeSetParamsFromSymbol")
     _status = _lib.cudaGraphMemcpyNodeSetParamsFromSymbol(node.raw, dst.raw, symbol, count, offset, kind)
     if _status:
@@ -979,8 +979,8 @@ def cudaGraphMemcpyNodeSetParams1D(
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphMemcpyNodeSetParams1D(node)")
     count = _s.UINT64.accept(count, "cudaGraphMemcpyNodeSetParams1D(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphMemcpyNodeSetParams1D(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParams1D(dst)", count, writable=True, nullable=False, strided=False, empty=True)
-    src = _s.either(src, "cudaGraphMemcpyNodeSetParams1D(src)", count, writable=False, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaGraphMemcpyNodeSetParams1D(dst)", count, writable=True, empty=True)
+    src = _s.either(src, "cudaGraphMemcpyNodeSetParams1D(src)", count, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphMemcpyNodeSetParams1D")
     _status = _lib.cudaGraphMemcpyNodeSetParams1D(node.raw, dst.raw, src.raw, count, kind)
     if _status:
@@ -1502,7 +1502,7 @@ def cudaGraphAddMemAllocNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGra
     """
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddMemAllocNode(graph)")
     c_pDependencies = _s.array(_cudaGraphAddMemAllocNode_pDependencies, pDependencies, "cudaGraphAddMemAllocNode(pDependencies)", nullable=True)
-    nodeParams = _s.struct(cudaMemAllocNodeParams, nodeParams, "cudaGraphAddMemAllocNode(nodeParams)", nullable=False, updated=True)
+    nodeParams = _s.struct(cudaMemAllocNodeParams, nodeParams, "cudaGraphAddMemAllocNode(nodeParams)", updated=True)
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddMemAllocNode_cudaGraphDestroyNode)
     _status = _lib.cudaGraphAddMemAllocNode(_s.cell_of(pGraphNode).address, graph.raw, c_pDependencies.address, numDependencies, _s.bytes_of(nodeParams))
@@ -1641,7 +1641,7 @@ def cudaGraphExecMemcpyNodeSetParamsToSymbol(
     count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsToSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaGraphExecMemcpyNodeSetParamsToSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParamsToSymbol(kind)", _s.UINT32)
-    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)", count, writable=False, nullable=False, strided=False, empty=True)
+    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParamsToSymbol(src)", count, empty=True)
     _runtime_rules.copy_direction(None, src, kind, "cudaGraphExecMemcpyNodeSetParamsToSymbol")
     _status = _lib.cudaGraphExecMemcpyNodeSetParamsToSymbol(hGraphExec.raw, node.raw, symbol, src.raw, count, offset, kind)
     if _status:
@@ -1669,7 +1669,7 @@ def cudaGraphExecMemcpyNodeSetParamsFromSymbol(
     count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(count)")
     offset = _s.UINT64.accept(offset, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(offset)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParamsFromSymbol(dst)", count, writable=True, empty=True)
     _runtime_rules.copy_direction(dst, None, kind, "cudaGraphExecMemcpyNodeSetParamsFromSymbol")
     _status = _lib.cudaGraphExecMemcpyNodeSetParamsFromSymbol(hGraphExec.raw, node.raw, dst.raw, symbol, count, offset, kind)
     if _status:
@@ -1700,8 +1700,8 @@ def cudaGraphExecMemcpyNodeSetParams1D(
     node = _s.handle(cudaGraphNode_t, node, "cudaGraphExecMemcpyNodeSetParams1D(node)")
     count = _s.UINT64.accept(count, "cudaGraphExecMemcpyNodeSetParams1D(count)")
     kind = _s.member(cudaMemcpyKind, kind, "cudaGraphExecMemcpyNodeSetParams1D(kind)", _s.UINT32)
-    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParams1D(dst)", count, writable=True, nullable=False, strided=False, empty=True)
-    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParams1D(src)", count, writable=False, nullable=False, strided=False, empty=True)
+    dst = _s.either(dst, "cudaGraphExecMemcpyNodeSetParams1D(dst)", count, writable=True, empty=True)
+    src = _s.either(src, "cudaGraphExecMemcpyNodeSetParams1D(src)", count, empty=True)
     _runtime_rules.copy_direction(dst, src, kind, "cudaGraphExecMemcpyNodeSetParams1D")
     _status = _lib.cudaGraphExecMemcpyNodeSetParams1D(hGraphExec.raw, node.raw, dst.raw, src.raw, count, kind)
     if _status:
@@ -1867,7 +1867,7 @@ def cudaGraphAddNode(graph: cudaGraph_t, pDependencies: Sequence[cudaGraphNode_t
     graph = _s.handle(cudaGraph_t, graph, "cudaGraphAddNode(graph)")
     c_pDependencies = _s.array(_cudaGraphAddNode_pDependencies, pDependencies, "cudaGraphAddNode(pDependencies)", nullable=True)
     c_dependencyData = _s.array(_cudaGraphAddNode_dependencyData, dependencyData, "cudaGraphAddNode(dependencyData)", nullable=True)
-    nodeParams = _s.struct(cudaGraphNodeParams, nodeParams, "cudaGraphAddNode(nodeParams)", nullable=False, updated=True)
+    nodeParams = _s.struct(cudaGraphNodeParams, nodeParams, "cudaGraphAddNode(nodeParams)", updated=True)
     numDependencies = c_pDependencies.count
     pGraphNode = _s.expect(cudaGraphNode_t, _cudaGraphAddNode_cudaGraphDestroyNode)
     _s.require_length(c_dependencyData, numDependencies, "cudaGraphAddNode(dependencyData)")

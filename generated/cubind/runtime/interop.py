@@ -633,7 +633,7 @@ def cudaSignalExternalSemaphoresAsync(
     stream = _s.handle(cudaStream_t, stream, "cudaSignalExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cudaSignalExternalSemaphoresAsync(paramsArray)")
-    _work = _s.order(stream, "cudaSignalExternalSemaphoresAsync", reads=(), writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _work = _s.order(stream, "cudaSignalExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
     _status = _lib.cudaSignalExternalSemaphoresAsync(c_extSemArray.address, c_paramsArray.address, numExtSems, stream.raw)
     if _status:
         _library.clear()
@@ -665,7 +665,7 @@ def cudaWaitExternalSemaphoresAsync(
     stream = _s.handle(cudaStream_t, stream, "cudaWaitExternalSemaphoresAsync(stream)", nullable=True)
     numExtSems = c_extSemArray.count
     _s.require_length(c_paramsArray, numExtSems, "cudaWaitExternalSemaphoresAsync(paramsArray)")
-    _work = _s.order(stream, "cudaWaitExternalSemaphoresAsync", reads=(), writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
+    _work = _s.order(stream, "cudaWaitExternalSemaphoresAsync", writes=(*c_extSemArray.targets(), *c_paramsArray.targets()))
     _status = _lib.cudaWaitExternalSemaphoresAsync(c_extSemArray.address, c_paramsArray.address, numExtSems, stream.raw)
     if _status:
         _library.clear()
@@ -741,7 +741,7 @@ def cudaGraphicsMapResources(resources: Sequence[cudaGraphicsResource_t], stream
     c_resources = _s.array(_cudaGraphicsMapResources_resources, resources, "cudaGraphicsMapResources(resources)")
     stream = _s.handle(cudaStream_t, stream, "cudaGraphicsMapResources(stream)", nullable=True)
     count = c_resources.count
-    _work = _s.order(stream, "cudaGraphicsMapResources", reads=(), writes=(*c_resources.targets(),))
+    _work = _s.order(stream, "cudaGraphicsMapResources", writes=(*c_resources.targets(),))
     _status = _lib.cudaGraphicsMapResources(count, c_resources.address, stream.raw)
     if _status:
         _library.clear()
@@ -766,7 +766,7 @@ def cudaGraphicsUnmapResources(resources: Sequence[cudaGraphicsResource_t], stre
     c_resources = _s.array(_cudaGraphicsUnmapResources_resources, resources, "cudaGraphicsUnmapResources(resources)")
     stream = _s.handle(cudaStream_t, stream, "cudaGraphicsUnmapResources(stream)", nullable=True)
     count = c_resources.count
-    _work = _s.order(stream, "cudaGraphicsUnmapResources", reads=(), writes=(*c_resources.targets(),))
+    _work = _s.order(stream, "cudaGraphicsUnmapResources", writes=(*c_resources.targets(),))
     _status = _lib.cudaGraphicsUnmapResources(count, c_resources.address, stream.raw)
     if _status:
         _library.clear()

@@ -196,7 +196,7 @@ def cudaStreamAttachMemAsync(
     stream = _s.handle(cudaStream_t, stream, "cudaStreamAttachMemAsync(stream)", nullable=True)
     length = _s.UINT64.accept(length, "cudaStreamAttachMemAsync(length)")
     flags = _s.member(cudaMemAttach_flags, flags, "cudaStreamAttachMemAsync(flags)", _s.UINT32)
-    devPtr = _s.either(devPtr, "cudaStreamAttachMemAsync(devPtr)", length, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cudaStreamAttachMemAsync(devPtr)", length, empty=True)
     _work = _s.order(stream, "cudaStreamAttachMemAsync", reads=(devPtr,))
     _status = _lib.cudaStreamAttachMemAsync(stream.raw, devPtr.raw, length, flags)
     if _status:
@@ -221,7 +221,7 @@ def cudaMemPrefetchAsync(devPtr: HostMemory | DeviceMemory | None, count: int, l
     location = _s.struct(cudaMemLocation, location, "cudaMemPrefetchAsync(location)")
     flags = _s.UINT32.accept(flags, "cudaMemPrefetchAsync(flags)")
     stream = _s.handle(cudaStream_t, stream, "cudaMemPrefetchAsync(stream)", nullable=True)
-    devPtr = _s.either(devPtr, "cudaMemPrefetchAsync(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cudaMemPrefetchAsync(devPtr)", count, empty=True)
     _work = _s.order(stream, "cudaMemPrefetchAsync", reads=(devPtr,), writes=(*_s.targets(location),))
     _status = _lib.cudaMemPrefetchAsync(devPtr.raw, count, _library.ffi.cast("cudaMemLocation_flat *", _s.bytes_of(location))[0], flags, stream.raw)
     if _status:
@@ -372,7 +372,7 @@ def cudaMemGetLocationInfo(devPtr: HostMemory | DeviceMemory | None, size: int, 
     size = _s.UINT64.accept(size, "cudaMemGetLocationInfo(size)")
     summaryGranularity = _s.UINT64.accept(summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)")
     samplingGranularity = _s.UINT64.accept(samplingGranularity, "cudaMemGetLocationInfo(samplingGranularity)")
-    devPtr = _s.either(devPtr, "cudaMemGetLocationInfo(devPtr)", size, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cudaMemGetLocationInfo(devPtr)", size, empty=True)
     c_location_out = _s.output_array(_cudaMemGetLocationInfo_location_out, _s.regions(size, summaryGranularity, "cudaMemGetLocationInfo(summaryGranularity)"))
     _status = _lib.cudaMemGetLocationInfo(devPtr.raw, size, summaryGranularity, samplingGranularity, c_location_out.address)
     if _status:
@@ -395,7 +395,7 @@ def cudaMemAdvise(devPtr: HostMemory | DeviceMemory | None, count: int, advice: 
     count = _s.UINT64.accept(count, "cudaMemAdvise(count)")
     advice = _s.member(cudaMemoryAdvise, advice, "cudaMemAdvise(advice)", _s.UINT32)
     location = _s.struct(cudaMemLocation, location, "cudaMemAdvise(location)")
-    devPtr = _s.either(devPtr, "cudaMemAdvise(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cudaMemAdvise(devPtr)", count, empty=True)
     _status = _lib.cudaMemAdvise(devPtr.raw, count, advice, _library.ffi.cast("cudaMemLocation_flat *", _s.bytes_of(location))[0])
     if _status:
         _library.clear()
@@ -416,7 +416,7 @@ def cudaMemRangeGetAttribute(attribute: cudaMemRangeAttribute | int, devPtr: Hos
     attribute = _s.member(cudaMemRangeAttribute, attribute, "cudaMemRangeGetAttribute(attribute)", _s.UINT32)
     count = _s.UINT64.accept(count, "cudaMemRangeGetAttribute(count)")
     c_data = _range_attributes.output(attribute, "cudaMemRangeGetAttribute(attribute)")
-    devPtr = _s.either(devPtr, "cudaMemRangeGetAttribute(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cudaMemRangeGetAttribute(devPtr)", count, empty=True)
     _status = _lib.cudaMemRangeGetAttribute(c_data.block.address, c_data.size, attribute, devPtr.raw, count)
     if _status:
         _library.clear()
@@ -440,7 +440,7 @@ def cudaMemRangeGetAttributes(attributes: Sequence[cudaMemRangeAttribute | int],
     """
     c_attributes = _range_attributes.outputs(attributes, "cudaMemRangeGetAttributes(attributes)")
     count = _s.UINT64.accept(count, "cudaMemRangeGetAttributes(count)")
-    devPtr = _s.either(devPtr, "cudaMemRangeGetAttributes(devPtr)", count, writable=False, nullable=False, strided=False, empty=True)
+    devPtr = _s.either(devPtr, "cudaMemRangeGetAttributes(devPtr)", count, empty=True)
     _status = _lib.cudaMemRangeGetAttributes(c_attributes.addresses.address, c_attributes.sizes.address, c_attributes.selectors.address, c_attributes.count, devPtr.raw, count)
     if _status:
         _library.clear()
@@ -460,7 +460,7 @@ def cudaPointerGetAttributes(ptr: HostMemory | DeviceMemory | None, *, out: cuda
     https://docs.nvidia.com/cuda/cuda-runtime-api/group__CUDART__UNIFIED.html
     """
     attributes = _s.blank(cudaPointerAttributes)
-    ptr = _s.either(ptr, "cudaPointerGetAttributes(ptr)", nbytes=0, writable=False, nullable=True, strided=True)
+    ptr = _s.either(ptr, "cudaPointerGetAttributes(ptr)", nullable=True, strided=True)
     _s.check_out(cudaPointerAttributes, out, "cudaPointerGetAttributes(out)")
     _status = _lib.cudaPointerGetAttributes(_s.bytes_of(attributes), ptr.raw)
     if _status:

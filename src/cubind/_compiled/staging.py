@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cubind._compiled import CORE, digest, table_name
+from cubind._compiled.adapting import adapt
 from cubind._compiled.tables import table_files
 
 _FACADE = "cubind._support"
@@ -41,6 +42,8 @@ class _Stage:
             module, found = _module(path, self.src), _DECLARED.findall(_text(path))
             self.variables[module] = [name for *_, names in found for name in _words(names)]
             self.names[module] = set(_words(" ".join(map(" ".join, found))))
+        self.functions: dict[str, ast.arguments] = {}
+        """The C functions among the names that wrappers call."""
 
     def write(self, module: str, suffix: str, text: str) -> str:
         """Leave a file that has not changed alone, so that it is not compiled again."""
@@ -81,7 +84,7 @@ class _Stage:
         # Python cannot see a C variable. This comes last, so that no line changes its number.
         exports = [f"globals()[{name!r}] = {name}\n" for name in self.variables.get(module, ())]
         unit.modules[module] = self.write(
-            module, ".py", _with_subclass_hooks(source) + "".join(exports)
+            module, ".py", adapt(source, self.functions) + "".join(exports)
         )
 
     def add_table(self, unit: Unit, library: str, wanted: set[str] | None = None) -> None:
@@ -106,7 +109,11 @@ class _Stage:
         self.add_table(unit, "driver", called)
         facade = self.src / "_support/__init__.py"
         unit.sources.append(("_support/__init__.py", digest(facade)))
-        self.write(f"{_FACADE}.__init__", ".pxd", self.cimports(_text(facade)))
+        self.write(f"{_FACADE}.__init__", ".pxd", cimports := self.cimports(_text(facade)))
+        for module, name in re.findall(r"from cubind\.(\S+) cimport (\w+)", cimports):
+            for node in ast.parse(_text(self.src / f"{module.replace('.', '/')}.py")).body:
+                if isinstance(node, ast.FunctionDef) and node.name == name:
+                    self.functions[name] = node.args
         return unit
 
     def library(self, name: str) -> Unit:
@@ -123,21 +130,6 @@ def stage(root: Path, tree: Path, libraries: Sequence[str]) -> list[Unit]:
     staged = _Stage(root, tree)
     present = [name for name in libraries if (staged.generated / name).is_dir()]
     return [staged.core(), *map(staged.library, present)]
-
-
-def _with_subclass_hooks(source: str) -> str:
-    """Cython refuses a method `__init_subclass__` in an extension type, but takes an alias.
-
-    The two more lines take the place of the blank ones around the method.
-    """
-    lines = source.splitlines(keepends=True)
-    for node in ast.walk(ast.parse(source)) if "__init_subclass__" in source else ():
-        if isinstance(node, ast.FunctionDef) and node.name == "__init_subclass__":
-            first, after = node.lineno - 1, node.end_lineno or 0
-            lines[first - 1] = "    @classmethod\n"
-            lines[first] = lines[first].replace(node.name, "_subclassed")
-            lines[after] = "    __init_subclass__ = _subclassed\n"
-    return "".join(lines)
 
 
 def _module(path: Path, root: Path) -> str:

@@ -40,7 +40,7 @@ def sumsScale(context: sumsContext, n: int, alpha: float | DeviceMemory, x: Devi
     context = _s.handle(sumsContext, context, "sumsScale(context)")
     n = _s.INT32.accept(n, "sumsScale(n)")
     step = _s.INT32.accept(step, "sumsScale(step)")
-    x = _s.typed_device(x, "sumsScale(x)", "f4", _math_rules.vector(n, step), steps=(step,), empty=True, writable=True)
+    x = _s.typed_device(x, "sumsScale(x)", "f4", _math_rules.vector(n, step), steps=(step,), writable=True, empty=True)
     c_alpha = _s.Scalar(alpha, "sumsScale(alpha)", "f4", _math_rules.device_mode(context))
     _work = _s.order(_s.stream_of(context, "sumsScale(context)"), "sumsScale", reads=(c_alpha.pointer,), writes=(context, x))
     _status = _lib.sumsScale(context.raw, n, c_alpha.address, x.raw, step)
@@ -62,7 +62,7 @@ def sumsClearEach(context: sumsContext, n: int, arrays: Sequence[DeviceMemory] |
     c_arrays = _s.Batch(arrays, "sumsClearEach(arrays)", "device", "f4", writable=True)
     count = c_arrays.count
     c_arrays.require(None, _math_rules.vector(n))
-    _work = _s.order(_s.stream_of(context, "sumsClearEach(context)"), "sumsClearEach", reads=(), writes=(context, *c_arrays.targets()))
+    _work = _s.order(_s.stream_of(context, "sumsClearEach(context)"), "sumsClearEach", writes=(context, *c_arrays.targets()))
     _status = _lib.sumsClearEach(context.raw, n, c_arrays.address, count)
     _work.queued()
     if _status:
@@ -77,8 +77,8 @@ def sumsSort_size(context: sumsContext, n: int, x: DeviceMemory | None) -> int:
     """
     context = _s.handle(sumsContext, context, "sumsSort_size(context)")
     n = _s.INT32.accept(n, "sumsSort_size(n)")
-    c_count = _s.Cell(_s.INT32)
-    x = _s.typed_device(x, "sumsSort_size(x)", "f4", count=0, steps=(), empty=False, writable=False, increment=False, nullable=True)
+    c_count = _s.new_cell(_s.INT32)
+    x = _s.typed_device(x, "sumsSort_size(x)", "f4", nullable=True)
     if _status := _lib.sumsSort_size(context.raw, n, x.raw, c_count.address):
         raise _library.error(_status, "sumsSort_size")
     count = c_count.get()
@@ -95,12 +95,12 @@ def sumsSort(context: sumsContext, n: int, x: DeviceMemory | None, work: DeviceM
     context = _s.handle(sumsContext, context, "sumsSort(context)")
     n = _s.INT32.accept(n, "sumsSort(n)")
     count = _s.INT32.accept(count, "sumsSort(count)")
-    x = _s.typed_device(x, "sumsSort(x)", "f4", _math_rules.vector(n), steps=(), empty=True, writable=True)
-    work = _s.typed_device(work, "sumsSort(work)", "f4", count=0, steps=(), empty=False, writable=True)
-    _asked_count = _s.Cell(_s.INT32)
+    x = _s.typed_device(x, "sumsSort(x)", "f4", _math_rules.vector(n), writable=True, empty=True)
+    work = _s.typed_device(work, "sumsSort(work)", "f4", writable=True)
+    _asked_count = _s.new_cell(_s.INT32)
     _workspaces_rules.ask_size(_library, "sumsSort", "sumsSort_size", context.raw, n, x.raw, _asked_count.address)
     _workspaces_rules.require_workspace(work, _asked_count.get(), "sumsSort(work)", unit=4, told=count)
-    _work = _s.order(_s.stream_of(context, "sumsSort(context)"), "sumsSort", reads=(), writes=(context, x, work))
+    _work = _s.order(_s.stream_of(context, "sumsSort(context)"), "sumsSort", writes=(context, x, work))
     _status = _lib.sumsSort(context.raw, n, x.raw, work.raw, count)
     _work.queued()
     if _status:

@@ -22,7 +22,7 @@ def toyGetParts(box: toyBox) -> list[toyPart]:
     count: found by a first call.
     """
     box = _s.handle(toyBox, box, "toyGetParts(box)")
-    c_count = _s.Cell(_s.UINT64)
+    c_count = _s.new_cell(_s.UINT64)
     if _status := _lib.toyGetParts(box.raw, 0, c_count.address):
         raise _library.error(_status, "toyGetParts")
     c_parts = _s.output_array(_toyGetParts_parts, c_count.get(), nullable=True)
@@ -52,7 +52,7 @@ def toyGetImageSize(box: toyBox) -> int:
     size: result, uint64.
     """
     box = _s.handle(toyBox, box, "toyGetImageSize(box)")
-    c_size = _s.Cell(_s.UINT64)
+    c_size = _s.new_cell(_s.UINT64)
     if _status := _lib.toyGetImageSize(box.raw, c_size.address):
         raise _library.error(_status, "toyGetImageSize")
     size = c_size.get()

@@ -22,10 +22,10 @@ def toyUpload(target: DeviceMemory | None, source: HostMemory | None, bytes: int
     bytes: uint64, None for all of source.
     stream: toyStream or None, queues the work, default None.
     """
-    source = _s.host(source, "toyUpload(source)", nbytes=0, writable=False, nullable=False, strided=False, empty=True)
+    source = _s.host(source, "toyUpload(source)", empty=True)
     stream = _s.handle(toyStream, stream, "toyUpload(stream)", nullable=True)
     bytes = _s.byte_count(_s.UINT64, bytes, source, "toyUpload(bytes)")
-    target = _s.device(target, "toyUpload(target)", bytes, writable=True, nullable=False, strided=False, empty=True)
+    target = _s.device(target, "toyUpload(target)", bytes, writable=True, empty=True)
     _s.require_bytes(source, bytes, "toyUpload(source)")
     _work = _s.order(stream, "toyUpload", reads=(source,), writes=(target,))
     _status = _lib.toyUpload(target.raw, source.raw, bytes, stream.raw)
@@ -42,7 +42,7 @@ def toyFill(target: DeviceMemory | None, pitch: int, width: int, height: int) ->
     pitch = _s.UINT64.accept(pitch, "toyFill(pitch)")
     width = _s.UINT64.accept(width, "toyFill(width)")
     height = _s.UINT64.accept(height, "toyFill(height)")
-    target = _s.device(target, "toyFill(target)", _s.span(width=width, height=height, pitch=pitch), writable=True, nullable=False, strided=True, empty=True)
+    target = _s.device(target, "toyFill(target)", _s.span(width=width, height=height, pitch=pitch), writable=True, strided=True, empty=True)
     if _status := _lib.toyFill(target.raw, pitch, width, height):
         raise _library.error(_status, "toyFill")
 

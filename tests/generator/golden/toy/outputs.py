@@ -36,8 +36,8 @@ def toyMeasure(box: toyBox) -> toyMeasureResult:
     spare: result, uint64.
     """
     box = _s.handle(toyBox, box, "toyMeasure(box)")
-    c_used = _s.Cell(_s.UINT64)
-    c_spare = _s.Cell(_s.UINT64)
+    c_used = _s.new_cell(_s.UINT64)
+    c_spare = _s.new_cell(_s.UINT64)
     if _status := _lib.toyMeasure(box.raw, c_used.address, c_spare.address):
         raise _library.error(_status, "toyMeasure")
     used = c_used.get()
@@ -51,8 +51,8 @@ def toyAdvance(position: int) -> int:
     position: input and result, int64.
     culprit: written on failure, toyColour, an exception carries it.
     """
-    c_position = _s.Cell(_s.INT64, _s.INT64.accept(position, "toyAdvance(position)"))
-    c_culprit = _s.Cell(_s.UINT32)
+    c_position = _s.new_cell(_s.INT64, _s.INT64.accept(position, "toyAdvance(position)"))
+    c_culprit = _s.new_cell(_s.UINT32)
     if _status := _lib.toyAdvance(c_position.address, c_culprit.address):
         raise _library.error(_status, "toyAdvance", culprit=toyColour(c_culprit.get()))
     position = c_position.get()

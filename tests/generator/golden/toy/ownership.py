@@ -47,7 +47,7 @@ def toyGetPart(box: toyBox) -> toyPart:
 
     part: result, toyPart, borrowed, belongs to box.
     """
-    c_part = _s.Cell(_s.UINT64)
+    c_part = _s.new_cell(_s.UINT64)
     box = _s.handle(toyBox, box, "toyGetPart(box)")
     if _status := _lib.toyGetPart(c_part.address, box.raw):
         raise _library.error(_status, "toyGetPart")
@@ -68,7 +68,7 @@ def toyAllocate(bytes: int, stream: toyStream | int | SupportsStream | None) -> 
     bytes = _s.UINT64.accept(bytes, "toyAllocate(bytes)")
     stream = _s.handle(toyStream, stream, "toyAllocate(stream)", nullable=True)
     pointer = _s.expect_ordered(_toyAllocate_toyFree, bytes)
-    _work = _s.order(stream, "toyAllocate", reads=(), writes=(pointer,))
+    _work = _s.order(stream, "toyAllocate", writes=(pointer,))
     _status = _lib.toyAllocate(_s.cell_of(pointer).address, bytes, stream.raw)
     if _s.reclaim(_status):
         _status = _lib.toyAllocate(_s.cell_of(pointer).address, bytes, stream.raw)

@@ -27,7 +27,7 @@ def toyVersion() -> int:
 
     version: result, int32.
     """
-    c_version = _s.Cell(_s.INT32)
+    c_version = _s.new_cell(_s.INT32)
     if _status := _lib.toyVersion(c_version.address):
         raise _library.error(_status, "toyVersion")
     version = c_version.get()

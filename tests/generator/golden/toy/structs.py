@@ -66,7 +66,7 @@ def toyDraw(shape: toyShape, path: toyPath, token: toyToken) -> None:
     token: toyToken.
     """
     shape = _s.struct(toyShape, shape, "toyDraw(shape)")
-    path = _s.struct(toyPath, path, "toyDraw(path)", nullable=False, updated=True)
+    path = _s.struct(toyPath, path, "toyDraw(path)", updated=True)
     token = _s.struct(toyToken, token, "toyDraw(token)")
     if _status := _lib.toyDraw(_s.bytes_of(shape), _s.bytes_of(path), _library.ffi.cast("toyToken_flat *", _s.bytes_of(token))[0]):
         raise _library.error(_status, "toyDraw")
