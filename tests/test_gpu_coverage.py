@@ -42,7 +42,7 @@ def test_only_what_a_passing_test_or_its_child_called_successfully_counts(tmp_pa
     printed = subprocess.run(
         [sys.executable, "-m", "pytest", "-n", workers],
         cwd=tmp_path,
-        env={**os.environ, "PYTHONPATH": path},
+        env={**os.environ, "PYTHONPATH": path, "CUBIND_PURE": "1"},
         capture_output=True,
         text=True,
     ).stdout
