@@ -206,3 +206,16 @@ def test_overlapping_copies_behave_as_in_numpy(device):
     array = device.to_device(np.arange(6, dtype="u4"))
     array[1:] = array[:-1]
     assert array.to_host().tolist() == [0, 0, 1, 2, 3, 4]
+
+
+def test_a_numpy_scalar_that_speaks_dlpack_is_still_a_number(device):
+    class Scalar(np.float64):
+        def __dlpack_device__(self):
+            return 1, 0
+
+        def __dlpack__(self, **keywords):
+            return np.array(self).__dlpack__()
+
+    array = device.zeros(2, "f4")
+    array.copy_from(Scalar(0.5))
+    assert array.to_host().tolist() == [0.5, 0.5]

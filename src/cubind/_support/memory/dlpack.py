@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import struct
+import sys
 from typing import Any
 
 from cubind._support.core.blocks import ffi, pointer_to
@@ -77,7 +78,11 @@ def mark_as_copied(capsule: object) -> None:
 
 def device_kind(array: Any) -> int | None:
     """Return the kind of device that holds an array, or None if it does not speak DLPack."""
-    return int(array.__dlpack_device__()[0]) if hasattr(array, "__dlpack__") else None
+    numpy = sys.modules.get("numpy")
+    # Newer NumPy's scalars speak it too, but they are numbers and not memory.
+    if not hasattr(array, "__dlpack__") or (numpy and isinstance(array, numpy.generic)):
+        return None
+    return int(array.__dlpack_device__()[0])
 
 
 def capsule_of(array: Any, stream: int) -> object:
