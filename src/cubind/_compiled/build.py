@@ -63,7 +63,6 @@ def _check_names(source: Path) -> None:
 
 def _compile(units: Sequence[Unit], tree: Path) -> None:
     sources = {name: source for unit in units for name, source in unit.modules.items()}
-    sources[_SHARED] = _SHARED.replace(".", "/") + ".c"
     Errors.LEVEL = 3  # Otherwise it warns of each annotation that it was told to ignore.
     with chdir(tree):  # Tracebacks then name each file as it is found on `sys.path`.
         extensions = cythonize(  # type: ignore[no-untyped-call]
@@ -112,7 +111,7 @@ def build(root: Path, out: Path, libraries: Sequence[str] = LIBRARIES) -> None:
     _require_compiler()
     tree = _work_folder(root)
     units = stage(root, tree, libraries)
-    units[0].modules[_SHARED] = ""
+    units[0].modules[_SHARED] = _SHARED.replace(".", "/") + ".c"
     _compile(units, tree)
     out.mkdir(exist_ok=True)
     # A library's modules are made for one core. Until all are in place, none is used.

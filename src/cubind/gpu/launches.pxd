@@ -11,7 +11,6 @@ cdef class Launcher:
     cdef tuple _grid, _block
     cdef object _stream, _shared_bytes
 
-    cdef _launch(self, Plan plan, tuple values)
     cdef _queue(self, stream, arguments)
 
 

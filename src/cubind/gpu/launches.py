@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cubind import driver as cu
 from cubind._support.core import spaces
-from cubind._support.core.contexts import Context, Current, current_address
+from cubind._support.core.contexts import Context, Current
 from cubind._support.core.handles import Handle, live
 from cubind._support.core.numbers import UINT32
 from cubind._support.core.pointers import Pointer
@@ -82,19 +82,13 @@ class Launcher:
     def __call__(self, *values: Any) -> None:
         plan = self._plan
         live(self._kernel, plan.where)
-        if current_address() == plan.context.address:
-            self._launch(plan, values)
-        else:
-            with Current(plan.context):
-                self._launch(plan, values)
-
-    def _launch(self, plan: Plan, values: tuple[Any, ...]) -> None:
-        arguments = plan.parameters.pack(values, plan.where)
-        _check_places(plan, arguments)
-        stream = self._stream
-        if stream is None:
-            stream = choose(plan.device, None, plan.name, arguments.things)
-        self._queue(stream, arguments)
+        with Current(plan.context):
+            arguments = plan.parameters.pack(values, plan.where)
+            _check_places(plan, arguments)
+            stream = self._stream
+            if stream is None:
+                stream = choose(plan.device, None, plan.name, arguments.things)
+            self._queue(stream, arguments)
 
     def _queue(self, stream: cu.CUstream, arguments: Any) -> None:
         kernel: Any = self._kernel

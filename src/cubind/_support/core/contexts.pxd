@@ -16,6 +16,6 @@ cdef class Current:
 
 cdef dict known
 
-cpdef current_address()
+cdef _current_address()
 cpdef Context context_at(address=*)
 cpdef Context stream_context(address)

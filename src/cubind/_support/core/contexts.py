@@ -39,7 +39,8 @@ class Context:
             return False
         identity = new_cell(UINT64)
         status = calls.cuCtxGetId(self.address, identity.address)
-        if status == _facts.CUDA_ERROR_NOT_PERMITTED if status else identity.get() == self.identity:
+        unchanged = not status and identity.get() == self.identity
+        if unchanged or status == _facts.CUDA_ERROR_NOT_PERMITTED:
             return True
         known.pop(self.identity, None)
         for resident in list(self.residents):
@@ -72,7 +73,7 @@ class Current:
         self._context, self._pushed = context, False
 
     def __enter__(self) -> None:
-        if self._context is not None and current_address() != self._context.address:
+        if self._context is not None and _current_address() != self._context.address:
             self._pushed = not calls.cuCtxPushCurrent_v2(self._context.address)
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
@@ -80,7 +81,7 @@ class Current:
             calls.cuCtxPopCurrent_v2(0)
 
 
-def current_address() -> Any:
+def _current_address() -> Any:
     cell = new_cell(UINT64)
     calls.cuCtxGetCurrent(cell.address)
     return cell.get()
@@ -96,7 +97,7 @@ def context_at(address: int = 0) -> Context | None:
 
 def _meet(identity: int, address: int) -> Context:
     sweep()
-    context = Context(identity, address or current_address())
+    context = Context(identity, address or _current_address())
     with Current(context):
         context.device = query(calls.cuCtxGetDevice)[1]
         if query(calls.cuStreamGetGreenCtx, 0)[1]:

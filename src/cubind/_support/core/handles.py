@@ -147,9 +147,8 @@ class Handle(Thing):
     def _add_to(self, uses: Uses, writes: bool) -> None:
         self._resource.add_to(uses, writes)
         parent = self._resource.parent
-        if (
-            parent is not None and parent.history is not None
-        ):  # Any of a module's kernels may read its variables.
+        # Any of a module's kernels may read its variables.
+        if parent is not None and parent.history is not None:
             uses.ranges.append(Range(parent, parent.history, 0, 1, False))
 
     def _is_inert(self) -> bool:

@@ -92,10 +92,9 @@ class Pointer(Handle):
                 uses.objects.append(self)
             return
         resource.add_to(uses, writes)
-        if (
-            resource.parent is not None and resource.parent.history is not None
-        ):  # It is a variable of a module.
-            uses.ranges.append(Range(resource.parent, resource.parent.history, 0, 1, True))
+        parent = resource.parent
+        if parent is not None and parent.history is not None:  # It is a variable of a module.
+            uses.ranges.append(Range(parent, parent.history, 0, 1, True))
         elif self._nbytes and (resource.history is not None or resource.ordered):
             uses.ranges.append(self._range_for(writes))
 

@@ -9,7 +9,6 @@ from cubind._support.core.kinds import mismatch
 from cubind._support.core.native import export
 from cubind._support.core.numbers import UINT64
 from cubind._support.core.pointers import Pointer, size_in
-from cubind._support.core.resources import NOTHING
 from cubind._support.memory.layouts import host_layout_of, require_unmasked
 
 _EXPECTED = "a buffer, a tensor in host memory or a HostPointer"
@@ -24,10 +23,8 @@ class HostPointer(Pointer):
     __slots__ = ()
 
     def __init__(self, buffer: Any, _where: str = "HostPointer(buffer)") -> None:
+        self._become(HostPointer._null)
         self._source, self.raw, self._nbytes, self._readonly = _export(buffer, _where)
-        self._resource, self._lease, self._owns = NOTHING, None, None
-        self._layout, self._array, self._meets_producer = None, None, False
-        self._range = None
         join_allocation(self, buffer)
 
     @classmethod

@@ -14,7 +14,8 @@ from cubind._support.memory.typestrs import typestr_of
 
 # The offsets of the fields of a DLTensor, which DLPack fixes.
 _DATA, _DEVICE_KIND, _DEVICE, _NDIM, _CODE, _BITS, _LANES = 0, 8, 12, 16, 20, 21, 22
-_SHAPE, _STRIDES, _OFFSET, _TENSOR_SIZE = 24, 32, 40, 48
+_SHAPE, _STRIDES, _OFFSET = 24, 32, 40
+_TENSOR_SIZE = dlpack.TENSOR.size
 
 
 class SupportsCudaArray(Protocol):

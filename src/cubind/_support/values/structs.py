@@ -305,7 +305,7 @@ def bytes_of(record: Record | None) -> int:
 
 
 def targets(record: Record | None) -> list[Any]:
-    return [] if record is None else record._block.targets(record._offset, record._size)
+    return [] if record is None else record._targets()
 
 
 def adopt(record: _R, owner: Resource | None = None, written: bool = True) -> _R:
