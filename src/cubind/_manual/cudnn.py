@@ -8,7 +8,7 @@ from typing import Any
 from cubind import _support as _s
 from cubind import cudnn
 from cubind._manual.symbols import call
-from cubind._support.core.handles import HandleKind
+from cubind._support.core.handle_kinds import HandleKind
 from cubind._support.core.native import bytes_at
 from cubind._support.rules.cudnn import dnn_changed
 from cubind._support.rules.cudnn_backend import dnn_built_from

@@ -8,9 +8,9 @@ from enum import nonmember
 import cubind._compiled
 from cubind._support.core.blocks import NULL
 from cubind._support.core.driver import cuda
+from cubind._support.core.handle_kinds import HandleKind
 from cubind._support.core.handles import (
     Handle,
-    HandleKind,
     also_named,
     borrow,
     cell_of,

@@ -9,7 +9,8 @@ from typing import Any, ClassVar, Self
 from cubind import _facts
 from cubind._support.core import peers
 from cubind._support.core.driver import calls, cuda
-from cubind._support.core.handles import Handle, HandleKind, handle, live
+from cubind._support.core.handle_kinds import HandleKind
+from cubind._support.core.handles import Handle, handle, live
 from cubind._support.core.kinds import sequence
 from cubind._support.core.numbers import UINT64, new_cell
 from cubind._support.core.resources import Resource

@@ -9,7 +9,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from cubind._support.core import peers, spaces
-from cubind._support.core.handles import Handle, HandleKind, handle_to_release, live
+from cubind._support.core.handle_kinds import HandleKind
+from cubind._support.core.handles import Handle, handle_to_release, live
 from cubind._support.core.kinds import mismatch
 from cubind._support.core.layout import Layout
 from cubind._support.core.numbers import UINT64, Integer

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, overload
 
 from cubind._support.core.blocks import Block
-from cubind._support.core.handles import HandleKind
+from cubind._support.core.handle_kinds import HandleKind
 from cubind._support.core.kinds import Kind
 from cubind._support.core.numbers import Number
 from cubind._support.memory.converters import span
